@@ -1,0 +1,1 @@
+"""Exact verification for neural-network approximation theory."""

@@ -1,0 +1,1 @@
+"""TRUSTED: the proof rules. Imports only the standard library and gmpy2."""

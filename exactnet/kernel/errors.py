@@ -1,0 +1,22 @@
+"""The kernel's only error."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class Rejected(Exception):
+    """The kernel cannot accept what it was given. This never means that a claim is false."""
+
+
+def require(condition: object, reason: str) -> None:
+    if not condition:
+        raise Rejected(reason)
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    """Name the place in any rejection raised inside."""
+    try:
+        yield
+    except Rejected as error:
+        raise Rejected(f"{place}: {error}") from None

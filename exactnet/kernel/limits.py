@@ -1,0 +1,15 @@
+"""Sizes past which the kernel refuses. GMP aborts the process when memory runs out."""
+
+FILE_BYTES = 2**28
+NUMBER_BITS = 2**26
+EXPANDED_BITS = 2**32  # all the numbers of one file, or all the coefficients of one polynomial
+DEGREE = 2**24  # of a sparse monomial
+DENSE_DEGREE = 10_000  # of a polynomial stored coefficient by coefficient
+TERM_PAIRS = 2**19  # multiplied in one polynomial product
+VARIABLES = 2**16
+POLYTOPE_DIMENSION = 6
+BERNSTEIN_COEFFICIENTS = 2**18
+TAYLOR_ORDER = 60
+PRECISION = 2**14
+EXP_ARGUMENT = 2**16
+NESTING = 100  # of case splits and of brackets

@@ -1,0 +1,1 @@
+"""TRUSTED: the cited theorems. Each has its written proof in proofs/theorems/."""
