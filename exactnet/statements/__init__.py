@@ -1,0 +1,1 @@
+"""TRUSTED: what each result claims, rebuilt from its id and parameters."""
