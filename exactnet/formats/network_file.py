@@ -1,0 +1,25 @@
+"""The network inside a JSON network file or certificate."""
+
+from ..kernel.document import parse_json, read_list, read_object
+from ..kernel.errors import require
+from ..kernel.graph import Graph
+from ..network.network import Network
+from ..network.storage import FORMAT, read_name
+
+CERTIFICATE_FORMAT = "exactnet-certificate/1"
+_CERTIFICATE_KEYS = ("format", "id", "parameters", "verdict", "network", "proof")
+
+
+def read_network(data: bytes) -> Network:
+    """Parse a network file, or take the network from a certificate without replaying its proof."""
+    document = parse_json(data)
+    found = document.get("format") if isinstance(document, dict) else None
+    require(isinstance(found, str), "this JSON is neither a network file nor a certificate")
+    if found == CERTIFICATE_FORMAT:
+        network = read_object(document, _CERTIFICATE_KEYS)["network"]
+        require(network is not None, "this certificate has no network")
+        return Network.from_flat(Graph.read(network))
+    require(found == FORMAT, f"unknown format {str(found)[:40]!r}; expected {FORMAT!r}")
+    fields = read_object(document, ("format", "network"), optional=("names",))
+    names = map(read_name, read_list(fields["names"])) if "names" in fields else None
+    return Network.from_flat(Graph.read(fields["network"]), names)

@@ -1,0 +1,180 @@
+"""The network that users hold."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from gmpy2 import mpq
+
+from ..errors import BadInput
+from ..files import PathLike, write_atomically
+from ..kernel.graph import Graph
+from .coerce import is_sequence, to_list, to_rational
+from .evaluator import Evaluator
+from .layers import dense_graph
+from .pieces import PIECE_LIMIT, Piece, affine_pieces
+from .storage import write_network
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Value = mpq | tuple[mpq, ...]
+
+
+class Network:
+    """An immutable snapshot of a graph, evaluated exactly.
+
+    Each node applies its "activation" to its "bias" plus the sum of its parents times each
+    edge's "weight". Two networks are equal when their flat graphs are, whatever the node names.
+
+    >>> import networkx as nx
+    >>> graph = nx.DiGraph()
+    >>> graph.add_node("y", activation="relu", bias="-1/3")
+    >>> graph.add_edge("x", "y", weight=2)
+    >>> print(Network(graph, inputs=["x"], outputs=["y"])("1/2"))
+    2/3
+    """
+
+    flat: Graph
+    names: tuple[Hashable, ...]  # the label of each node of `flat`
+
+    def __init__(
+        self, graph: nx.DiGraph[Any], inputs: Sequence[Hashable], outputs: Sequence[Hashable]
+    ) -> None:
+        from .digraph import flatten
+
+        flat, names = flatten(graph, inputs, outputs)
+        vars(self).update(flat=flat, names=names)
+
+    @classmethod
+    def from_flat(cls, graph: Graph, names: Iterable[Hashable] | None = None) -> Network:
+        """Wrap a kernel graph. Without `names`, each node is labelled by its index."""
+        count = len(graph.nodes)
+        labels = tuple(range(count) if names is None else names)
+        if names is not None and not len(set(labels)) == len(labels) == count:
+            raise BadInput(f"{count} nodes need {count} different names")
+        network = cls.__new__(cls)
+        vars(network).update(flat=graph, names=labels)
+        return network
+
+    @classmethod
+    def from_layers(
+        cls, layers: Iterable[tuple[Any, Any]], activation: str | Sequence[str] = "relu"
+    ) -> Network:
+        """A fully connected network from pairs (W, b), each meaning x -> W @ x + b.
+
+        W has shape (outputs, inputs), as in PyTorch; b may be None. One `activation` applies to
+        every layer but the last. A list gives each layer its own, the last included.
+
+        >>> print(Network.from_layers([([[1], [-1]], [0, 0]), ([[1, 1]], None)])(-3))
+        3
+        """
+        return cls.from_flat(dense_graph(layers, activation))
+
+    @cached_property
+    def graph(self) -> nx.DiGraph[Any]:
+        """The network as a read-only networkx graph. `graph.copy()` can be edited."""
+        from .digraph import unflatten
+
+        return unflatten(self.flat, self.names)
+
+    @property
+    def inputs(self) -> list[Hashable]:
+        return list(self.names[: self.flat.inputs])
+
+    @property
+    def outputs(self) -> list[Hashable]:
+        return [self.names[index] for index in self.flat.outputs]
+
+    @property
+    def width(self) -> int:
+        """The most nodes with a non-identity activation at one depth."""
+        return self.flat.width
+
+    @property
+    def depth(self) -> int:
+        """The most nodes with a non-identity activation on one path."""
+        return self.flat.depth
+
+    @property
+    def size(self) -> int:
+        """The number of nodes with a non-identity activation."""
+        return self.flat.size
+
+    def __call__(self, *point: object) -> Value:
+        """The exact output, or a tuple of them. Give one number per input, or one list."""
+        return _unwrap(self._evaluator.at(self._point(point[0] if len(point) == 1 else point)))
+
+    def evaluate_many(self, points: Iterable[object]) -> list[Value]:
+        """The output at each point. With one input, a point may be a bare number."""
+        exact = []
+        for number, point in enumerate(to_list(points, "points"), 1):
+            try:
+                exact.append(self._point(point))
+            except BadInput as error:
+                raise BadInput(f"point {number}: {error}") from None
+        return [_unwrap(outputs) for outputs in self._evaluator.at_each(exact)]
+
+    def pieces(
+        self, low: object, high: object, *, output: int | None = None, limit: int = PIECE_LIMIT
+    ) -> list[Piece]:
+        """The affine pieces on [low, high], left to right, of a network with one input.
+
+        `output` is the position of the wanted output where there are several. The request is
+        refused if any node has more than `limit` pieces.
+        """
+        count = len(self.flat.outputs)
+        if output is None and count == 1:
+            output = 0
+        if type(output) is not int or not 0 <= output < count:
+            raise BadInput(f"choose an output with output=0 to output={count - 1}")
+        ends = to_rational(low), to_rational(high)
+        return affine_pieces(self.flat, self.names, self.flat.outputs[output], *ends, limit)
+
+    def to_sympy(self) -> Any:
+        """A sympy expression in x, or in x1, x2, ...; a tuple where there are several outputs."""
+        from .symbolic import expressions
+
+        outputs = expressions(self.flat, self.names)
+        return outputs[0] if len(outputs) == 1 else outputs
+
+    def save(self, path: PathLike) -> None:
+        write_atomically(path, write_network(self.flat, self.names))
+
+    @cached_property
+    def _evaluator(self) -> Evaluator:
+        return Evaluator(self.flat, self.names)
+
+    def _point(self, point: Any) -> tuple[mpq, ...]:
+        values = tuple(map(to_rational, point)) if is_sequence(point) else (to_rational(point),)
+        if len(values) != self.flat.inputs:
+            plural = "s" * (self.flat.inputs > 1)
+            raise BadInput(f"the network takes {self.flat.inputs} input{plural}, not {len(values)}")
+        return values
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a Network is immutable; make a new one")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("a Network is immutable; make a new one")
+
+    def __eq__(self, other: object) -> bool:
+        return self.flat == other.flat if isinstance(other, Network) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.flat.digest)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Network.from_flat, (self.flat, self.names)
+
+    def __repr__(self) -> str:
+        return (
+            f"Network(inputs={self.flat.inputs}, outputs={len(self.flat.outputs)}, "
+            f"width={self.width}, depth={self.depth}, size={self.size})"
+        )
+
+
+def _unwrap(outputs: tuple[mpq, ...]) -> Value:
+    return outputs[0] if len(outputs) == 1 else outputs

@@ -1,0 +1,156 @@
+"""A piecewise-affine graph compiled to integer arithmetic, with no gcd left at run time.
+
+Each node holds an integer n, and its value is n / (unit * odd * 2^exponent). The pair (odd,
+exponent) is the node's static scale. `unit` is the odd part of the point's common denominator.
+It is known only at run time, so one program serves points with any odd denominators; biases
+read it from the last slot as if it were one more parent.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gmpy2 import gcd, lcm, mpq, mpz
+
+from ..kernel import limits
+from ..kernel.errors import require
+from ..kernel.graph import Graph
+from ..kernel.numbers import require_bits
+from .activations import PIECEWISE_AFFINE, ROUNDINGS
+from .slots import require_room
+
+UNIT_SLOT = -1
+# Static denominators never cancel. Past this size, rationals in lowest terms do better.
+ODD_BITS = 2048
+# A shift this short is cheaper inside its coefficient than as an operation of its own.
+SHORT_SHIFT = 128
+_ZERO, _ONE = mpz(0), mpz(1)
+
+
+class Scale(NamedTuple):
+    odd: mpz
+    exponent: int
+
+
+INTEGER = Scale(_ONE, 0)
+
+
+class Step(NamedTuple):
+    """slot = activation(sum of coefficient * slot + sum of (coefficient * slot) << shift)."""
+
+    slot: int
+    activation: str
+    products: tuple[tuple[int, mpz], ...]
+    shifts: tuple[tuple[int, mpz, int], ...]
+    scale: Scale  # of the sum; a rounding's result has the scale INTEGER
+
+
+class Program(NamedTuple):
+    slots: int
+    exponents: tuple[int, ...]  # input i has the scale (1, exponents[i])
+    steps: tuple[Step, ...]
+    outputs: tuple[tuple[int, Scale], ...]
+
+
+def twos(value: mpz) -> int:
+    """The exponent of 2 in a nonzero integer."""
+    return value.bit_scan1() or 0
+
+
+def compile_program(graph: Graph, slots: Sequence[int], exponents: tuple[int, ...]) -> Program:
+    """Compile for inputs with these powers of two in their denominators, or raise Rejected."""
+    require(graph.activations <= set(PIECEWISE_AFFINE), "the graph is not piecewise affine")
+    scales = [Scale(_ONE, exponent) for exponent in exponents]
+    steps = []
+    for index, node in enumerate(graph.nodes[graph.inputs :], graph.inputs):
+        terms = [(slots[parent], weight, scales[parent]) for parent, weight in node.edges]
+        step = _step(slots[index], node.activation, [*terms, (UNIT_SLOT, node.bias, INTEGER)])
+        steps.append(step)
+        scales.append(INTEGER if node.activation in ROUNDINGS else step.scale)
+    outputs = tuple((slots[index], scales[index]) for index in graph.outputs)
+    return Program(max(slots) + 2, exponents, tuple(steps), outputs)
+
+
+def _step(slot: int, activation: str, terms: list[tuple[int, mpq, Scale]]) -> Step:
+    parts = []  # each weight over its parent's scale, as top / (bottom * 2^exponent)
+    odd = _ONE
+    for source, weight, scale in terms:
+        if not weight:
+            continue
+        top, bottom = weight.numerator, weight.denominator
+        up, down = twos(top), twos(bottom)
+        top, bottom = top >> up, bottom >> down
+        if scale.odd != 1:
+            common = gcd(top, scale.odd)
+            top, bottom = top // common, bottom * (scale.odd // common)
+        if bottom != 1:
+            odd = lcm(odd, bottom)
+            require(odd.bit_length() <= ODD_BITS, "a static denominator is too long")
+        parts.append((source, top, bottom, scale.exponent + down - up))
+    exponent = max((part[3] for part in parts), default=0)
+    require_bits(abs(exponent))
+    products, shifts = [], []
+    for source, top, bottom, own in parts:
+        coefficient = top if bottom == odd else top * (odd // bottom)
+        if exponent - own <= SHORT_SHIFT:
+            products.append((source, coefficient << (exponent - own)))
+        else:
+            require_bits(exponent - own)
+            shifts.append((source, coefficient, exponent - own))
+    return Step(slot, activation, tuple(products), tuple(shifts), Scale(odd, exponent))
+
+
+def scale_point(program: Program, point: Sequence[mpq]) -> list[mpz]:
+    """The integer that each input holds, followed by the unit."""
+    parts = []
+    unit = _ONE
+    for value, exponent in zip(point, program.exponents, strict=True):
+        bottom = value.denominator
+        down = twos(bottom)
+        odd = bottom >> down
+        parts.append((value.numerator << (exponent - down), odd))
+        unit = lcm(unit, odd)
+    require(unit.bit_length() * len(point) <= limits.EXPANDED_BITS, "the point is too long")
+    return [*(top * (unit // odd) for top, odd in parts), unit]
+
+
+def run(program: Program, point: Sequence[mpq]) -> tuple[mpq, ...]:
+    """The outputs at one point. Raises Rejected if the integers grow too long."""
+    *values, unit = scale_point(program, point)
+    values += [unit] * (program.slots - len(values))
+    unchecked = 0
+    for slot, activation, products, shifts, scale in program.steps:
+        # Long integers are costly even to copy, so nothing is added to 0 or multiplied by 1.
+        z = _ZERO
+        for source, coefficient in products:
+            term = values[source] if coefficient == 1 else coefficient * values[source]
+            z = z + term if z else term
+        for source, coefficient, shift in shifts:
+            term = (values[source] if coefficient == 1 else coefficient * values[source]) << shift
+            z = z + term if z else term
+        if activation == "relu":
+            if z < 0:
+                z = _ZERO
+        elif activation != "identity":
+            z = rounded(activation, z, scale, unit)
+        values[slot] = z
+        unchecked += z.bit_length()
+        if unchecked > limits.NUMBER_BITS:
+            require_room(value.bit_length() for value in values)
+            unchecked = 0
+    return tuple(unscale(values[slot], scale, unit) for slot, scale in program.outputs)
+
+
+def rounded(activation: str, z: mpz, scale: Scale, unit: mpz) -> mpz:
+    """The floor, ceiling or truncation of the value that z stands for, times the unit."""
+    if activation == "ceil" or (activation == "trunc" and z < 0):
+        return -rounded("floor", -z, scale, unit)
+    odd, exponent = scale
+    z = z >> exponent if exponent >= 0 else z << -exponent
+    return z if odd == 1 and unit == 1 else z // (odd * unit) * unit
+
+
+def unscale(z: mpz, scale: Scale, unit: mpz) -> mpq:
+    odd, exponent = scale
+    if exponent < 0:
+        return mpq(z << -exponent, odd * unit)
+    return mpq(z, (odd * unit) << exponent)
