@@ -135,7 +135,7 @@ def unflatten(flat: Graph, names: Sequence[Hashable]) -> nx.DiGraph[Any]:
         graph.add_node(label, activation=node.activation, bias=node.bias)
         if node.activation == "rational":
             graph.nodes[label].update(numerator=node.numerator, denominator=node.denominator)
-        graph.add_weighted_edges_from((names[p], label, weight) for p, weight in node.edges)
+        graph.add_edges_from((names[p], label, {"weight": weight}) for p, weight in node.edges)
     for attributes in (*graph.nodes.values(), *graph.edges.values()):
         attributes.__class__ = _ReadOnlyAttributes
     nx.freeze(graph)

@@ -1,0 +1,1 @@
+"""Importing ONNX models: each operator runs once, on tensors of exact affine forms."""
