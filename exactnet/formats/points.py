@@ -36,8 +36,8 @@ def read_points(path: PathLike, inputs: int) -> list[tuple[mpq, ...]]:
     for number, line in _lines(text):
         try:
             cells = _cells(line)
-            # A lone "" is how a missing value is written in a file with one column.
-            require(cells != [""], "the value is missing")
+            # Below the header of a file with one column, a lone "" is a missing value.
+            require(cells != [""] or not (header or points), "the value is missing")
             if not any(cells):
                 continue
             if not points and _is_heading(cells):

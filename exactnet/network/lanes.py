@@ -12,12 +12,12 @@ from gmpy2 import mpq, mpz, pack, unpack
 from ..kernel import limits
 from ..kernel.errors import require
 from .activations import ROUNDINGS
-from .program import UNIT_SLOT, Program, Step, rounded, scale_point, unscale
+from .program import UNIT_SLOT, Program, Scale, rounded, scale_point, unscale
 
 # Past this width GMP's time outweighs the interpreter's, and packing gains nothing.
 WIDEST_LANE = 4096
 # The bits in one packed value: few enough that a layer stays in the processor's cache.
-PACKED_BITS = 2**16
+PACKED_BITS = 2**18
 
 
 def run_packed(program: Program, points: Sequence[Sequence[mpq]]) -> list[tuple[mpq, ...]]:
@@ -36,11 +36,10 @@ def _lane_width(program: Program, largest: list[mpz]) -> int:
     """Bound every |n| from the largest integer at each input and the largest unit."""
     bounds = largest + [largest[-1]] * (program.slots - len(largest))
     bits = max(largest).bit_length()
-    for slot, activation, products, shifts, (odd, exponent) in program.steps:
-        bound = sum((abs(c) * bounds[source] for source, c in products), mpz(0))
-        for source, coefficient, shift in shifts:
-            require(shift < WIDEST_LANE, "the lanes are too wide")
-            bound += (abs(coefficient) * bounds[source]) << shift
+    for slot, activation, terms, (odd, exponent) in program.steps:
+        bound = mpz(0)
+        for source, coefficient, shift in terms:
+            bound = (bound + abs(coefficient) * bounds[source]) << shift
         bits = max(bits, bound.bit_length())
         if activation in ROUNDINGS:
             bound = (bound >> exponent if exponent >= 0 else bound << -exponent) // odd
@@ -85,18 +84,18 @@ def _run(program: Program, rows: list[list[mpz]], width: int) -> list[tuple[mpq,
     values = [lanes.pack(column) for column in zip(*rows, strict=True)]
     values += [values[-1]] * (program.slots - len(values))
     units = [row[-1] for row in rows]
-    dyadic = max(units) == 1
-    for step in program.steps:
+    for slot, activation, terms, scale in program.steps:
         z = mpz(0)
-        for source, coefficient in step.products:
-            z += coefficient * values[source]
-        for source, coefficient, shift in step.shifts:
-            z += (coefficient * values[source]) << shift
-        if step.activation == "relu":
+        for source, coefficient, shift in terms:
+            if value := values[source]:  # a ReLU is often off at every point
+                z += coefficient * value
+            if shift:
+                z <<= shift
+        if activation == "relu":
             z = lanes.relu(z)
-        elif step.activation != "identity":
-            z = _round(lanes, step, z, units, dyadic)
-        values[step.slot] = z
+        elif activation != "identity":
+            z = _round(lanes, activation, z, scale, units)
+        values[slot] = z
     columns = [
         [unscale(n, scale, unit) for n, unit in zip(lanes.unpack(values[slot]), units, strict=True)]
         for slot, scale in program.outputs
@@ -104,13 +103,13 @@ def _run(program: Program, rows: list[list[mpz]], width: int) -> list[tuple[mpq,
     return list(zip(*columns, strict=True))
 
 
-def _round(lanes: _Lanes, step: Step, z: mpz, units: list[mpz], dyadic: bool) -> mpz:
-    odd, exponent = step.scale
-    if odd != 1 or not dyadic:  # a true division cannot be done in every lane at once
+def _round(lanes: _Lanes, activation: str, z: mpz, scale: Scale, units: list[mpz]) -> mpz:
+    odd, exponent = scale
+    if odd != 1 or max(units) != 1:  # a true division cannot be done in every lane at once
         pairs = zip(lanes.unpack(z), units, strict=True)
-        return lanes.pack([rounded(step.activation, n, step.scale, unit) for n, unit in pairs])
-    if step.activation == "floor":
+        return lanes.pack([rounded(activation, n, scale, unit) for n, unit in pairs])
+    if activation == "floor":
         return lanes.floor(z, exponent)
-    if step.activation == "ceil":
+    if activation == "ceil":
         return -lanes.floor(-z, exponent)
     return lanes.floor(lanes.relu(z), exponent) - lanes.floor(lanes.relu(-z), exponent)

@@ -7,6 +7,7 @@ read it from the last slot as if it were one more parent.
 """
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from gmpy2 import gcd, lcm, mpq, mpz
@@ -23,7 +24,7 @@ UNIT_SLOT = -1
 ODD_BITS = 2048
 # A shift this short is cheaper inside its coefficient than as an operation of its own.
 SHORT_SHIFT = 128
-_ZERO, _ONE = mpz(0), mpz(1)
+_ZERO, _ONE, _MINUS_ONE = mpz(0), mpz(1), mpz(-1)
 
 
 class Scale(NamedTuple):
@@ -34,14 +35,12 @@ class Scale(NamedTuple):
 INTEGER = Scale(_ONE, 0)
 
 
-class Step(NamedTuple):
-    """slot = activation(sum of coefficient * slot + sum of (coefficient * slot) << shift)."""
-
-    slot: int
-    activation: str
-    products: tuple[tuple[int, mpz], ...]
-    shifts: tuple[tuple[int, mpz, int], ...]
-    scale: Scale  # of the sum; a rounding's result has the scale INTEGER
+# Steps and terms are plain tuples because the interpreter unpacks those fastest.
+# (slot, coefficient, shift): add coefficient * slot to the sum so far, then shift the sum left.
+# This is Horner's rule in powers of two, so short terms meet before a long shift lengthens them.
+Term = tuple[int, mpz, int]
+# (slot, activation, terms, the scale of their sum). A rounding's result has the scale INTEGER.
+Step = tuple[int, str, tuple[Term, ...], Scale]
 
 
 class Program(NamedTuple):
@@ -62,18 +61,18 @@ def compile_program(graph: Graph, slots: Sequence[int], exponents: tuple[int, ..
     scales = [Scale(_ONE, exponent) for exponent in exponents]
     steps = []
     for index, node in enumerate(graph.nodes[graph.inputs :], graph.inputs):
-        terms = [(slots[parent], weight, scales[parent]) for parent, weight in node.edges]
-        step = _step(slots[index], node.activation, [*terms, (UNIT_SLOT, node.bias, INTEGER)])
-        steps.append(step)
-        scales.append(INTEGER if node.activation in ROUNDINGS else step.scale)
+        edges = [(slots[parent], weight, scales[parent]) for parent, weight in node.edges]
+        terms, scale = _sum([*edges, (UNIT_SLOT, node.bias, INTEGER)])
+        steps.append((slots[index], node.activation, terms, scale))
+        scales.append(INTEGER if node.activation in ROUNDINGS else scale)
     outputs = tuple((slots[index], scales[index]) for index in graph.outputs)
     return Program(max(slots) + 2, exponents, tuple(steps), outputs)
 
 
-def _step(slot: int, activation: str, terms: list[tuple[int, mpq, Scale]]) -> Step:
+def _sum(edges: list[tuple[int, mpq, Scale]]) -> tuple[tuple[Term, ...], Scale]:
     parts = []  # each weight over its parent's scale, as top / (bottom * 2^exponent)
     odd = _ONE
-    for source, weight, scale in terms:
+    for source, weight, scale in edges:
         if not weight:
             continue
         top, bottom = weight.numerator, weight.denominator
@@ -86,17 +85,22 @@ def _step(slot: int, activation: str, terms: list[tuple[int, mpq, Scale]]) -> St
             odd = lcm(odd, bottom)
             require(odd.bit_length() <= ODD_BITS, "a static denominator is too long")
         parts.append((source, top, bottom, scale.exponent + down - up))
-    exponent = max((part[3] for part in parts), default=0)
+    parts.sort(key=itemgetter(3), reverse=True)
+    exponent = parts[0][3] if parts else 0
     require_bits(abs(exponent))
-    products, shifts = [], []
+    terms = []  # from the last to be added to the first
+    reached = exponent
     for source, top, bottom, own in parts:
-        coefficient = top if bottom == odd else top * (odd // bottom)
-        if exponent - own <= SHORT_SHIFT:
-            products.append((source, coefficient << (exponent - own)))
+        coefficient, shift = top if bottom == odd else top * (odd // bottom), reached - own
+        if shift <= SHORT_SHIFT:
+            coefficient, shift = coefficient << shift, 0
         else:
             require_bits(exponent - own)
-            shifts.append((source, coefficient, exponent - own))
-    return Step(slot, activation, tuple(products), tuple(shifts), Scale(odd, exponent))
+            reached = own
+        if coefficient.bit_length() == 1:  # so that `run` can tell these two by identity
+            coefficient = _ONE if coefficient > 0 else _MINUS_ONE
+        terms.append((source, coefficient, shift))
+    return tuple(reversed(terms)), Scale(odd, exponent)
 
 
 def scale_point(program: Program, point: Sequence[mpq]) -> list[mpz]:
@@ -107,10 +111,12 @@ def scale_point(program: Program, point: Sequence[mpq]) -> list[mpz]:
         bottom = value.denominator
         down = twos(bottom)
         odd = bottom >> down
-        parts.append((value.numerator << (exponent - down), odd))
-        unit = lcm(unit, odd)
+        top = value.numerator
+        parts.append((top if exponent == down else top << (exponent - down), odd))
+        if odd != 1:
+            unit = lcm(unit, odd)
     require(unit.bit_length() * len(point) <= limits.EXPANDED_BITS, "the point is too long")
-    return [*(top * (unit // odd) for top, odd in parts), unit]
+    return [*(top if odd == unit else top * (unit // odd) for top, odd in parts), unit]
 
 
 def run(program: Program, point: Sequence[mpq]) -> tuple[mpq, ...]:
@@ -118,17 +124,21 @@ def run(program: Program, point: Sequence[mpq]) -> tuple[mpq, ...]:
     *values, unit = scale_point(program, point)
     values += [unit] * (program.slots - len(values))
     unchecked = 0
-    for slot, activation, products, shifts, scale in program.steps:
+    for slot, activation, terms, scale in program.steps:
         # Long integers are costly even to copy, so nothing is added to 0 or multiplied by 1.
         z = _ZERO
-        for source, coefficient in products:
-            term = values[source] if coefficient == 1 else coefficient * values[source]
-            z = z + term if z else term
-        for source, coefficient, shift in shifts:
-            term = (values[source] if coefficient == 1 else coefficient * values[source]) << shift
-            z = z + term if z else term
+        for source, coefficient, shift in terms:
+            if coefficient is _ONE:
+                z = z + values[source] if z else values[source]
+            elif coefficient is _MINUS_ONE:
+                z -= values[source]
+            elif value := values[source]:
+                term = coefficient if value is _ONE else coefficient * value
+                z = z + term if z else term
+            if shift:
+                z <<= shift
         if activation == "relu":
-            if z < 0:
+            if z < _ZERO:
                 z = _ZERO
         elif activation != "identity":
             z = rounded(activation, z, scale, unit)
