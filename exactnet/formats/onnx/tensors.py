@@ -74,9 +74,9 @@ class Tensor:
     def from_array(array: NDArray[Any]) -> Tensor:
         element_type = helper.np_dtype_to_tensor_dtype(array.dtype)
         if element_type in SIGNIFICANT_BITS:
-            array = array.astype(np.float64)  # exact, from every supported float type
             if not np.isfinite(array).all():
                 raise BadInput("it holds a NaN or an infinity")
+            array = array.astype(np.float64)  # exact, from every supported float type
         return Tensor.of(map(mpq, array.ravel().tolist()), array.shape, element_type)
 
     @staticmethod
