@@ -1,0 +1,69 @@
+"""Terms at points: exact where the value is known to be rational, and enclosed elsewhere."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from gmpy2 import mpq
+
+from .errors import require
+from .gates import Parameter, enclosed_value, exact_value
+from .interval import Interval
+from .numbers import power
+from .polynomial import Poly
+from .terms import Terms
+
+PRECISION = 256
+Point = Sequence[mpq]
+Column = list[Any]  # one mpq or Interval for each point
+
+
+def evaluate(terms: Terms, poly: Poly, point: Point = (), precision: int = PRECISION) -> Interval:
+    return Interval.of(evaluate_many(terms, poly, [point], precision)[0])
+
+
+def evaluate_many(
+    terms: Terms, poly: Poly, points: Sequence[Point], precision: int = PRECISION
+) -> list[mpq | Interval]:
+    indices, atoms = terms.reachable([poly])
+    require(
+        all(len(point) > max(indices, default=-1) for point in points),
+        "a term reads a variable that has no value",
+    )
+    columns = {-1 - index: [point[index] for point in points] for index in indices}
+    for name in atoms:
+        gate, arguments, parameter = terms.atoms[name]
+        inputs = [_column(argument, columns, len(points)) for argument in arguments]
+        rows = zip(*inputs, strict=True) if inputs else [()] * len(points)
+        columns[name] = [_gate(gate, row, parameter, precision) for row in rows]
+    return _column(poly, columns, len(points))
+
+
+def _column(poly: Poly, columns: dict[int, Column], count: int) -> Column:
+    total: Column = [poly.constant] * count
+    for monomial, coefficient in poly.coefficients.items():
+        if monomial:
+            part: Column = [coefficient] * count
+            for name, n in monomial:
+                factors = columns[name] if n == 1 else [_power(v, n) for v in columns[name]]
+                part = [a * b for a, b in zip(part, factors, strict=True)]
+            total = [a + b for a, b in zip(total, part, strict=True)]
+    return total
+
+
+def _power(value: Any, exponent: int) -> Any:
+    return value**exponent if isinstance(value, Interval) else power(value, exponent)
+
+
+def _gate(gate: str, row: tuple[Any, ...], parameter: Parameter, precision: int) -> Any:
+    if Interval not in map(type, row):
+        value = exact_value(gate, row, parameter)
+        if value is not None:
+            return value
+    return _enclosed(gate, row, parameter, precision)
+
+
+@lru_cache(maxsize=4096)  # on a grid, sin(x1) meets the same argument again in every row
+def _enclosed(gate: str, row: tuple[Any, ...], parameter: Parameter, precision: int) -> Any:
+    result = enclosed_value(gate, [Interval.of(value) for value in row], parameter, precision)
+    return result.low if result.low == result.high else result

@@ -1,0 +1,99 @@
+"""Facts about terms, and the ranges that variables run over."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from .interval import Interval
+from .numbers import Rational, exact
+from .polynomial import Poly
+from .terms import variable
+
+RELATIONS = (">=", ">", "=", "!=", "integer")
+
+
+class Fact(NamedTuple):
+    """`poly` stands in `relation` to zero, or is an integer."""
+
+    relation: str
+    poly: Poly
+
+    def holds_on(self, values: Range) -> bool:
+        """Whether the relation holds for every one of these values of `poly`."""
+        positive = values.low > 0 or (values.low == 0 and values.low_open)
+        negative = values.high < 0 or (values.high == 0 and values.high_open)
+        single = values.low == values.high
+        return {
+            ">=": values.low >= 0,
+            ">": positive,
+            "=": single and values.low == 0,
+            "!=": positive or negative,
+            "integer": single and values.low.denominator == 1,
+        }[self.relation]
+
+    def fails_on(self, values: Interval) -> bool:
+        """Whether the relation fails for every one of these values of `poly`."""
+        single = values.low == values.high
+        return {
+            ">=": values.high < 0,
+            ">": values.high <= 0,
+            "=": values.low > 0 or values.high < 0,
+            "!=": single and values.low == 0,
+            "integer": single and values.low.denominator != 1,
+        }[self.relation]
+
+    @property
+    def is_trivial(self) -> bool:
+        value = self.poly.constant
+        return self.poly.is_constant and self.holds_on(Range(value, value))
+
+
+class Range(NamedTuple):
+    low: mpq
+    high: mpq
+    low_open: bool = False
+    high_open: bool = False
+    integer: bool = False
+
+    @property
+    def is_empty(self) -> bool:
+        return self.low > self.high or (self.low == self.high and (self.low_open or self.high_open))
+
+    def facts(self, poly: Poly) -> list[Fact]:
+        """That `poly` lies in this range."""
+        return [
+            Fact(">" if self.low_open else ">=", poly - self.low),
+            Fact(">" if self.high_open else ">=", self.high - poly),
+            *[Fact("integer", poly)] * self.integer,
+        ]
+
+
+Domain = Sequence[Range]  # variable i runs over the i-th range
+
+
+def reals(low: Rational, high: Rational) -> Range:
+    return Range(exact(low), exact(high))
+
+
+def integers(low: Rational, high: Rational) -> Range:
+    return Range(exact(low), exact(high), integer=True)
+
+
+def domain_facts(domain: Domain) -> list[Fact]:
+    return [fact for i, values in enumerate(domain) for fact in values.facts(variable(i))]
+
+
+def equal(left: Poly, right: Poly | Rational) -> Fact:
+    return Fact("=", left - right)
+
+
+def between(low: Poly | Rational, poly: Poly, high: Poly | Rational) -> list[Fact]:
+    return [Fact(">=", poly - low), Fact(">=", high - poly)]
+
+
+def within(poly: Poly, bound: Poly | Rational) -> list[Fact]:
+    """|poly| <= bound."""
+    return between(-bound, poly, bound)

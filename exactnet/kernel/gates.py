@@ -1,0 +1,111 @@
+"""What each gate means.
+
+Every gate is total: inverse, log and root are 0 outside their domains. A statement that uses one
+also claims that its argument stays inside. bits(S, k) is floor(S / 2^k) mod 2^width for an
+integer k >= 0, and 0 for any other k.
+"""
+
+from collections.abc import Sequence
+
+from gmpy2 import iroot, mpq
+
+from . import interval
+from .errors import Rejected
+from .interval import Interval
+from .numbers import ONE, ZERO, bit_size, floor, require_bits
+
+# A polynomial's parameter is its coefficients, lowest first; a root's is its degree; and that of
+# bits is its width.
+Parameter = tuple[mpq, ...]
+
+ARITY = {
+    "pi": 0,
+    **dict.fromkeys(("relu", "floor", "inverse", "polynomial", "root"), 1),
+    **dict.fromkeys(("exp", "log", "sin", "cos", "erf"), 1),
+    "product": 2,
+    "bits": 2,
+}
+_RATIONAL_POINTS = {
+    "exp": (ZERO, ONE),
+    "log": (ONE, ZERO),
+    "sin": (ZERO, ZERO),
+    "cos": (ZERO, ONE),
+    "erf": (ZERO, ZERO),
+}
+
+
+def horner(coefficients: Sequence[mpq], z: mpq) -> mpq:
+    require_bits(bit_size(z) * (len(coefficients) - 1))
+    total = ZERO
+    for coefficient in reversed(coefficients):
+        total = total * z + coefficient
+    return total
+
+
+def exact_value(gate: str, arguments: Sequence[mpq], parameter: Parameter) -> mpq | None:
+    """The gate's value where it is known to be rational."""
+    if gate == "pi":
+        return None
+    z = arguments[0]
+    match gate:
+        case "relu":
+            return z if z > 0 else ZERO
+        case "floor":
+            return mpq(floor(z))
+        case "bits":
+            position = arguments[1]
+            if position < 0 or position.denominator != 1:
+                return ZERO
+            whole = z.numerator if z.denominator == 1 else floor(z)
+            shifted = whole >> min(int(position.numerator), whole.bit_length())
+            return mpq(shifted % (1 << int(parameter[0])))
+        case "inverse":
+            return 1 / z if z else ZERO
+        case "product":
+            require_bits(bit_size(z) + bit_size(arguments[1]))
+            return z * arguments[1]
+        case "polynomial":
+            return horner(parameter, z)
+        case "root" | "log" if z <= 0:
+            return ZERO
+        case "root":
+            top, top_is_exact = iroot(z.numerator, int(parameter[0]))
+            bottom, bottom_is_exact = iroot(z.denominator, int(parameter[0]))
+            return mpq(top, bottom) if top_is_exact and bottom_is_exact else None
+    point, value = _RATIONAL_POINTS[gate]
+    return value if z == point else None
+
+
+def enclosed_value(
+    gate: str, arguments: Sequence[Interval], parameter: Parameter, precision: int
+) -> Interval:
+    """An enclosure of the gate's values on the given intervals."""
+    if gate == "pi":
+        return interval.pi(precision)
+    z = arguments[0]
+    require_bits(max(bit_size(z.low), bit_size(z.high)) * max(len(parameter), 1))
+    match gate:
+        case "relu":
+            return Interval(max(z.low, ZERO), max(z.high, ZERO))
+        case "floor":
+            return Interval(mpq(floor(z.low)), mpq(floor(z.high)))
+        case "inverse":
+            return z.inverse().rounded(precision)
+        case "product":
+            return (z * arguments[1]).rounded(precision)
+        case "polynomial":
+            total = Interval.of(0)
+            for coefficient in reversed(parameter):
+                total = (total * z + coefficient).rounded(precision)
+            return total
+        case "root":
+            return interval.root(z, int(parameter[0]), precision)
+        case "exp":
+            return interval.exp(z, precision)
+        case "log":
+            return interval.log(z, precision)
+        case "erf":
+            return interval.erf(z, precision)
+        case "sin" | "cos":
+            return interval.wave(gate, z, precision)
+    raise Rejected(f"the gate {gate} has no enclosure")

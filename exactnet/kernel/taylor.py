@@ -1,0 +1,91 @@
+"""Taylor models: a polynomial and a radius that enclose a function on a box.
+
+A model is written in t_i = (x_i - centre_i) / half_width_i, so every |t_i| <= 1 and no monomial
+exceeds 1. Coefficients are integers in units of 2^-precision, and each rounding adds a unit to
+the radius.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gmpy2 import mpq, mpz
+
+from . import limits
+from .errors import require
+from .interval import Interval
+from .numbers import ceiling, floor, require_bits
+
+# A monomial is one integer: its total degree in the lowest byte, then a byte for each variable.
+# Adding keys multiplies monomials, as limits.TAYLOR_ORDER keeps every byte from overflowing.
+DEGREE_MASK = 255
+
+
+def key_of(index: int) -> int:
+    """The monomial t_index."""
+    return 1 | 1 << 8 * (index + 1)
+
+
+class Model(NamedTuple):
+    coefficients: dict[int, mpz]
+    radius: mpz
+
+    @property
+    def norm(self) -> mpz:
+        """A bound on the polynomial."""
+        return sum(map(abs, self.coefficients.values()), mpz(0))
+
+
+class Arithmetic:
+    def __init__(self, order: int, precision: int) -> None:
+        self.order, self.precision, self.unit = order, precision, mpz(1) << precision
+
+    def constant(self, value: Interval) -> Model:
+        low, high = floor(value.low * self.unit), ceiling(value.high * self.unit)
+        middle = (low + high) >> 1
+        return Model({0: middle}, high - middle)
+
+    def line(self, index: int, values: Interval) -> Model:
+        """The variable itself."""
+        centre = self.constant(Interval.of(values.middle))
+        slope = self.constant(Interval.of(values.width / 2))
+        coefficients = {0: centre.coefficients[0], key_of(index): slope.coefficients[0]}
+        return Model(coefficients, centre.radius + slope.radius)
+
+    def combination(self, parts: Iterable[tuple[mpq, Model]], constant: Interval) -> Model:
+        total, radius = self.constant(constant)
+        for weight, part in parts:
+            top, bottom = weight.numerator, weight.denominator
+            for key, c in part.coefficients.items():
+                total[key] = c * top // bottom + total.get(key, 0)
+            radius += -(-part.radius * abs(top) // bottom)
+            radius += 0 if bottom == 1 else len(part.coefficients)
+        return Model(total, radius)
+
+    def product(self, left: Model, right: Model) -> Model:
+        left_norm, right_norm = left.norm, right.norm
+        radius = left.radius * (right_norm + right.radius) + right.radius * left_norm
+        require_bits((radius + left_norm + right_norm).bit_length() * self.order)
+        pairs = len(left.coefficients) * len(right.coefficients)
+        require(pairs <= limits.TERM_PAIRS, "a Taylor model has too many terms")
+        total: dict[int, mpz] = {}
+        for i, a in left.coefficients.items():
+            for j, b in right.coefficients.items():
+                total[i + j] = a * b + total.get(i + j, 0)
+        kept = {}
+        for key, c in total.items():
+            if key & DEGREE_MASK <= self.order:
+                kept[key] = c >> self.precision
+            else:
+                radius += abs(c)
+        return Model(kept, (radius >> self.precision) + 1 + len(kept))
+
+    def horner(self, coefficients: list[Interval], argument: Model) -> Model:
+        total = self.constant(coefficients[-1])
+        for coefficient in reversed(coefficients[:-1]):
+            total = self.combination([(mpq(1), self.product(total, argument))], coefficient)
+        return total
+
+    def values(self, model: Model) -> Interval:
+        centre = model.coefficients.get(0, mpz(0))
+        spread = model.norm - abs(centre) + model.radius
+        return Interval(mpq(centre - spread, self.unit), mpq(centre + spread, self.unit))

@@ -1,0 +1,108 @@
+"""Terms: polynomials in variables and in atoms, where an atom is a gate applied to terms.
+
+Equal atoms are stored once. So two subgraphs with the same weights are the same term, whatever
+their nodes are called, and two that differ by one weight are not. Variable i is the unknown
+-1 - i, and atoms are numbered from 0, each after those it reads.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from . import limits
+from .errors import require
+from .gates import Parameter, exact_value
+from .numbers import require_bits
+from .polynomial import Poly
+
+
+def variable(index: int) -> Poly:
+    return Poly.unknown(-1 - index)
+
+
+def variables(count: int) -> list[Poly]:
+    return [variable(index) for index in range(count)]
+
+
+class Atom(NamedTuple):
+    gate: str
+    arguments: tuple[Poly, ...]
+    parameter: Parameter
+
+
+class Terms:
+    def __init__(self) -> None:
+        self.atoms: list[Atom] = []
+        self.reads: list[tuple[int, ...]] = []  # the unknowns in each atom's arguments
+        self._names: dict[Atom, int] = {}
+
+    def apply(self, gate: str, *arguments: Poly, parameter: Parameter = ()) -> Poly:
+        """The term gate(arguments). Rational constants are worked out at once."""
+        if gate == "product" and (arguments[0].is_constant or arguments[1].is_constant):
+            return arguments[0] * arguments[1]
+        if gate == "polynomial" and len(parameter) <= 2:
+            return Poly.sum(c * arguments[0] ** i for i, c in enumerate(parameter))
+        if all(argument.is_constant for argument in arguments):
+            value = exact_value(gate, [argument.constant for argument in arguments], parameter)
+            if value is not None:
+                return Poly.of(value)
+        atom = Atom(gate, arguments, parameter)
+        name = self._names.get(atom)
+        if name is None:
+            require(len(self.atoms) < limits.TERMS, f"more than {limits.TERMS} terms")
+            name = self._names[atom] = len(self.atoms)
+            self.atoms.append(atom)
+            self.reads.append(tuple(u for argument in arguments for u in argument.unknowns()))
+        return Poly.unknown(name)
+
+    def relu(self, z: Poly) -> Poly:
+        return self.apply("relu", z)
+
+    def floor(self, z: Poly) -> Poly:
+        return self.apply("floor", z)
+
+    def absolute(self, z: Poly) -> Poly:
+        return self.relu(z) + self.relu(-z)
+
+    def inverse(self, z: Poly) -> Poly:
+        return self.apply("inverse", z)
+
+    def product(self, left: Poly, right: Poly) -> Poly:
+        return self.apply("product", left, right)
+
+    def polynomial(self, coefficients: Sequence[mpq], z: Poly) -> Poly:
+        return self.apply("polynomial", z, parameter=tuple(coefficients))
+
+    def root(self, z: Poly, degree: int = 2) -> Poly:
+        return self.apply("root", z, parameter=(mpq(degree),))
+
+    def bits(self, number: Poly, position: Poly, width: int = 1) -> Poly:
+        require_bits(width)
+        return self.apply("bits", number, position, parameter=(mpq(width),))
+
+    def reachable(self, polys: Iterable[Poly]) -> tuple[list[int], list[int]]:
+        """The indices of the variables, and the atoms in order, that `polys` depend on."""
+        seen: set[int] = set()
+        stack = [name for poly in polys for name in poly.unknowns()]
+        while stack:
+            name = stack.pop()
+            if name not in seen:
+                seen.add(name)
+                if name >= 0:
+                    stack += self.reads[name]
+        names = sorted(seen)
+        return [-1 - n for n in reversed(names) if n < 0], [n for n in names if n >= 0]
+
+    def gates(self, polys: Iterable[Poly]) -> set[str]:
+        return {self.atoms[name].gate for name in self.reachable(polys)[1]}
+
+    def substitute(self, polys: Sequence[Poly], arguments: Sequence[Poly]) -> list[Poly]:
+        """Replace variable i by arguments[i] everywhere, all at once. Later variables stay."""
+        indices, atoms = self.reachable(polys)
+        values = {-1 - i: arguments[i] if i < len(arguments) else variable(i) for i in indices}
+        for name in atoms:
+            gate, old, parameter = self.atoms[name]
+            new = [argument.substitute(values.__getitem__) for argument in old]
+            values[name] = self.apply(gate, *new, parameter=parameter)
+        return [poly.substitute(values.__getitem__) for poly in polys]
