@@ -1,0 +1,98 @@
+"""What the operators and functions of an expression mean."""
+
+from functools import reduce
+
+from gmpy2 import mpq
+
+from ..kernel import limits
+from ..kernel.errors import require
+from ..kernel.facts import Fact
+from ..kernel.numbers import ONE, ZERO, power, require_bits
+from ..kernel.polynomial import Poly
+from ..kernel.terms import Terms
+from .stages import multiplied
+
+FUNCTIONS = (
+    *("abs", "relu", "min", "max", "floor", "sqrt"),
+    *("exp", "log", "sin", "cos", "tanh", "erf"),
+)
+_ONE_GATE_DEGREE = 256
+
+
+class Operations:
+    """Builds terms, and collects in `defined` the facts under which they mean what they say.
+
+    A fact is kept even if its term later cancels, so x/x stays undefined at 0.
+    """
+
+    def __init__(self, terms: Terms) -> None:
+        self.terms = terms
+        self.defined: dict[Fact, None] = {}
+        self.e = terms.apply("exp", Poly.of(1))
+
+    def binary(self, symbol: str, left: Poly, right: Poly) -> Poly:
+        match symbol:
+            case "+":
+                return left + right
+            case "-":
+                return left - right
+            case "*":
+                return multiplied(self.terms, left, right)
+            case "/":
+                return multiplied(self.terms, left, self._inverse(right))
+        return self._power(left, right)
+
+    def function(self, name: str, arguments: list[Poly]) -> Poly:
+        terms, z = self.terms, arguments[0]
+        if name in ("min", "max"):
+            require(len(arguments) >= 2, f"{name} takes two or more arguments")
+            sign = 1 if name == "max" else -1
+            return reduce(lambda a, b: b + sign * terms.relu(sign * (a - b)), arguments)
+        require(len(arguments) == 1, f"{name} takes one argument")
+        match name:
+            case "abs":
+                return terms.absolute(z)
+            case "sqrt":
+                return self._root(z, 2)
+            case "tanh":
+                return 1 - 2 * terms.inverse(terms.apply("exp", 2 * z) + 1)
+            case "log":
+                self.defined[Fact(">", z)] = None
+        return terms.apply(name, z)
+
+    def _inverse(self, z: Poly) -> Poly:
+        self.defined[Fact("!=", z)] = None
+        return self.terms.inverse(z)
+
+    def _root(self, z: Poly, degree: int) -> Poly:
+        self.defined[Fact(">=", z)] = None
+        return self.terms.root(z, degree)
+
+    def _power(self, base: Poly, exponent: Poly) -> Poly:
+        if base == self.e:
+            return self.terms.apply("exp", exponent)
+        if not exponent.is_constant:
+            require(
+                not self.terms.reachable([base])[0],
+                "a variable's exponent must be a rational number; write exp(b*log(a)) for a^b",
+            )
+            return self.terms.apply(
+                "exp", self.terms.product(exponent, self.function("log", [base]))
+            )
+        top, bottom = exponent.constant.numerator, exponent.constant.denominator
+        require(bottom <= limits.DENSE_DEGREE, f"a root passes degree {limits.DENSE_DEGREE}")
+        base = base if bottom == 1 else self._root(base, int(bottom))
+        if base.is_constant:
+            require_bits(top.bit_length() << 21)
+            raised = Poly.of(power(base.constant, int(abs(top))))
+        else:
+            require(abs(top) <= limits.DENSE_DEGREE, f"an exponent passes {limits.DENSE_DEGREE}")
+            raised = self._raised(base, int(abs(top)))
+        return raised if top >= 0 else self._inverse(raised)
+
+    def _raised(self, base: Poly, exponent: int) -> Poly:
+        if exponent <= _ONE_GATE_DEGREE:
+            coefficients: list[mpq] = [ZERO] * exponent
+            return self.terms.polynomial([*coefficients, ONE], base)
+        square = self._raised(self._raised(base, exponent // 2), 2)
+        return self.terms.product(square, base) if exponent % 2 else square
