@@ -1,1 +1,60 @@
-"""Exact verification for neural-network approximation theory."""
+"""Exact verification for neural-network approximation theory.
+
+Names are loaded when first used, so that replaying a certificate imports only what it trusts.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from . import constructions
+    from .certify import check, error
+    from .errors import BadInput, InvalidCertificate
+    from .formats.load import load
+    from .network.builder import Builder, combine, compose, stack
+    from .network.network import Network
+    from .result import Enclosure, Result, verify
+
+_HOMES = {
+    "BadInput": "errors",
+    "Builder": "network.builder",
+    "Enclosure": "result",
+    "InvalidCertificate": "errors",
+    "Network": "network.network",
+    "Result": "result",
+    "check": "certify",
+    "combine": "network.builder",
+    "compose": "network.builder",
+    "error": "certify",
+    "load": "formats.load",
+    "stack": "network.builder",
+    "verify": "result",
+}
+__all__ = [
+    "BadInput",
+    "Builder",
+    "Enclosure",
+    "InvalidCertificate",
+    "Network",
+    "Result",
+    "check",
+    "combine",
+    "compose",
+    "constructions",
+    "error",
+    "load",
+    "stack",
+    "verify",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "constructions":
+        return import_module(".constructions", __name__)
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

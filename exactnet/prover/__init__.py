@@ -1,0 +1,1 @@
+"""UNTRUSTED: searches for proofs and counterexamples. Only replay turns them into verdicts."""

@@ -1,0 +1,153 @@
+"""The tactic that knows no construction: it proves or refutes any claim by covers."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from gmpy2 import mpq
+
+from ..errors import BadInput
+from ..kernel.errors import Rejected
+from ..kernel.evaluation import evaluate
+from ..kernel.numbers import ZERO, two_to, write_number
+from ..statements.claim import Claim, Defined
+from ..statements.deviation import TIGHT, Deviation
+from ..statements.evidence import Condition
+from ..statements.wording import spelled_number
+from .geometry import Point, centre, fails_at
+from .numeric import between_points, magnitude
+from .outcomes import GaveUp, Vanishing, Violation
+from .proof import Json, Proof, write_point
+from .search import DEFAULT_EFFORT, EXACT_CELL_INPUTS, Search
+from .supremum import Exceeded, Maximum
+
+PROVED, REFUTED = "proved", "refuted"
+
+
+def shown(point: Sequence[mpq]) -> str:
+    texts = [spelled_number(x) if x.denominator < 10**12 else f"{float(x):.12g}" for x in point]
+    return f"x = {texts[0]}" if len(point) == 1 else f"x = ({', '.join(texts)})"
+
+
+def establish(proof: Proof, condition: Condition, effort: int = DEFAULT_EFFORT) -> None:
+    facts = proof.unproved(condition.domain, condition.facts)
+    # A divisor is only meaningful once those inside it are known not to vanish.
+    for group in [[fact] for fact in facts] if isinstance(condition, Defined) else [facts]:
+        if group:
+            Search(proof, effort).prove(condition.domain, group)
+
+
+def assume(proof: Proof, hypothesis: Condition) -> None:
+    """Prove a hypothesis. A false one is the request's fault, not the result's."""
+    try:
+        establish(proof, hypothesis)
+    except (Violation, Vanishing) as failure:
+        exact = isinstance(failure, Violation)
+        point = failure.point if isinstance(failure, Violation) else failure.start
+        place = f"{'at' if exact else 'near'} {shown(point)}"
+        raise BadInput(f"the result needs that {hypothesis.text}, which fails {place}") from None
+    except GaveUp:
+        raise GaveUp(f"could not decide whether {hypothesis.text}") from None
+
+
+def refute_at(claim: Claim, proof: Proof, point: Sequence[mpq]) -> str:
+    """Record a witness, at the least precision that shows it."""
+    for precision in (proof.precision, 4 * proof.precision, 2**13):
+        for number, condition in enumerate(claim.refutable()):
+            if any(fails_at(proof.terms, fact, point, precision) for fact in condition.facts):
+                proof.data, proof.precision = {"fails": number, "x": write_point(point)}, precision
+                return REFUTED
+    raise GaveUp("a suspected counterexample was not confirmed")
+
+
+def settle_goals(claim: Claim, proof: Proof) -> str:
+    for number, goal in enumerate(claim.goals):
+        try:
+            establish(proof, goal)
+        except Violation as failure:
+            proof.data = {"fails": number, "x": write_point(failure.point)}
+            return REFUTED
+        except Vanishing as zero:
+            proof.data = {
+                "fails": number,
+                "pole": [write_point(p) for p in sorted([zero.start, zero.end])],
+            }
+            return REFUTED
+    return PROVED
+
+
+def maximum_of(proof: Proof, deviation: Deviation, effort: int, tolerance: mpq = TIGHT) -> Maximum:
+    sides = [side for error in deviation.errors for side in (-error, error)]
+    scales = [proof.terms.absolute(target) for target in deviation.targets for _ in range(2)]
+    bits = 16 + max(-magnitude(tolerance), 20) // 2
+    return Maximum(proof, deviation.domain, sides, scales, effort, bits)
+
+
+def bound_maximum(maximum: Maximum, tolerance: mpq, ceiling: mpq | None) -> mpq:
+    """As tight a bound as can be proved, loosening step by step."""
+
+    def within(share: mpq) -> mpq:
+        return maximum.prove_above(lambda height: (height or two_to(-64)) * share, ceiling)
+
+    many = len(maximum.domain) > EXACT_CELL_INPUTS
+    if not (many and ceiling is not None):
+        with suppress(GaveUp):
+            return maximum.prove(lambda height: (height or two_to(-200)) * tolerance / 2, ceiling)
+    if ceiling is not None:
+        return maximum.prove_above(lambda _: 2 * ceiling + 1, ceiling)
+    for share in (mpq(1, 100), mpq(1)):
+        with suppress(GaveUp):
+            return within(share)
+    return maximum.prove_crudely()
+
+
+def nearby_points(maximum: Maximum) -> list[Point]:
+    """The peak, then points of its cell ever nearer to it."""
+    peak, middle = maximum.peak.point, centre(maximum.piece.region)
+    return [peak, *(between_points(peak, middle, two_to(-(2**k))) for k in range(1, 12))]
+
+
+def lower_witness(proof: Proof, deviation: Deviation, maximum: Maximum) -> Json:
+    """The point for the lower end of the enclosure. The peak may only be a limit of its cell."""
+    terms, (peak, *inside) = proof.terms, nearby_points(maximum)
+    enough = maximum.peak.height * (1 - two_to(-2 * maximum.bits))
+
+    def lower(point: Point) -> mpq:
+        with suppress(Rejected):
+            return deviation.at(terms, point, proof.precision).low
+        return ZERO
+
+    if lower(peak) >= enough:
+        return {"x": write_point(peak)}
+    side = centre(maximum.piece.region)
+    with suppress(Rejected):
+        if deviation.approaching(terms, peak, side) >= enough:
+            return {"x": write_point(peak), "from": write_point(side)}
+    return {"x": write_point(max([peak, *inside[:7]], key=lower))}
+
+
+def settle_deviation(
+    claim: Claim, proof: Proof, tolerance: mpq = TIGHT, effort: int = DEFAULT_EFFORT
+) -> str:
+    if claim.deviation is None:
+        return PROVED
+    bound = None if claim.bound is None else evaluate(proof.terms, claim.bound, (), proof.precision)
+    maximum = maximum_of(proof, claim.deviation, effort, tolerance)
+    try:
+        if bound is not None and maximum.peak.height > bound.high * (1 + two_to(-64)):
+            raise Exceeded
+        upper = bound_maximum(maximum, tolerance, None if bound is None else bound.low)
+    except Exceeded:
+        for point in [*nearby_points(maximum), *maximum.violations[-1:]]:
+            with suppress(GaveUp):
+                return refute_at(claim, proof, point)
+        raise GaveUp("a suspected counterexample was not confirmed") from None
+    proof.data["error"] = {
+        "upper": write_number(upper),
+        **lower_witness(proof, claim.deviation, maximum),
+    }
+    return PROVED
+
+
+def settle(claim: Claim, proof: Proof) -> str:
+    verdict = settle_goals(claim, proof)
+    return settle_deviation(claim, proof) if verdict == PROVED else verdict

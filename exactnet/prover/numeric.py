@@ -1,0 +1,118 @@
+"""Fast approximate arithmetic, used only to decide where to look."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import gmpy2
+from gmpy2 import mpfr, mpq
+
+from ..kernel.gates import exact_value
+from ..kernel.interval import round_down
+from ..kernel.numbers import ZERO, bit_size, floor
+from ..kernel.polynomial import Poly
+from ..kernel.terms import Terms
+
+Approximate = Callable[[Sequence[mpq]], list[mpq]]
+_HUGE = 2**16  # bits of exponent
+
+
+def approximate(terms: Terms, polys: Sequence[Poly], precision: int) -> Approximate:
+    """A function from a point to the values of `polys`, in floating point. Overflow gives 0."""
+    indices, atoms = terms.reachable(polys)
+    context = gmpy2.context(precision=precision, emax=_HUGE, emin=-_HUGE)
+
+    def rounded(value: mpq) -> Any:
+        return mpfr(value, precision, context)
+
+    def prepared(poly: Poly) -> Any:
+        return [(rounded(c), monomial) for monomial, c in poly.coefficients.items()]
+
+    program = [
+        (
+            name,
+            atom,
+            [prepared(a) for a in atom.arguments],
+            list(map(rounded, atom.parameter[::-1])),
+        )
+        for name, atom in ((name, terms.atoms[name]) for name in atoms)
+    ]
+    results, zero = [prepared(poly) for poly in polys], rounded(ZERO)
+
+    def total(summands: Any, values: dict[int, Any]) -> Any:
+        result = zero
+        for part, monomial in summands:
+            for name, exponent in monomial:
+                part = part * (values[name] if exponent == 1 else values[name] ** exponent)
+            result += part
+        return result
+
+    def at(point: Sequence[mpq]) -> list[mpq]:
+        with gmpy2.context(precision=precision, emax=_HUGE, emin=-_HUGE):
+            values = {-1 - index: rounded(point[index]) for index in indices}
+            for name, atom, arguments, coefficients in program:
+                z = [total(argument, values) for argument in arguments]
+                value = _gate(context, atom.gate, z, coefficients)
+                if value is None:
+                    value = exact_value(atom.gate, [mpq(v) for v in z], atom.parameter)
+                values[name] = value if mpfr(value).is_finite() else zero
+            return [mpq(v) if v.is_finite() else ZERO for v in (total(r, values) for r in results)]
+
+    return at
+
+
+def _gate(context: Any, gate: str, z: list[Any], highest_first: list[Any]) -> Any:
+    """None for the gates that are better left to exact arithmetic."""
+    match gate:
+        case "relu":
+            return max(z[0], 0)
+        case "product":
+            return z[0] * z[1]
+        case "inverse":
+            return 1 / z[0]
+        case "polynomial":
+            value = highest_first[0]
+            for coefficient in highest_first[1:]:
+                value = value * z[0] + coefficient
+            return value
+        case "root":
+            return context.rootn(z[0], int(highest_first[0]))
+        case "pi":
+            return context.const_pi()
+        case "floor" | "bits":
+            return None
+    return getattr(context, gate)(z[0])
+
+
+def simplest_between(low: mpq, high: mpq) -> mpq:
+    """The rational with the least denominator in [low, high], by continued fractions."""
+    if low <= 0 <= high:
+        return ZERO
+    if high < 0:
+        return -simplest_between(-high, -low)
+    wholes = []
+    while floor(low) != low and floor(low) + 1 > high:
+        wholes.append(floor(low))
+        low, high = 1 / (high - wholes[-1]), 1 / (low - wholes[-1])
+    value = low if floor(low) == low else mpq(floor(low) + 1)
+    for whole in reversed(wholes):
+        value = whole + 1 / value
+    return value
+
+
+def rounded_up(value: mpq, slack: mpq) -> mpq:
+    """A short number between value + slack/2 and value + slack."""
+    precision = max(magnitude(value) - magnitude(slack), 0) + 4
+    return round_down(value + slack, precision)
+
+
+def magnitude(value: mpq) -> int:
+    """log2 of the absolute value, to within 1."""
+    return value.numerator.bit_length() - value.denominator.bit_length() if value else 0
+
+
+def is_short(value: mpq) -> bool:
+    return bit_size(value) <= 40
+
+
+def between_points(start: Sequence[mpq], end: Sequence[mpq], t: mpq) -> list[mpq]:
+    return [a + t * (b - a) for a, b in zip(start, end, strict=True)]

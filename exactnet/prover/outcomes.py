@@ -1,0 +1,27 @@
+"""The ways in which a search ends without a proof."""
+
+from collections.abc import Sequence
+
+from gmpy2 import mpq
+
+
+class NoProof(Exception):
+    pass
+
+
+class GaveUp(NoProof):
+    """Nothing was learnt."""
+
+
+class Violation(NoProof):
+    """A goal fails at this point."""
+
+    def __init__(self, point: Sequence[mpq]) -> None:
+        self.point = list(point)
+
+
+class Vanishing(NoProof):
+    """A term that must not be zero is zero somewhere on this short segment."""
+
+    def __init__(self, start: Sequence[mpq], end: Sequence[mpq]) -> None:
+        self.start, self.end = list(start), list(end)

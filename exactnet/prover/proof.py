@@ -1,0 +1,128 @@
+"""A proof as it is being written."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from gmpy2 import mpq
+
+from ..kernel.facts import Domain, Fact, domain_facts
+from ..kernel.numbers import write_number
+from ..kernel.polynomial import Poly
+from ..kernel.steps import Derivation, Lemma
+from ..kernel.table import Table
+from ..kernel.terms import Terms
+from ..statements.evidence import Evidence
+
+Json = Any
+
+
+def write_point(point: Iterable[mpq]) -> list[str]:
+    return [write_number(x) for x in point]
+
+
+class Proof:
+    def __init__(self, terms: Terms) -> None:
+        self.terms, self.table = terms, Table(terms, ())
+        self.lemmas: list[Lemma] = []
+        self.data: dict[str, Json] = {}
+        self.precision = 256
+        self._written: list[Json] = []
+        self._rows: list[Json] = []
+        self._row_of: dict[int, int] = {}
+        self._nodes: Sequence[Poly] = ()
+        self._node_of: dict[int, int] = {}
+
+    def name_nodes(self, nodes: Sequence[Poly]) -> None:
+        """From now on, an atom that is a node of the network is written as that node's number."""
+        self._nodes = nodes
+        for index, value in enumerate(nodes):
+            if len(value.coefficients) == 1:
+                ((monomial, c),) = value.coefficients.items()
+                if c == 1 and len(monomial) == 1 and monomial[0][1] == 1:
+                    self._node_of.setdefault(monomial[0][0], index)
+
+    def poly(self, poly: Poly) -> Json:
+        stack = sorted((name for name in poly.unknowns() if name >= 0), reverse=True)
+        while stack:
+            name = stack.pop()
+            reads = () if name in self._node_of or name in self._row_of else self.terms.reads[name]
+            missing = [read for read in reads if read >= 0 and read not in self._row_of]
+            if missing:
+                stack += [name, *missing]
+            elif name not in self._row_of:
+                self._add_row(name)
+        return self._summands(poly)
+
+    def polys(self, polys: Iterable[Poly]) -> Json:
+        return [self.poly(poly) for poly in polys]
+
+    def facts(self, facts: Iterable[Fact]) -> Json:
+        return [[fact.relation, self.poly(fact.poly)] for fact in facts]
+
+    def add_cover(self, domain: Domain, goals: Sequence[Fact], moves: Json) -> int:
+        ranges = [["integer" if r.integer else "real", *write_point(r[:2])] for r in domain]
+        self._written.append({"domain": ranges, "show": self.facts(goals), "cover": moves})
+        self.lemmas.append(Lemma(domain_facts(domain), goals))
+        return len(self.lemmas) - 1
+
+    def add_steps(self, lemma: Lemma, steps: Json) -> int:
+        assume, show = map(self.facts, lemma)
+        self._written.append({"assume": assume, "show": show, "steps": steps})
+        self.lemmas.append(lemma)
+        return len(self.lemmas) - 1
+
+    def unproved(self, domain: Domain, facts: Iterable[Fact]) -> list[Fact]:
+        """The facts that no lemma yet concludes on this domain."""
+        known = domain_facts(domain)
+        allowed = set(known)
+        for hypotheses, conclusions in self.lemmas:
+            known += conclusions if allowed.issuperset(hypotheses) else ()
+        derivation = Derivation(self.table, (), known)
+        return [fact for fact in dict.fromkeys(facts) if not derivation.knows(fact)]
+
+    @contextmanager
+    def tentatively(self) -> Iterator[None]:
+        """Take back whatever was written inside, if it ends in an error."""
+        rows, lemmas, data = len(self._rows), len(self.lemmas), self.data.copy()
+        try:
+            yield
+        except Exception:
+            del self._rows[rows:], self.table.rows[rows:]
+            del self.lemmas[lemmas:], self._written[lemmas:]
+            while len(self._row_of) > rows:
+                self._row_of.popitem()
+            self.data = data
+            raise
+
+    def write(self, graphs: Json) -> Json:
+        return {
+            "precision": self.precision,
+            "graphs": graphs,
+            "terms": self._rows,
+            "lemmas": self._written,
+            "data": self.data,
+        }
+
+    def replayed(self) -> Evidence:
+        """The proof so far, as a statement would see it."""
+        return Evidence(self.terms, self._nodes, self.write([]))
+
+    def _add_row(self, name: int) -> None:
+        gate, arguments, parameter = self.terms.atoms[name]
+        if name in self._node_of:
+            self._rows.append(["node", self._node_of[name]])
+        else:
+            extra = [write_point(parameter)] if parameter else []
+            self._rows.append([gate, *map(self._summands, arguments), *extra])
+        self._row_of[name] = len(self.table.rows)
+        self.table.rows.append(Poly.unknown(name))
+
+    def _summands(self, poly: Poly) -> Json:
+        summands = []
+        for monomial, c in poly.coefficients.items():
+            summand: list[Json] = [write_number(c)]
+            for name, exponent in monomial:
+                summand += [f"x{-1 - name}" if name < 0 else self._row_of[name], exponent]
+            summands.append(summand)
+        return summands

@@ -1,0 +1,199 @@
+"""Enclosing a maximum: climb to a high point, prove a bound just above it, and repeat if beaten."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from ..kernel.cover import Obligation
+from ..kernel.enclosure import Encloser
+from ..kernel.errors import Rejected
+from ..kernel.evaluation import evaluate
+from ..kernel.facts import Domain, Fact
+from ..kernel.numbers import ZERO, bit_size
+from ..kernel.polynomial import Poly
+from ..kernel.region import Box, Region, is_affine
+from ..kernel.terms import Terms
+from .geometry import Point, lowest_corner
+from .numeric import approximate, is_short, rounded_up
+from .outcomes import GaveUp, Violation
+from .peaks import Height, Peak, climbed, sampled
+from .proof import Json, Proof
+from .search import DEFAULT_EFFORT, Search, accuracy_for
+
+_EXACT_EFFORT = 100_000
+_MOST_RAISES = 300
+
+
+class Piece(NamedTuple):
+    """A smooth cell, with the sides and scales as they simplify there."""
+
+    todo: Obligation
+    sides: list[Poly]
+    scales: list[Poly]
+
+    @property
+    def region(self) -> Region:
+        return self.todo.cell.region
+
+
+class Exceeded(Exception):
+    """The function passes the ceiling."""
+
+
+@dataclass
+class Maximum:
+    """The greatest side / scale over the domain. The scales are 1 unless given."""
+
+    proof: Proof
+    domain: Domain
+    sides: Sequence[Poly]
+    scales: Sequence[Poly] = ()
+    effort: int = DEFAULT_EFFORT
+    bits: int = 24  # to which peaks are placed; their heights are right to twice as many
+
+    def __post_init__(self) -> None:
+        self.terms: Terms = self.proof.terms
+        self.violations: list[Point] = []  # points at which a tried bound failed
+        self.scales = self.scales or [Poly.of(1)] * len(self.sides)
+        goals = [Fact(">=", poly) for poly in (*self.sides, *self.scales)]
+        root = Obligation.of(self.terms, Box.of(self.domain), goals)
+        try:
+            items = Search(self.proof, self.effort).smooth_cells(root)
+        except GaveUp:
+            items = [root]
+        self._items = [self._piece(i) if isinstance(i, Obligation) else i for i in items]
+        pieces = [item for item in self._items if isinstance(item, Piece)]
+        count = max(8, 256 // len(pieces))
+        peaks = [(self._sample(piece, count), piece) for piece in pieces]
+        self.peak, self.piece = max(peaks, key=lambda pair: pair[0].height)
+        for peak, piece in sorted(peaks, key=lambda pair: pair[0].height)[-3:]:
+            self._climb(piece, peak.point)
+
+    def facts(self, bound: mpq) -> list[Fact]:
+        pairs = zip(self.sides, self.scales, strict=True)
+        return [Fact(">=", scale * bound - side) for side, scale in pairs]
+
+    def exact_height(self) -> mpq | None:
+        """The height of the peak, if it is a rational number."""
+        if not all(map(is_short, self.peak.point)) and not all(map(is_affine, self.piece.sides)):
+            return None
+        ratios = []
+        with suppress(Rejected):
+            for polys in zip(self.piece.sides, self.piece.scales, strict=True):
+                side, scale = (evaluate(self.terms, poly, self.peak.point) for poly in polys)
+                if side.width or scale.width or not scale.low:
+                    return None
+                ratios.append(side.low / scale.low)
+        short = ratios and bit_size(max(ratios)) <= 2**14
+        return max(ratios) if short else None
+
+    def prove(self, slack: Callable[[mpq], mpq], ceiling: mpq | None = None) -> mpq:
+        """Add a lemma for a bound that is exact, or else within slack(height) of the peak.
+
+        No bound above `ceiling` is tried; if the function is seen to pass it, `Exceeded` is raised.
+        """
+        with suppress(GaveUp):
+            effort = min(self.effort, _EXACT_EFFORT + 100 * len(self._items))
+            return self._attempt(self.exact_height, effort, ceiling)
+        return self.prove_above(slack, ceiling)
+
+    def prove_above(self, slack: Callable[[mpq], mpq], ceiling: mpq | None = None) -> mpq:
+        def bound() -> mpq:
+            return rounded_up(self.peak.height, slack(self.peak.height))
+
+        return self._attempt(bound, self.effort, ceiling)
+
+    def prove_crudely(self) -> mpq:
+        """A bound from one enclosure of the whole domain. Scales must be constant."""
+        try:
+            region = Box.of(self.domain)
+            todo = Obligation.of(self.terms, region, [Fact(">=", s) for s in self.sides])
+            sides = [fact.poly for fact in todo.simplified()]
+            encloser = Encloser(self.terms, region, sides, 1, 96)
+            high = max(encloser.bounds(encloser.enclose(side)).high for side in sides)
+        except Rejected as error:
+            raise GaveUp(str(error)) from None
+        if not all(scale.is_constant for scale in self.scales):
+            raise GaveUp("no crude bound on a ratio")
+        bound = rounded_up(high, abs(high) / 64 + mpq(1, 2**64))
+        facts = self.facts(bound)
+        self.proof.add_cover(self.domain, facts, [["enclose", 1, 96, [""] * len(facts)]])
+        return bound
+
+    def _attempt(self, choose: Callable[[], mpq | None], effort: int, ceiling: mpq | None) -> mpq:
+        search = Search(self.proof, effort)
+        done: dict[int, tuple[mpq, list[Json]]] = {}
+        for _ in range(_MOST_RAISES):
+            bound = choose()
+            if bound is None:
+                break
+            bound = bound if ceiling is None else min(bound, ceiling)
+            facts = self.facts(bound)
+            search.accuracy = accuracy_for(abs(bound - self.peak.height) or abs(bound) / 2**20)
+            # Unproved cells go first, since they may raise the bound again.
+            pieces = [(i, item) for i, item in enumerate(self._items) if isinstance(item, Piece)]
+            for index, piece in sorted(pieces, key=lambda pair: pair[0] in done):
+                if index in done and (done[index][0] == bound or self._stays(*done[index], bound)):
+                    continue
+                try:
+                    done[index] = bound, search.settle(Obligation(piece.todo.cell, facts))
+                except Violation as failure:
+                    self.violations.append(failure.point)
+                    self._climb(piece, failure.point, certain=True)
+                    if bound == ceiling:
+                        raise Exceeded from None
+                    break
+            else:
+                moves = [
+                    m
+                    for i, item in enumerate(self._items)
+                    for m in (done[i][1] if i in done else [item])
+                ]
+                self.proof.add_cover(self.domain, facts, moves)
+                return bound
+        raise GaveUp("the maximum was not pinned down")
+
+    def _stays(self, old: mpq, moves: list[Json], new: mpq) -> bool:
+        """Whether a cell's proof surely also works for a larger bound."""
+        return new > old and moves == [["run"]] and all(s.is_constant for s in self.scales)
+
+    def _piece(self, todo: Obligation) -> Piece:
+        polys = [fact.poly for fact in todo.simplified()]
+        return Piece(todo, polys[: len(self.sides)], polys[len(self.sides) :])
+
+    def _height(self, piece: Piece) -> Height:
+        values, count = (
+            approximate(self.terms, piece.sides + piece.scales, self.proof.precision),
+            len(piece.sides),
+        )
+
+        def height(point: Sequence[mpq]) -> mpq:
+            found = values(point)
+            pairs = zip(found[:count], found[count:], strict=True)
+            return max(side / scale if scale else ZERO for side, scale in pairs)
+
+        return height
+
+    def _sample(self, piece: Piece, count: int) -> Peak:
+        if self._is_flat(piece):
+            tops = [(piece.region.bounds(side).high, i) for i, side in enumerate(piece.sides)]
+            top, index = max(tops)
+            return Peak(top, lowest_corner(piece.region, -piece.sides[index]))
+        return sampled(self._height(piece), piece.region, count)
+
+    def _climb(self, piece: Piece, start: Point, *, certain: bool = False) -> None:
+        if self._is_flat(piece):
+            peak = self._sample(piece, 0)
+        else:
+            peak = climbed(self._height(piece), piece.region, start, self.bits)
+        if certain and peak.height <= self.peak.height:
+            peak = Peak(self.peak.height, start)  # rounding hid the difference
+        if certain or peak.height >= self.peak.height:
+            self.peak, self.piece = peak, piece
+
+    @staticmethod
+    def _is_flat(piece: Piece) -> bool:
+        return all(map(is_affine, piece.sides)) and all(s == Poly.of(1) for s in piece.scales)

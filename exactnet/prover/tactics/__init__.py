@@ -1,0 +1,1 @@
+"""Tactics that follow the structure of one family of constructions."""
