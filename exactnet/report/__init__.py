@@ -1,0 +1,1 @@
+"""Results for people: Markdown, HTML and figures. Nothing here decides a verdict."""
