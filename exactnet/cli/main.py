@@ -1,0 +1,58 @@
+"""The entry point. Whatever happens becomes an exit code that cannot pass for a verdict."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from ..errors import BadInput
+from .status import Status
+from .terminal import complain
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return int(_dispatch(sys.argv[1:] if arguments is None else arguments))
+    except BadInput as error:
+        complain(str(error))
+        return Status.BAD_INPUT
+    except KeyboardInterrupt:
+        complain("interrupted")
+        return Status.INTERRUPTED
+    except BrokenPipeError:
+        _drop_output()
+        return Status.BROKEN_PIPE
+    except OSError as error:
+        _drop_output()
+        complain(str(error))
+        return Status.CRASH
+    except Exception as error:
+        import traceback
+
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        complain(f"internal error at {os.path.basename(place.filename)}:{place.lineno}: {error!r}")
+        return Status.CRASH
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    import typer
+
+    from .app import app
+
+    # Not app(): it would turn a broken pipe into exit code 1, which means "refuted".
+    command = typer.main.get_command(app)
+    try:
+        with command.make_context("exactnet", list(arguments)) as context:
+            status: int = command.invoke(context)
+            return status
+    except typer.Exit as stop:
+        return stop.exit_code
+    except typer.TyperException as error:
+        raise BadInput(f"{error.format_message().rstrip('.')} (see --help)") from None
+
+
+def _drop_output() -> None:
+    """Python flushes standard output on exit, which would fail again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,79 @@
+"""Many results, a row each."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from gmpy2 import mpq
+
+from ..report.labels import label
+from ..report.numbers import Rounding, decimal
+from ..result import Enclosure, Result
+from .detail import witness
+from .names import readable
+from .terminal import clipped, table
+
+_USUAL = {("variant", "paper"), ("normalisation", "midpoint"), ("relative", "false")}
+_ID_COLUMN = 32
+_DIGITS = 3
+
+
+def summary(results: Sequence[Result]) -> list[str]:
+    rows = [(_title(result), result.verdict, _finding(result)) for result in results]
+    return table([("Result", "Verdict", "Certified (claimed)"), *rows])
+
+
+def tally(results: Sequence[Result]) -> list[str]:
+    counts = Counter(result.verdict for result in results)
+    return [f"{counts[v]} {v}" for v in ("proved", "refuted", "unknown") if counts[v]]
+
+
+def _title(result: Result) -> str:
+    """The id and the parameters, packed into as few lines as they fit."""
+    lines = [result.id]
+    for name, text in result.parameters.items():
+        if (name, text) not in _USUAL:
+            item = clipped(f"{name}={readable(text, {}).replace(' ', '')}", _ID_COLUMN - 2)
+            if len(lines[-1]) + len(item) < _ID_COLUMN:
+                lines[-1] += f" {item}"
+            else:
+                lines.append(f"  {item}")
+    return "\n".join(lines)
+
+
+def _finding(result: Result) -> str:
+    if result.witness:
+        return "fails at " * ("x" in result.witness) + witness(result.witness)
+    if result.verdict == "unknown":
+        return readable(result.reason or "", {})
+    lines = [*_distance(result), *_sizes(result)]
+    if result.scope == "all-parameters":
+        lines.insert(0, "holds at every size")
+    return "\n".join(lines)
+
+
+def _distance(result: Result) -> list[str]:
+    measured = result.measured
+    bound = f" ({_short(measured['bound'], 'up')})" if "bound" in measured else ""
+    for key in ("sup_error", "error_upper_bound"):
+        if key in measured:
+            return [f"error <= {_short(measured[key], 'up')}{bound}"]
+    if "l1_lower_bound" in measured:
+        bound = f" ({_short(measured['bound'], 'down')})" if "bound" in measured else ""
+        return [f"L1 distance >= {_short(measured['l1_lower_bound'], 'down')}{bound}"]
+    return []
+
+
+def _sizes(result: Result) -> list[str]:
+    shown = [
+        f"{'nodes' if key == 'size' else label(key)} "
+        f"{_short(result.measured[key], 'up', 6)} ({_short(most, 'up', 6)})"
+        for key, most in result.claimed.items()
+        if key in ("width", "depth", "size", "degree") and key in result.measured
+    ]
+    return [", ".join(shown[start : start + 2]) for start in range(0, len(shown), 2)]
+
+
+def _short(value: mpq | Enclosure, rounding: Rounding, digits: int = _DIGITS) -> str:
+    if isinstance(value, Enclosure):
+        value = value.upper if rounding == "up" else value.lower
+    return decimal(value, rounding, digits)

@@ -1,0 +1,1 @@
+"""Running many requests: sweeps, processes, time-outs, clusters and the files they leave."""

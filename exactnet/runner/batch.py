@@ -1,0 +1,166 @@
+"""Settling requests side by side, and writing each one's files as it finishes."""
+
+from __future__ import annotations
+
+import itertools
+import pickle
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+from pebble import ProcessExpired
+
+from ..errors import BadInput
+from ..request import Request
+from ..result import Result
+from .answers import Answer, Reporter, Task
+from .cluster import Cluster
+from .folder import prepare, store
+from .processes import Processes, cause_of_death, usable_cores
+from .remote import Search
+
+T = TypeVar("T")
+# A job yields each future that it must wait for, so that one thread can follow many jobs.
+Job = Generator[Future[Any], None, T]
+
+_SPARE_JOBS = 64  # queued on a cluster beyond its threads, for workers that join later
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of `requests[index]`. The certificate's bytes are in its file only."""
+
+    index: int
+    result: Result | BadInput
+    certificate: Path | None = None
+    report: Path | None = None
+    resumed: bool = False  # an earlier run's certificate was replayed
+
+
+def run(
+    requests: Sequence[Request],
+    out: Path,
+    *,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    scheduler: str | None = None,
+    reporter: Reporter | None = None,
+) -> Generator[Outcome, None, None]:
+    """Yield each outcome as it finishes. Closing the generator stops every worker.
+
+    `timeout` is in seconds for each request. One that times out, dies or crashes is unknown.
+    """
+    if jobs is not None and jobs < 1:
+        raise BadInput("jobs must be at least 1")
+    if timeout is not None and not 0 < timeout <= 1e6:
+        raise BadInput("timeout must be a number of seconds above 0 and at most 1e6")
+    prepare(out)
+    count = min(jobs or usable_cores(), len(requests))
+    with ExitStack() as stack:
+        cluster = stack.enter_context(closing(Cluster(scheduler))) if scheduler else None
+        # The rough bounds on an error are sought beside the real search, not at its expense.
+        spare = timeout is not None and any(request.id == "error" for request in requests)
+        processes = stack.enter_context(closing(Processes(count * (1 + spare))))
+        batch = _Batch(processes, cluster, timeout)
+        waiting = (
+            stack.enter_context(closing(batch.job(index, Task(request, out, reporter))))
+            for index, request in enumerate(requests)
+        )
+        yield from _follow(waiting, 2 * (cluster.threads + _SPARE_JOBS if cluster else count))
+
+
+def _follow(waiting: Iterator[Job[Outcome]], at_once: int) -> Iterator[Outcome]:
+    running: dict[Future[Any], Job[Outcome]] = {}
+    ready = list(itertools.islice(waiting, at_once))[::-1]
+    while ready:
+        job = ready.pop()
+        try:
+            running[next(job)] = job
+        except StopIteration as finished:
+            yield finished.value
+            ready += itertools.islice(waiting, 1)
+        if running and not ready:
+            ready = [running.pop(f) for f in wait(running, return_when=FIRST_COMPLETED).done]
+
+
+@dataclass(frozen=True)
+class _Batch:
+    processes: Processes
+    cluster: Cluster | None
+    timeout: float | None
+
+    def job(self, index: int, task: Task) -> Job[Outcome]:
+        try:
+            if self.cluster:
+                answer = yield from self._on_cluster(task, self.cluster)
+            elif self.timeout and task.request.id == "error":
+                answer = yield from self._with_bounds(task)
+            else:
+                answer = yield from self._call(task.solve)
+        except BadInput as error:
+            return Outcome(index, error)
+        except Exception as error:
+            answer = task.unknown(self._reason(error))
+        return _saved(index, answer, task.folder)
+
+    def _call(self, work: Callable[[], T]) -> Job[T]:
+        future = self.processes.submit(work, self.timeout)
+        yield future
+        if isinstance(future.exception(), BrokenProcessPool):  # probably not this job's doing
+            future = self.processes.submit(work, self.timeout)
+            yield future
+        return future.result()
+
+    def _with_bounds(self, task: Task) -> Job[Answer]:
+        with TemporaryDirectory(prefix="exactnet-", ignore_cleanup_errors=True) as scratch:
+            note = Path(scratch, "bounds")
+            work = partial(task.leave_bounds, note, self._reason(TimeoutError()))
+            rough = self.processes.submit(work, self.timeout)
+            try:
+                return (yield from self._call(task.solve))
+            except (TimeoutError, ProcessExpired) as error:
+                if not note.exists():
+                    raise
+                best: Answer = pickle.loads(note.read_bytes())
+                return replace(best, result=replace(best.result, reason=self._reason(error)))
+            finally:
+                rough.cancel()
+
+    def _on_cluster(self, task: Task, cluster: Cluster) -> Job[Answer]:
+        if task.path.exists() and (earlier := (yield from self._call(task.resume))):
+            return earlier
+        future = cluster.submit(Search(task.request, self.timeout))
+        yield future
+        found = future.result()
+        if isinstance(found, bytes):
+            return (yield from self._call(partial(task.replay, found)))
+        return task.unknown(str(found))
+
+    def _reason(self, error: Exception) -> str:
+        if isinstance(error, TimeoutError) and self.timeout:
+            return f"it ran out of time after {self.timeout:g} s"
+        if isinstance(error, ProcessExpired):
+            return cause_of_death(error.exitcode)
+        if isinstance(error, MemoryError):
+            return "it ran out of memory"
+        if isinstance(error, CancelledError):
+            return "the scheduler cancelled it, or went away"
+        return f"it failed with {type(error).__name__}: {str(error)[:200]}"
+
+
+def _saved(index: int, answer: Answer, folder: Path) -> Outcome:
+    """Only this process writes, so stopping a worker never interrupts a write."""
+    data, path = answer.result.certificate, folder / answer.file_name
+    return Outcome(
+        index,
+        replace(answer.result, certificate=None),
+        store(path, data) if data else None,
+        store(path.with_suffix(".md"), answer.report.encode()) if answer.report else None,
+        answer.resumed,
+    )

@@ -1,0 +1,70 @@
+"""Worker processes, which can be stopped even inside a long GMP call."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from typing import TypeVar
+from weakref import WeakSet
+
+import pebble
+
+T = TypeVar("T")
+
+# Pebble's polling interval. Its default would add a tenth of a second to every command.
+pebble.CONSTS.sleep_unit = 0.01
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def exit_after(wait: Callable[[], object]) -> None:
+    """End this process as soon as `wait` returns."""
+
+    def watch() -> None:
+        wait()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def cause_of_death(code: int) -> str:
+    how = f"signal {-code}: {signal.strsignal(-code)}" if code < 0 else f"exit code {code}"
+    return f"its process died ({how}), perhaps for lack of memory"
+
+
+class Processes:
+    """A pebble pool that is replaced if it breaks, as it does when an idle worker is killed."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._pool = pebble.ProcessPool(count, initializer=_initialise)
+        self._futures: WeakSet[Future[object]] = WeakSet()
+
+    def submit(self, work: Callable[[], T], timeout: float | None) -> Future[T]:
+        if not self._pool.active:
+            self.close()
+            self._pool = pebble.ProcessPool(self._count, initializer=_initialise)
+        future = self._pool.schedule(work, timeout=timeout)
+        self._futures.add(future)  # type: ignore[arg-type]
+        return future
+
+    def close(self) -> None:
+        """Stop every worker at once."""
+        self._pool.stop()  # type: ignore[no-untyped-call]
+        self._pool.join()
+        for future in list(self._futures):
+            with suppress(InvalidStateError):
+                future.set_exception(BrokenProcessPool("the pool was stopped"))
+
+
+def _initialise() -> None:
+    # Pebble's handler is Python code, which would have to wait for the current GMP call.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if parent := multiprocessing.parent_process():
+        exit_after(parent.join)
