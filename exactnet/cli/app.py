@@ -203,4 +203,4 @@ def _error(
 def _refuse_options(*arguments: str) -> None:
     for argument in arguments:
         if argument.startswith("--"):
-            raise BadInput(f"no such option: {argument} (see --help)")
+            raise BadInput(f"No such option: {argument}; see --help")

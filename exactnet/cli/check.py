@@ -35,7 +35,7 @@ def check(
     if not as_json and len(finished) == 1 == len(planned.requests):
         result, outcome = finished[0]
         names = file_names(result.parameters, parameters)
-        digest = network and network.flat.digest
+        digest = network.flat.digest if network else None
         if digest and network_file:
             names[digest] = network_file
         say(*detail(result, names, digest), *files(outcome.certificate, outcome.report))

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from gmpy2 import mpq
+
 from ..report.labels import label, show_measure
-from ..report.numbers import show, show_point
+from ..report.numbers import short_exact, show, show_point
 from ..result import Enclosure, Result
 from .names import Names, readable
 from .terminal import clipped, table
@@ -41,6 +43,13 @@ def witness(fields: Mapping[str, Any]) -> str:
     if isinstance(pole := fields["pole"], Enclosure):
         return f"a pole in {show(pole)}"
     return f"a pole between {show_point(pole[0])} and {show_point(pole[1])}"
+
+
+def _certified(key: str, value: mpq | Enclosure) -> str:
+    """A count such as 2^1000 needs no decimal beside it."""
+    if isinstance(value, mpq) and value.denominator == 1 and (exact := short_exact(value)):
+        return exact
+    return show_measure(key, value)
 
 
 def _claimed(result: Result, key: str) -> str:
@@ -85,6 +94,6 @@ def _figures(result: Result) -> list[tuple[str, ...]]:
     for key, value in result.measured.items():
         if key != "bound" or not compared:
             note = " (relative)" * (relative and "error" in key and key != "l1_error")
-            rows.append((label(key) + note, show_measure(key, value), _claimed(result, key)))
+            rows.append((label(key) + note, _certified(key, value), _claimed(result, key)))
     columns = 3 if any(row[2] for row in rows[1:]) else 2
     return [row[:columns] for row in rows]

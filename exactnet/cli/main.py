@@ -50,7 +50,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
     except typer.Exit as stop:
         return stop.exit_code
     except typer.TyperException as error:
-        raise BadInput(f"{error.format_message().rstrip('.')} (see --help)") from None
+        raise BadInput(f"{error.format_message().rstrip('.')}; see --help") from None
 
 
 def _drop_output() -> None:

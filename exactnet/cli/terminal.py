@@ -2,12 +2,14 @@
 
 import itertools
 import json
+import re
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
 
 WIDTH = 80
 _GAP = "  "
+_BARS = re.compile(r"\|[^|]{1,12}\|")
 
 
 def printable(text: str) -> str:
@@ -31,14 +33,16 @@ def complain(message: str) -> None:
     print(f"exactnet: {printable(message)}", file=sys.stderr, flush=True)
 
 
-def wrap(text: str, width: int = WIDTH, indent: str = "", hang: str | None = None) -> list[str]:
-    return textwrap.wrap(
-        printable(text),
+def wrap(text: str, width: int = WIDTH, indent: str = "") -> list[str]:
+    """Lines that fit. A short formula between bars, such as |a - t|, stays whole."""
+    lines = textwrap.wrap(
+        _BARS.sub(lambda bars: bars[0].replace(" ", "\0"), printable(text)),
         width,
         initial_indent=indent,
-        subsequent_indent=indent if hang is None else hang,
+        subsequent_indent=indent,
         break_on_hyphens=False,
     )
+    return [line.replace("\0", " ") for line in lines]
 
 
 def clipped(text: str, length: int) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import pickle
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from concurrent.futures import CancelledError, Future
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -72,10 +72,13 @@ def run(
             stack.enter_context(closing(batch.job(index, Task(request, out, reporter))))
             for index, request in enumerate(requests)
         )
-        yield from _follow(waiting, 2 * (cluster.threads + _SPARE_JOBS if cluster else count))
+        at_once = 2 * (cluster.threads + _SPARE_JOBS if cluster else count)
+        yield from _follow(waiting, at_once, processes)
 
 
-def _follow(waiting: Iterator[Job[Outcome]], at_once: int) -> Iterator[Outcome]:
+def _follow(
+    waiting: Iterator[Job[Outcome]], at_once: int, processes: Processes
+) -> Iterator[Outcome]:
     running: dict[Future[Any], Job[Outcome]] = {}
     ready = list(itertools.islice(waiting, at_once))[::-1]
     while ready:
@@ -86,7 +89,7 @@ def _follow(waiting: Iterator[Job[Outcome]], at_once: int) -> Iterator[Outcome]:
             yield finished.value
             ready += itertools.islice(waiting, 1)
         if running and not ready:
-            ready = [running.pop(f) for f in wait(running, return_when=FIRST_COMPLETED).done]
+            ready = [running.pop(f) for f in processes.first_done(running)]
 
 
 @dataclass(frozen=True)

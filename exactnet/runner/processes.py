@@ -4,16 +4,17 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future, InvalidStateError
+from collections.abc import Callable, Collection
+from concurrent.futures import FIRST_COMPLETED, Future, InvalidStateError, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 from weakref import WeakSet
 
 import pebble
 
 T = TypeVar("T")
+_WATCH_SECONDS = 1
 
 # Pebble's polling interval. Its default would add a tenth of a second to every command.
 pebble.CONSTS.sleep_unit = 0.01
@@ -23,11 +24,11 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def exit_after(wait: Callable[[], object]) -> None:
-    """End this process as soon as `wait` returns."""
+def exit_after(block: Callable[[], object]) -> None:
+    """End this process as soon as `block` returns."""
 
     def watch() -> None:
-        wait()
+        block()
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
@@ -44,15 +45,24 @@ class Processes:
     def __init__(self, count: int) -> None:
         self._count = count
         self._pool = pebble.ProcessPool(count, initializer=_initialise)
-        self._futures: WeakSet[Future[object]] = WeakSet()
+        self._futures: WeakSet[Future[Any]] = WeakSet()
 
     def submit(self, work: Callable[[], T], timeout: float | None) -> Future[T]:
+        self._mend()
+        future = self._pool.schedule(work, timeout=timeout)
+        self._futures.add(future)
+        return future
+
+    def first_done(self, futures: Collection[Future[T]]) -> set[Future[T]]:
+        """Wait for one of these. A broken pool would leave the tasks in its queue pending."""
+        while not (done := wait(futures, _WATCH_SECONDS, FIRST_COMPLETED).done):
+            self._mend()
+        return done
+
+    def _mend(self) -> None:
         if not self._pool.active:
             self.close()
             self._pool = pebble.ProcessPool(self._count, initializer=_initialise)
-        future = self._pool.schedule(work, timeout=timeout)
-        self._futures.add(future)  # type: ignore[arg-type]
-        return future
 
     def close(self) -> None:
         """Stop every worker at once."""

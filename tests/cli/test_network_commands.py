@@ -1,0 +1,57 @@
+import json
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("line", "printed"),
+    [
+        ("eval abs.json -1/3", "1/3\n"),
+        ("eval abs.json -- -1/3", "1/3\n"),
+        ("eval abs.json -2^-3", "1/8\n"),
+        ("eval abs.json -1e5000", f"1{'0' * 5000}\n"),
+        ("eval pair.json -0.1 -1", "-3/5\n9/10\n"),
+        ("eval pair.json -1 --json 2", '{"x": ["-1", "2"], "outputs": ["3/2", "-3"]}\n'),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_eval_is_exact(cli, line, printed):
+    assert cli(line) == (0, printed, "")
+
+
+def test_eval_reads_points(cli):
+    Path("points.csv").write_bytes(b"x1,x2\r\n1,2\r\n\r\n-0.5,1/3\r\n")
+    assert cli("eval pair.json --points points.csv").out == "7/2 -1\n1/3 -5/6\n"
+
+
+def test_info(cli):
+    (info,) = cli("info abs.json --json").objects
+    assert [info[key] for key in ("inputs", "width", "depth", "size")] == ["1", "2", "1", "2"]
+    assert info["gates"] == {"identity": "1", "relu": "2"}
+    assert "gates 1 identity, 2 relu" in cli("info abs.json").text
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("eval abs.json", "either one number for each input, or --points"),
+        ("eval abs.json 1 --points p.csv", "either one number for each input, or --points"),
+        ("eval abs.json 1 2", "takes 1 input, not 2; for several points, use --points"),
+        ("eval pair.json 1", "takes 2 inputs, not 1"),
+        ("eval abs.json 1,5", "is not a number"),
+        ("eval abs.json 1e999999999", "limit"),
+        ("eval abs.json 1 --jsno", "No such option: --jsno"),
+        ("eval cycle.json 1", "cycle.json: node 1"),
+        ("info cut.json", "cut.json"),
+    ],
+)
+def test_bad_input_gets_one_line(cli, line, message):
+    document = json.loads(Path("abs.json").read_text())
+    document["network"]["nodes"][0][2][0][0] = 3  # an edge back from the output
+    Path("cycle.json").write_text(json.dumps(document))
+    Path("cut.json").write_text(Path("abs.json").read_text()[:40])
+    run = cli(line)
+    assert (run.status, run.out) == (2, "")
+    assert message in run.err
+    assert run.err.count("\n") == 1
