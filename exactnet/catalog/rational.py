@@ -29,6 +29,13 @@ def _small_network() -> Graph:
     return net.finish(net.relu(left / 2 - right / 4 + mpq(1, 8)))
 
 
+def _bump() -> Graph:
+    """Two layers and a skip connection. At the default eps, its quotient is quick to expand."""
+    net = Assembly(1)
+    (x,) = net.inputs
+    return net.finish(net.relu(x / 4 - net.relu(x) * mpq(5, 8) + mpq(1, 8)))
+
+
 def _substituted(claim: RationalActivation) -> Graph:
     r = least_odd_degree(claim.eps / claim.source.depth, min(claim.allowed, rational.MOST_DEGREE))
     if r is None:
@@ -96,7 +103,7 @@ ENTRIES = [
         "A ReLU network is within eps of one rational function of bounded degree.",
         {"eps": _EPS},
         _SUBSTITUTE,
-        subject=_small_network,
+        subject=_bump,
     ),
     Entry(
         "rational/corollary-1.4",

@@ -12,7 +12,7 @@ from ..network.assembly import Assembly
 from ..statements import arithmetic
 from . import gadgets
 
-_MOST_FACTORS = 10_000
+_MOST_FACTORS = 1000  # beyond this, one factor at a time is too slow to try
 
 
 def prefers_powers(p: Poly, d: int) -> bool:

@@ -13,6 +13,7 @@ from ..kernel.polynomial import Poly
 from ..kernel.staircase import Grid
 from ..network.assembly import Assembly
 from ..statements.approximation import Approximation
+from ..statements.extraction import COMPACT_STORED_BITS
 from .extraction import Stage, extract, relus, stages
 
 MOST_STORED_BITS = 2**25
@@ -53,7 +54,8 @@ class Layout(NamedTuple):
                 f"this needs {N}^{d * L} cells, and weights of as many bits; "
                 f"the limit is {limits.CELLS:,} cells"
             )
-        bits, most = self.grid.cells * self.word, min(MOST_STORED_BITS, 2**28 // N**2)
+        bits = self.grid.cells * self.word
+        most = min(COMPACT_STORED_BITS if self.compact else MOST_STORED_BITS, 2**28 // N**2)
         nodes = d * L * (N + 4) if self.compact else self.word * d * L * (5 * N + 13)
         if bits > most:
             raise BadInput(f"this stores {bits:,} bits; the limit with N = {N} is {most:,}")

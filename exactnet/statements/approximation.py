@@ -22,7 +22,7 @@ from ..kernel.staircase import Grid, check_distance, step_values
 from ..kernel.theorems import lipschitz, modulus
 from .claim import Claim, Defined, Witness, simplest
 from .deviation import Deviation, Worst, error_measures, shortened
-from .evidence import Condition, Evidence, Measure, Measured
+from .evidence import Condition, Evidence, Measured
 from .extraction import FLOOR_RELU
 from .given import Given
 from .modulus import moduli
@@ -35,6 +35,7 @@ class Approximation(Claim):
     layered = True
     several_outputs = False
     formula = "w_f(sqrt(d) N^-L) + 2 w_f(sqrt(d)) 2^(-NL)"
+    legend = "w_f is the modulus of continuity"
 
     def __init__(self, given: Given) -> None:
         super().__init__(given)
@@ -44,23 +45,22 @@ class Approximation(Claim):
         self.normalisation = given.choice("normalisation", "midpoint", "paper")
         self.targets, defined = given.functions("f", self.dimension)
         require(self.several_outputs or len(self.targets) == 1, "f must be a single expression")
-        for f in self.targets:
-            variables, _ = self.terms.reachable([f])
-            require(
-                "floor" not in self.terms.gates([f]),
-                "f must be continuous on the cube, and floor makes jumps",
-            )
-            require(
-                variables or f.is_constant,
-                "for an irrational constant f the bound is 0, which no rational network meets",
-            )
+        require(
+            "floor" not in self.terms.gates(self.targets),
+            "f must be continuous on the cube, and floor makes jumps",
+        )
+        require(
+            self.terms.reachable(self.targets)[0] or all(f.is_constant for f in self.targets),
+            "f is an irrational constant, so w_f is 0 and no rational network is that close to it",
+        )
         self.hypotheses.append(Defined("f is defined", self.cube, defined))
         self.read_sizes(given)
+        sizes = [f"{name.replace('_', ' ')} at most {most}" for name, most in self.limits.items()]
         self.text = (
-            f"For f = {given.parameters['f']} on [0,1]^{self.dimension}, a "
-            f"{self.activations[1].capitalize()}-ReLU network of width {self.limits['width']} and "
-            f"depth {self.limits['depth']} is within {self.formula} of f at every point."
-        ) + " Here w_f is the modulus of continuity." * ("w_f" in self.formula)
+            f"For f = {given.parameters['f']} on [0,1]^{self.dimension}, this "
+            f"{self.activations[1].capitalize()}-ReLU network, with {' and '.join(sizes)}, is "
+            f"within {self.formula} of f at every point. Here {self.legend}."
+        )
 
     def read_sizes(self, given: Given) -> None:
         """Set `limits`, `radius`, `tail`, and the sizes (N, L) at which Theorem 2.1 gives them."""
@@ -128,14 +128,9 @@ class Approximation(Claim):
         x = read_point(evidence.take("x"), self.cube)
         error = Deviation(self.cube, self.errors).at(self.terms, x, evidence.precision)
         require(error.low > bound.high, "the error at the witness is not seen to pass the bound")
-        measured: dict[str, Measure] = {
-            "bound": simplest(bound),
-            "error_at_witness": simplest(error),
-        }
-        return Witness("it is false that the error is within the bound", x), {
-            **self.sizes,
-            **measured,
-        }
+        witness = Witness("it is false that the error is within the bound", x)
+        figures = {"bound": simplest(bound), "error_at_witness": simplest(error)}
+        return witness, {**self.sizes, **figures}
 
 
 class CeilingApproximation(Approximation):
@@ -167,6 +162,7 @@ class LipschitzApproximation(RootExponential):
     """Corollary 1.2. As w_f(r) <= mu r, Theorem 1.1's bound is at most this one."""
 
     formula = "3 mu sqrt(d) N^-sqrt(L)"
+    legend = "mu is a Lipschitz constant of f in the Euclidean norm, which is proved too"
 
     def read_sizes(self, given: Given) -> None:
         super().read_sizes(given)
@@ -202,6 +198,7 @@ class VectorApproximation(RootExponential):
     """Corollary 4.2."""
 
     several_outputs = True
+    legend = "this holds for each output, and w_f is the greatest of their moduli of continuity"
 
 
 def _greatest(enclosures: list[Interval]) -> Interval:

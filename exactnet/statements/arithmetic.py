@@ -46,8 +46,8 @@ class Gadget(Claim):
         )
         error = spelled_number(Poly.of(self.bound or 0).constant)
         self.text = (
-            f"A ReLU network of at most {budget.size} nodes and depth {budget.depth} is within "
-            f"{error} of {name} on all of {spelled(domain)}{ends}{extra}."
+            f"This ReLU network, with at most {budget.size} nodes and depth at most "
+            f"{budget.depth}, is within {error} of {name} on all of {spelled(domain)}{ends}{extra}."
         )
 
     def state(self, graph: Graph) -> None:
@@ -106,7 +106,7 @@ class Polynomial(Gadget):
         p, cube, self.output_range = given.polynomial("p", d), [reals(0, 1)] * d, (-1, 1)
         self.hypotheses.append(Condition("-1 <= p <= 1", cube, between(-1, p, 1)))
         name = f"p = {given.parameters['p']}"
-        self.approximates(name, p, cube, budgets.polynomial(p, d, self.eps))
+        self.approximates(name, p, cube, budgets.polynomial(p, d, self.eps), ", as p has")
 
 
 def _is_doubling(given: Given) -> bool:
@@ -165,7 +165,7 @@ class Switch(Gadget):
         budget = budgets.switch([_measured(self.terms, g) for g in self.branches], self.levels)
         name, extra = (
             f"f = {given.parameters['f']}",
-            ", given branches within eps of f between knots",
+            ". Each given branch is in [0,B], and within eps of f, between its neighbouring knots",
         )
         self.approximates(name, f, [reals(knots[1], knots[-2])], budget, extra)
 
@@ -186,7 +186,8 @@ class Quotient(Gadget):
             Condition("2^-k <= q <= 1", cube, between(two_to(-k), q, 1)),
         ]
         name = f"({given.parameters['p']}) / ({given.parameters['q']})"
-        self.approximates(name, p * self.terms.inverse(q), cube, self.plan.budget(p, q, d))
+        extra = f", where the numerator is in [-1,1] and the denominator in [2^-{k},1]"
+        self.approximates(name, p * self.terms.inverse(q), cube, self.plan.budget(p, q, d), extra)
 
 
 def _measured(terms: Terms, poly: Poly) -> Budget:

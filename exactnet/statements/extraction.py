@@ -20,24 +20,13 @@ from .evidence import Condition, Evidence, Measured
 from .given import Given
 
 FLOOR_RELU = ("relu", "floor")
-MOST_BLOCKS = 1024
-STORED_BITS = 2**24
+MOST_BLOCKS, MOST_COMPACT_BLOCKS = 1024, 256
+# A compact extractor keeps the whole string at every level, so its proof grows faster.
+STORED_BITS, COMPACT_STORED_BITS = 2**24, 2**22
 
 
 def strings(count: int) -> Range:
     return integers(0, two_to(count) - 1)
-
-
-def require_storable(blocks: int, base: int, exponent: int, word: int = 1) -> int:
-    """The number of bits, word * base^exponent, unless the weights that hold them are too long."""
-    most = min(STORED_BITS, 2**28 // blocks**2)
-    power = int(base**exponent) if exponent * (base.bit_length() - 1) <= 64 else None
-    need = f"{word * power:,}" if power else f"{base}^{exponent}"
-    require(
-        power and word * power <= most,
-        f"this needs weights of {need} bits; the limit with {blocks} blocks is {most:,}",
-    )
-    return word * (power or 0)
 
 
 class _Extraction(Claim):
@@ -47,12 +36,22 @@ class _Extraction(Claim):
     def __init__(self, given: Given) -> None:
         super().__init__(given)
         self.compact = given.choice("variant", "paper", "compact") == "compact"
-        self.blocks = given.integer("N", 1, MOST_BLOCKS)
+        self.blocks = given.integer("N", 1, MOST_COMPACT_BLOCKS if self.compact else MOST_BLOCKS)
+
+    def storable(self, exponent: int, word: int = 1) -> int:
+        """The number of bits, word * N^exponent, unless the weights that hold them are too long."""
+        N, count = self.blocks, int(word * self.blocks**exponent)
+        most = min(COMPACT_STORED_BITS if self.compact else STORED_BITS, 2**28 // N**2)
+        need = f"{count:,}" if count <= 2**64 else f"{N}^{exponent}"
+        require(
+            count <= most,
+            f"this needs weights of {need} bits; the limit with {N} blocks is {most:,}",
+        )
+        return count
 
     def shape(self) -> str:
-        return (
-            f"a Floor-ReLU network of width {self.limits['width']} and depth {self.limits['depth']}"
-        )
+        width, depth = self.limits["width"], self.limits["depth"]
+        return f"this Floor-ReLU network, of width at most {width} and depth at most {depth},"
 
     def reads(self, graph: Graph, count: int, indices: int, unit: mpq = ONE) -> None:
         """The goal: on (s, n), the output is `unit` times the n-th of `indices` groups of bits."""
@@ -72,7 +71,7 @@ class BlockExtraction(_Extraction):
     def __init__(self, given: Given) -> None:
         super().__init__(given)
         N, J = self.blocks, given.integer("J", 1, STORED_BITS)
-        self.length, self.count = J, require_storable(N, N, 1, J)
+        self.length, self.count = J, self.storable(1, J)
         self.limits = (
             {"width": max(N, 2), "depth": 2} if self.compact else {"width": 2 * N, "depth": 4}
         )
@@ -91,7 +90,7 @@ class NestedExtraction(_Extraction):
     def __init__(self, given: Given, *, stored: bool) -> None:
         super().__init__(given)
         N, L = self.blocks, given.integer("L", 1, 1000)
-        self.levels, self.count = L, require_storable(N, N, L)
+        self.levels, self.count = L, self.storable(L)
         width, depth = (max(N, 4), 2 * L) if self.compact else (2 * N + 2, 7 * L - 3)
         self.limits = {"width": width, "depth": depth + stored}
 
@@ -139,9 +138,9 @@ class Shattering(NestedExtraction):
     def __init__(self, given: Given) -> None:
         super().__init__(given, stored=True)
         self.text = (
-            f"The points 1..{self.count} are shattered by {self.shape()}: with its first hidden "
-            f"node's bias set to 0.t, it maps each m to the m-th bit of t, for every string t of "
-            f"{self.count} bits. So this architecture has VC-dimension at least {self.count}."
+            f"For every string t of {self.count} bits, {self.shape()} with its first hidden "
+            f"node's bias set to 0.t, maps each m = 1..{self.count} to the m-th bit of t. So it "
+            f"shatters those points, and its architecture has VC-dimension at least {self.count}."
         )
 
     def state(self, graph: Graph) -> None:
@@ -193,12 +192,13 @@ class Recipe(Claim):
         require(given.text("variant") == "paper", "all is only available for variant=paper")
         self.nested = nested
         self.text = (
-            "For all N and L, the paper's recipe gives a Floor-ReLU network of width 2N+2 and "
-            "depth 7L-3 that maps (0.t, m) to the m-th bit of t, for every string t of N^L bits."
+            "For all N and L, the paper's recipe gives a Floor-ReLU network of width at most 2N+2 "
+            "and depth 7L-3 that maps (0.t, m) to the m-th bit of t, for every string t of N^L "
+            "bits and every m = 1..N^L."
             if nested
             else "For all N and J, the paper's recipe gives a Floor-ReLU network of width 2N and "
             "depth 4 that maps (0.t, n) to the n-th block of J bits of t, for every string t of "
-            "NJ bits."
+            "NJ bits and every n = 1..N."
         ) + " This proves the recipe; only an instance certificate proves a built network."
 
     def confirm(self, evidence: Evidence) -> Measured:

@@ -86,7 +86,7 @@ class NewmanNetwork(Claim):
         self.limits = {"degree": r}
         self.bound = FACTOR * self.terms.apply("exp", -self.terms.root(Poly.of(r)))
         self.text = (
-            f"A network with rational weights, which is a rational function of degree at most {r}, "
+            f"This network, a rational function of degree at most {r} with rational weights, "
             f"is within (3/2) exp(-sqrt({r})) of |x| on all of [-1,1]."
         )
 

@@ -6,6 +6,7 @@ from ..kernel.bernstein import dense
 from ..kernel.errors import require
 from ..kernel.facts import Fact, between, equal, reals
 from ..kernel.graph import Graph
+from ..kernel.interval import Interval
 from ..kernel.numbers import ONE, ZERO, read_number, two_to
 from ..kernel.polynomial import Poly
 from ..kernel.roots import common_factor, divide, has_root, sign_changes, sign_variations
@@ -33,11 +34,11 @@ class SawtoothSeparation(Claim):
         self.k = k = given.integer("k", 3, 20_000)
         self.limits = {"width": 2, "depth": 2 * k}
         self.text = (
-            f"A ReLU network with {2 * k} layers of at most 2 nodes computes the tent map composed "
-            f"{k} times, which crosses 1/2 exactly 2^{k} times on [0,1]. Every rational function "
-            f"with at most 2^{k - 2} terms in all is at least 1/64 away from it in L1."
+            f"On [0,1], this ReLU network, with at most {2 * k} layers of at most 2 nodes, is the "
+            f"tent map composed {k} times, which crosses 1/2 exactly 2^{k} times. Every rational "
+            f"function with at most 2^{k - 2} terms in all is at least 1/64 away from it in L1."
         )
-        self.rival: Poly | None = None  # g in lowest terms, unless it has a pole in [0,1]
+        self.rival: Poly | None = None  # g, made continuous, unless it has a pole in [0,1]
         self.rival_counts: Measured = {}
         if "g" in given:
             self._read_rival(given)
@@ -45,8 +46,8 @@ class SawtoothSeparation(Claim):
     def _read_rival(self, given: Given) -> None:
         g, function = given.function("g", 1)
         require(self.terms.gates([g]) <= RATIONAL_GATES, "g must be a rational function of x")
-        for fact in function.defined:
-            divisor = as_quotient(self.terms, fact.poly)[0].numerator
+        divisors = [as_quotient(self.terms, fact.poly)[0].numerator for fact in function.defined]
+        for fact, divisor in zip(function.defined, divisors, strict=True):
             require(fact.relation == "!=" and divisor.coefficients, "g is not defined")
         (p, q), _ = as_quotient(self.terms, g)
         count = len(p.coefficients) + len(q.coefficients)
@@ -64,6 +65,8 @@ class SawtoothSeparation(Claim):
         }
         if has_root(bottom, ZERO, ONE):
             self.text += " The given g has a pole in [0,1], so its distance is infinite."
+        elif not any(has_root(dense(divisor), ZERO, ONE) for divisor in divisors):
+            self.rival = g  # as written, since a sparse g is far cheaper to enclose
         else:
             numerator, denominator = (self.terms.polynomial(c, variable(0)) for c in (top, bottom))
             self.rival = self.terms.product(numerator, self.terms.inverse(denominator))
@@ -86,9 +89,8 @@ class SawtoothSeparation(Claim):
             constant = read_number(evidence.take("lipschitz"))
             evidence.cite(averaging.NAME)
             evidence.cite(lipschitz.NAME)
-            measured["l1_error"] = shortened(
-                averaging.distance(theory, self.rival, k, constant, mean)
-            )
+            error = averaging.distance(theory, self.rival, k, constant, mean)
+            measured["l1_error"] = shortened(Interval(max(error.low, distance), error.high))
         elif self.rival is not None:
             measured["l1_error"] = shortened(
                 evidence.integral("l1", self.output - self.rival, UNIT[0])
@@ -104,8 +106,8 @@ class SawtoothForAll(Claim):
     text = (
         "For every k >= 3, k copies of this block form a ReLU network with 2k layers of at most 2 "
         "nodes that crosses 1/2 exactly 2^k times on [0,1]. Every rational function with at most "
-        "2^(k-2) terms in all is at least 1/64 away from it in L1, and indeed l1_lower_bound + "
-        "2^(-k-2)."
+        "2^(k-2) terms in all is at least 1/64 away from it in L1 there, and indeed at least the "
+        "measured lower bound plus 2^(-k-2)."
     )
 
     def state(self, graph: Graph) -> None:
@@ -139,9 +141,9 @@ class LogisticSeparation(Claim):
         self.k = k = given.integer("k", 3, 20_000)
         self.limits = {"size": k, "depth": k, "degree": 2}
         self.text = (
-            f"A network of {k} nodes with rational activations of degree 2 computes 4x(1-x) "
-            f"composed {k} times. Every rational function with at most 2^{k - 2} terms in all is "
-            "at least 1/128 away from it in L1 on [0,1]."
+            f"On [0,1], this network, with at most {k} rational nodes of degree at most 2, is "
+            f"4x(1-x) composed {k} times. Every rational function with at most 2^{k - 2} terms in "
+            "all is at least 1/128 away from it in L1."
         )
 
     def state(self, graph: Graph) -> None:

@@ -35,7 +35,7 @@ class ShallowLowerBound(Claim):
             self.layers = given.integer("layers", 1, 10**4)
             self.node_count = given.integer("nodes", 1, 10**9)
             subject = (
-                f"Every ReLU network with at most l = {self.layers} layers and m = "
+                f"Every ReLU network with one input and at most l = {self.layers} layers and m = "
                 f"{self.node_count} nodes in all"
             )
         self.text = f"{subject} is at least 1 / (27648 (2m)^(2l)) away from 1/x in L1 on [1/2,3/4]."

@@ -4,7 +4,7 @@ from gmpy2 import mpq
 
 from ..kernel import interval
 from ..kernel.document import read_integer
-from ..kernel.errors import require
+from ..kernel.errors import Rejected, require
 from ..kernel.facts import Fact, reals
 from ..kernel.graph import Graph, Node
 from ..kernel.interval import Interval
@@ -13,7 +13,7 @@ from ..kernel.numbers import ONE, ceiling
 from ..kernel.polynomial import Poly
 from ..kernel.terms import variables
 from ..kernel.theorems import degree
-from .claim import Claim
+from .claim import Claim, Witness
 from .deviation import Deviation
 from .evidence import Condition, Evidence, Measured
 from .given import Given
@@ -47,9 +47,10 @@ class RationalActivation(Claim):
         self.allowed = degree_allowed(source.depth, self.eps)
         self.limits = {"degree": self.allowed}
         self.text = (
-            f"Replacing every ReLU of the given network ({source.depth} layers, |a|_1 + |b| <= 1 "
-            f"at each node) by one rational function of degree at most {self.allowed} moves its "
-            f"output by at most {spelled_number(self.eps)} anywhere on {spelled(self.cube)}."
+            f"There is a rational function of degree at most {self.allowed} which, in place of "
+            f"every ReLU of the given network ({source.depth} layers, |a|_1 + |b| <= 1 at each "
+            f"node), moves no output by more than {spelled_number(self.eps)} anywhere on "
+            f"{spelled(self.cube)}."
         )
 
     def state(self, graph: Graph) -> None:
@@ -67,6 +68,9 @@ class RationalActivation(Claim):
         self.deviation = Deviation(
             self.cube, [a - b for a, b in zip(outputs, targets, strict=True)]
         )
+
+    def refute(self, evidence: Evidence) -> tuple[Witness, Measured]:
+        raise Rejected("this claims that some replacement works, so a bad one does not refute it")
 
 
 class SingleQuotient(RationalActivation):

@@ -25,5 +25,5 @@ def distance(theory: Theory, g: Poly, k: int, lipschitz: mpq, mean: Interval) ->
     """The L1 distance from the sawtooth with 2^k laps, given the integral `mean` of h(g)."""
     facts = lipschitz_facts(theory.table.terms, g, 1, Poly.of(lipschitz))
     theory.require(domain_facts([reals(0, 1)]), facts, "the Lipschitz constant of g")
-    slack = lipschitz * two_to(-k) / 2
+    slack = min(lipschitz * two_to(-k), ONE) / 2
     return mean + Interval(-slack, slack)

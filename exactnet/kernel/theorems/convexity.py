@@ -4,7 +4,7 @@ from gmpy2 import mpq
 
 from ..derivative import derivative
 from ..errors import require
-from ..facts import Fact, Range, domain_facts
+from ..facts import Fact, Range, domain_facts, reals
 from ..numbers import floor, power
 from ..polynomial import Poly
 from ..terms import Terms
@@ -32,7 +32,8 @@ def distance_from_pieces(
 ) -> mpq:
     """A lower bound on the L1 distance from f to any function with so many affine pieces."""
     require(curvature >= 0 and pieces >= 1, "the curvature and the piece count must be positive")
+    require(values.low < values.high and not values.integer, "the domain must be an interval")
     require(theory.table.terms.reachable([f])[0] == [0], "the target has one variable")
     facts = curvature_facts(theory.table.terms, f, curvature)
-    theory.require(domain_facts([values]), facts, "the target's curvature")
+    theory.require(domain_facts([reals(values.low, values.high)]), facts, "the target's curvature")
     return curvature * (values.high - values.low) ** 3 / (32 * pieces**2)

@@ -41,6 +41,7 @@ from .lookup import Lookup
 from .staircase import StepDistance
 
 _EFFORT = 200_000
+_FAINT_BITS = 1024  # more precision, for an f that hardly varies
 
 
 class Extent(NamedTuple):
@@ -62,6 +63,7 @@ class Approximator:
         proof.precision = 128 + self.layout.word
         self._assume()
         self.extents = [self._extent(f) for f in claim.targets]
+        self._require_variation()
         self.tables = [self._table(index) for index in range(len(claim.targets))]
 
     def graph(self) -> Graph:
@@ -130,21 +132,43 @@ class Approximator:
             ) from None
 
     def _extent(self, f: Poly) -> Extent:
-        proof, cube = self.proof, self.claim.cube
-        maxima = [Maximum(proof, cube, [side], effort=_EFFORT) for side in (-f, f)]
-        spread = maxima[0].peak.height + maxima[1].peak.height
-        spread = (
-            spread if spread > two_to(-proof.precision // 2) * abs(maxima[1].peak.height) else ONE
-        )
-        spread = spread or ONE
-        proof.precision += max(magnitude(maxima[1].peak.height / spread), 0)
+        proof, varying = self.proof, f - f.constant
+        maxima, spread = self._extremes(varying)
+        if spread:
+            size = abs(f.constant) + abs(maxima[1].peak.height)
+            proof.precision += max(magnitude(size / spread), 0)
         ends = []
         for maximum in maxima:
             try:
-                ends.append(maximum.prove(lambda _: spread * TIGHT / 4))
+                ends.append(maximum.prove(lambda _: (spread or TIGHT) * TIGHT / 4))
             except GaveUp:
                 ends.append(maximum.prove_crudely())
-        return Extent(-ends[0], ends[1], maxima[0].peak.point, maxima[1].peak.point)
+        points = (maximum.peak.point for maximum in maxima)
+        return Extent(f.constant - ends[0], f.constant + ends[1], *points)
+
+    def _extremes(self, f: Poly) -> tuple[list[Maximum], mpq]:
+        """The peaks of -f and f, and how far apart f is seen to be there, which may be 0."""
+        proof, cube, usual = self.proof, self.claim.cube, self.proof.precision
+        for extra in (0, _FAINT_BITS):
+            proof.precision = usual + extra
+            maxima = [Maximum(proof, cube, [side], effort=_EFFORT) for side in (-f, f)]
+            low, high = (evaluate(self.terms, f, m.peak.point, proof.precision) for m in maxima)
+            if (high - low).low > (high - low).width * two_to(64):
+                return maxima, (high - low).low
+        # A narrow bump may yet be found while bounding f, but a constant is not worth much effort.
+        proof.precision = usual
+        return [Maximum(proof, cube, [side], effort=_EFFORT // 8) for side in (-f, f)], ZERO
+
+    def _require_variation(self) -> None:
+        """The bound's second summand pays for rounding, so it must be seen to be positive."""
+        gaps = []
+        for f, extent in zip(self.claim.targets, self.extents, strict=True):
+            low, high = (evaluate(self.terms, f, x, self.proof.precision) for x in extent[2:])
+            gaps.append(abs(high - low))
+        if not any(gap.low for gap in gaps) and any(
+            extent[0] < extent[1] for extent in self.extents
+        ):
+            raise GaveUp("f seems to be constant, but is not seen to be one rational number")
 
     def _table(self, index: int) -> Codes:
         f, extent, grid, bits = (

@@ -62,12 +62,13 @@ def _tail_starts(r: int) -> bool:
         return False
 
 
+def relu_error(r: int) -> mpq:
+    """What the rational ReLU will be shown to err by: half of Newman's error, and 1% to spare."""
+    return -round_down(-newman.sup_error(r, peak(r)).high * mpq(101, 200), 12)
+
+
 def least_odd_degree(error: mpq, most: int) -> int | None:
-    """The least odd r whose rational ReLU is this close. It errs by half of Newman's sup error."""
-
-    def enough(r: int) -> bool:
-        return newman.sup_error(r, peak(r)).high * mpq(101, 200) <= error
-
+    """The least odd r whose rational ReLU is this close."""
     degrees = range(3, most + 1, 2)
-    position = bisect_left(degrees, True, key=enough)
+    position = bisect_left(degrees, True, key=lambda r: relu_error(r) <= error)
     return degrees[position] if position < len(degrees) else None

@@ -11,18 +11,21 @@ from ...kernel.lowering import activate, lower
 from ...kernel.numbers import write_number
 from ...kernel.polynomial import Poly
 from ...kernel.terms import variables
+from ...kernel.theorems.degree import activation_degree
 from ...statements.substitution import RationalActivation, SingleQuotient
 from ..general import PROVED
 from ..proof import Proof
 from ..search import Search
 from ..steps import Product, Steps
+from .newman import relu_error
 
-_MOST_EXPANDED_TERMS = 300
+_MOST_EXPANDED_TERMS = 400
 
 
 def prove_substitution(claim: RationalActivation, graph: Graph, proof: Proof) -> str:
-    terms, step = proof.terms, claim.eps / claim.source.depth
-    lemma = _node_lemma(proof, next(n for n in graph.nodes if n.activation == "rational"), step)
+    terms, activation = proof.terms, next(n for n in graph.nodes if n.activation == "rational")
+    step = relu_error(activation_degree(activation))
+    lemma = _node_lemma(proof, activation, step)
     steps = Steps(proof, domain_facts(claim.cube))
     exact = lower(terms, claim.source, variables(graph.inputs)).values
     ranges = [between(-1, value, 1) for value in claim.nodes]
