@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import itertools
 import pickle
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import CancelledError, Future
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ from ..errors import BadInput
 from ..request import Request
 from ..result import Result
 from .answers import Answer, Reporter, Task
-from .cluster import Cluster
+from .cluster import LOST, Cluster
 from .folder import prepare, store
 from .processes import Processes, cause_of_death, usable_cores
 from .remote import Search
@@ -29,6 +29,7 @@ T = TypeVar("T")
 # A job yields each future that it must wait for, so that one thread can follow many jobs.
 Job = Generator[Future[Any], None, T]
 
+_WATCH_SECONDS = 1
 _SPARE_JOBS = 64  # queued on a cluster beyond its threads, for workers that join later
 
 
@@ -73,12 +74,10 @@ def run(
             for index, request in enumerate(requests)
         )
         at_once = 2 * (cluster.threads + _SPARE_JOBS if cluster else count)
-        yield from _follow(waiting, at_once, processes)
+        yield from _follow(waiting, at_once, batch)
 
 
-def _follow(
-    waiting: Iterator[Job[Outcome]], at_once: int, processes: Processes
-) -> Iterator[Outcome]:
+def _follow(waiting: Iterator[Job[Outcome]], at_once: int, batch: _Batch) -> Iterator[Outcome]:
     running: dict[Future[Any], Job[Outcome]] = {}
     ready = list(itertools.islice(waiting, at_once))[::-1]
     while ready:
@@ -89,7 +88,7 @@ def _follow(
             yield finished.value
             ready += itertools.islice(waiting, 1)
         if running and not ready:
-            ready = [running.pop(f) for f in processes.first_done(running)]
+            ready = [running.pop(f) for f in batch.first_done(running)]
 
 
 @dataclass(frozen=True)
@@ -111,6 +110,13 @@ class _Batch:
         except Exception as error:
             answer = task.unknown(self._reason(error))
         return _saved(index, answer, task.folder)
+
+    def first_done(self, futures: Collection[Future[Any]]) -> set[Future[Any]]:
+        while not (done := wait(futures, _WATCH_SECONDS, FIRST_COMPLETED).done):
+            self.processes.mend()
+            if self.cluster:
+                self.cluster.notice_loss()
+        return done
 
     def _call(self, work: Callable[[], T]) -> Job[T]:
         future = self.processes.submit(work, self.timeout)
@@ -153,7 +159,7 @@ class _Batch:
         if isinstance(error, MemoryError):
             return "it ran out of memory"
         if isinstance(error, CancelledError):
-            return "the scheduler cancelled it, or went away"
+            return LOST
         return f"it failed with {type(error).__name__}: {str(error)[:200]}"
 
 

@@ -4,8 +4,8 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Collection
-from concurrent.futures import FIRST_COMPLETED, Future, InvalidStateError, wait
+from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -14,7 +14,6 @@ from weakref import WeakSet
 import pebble
 
 T = TypeVar("T")
-_WATCH_SECONDS = 1
 
 # Pebble's polling interval. Its default would add a tenth of a second to every command.
 pebble.CONSTS.sleep_unit = 0.01
@@ -48,18 +47,13 @@ class Processes:
         self._futures: WeakSet[Future[Any]] = WeakSet()
 
     def submit(self, work: Callable[[], T], timeout: float | None) -> Future[T]:
-        self._mend()
+        self.mend()
         future = self._pool.schedule(work, timeout=timeout)
         self._futures.add(future)
         return future
 
-    def first_done(self, futures: Collection[Future[T]]) -> set[Future[T]]:
-        """Wait for one of these. A broken pool would leave the tasks in its queue pending."""
-        while not (done := wait(futures, _WATCH_SECONDS, FIRST_COMPLETED).done):
-            self._mend()
-        return done
-
-    def _mend(self) -> None:
+    def mend(self) -> None:
+        """Replace a broken pool, and fail the tasks that it would leave pending for ever."""
         if not self._pool.active:
             self.close()
             self._pool = pebble.ProcessPool(self._count, initializer=_initialise)

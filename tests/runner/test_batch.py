@@ -1,7 +1,7 @@
 import multiprocessing
 import os
 import signal
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import closing
 from functools import partial
 
@@ -58,7 +58,9 @@ def test_the_pool_outlives_an_idle_workers_death():
         worker = processes.submit(os.getpid, None).result(60)
         os.kill(worker, signal.SIGKILL)
         # This task may be caught by the break, in which case `run` would submit it again.
-        processes.first_done([processes.submit(os.getpid, None)])
+        caught = processes.submit(os.getpid, None)
+        while not wait([caught], 0.05).done:
+            processes.mend()
         assert processes.submit(os.getpid, None).result(60) != worker
 
 
@@ -80,7 +82,7 @@ def test_a_dishonest_worker_proves_nothing(tmp_path, monkeypatch):
         threads = 1
 
         def __init__(self, address):
-            self.close = lambda: None
+            self.close = self.notice_loss = lambda: None
 
         def submit(self, search):
             future = Future()

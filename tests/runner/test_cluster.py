@@ -11,7 +11,8 @@ import pytest
 
 import exactnet as en
 from exactnet.request import catalog_request
-from exactnet.runner.cluster import Cluster
+from exactnet.runner.batch import run
+from exactnet.runner.cluster import LOST, Cluster
 from exactnet.runner.remote import Search
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -27,7 +28,7 @@ def wait_until(condition):
 
 @pytest.fixture
 def cluster(tmp_path):
-    """The scheduler's address, and the workers."""
+    """The scheduler's address and process, and the workers' processes."""
     note = tmp_path / "scheduler.json"
     with ExitStack() as stack:
 
@@ -40,15 +41,19 @@ def cluster(tmp_path):
             stack.callback(process.kill)
             return process, log
 
-        start("scheduler", "scheduler", "--port", "0")
+        scheduler, _ = start("scheduler", "scheduler", "--port", "0")
         options = ("--no-nanny", "--nthreads", "1", "--local-directory", tmp_path)
         workers = [start(f"worker-{n}", "worker", *options) for n in range(2)]
         wait_until(lambda: all("Registered to" in log.read_text() for _, log in workers))
-        yield json.loads(note.read_text())["address"], [process for process, _ in workers]
+        yield (
+            json.loads(note.read_text())["address"],
+            scheduler,
+            [process for process, _ in workers],
+        )
 
 
-def test_a_sweep_survives_the_loss_of_a_worker(cluster, tmp_path):
-    address, workers = cluster
+def test_losing_a_worker_and_then_the_scheduler(cluster, tmp_path):
+    address, scheduler, workers = cluster
     out = tmp_path / "out"
     out.mkdir()
     earlier = catalog_request("rational/newman", {"r": 6})
@@ -69,6 +74,15 @@ def test_a_sweep_survives_the_loss_of_a_worker(cluster, tmp_path):
         certificate = en.verify(result["certificate"]).certificate
         assert certificate == en.check("rational/newman", r=r).certificate
 
+    # More checks than are queued at once, so that some are submitted after the loss.
+    requests = [catalog_request("rational/newman", {"r": r}) for r in range(7, 150)]
+    outcomes = run(requests, out, scheduler=address)
+    assert next(outcomes).result.verdict == "proved"
+    scheduler.kill()
+    rest = list(outcomes)
+    assert len(rest) == len(requests) - 1
+    assert (rest[-1].result.verdict, rest[-1].result.reason) == ("unknown", LOST)
+
 
 def test_a_remote_search_times_out():
     with pytest.raises(TimeoutError):
@@ -87,6 +101,6 @@ def test_an_unreachable_scheduler_is_bad_input(monkeypatch):
 
 def test_missing_dask_is_bad_input(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    monkeypatch.setitem(sys.modules, "distributed.comm", None)
+    monkeypatch.setitem(sys.modules, "distributed.comm.addressing", None)
     with pytest.raises(en.BadInput, match=r"pip install 'exactnet\[dask\]'"):
         Cluster("tcp://127.0.0.1:1")
