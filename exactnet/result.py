@@ -103,6 +103,12 @@ class Result:
             n: _plain(getattr(self, n)) for n in (*names, "measured", "witness", "worst", "reason")
         }
 
+    def _repr_html_(self) -> str:
+        """What Jupyter shows: the verdict, the statement, the numbers and the figures."""
+        from .report.notebook import notebook_html
+
+        return notebook_html(self)
+
 
 def verify(path: PathLike) -> Result:
     """Replay a certificate file. Raises InvalidCertificate unless the kernel accepts it."""

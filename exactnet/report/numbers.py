@@ -8,22 +8,25 @@ from gmpy2 import mpq, mpz
 from ..kernel.numbers import bit_size
 from ..result import Enclosure
 
-Rounding = Literal["down", "up"]
+Rounding = Literal["down", "up", "nearest"]
 DIGITS = 7
 _SHORT_BITS = 40
 _SHORT_TEXT = 16
 
 
 def decimal(value: mpq, rounding: Rounding, digits: int = DIGITS) -> str:
-    """`value` to so many significant digits, rounded towards minus or plus infinity.
+    """`value` to so many significant digits. "down" is towards minus infinity.
 
     >>> decimal(mpq(2, 3), "down", 3), decimal(mpq(2, 3), "up", 3), decimal(mpq(2) ** 1000, "up", 3)
     ('0.666', '0.667', '1.08e301')
     """
     if value == 0:
         return "0"
-    leading, exponent, exact = _leading_digits(abs(value), digits)
-    if not exact and (rounding == "up") == (value > 0):
+    longer, exponent, exact = _leading_digits(abs(value), digits + 1)
+    leading, following = divmod(longer, 10)
+    if rounding == "nearest":
+        leading += following >= 5
+    elif (following or not exact) and (rounding == "up") == (value > 0):
         leading += 1
     exponent += len(str(leading)) - digits  # 999 may have become 1000
     text, sign = str(leading).rstrip("0"), "-" * (value < 0)
@@ -34,24 +37,26 @@ def decimal(value: mpq, rounding: Rounding, digits: int = DIGITS) -> str:
     return f"{sign}{text[:whole]}.{text[whole:]}".rstrip(".")
 
 
-def _leading_digits(value: mpq, digits: int) -> tuple[mpz, int, bool]:
+def _leading_digits(value: mpq, digits: int) -> tuple[int, int, bool]:
     """The first digits, the first one's power of ten, and whether nothing follows them."""
     # On integers alone: reducing a fraction of 2^24 bits would take seconds.
     top, bottom = value.numerator, value.denominator
     exponent = (top.bit_length() - bottom.bit_length()) * 301029995664 // 10**12 - 2
     shift = digits - 1 - exponent
     scale = mpz(10) ** abs(shift)
-    leading, rest = divmod(top * scale, bottom) if shift >= 0 else divmod(top, bottom * scale)
+    top, bottom = (top * scale, bottom) if shift >= 0 else (top, bottom * scale)
+    leading = int(top // bottom)
+    divides = bottom * leading == top
     surplus = len(str(leading)) - digits
-    leading, dropped = divmod(leading, mpz(10) ** surplus)
-    return leading, exponent + surplus, not rest and not dropped
+    leading, dropped = divmod(leading, 10**surplus)
+    return leading, exponent + surplus, divides and not dropped
 
 
 def short_exact(value: mpq) -> str | None:
     """The exact value as it can be typed, if that is short: 7, 3/32, 2^-64 or 1e-141."""
     top, bottom = abs(value.numerator), value.denominator
     power = top.bit_length() - bottom.bit_length()
-    if top.bit_count() == 1 == bottom.bit_count() and not -8 < power < 20:
+    if int(top).bit_count() == 1 == int(bottom).bit_count() and not -8 < power < 20:
         return f"{'-' * (value < 0)}2^{power}"
     if bottom == 1 and bit_size(value) <= _SHORT_BITS:
         return str(value)
@@ -82,7 +87,7 @@ def show(value: mpq | int | Enclosure, rounding: Rounding | None = None) -> str:
         return text if exact in (None, text) else f"{text} ({exact})"
     if exact is None:
         return f"[{low}, {high}]"
-    return f"{exact} (about {low if lower > 0 else high})" if {"/", "^"} & set(exact) else exact
+    return f"{exact} (about {decimal(lower, 'nearest')})" if {"/", "^"} & set(exact) else exact
 
 
 def show_point(point: Sequence[mpq]) -> str:
@@ -91,5 +96,5 @@ def show_point(point: Sequence[mpq]) -> str:
     >>> show_point([mpq(1, 2)]), show_point([mpq(1, 3), mpq(2**70 + 1, 2**71)])
     ('1/2', '(1/3, about 0.5)')
     """
-    texts = [short_exact(x) or f"about {decimal(x, 'down', 10)}" for x in point]
+    texts = [short_exact(x) or f"about {decimal(x, 'nearest', 10)}" for x in point]
     return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"

@@ -1,0 +1,218 @@
+"""Charts for the results that are not a plain error bound on a network."""
+
+import math
+
+from gmpy2 import mpq
+
+from ..kernel.graph import Graph
+from ..kernel.numbers import HALF, ONE, ZERO, floor, two_to
+from ..kernel.polynomial import Poly
+from ..kernel.terms import Terms, variable
+from ..kernel.theorems.convexity import most_pieces
+from ..network.network import Network
+from ..result import Result
+from ..statements import extraction, newman, separation
+from ..statements.claim import Claim
+from ..statements.shallow import INTERVAL, PRINTED_CONSTANT, ShallowLowerBound
+from .chart import Chart, Curve, Panel, Series, dots
+from .comparison import ends
+from .curves import MOST_SAMPLES, Grid, Line, TooCostly, source
+
+Captioned = tuple[Chart, str]
+_SAMPLED = "The curves are samples, and prove nothing."
+_MOST_INDICES = 32
+_MOST_NEWMAN_NODES = 5000
+_LAPS_SHOWN = 6  # as a power of two
+
+
+def paper_chart(result: Result, claim: Claim) -> Captioned | None:
+    match claim:
+        case extraction.Recipe():
+            return gate(mpq(1, 8))
+        case extraction.PrintedEquation() if result.witness:
+            return _printed_equation(result)
+        case extraction.BlockExtraction() | extraction.NestedExtraction() if claim.graph:
+            return _extraction(result, claim, claim.graph)
+        case newman.NewmanBound():
+            return _newman(result, claim.r)
+        case newman.NewmanForAll():
+            return _newman_for_all()
+        case separation.SawtoothSeparation() | separation.LogisticSeparation():
+            return _oscillation(result, claim)
+        case separation.SawtoothForAll() if claim.graph:
+            block = _curve(claim.terms, claim.nodes[claim.graph.outputs[0]], Line(ZERO, ONE))
+            chart = Chart("x", [Panel("value", [Series("the block", "approximant", block)])])
+            return chart, "The block that is repeated. Each copy doubles the number of slopes."
+        case ShallowLowerBound():
+            return _reciprocal(claim) if claim.concrete else _shallow_bounds(result, claim)
+    return None
+
+
+def _curve(
+    terms: Terms, poly: Poly, line: Line, graph: Graph | None = None, bits: int = 0
+) -> Curve:
+    function = source(terms, [poly], graph, bits)
+    grid = Grid(terms, line, [function])
+    return grid.curve(grid.columns(function)[0])
+
+
+def gate(delta: mpq) -> Captioned:
+    terms, x = Terms(), variable(0)
+    g = terms.relu(terms.relu(x) - terms.relu((x + delta - 1) / delta))
+    series = Series("g(x)", "approximant", _curve(terms, g, Line(-ONE, mpq(2))))
+    return Chart("x", [Panel("value", [series])]), (
+        f"The recipe's gate g, drawn for δ = {delta}. It is x from 0 to 1 − δ, and 0 outside "
+        "(0, 1). So it passes the wanted block and stops those shifted by a whole number."
+    )
+
+
+def _printed_equation(result: Result) -> Captioned:
+    J, (witness, n) = int(result.parameters["J"]), (result.witness or {})["x"]
+    before, through = two_to((int(n) - 1) * J), two_to(int(n) * J)
+    count = 2 ** min(int(result.parameters["N"]) * J, 6)
+    strings = sorted({witness, *(mpq(i, count) for i in range(count))})
+    printed, block = (
+        dots([(s, floor(through * s) / divisor - floor(before * s)) for s in strings])
+        for divisor in (before, two_to(J))
+    )
+    series = [Series("as printed", "error", printed), Series("the true block", "target", block)]
+    chart = Chart("s", [Panel(f"block {n}", series)], ("counterexample", witness))
+    return chart, f"The printed formula beside the block that it should give, for n = {n}."
+
+
+def _extraction(
+    result: Result, claim: extraction.BlockExtraction | extraction.NestedExtraction, graph: Graph
+) -> Captioned:
+    """The network, run exactly on one string."""
+    if claim.count * len(graph.nodes) > 2**26:
+        raise TooCostly
+    word = claim.length if isinstance(claim, extraction.BlockExtraction) else 1
+    witness, string = (result.witness or {}).get("x"), _example_string(claim)
+    if witness and len(witness) == 2:
+        string = witness[0]
+    first = max(1, int(witness[-1]) - _MOST_INDICES // 2) if witness else 1
+    indices = [mpq(m) for m in range(first, claim.count // word + 1)[:_MOST_INDICES]]
+    if isinstance(claim, extraction.Shattering):
+        inputs, varied, *later = graph.nodes
+        graph = Graph(1, (inputs, varied._replace(bias=string), *later), graph.outputs)
+    points = [[string, m][-graph.inputs :] for m in indices]
+    outputs = [v for v in Network.from_flat(graph).evaluate_many(points) if isinstance(v, mpq)]
+    unit = two_to(-word) if isinstance(claim, extraction.BlockExtraction) else ONE
+    wanted = [floor(string * two_to(word * int(m))) % 2**word * unit for m in indices]
+    name, axis = ("bit", "m") if unit == 1 else ("block", "n")
+    series = [
+        Series("network", "approximant", dots(list(zip(indices, outputs, strict=True)))),
+        Series(f"wanted {name}", "target", dots(list(zip(indices, wanted, strict=True)))),
+    ]
+    mark = ("counterexample", witness[-1]) if witness else None
+    shown = min(claim.count, _MOST_INDICES)
+    digits = f"{int(floor(string * two_to(shown))):0{shown}b}{'…' * (shown < claim.count)}"
+    caption = f"The network, evaluated exactly on the string {digits}."
+    if not witness and not isinstance(claim, extraction.BitFitting):
+        caption += " This is one example; the certificate covers every string."
+    return Chart(axis, [Panel("output", series)], mark), caption
+
+
+def _example_string(claim: extraction.BlockExtraction | extraction.NestedExtraction) -> mpq:
+    if isinstance(claim, extraction.BitFitting):
+        return claim.number / two_to(claim.count)
+    return floor(two_to(claim.count) * mpq(71, 101)) / two_to(claim.count)
+
+
+def _newman_errors(r: int, places: list[float]) -> list[float]:
+    """x - A(x) for x > 0, as a product, since subtracting would cancel every digit."""
+    nodes = [math.exp(-i / math.sqrt(r)) for i in range(1, r)]
+    products = [math.prod((a - x) / (a + x) for a in nodes) for x in places]
+    return [2 * x * p / (1 + p) for x, p in zip(places, products, strict=True)]
+
+
+def _newman_places(r: int) -> list[float]:
+    """Evenly spaced in log x, from well below the error's first peak."""
+    depth = math.sqrt(r) + math.log(r) / 2 + 4
+    return [math.exp(depth * (i / MOST_SAMPLES - 1)) for i in range(MOST_SAMPLES + 1)]
+
+
+def _newman(result: Result, r: int) -> Captioned:
+    if r > _MOST_NEWMAN_NODES:
+        raise TooCostly
+    places = _newman_places(r)
+    pairs = [(mpq(x), mpq(e)) for x, e in zip(places, _newman_errors(r, places), strict=True)]
+    functions = [
+        Series("Newman's function", "approximant", Curve([[(x, x - e) for x, e in pairs]])),
+        Series("|x|", "target", Curve([[(x, x) for x, _ in pairs]])),
+    ]
+    error = Series("error", "error", Curve([[(x, -e) for x, e in pairs]]))
+    panels = [
+        Panel("value", functions, logarithmic=r > 1),
+        Panel("error", [error], ends(result.measured["bound"]).lower),
+    ]
+    chart = Chart("x", panels, ("counterexample", ONE) if result.witness else None, True)
+    return chart, (
+        "Above, Newman's function and |x|. Below, the error, with the claimed bound shaded. Both "
+        f"are even, so only x > 0 is drawn, on a logarithmic scale. {_SAMPLED}"
+    )
+
+
+def _newman_for_all() -> Captioned:
+    orders = range(1, 41)
+    errors = [(mpq(r), mpq(max(map(abs, _newman_errors(r, _newman_places(r)))))) for r in orders]
+    bounds = [(mpq(r), newman.FACTOR * mpq(math.exp(-math.sqrt(r)))) for r in orders]
+    series = [
+        Series("greatest sampled error", "error", dots(errors)),
+        Series("claimed bound", "bound", Curve([bounds])),
+    ]
+    return Chart("r", [Panel("error", series, logarithmic=True)]), (
+        f"The error and the bound for small r. The bound holds from r = {newman.FIRST_TRUE} on. "
+        "The dots come from samples, and prove nothing."
+    )
+
+
+def _oscillation(
+    result: Result, claim: separation.SawtoothSeparation | separation.LogisticSeparation
+) -> Captioned:
+    rival = claim.rival if isinstance(claim, separation.SawtoothSeparation) else None
+    # The logistic map's swings crowd together near 0, quadratically.
+    is_logistic = isinstance(claim, separation.LogisticSeparation)
+    halvings = 2 * max(claim.k - 4, 0) if is_logistic else max(claim.k - _LAPS_SHOWN, 0)
+    line = Line(ZERO, two_to(-halvings * (result.witness is None)))
+    network = _curve(claim.terms, claim.output, line, claim.graph, 2 * claim.k)
+    series = [
+        Series("network", "approximant", network),
+        Series("level 1/2", "target", Curve([[(line.low, HALF), (line.high, HALF)]])),
+    ]
+    if rival is not None:
+        series.append(Series("g", "rival", _curve(claim.terms, rival, line)))
+    witness = (result.witness or {}).get("x")
+    mark = ("counterexample", witness[0]) if witness else None
+    part = "[0, 1]" if line.high == 1 else f"[0, 2^-{halvings}], the start of [0, 1]"
+    caption = f"The network on {part}."
+    if result.witness is None:
+        caption += " A rational function with few terms can cross the level 1/2 only a few times."
+    return Chart("x", [Panel("value", series)], mark), caption
+
+
+def _reciprocal(claim: ShallowLowerBound) -> Captioned:
+    line = Line(INTERVAL.low, INTERVAL.high)
+    series = [
+        Series("network", "approximant", _curve(claim.terms, claim.output, line, claim.graph)),
+        Series("1/x", "target", _curve(claim.terms, claim.target, line)),
+    ]
+    caption = f"The network and 1/x. The L1 error is the area between them. {_SAMPLED}"
+    return Chart("x", [Panel("value", series)]), caption
+
+
+def _shallow_bounds(result: Result, claim: ShallowLowerBound) -> Captioned:
+    layers, constant = claim.layers, ends(result.measured["constant"]).upper
+    counts = [m for i in range(-4, 5) if (m := int(claim.node_count * two_to(i))) >= 1]
+    ours = [(mpq(m), 1 / (constant * most_pieces(layers, m) ** 2)) for m in counts]
+    printed = [(mpq(m), 1 / (PRINTED_CONSTANT * mpq(2 * m) ** (2 * layers))) for m in counts]
+    series = [
+        Series("from the count of pieces", "approximant", Curve([ours])),
+        Series("as printed", "bound", Curve([printed])),
+    ]
+    panel = Panel("lower bound on the L1 error", series, logarithmic=True)
+    chart = Chart("nodes m", [panel], ("this certificate", mpq(claim.node_count)), True)
+    return chart, (
+        f"The two formulas for the least error of a network with l = {layers}. Higher is stronger. "
+        "The certificate proves the value at the marked number of nodes."
+    )
