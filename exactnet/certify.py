@@ -14,7 +14,7 @@ from .prover.outcomes import NoProof
 from .prover.proof import Proof
 from .prover.search import DEFAULT_EFFORT
 from .request import Request, catalog_request, error_request
-from .result import Result
+from .result import Enclosure, Result
 from .statements.error import ErrorClaim
 from .statements.replay import FORMAT
 
@@ -51,9 +51,11 @@ def unknown(request: Request, reason: str, bounds: Result | None = None) -> Resu
     )
     if bounds is None:
         return blank
-    return replace(
-        bounds, **{n: getattr(blank, n) for n in ("parameters", "verdict", "statement", "reason")}
-    )
+    measured = dict(bounds.measured)
+    if isinstance(rough := measured.pop("sup_error", None), Enclosure):
+        measured |= {"error_lower_bound": rough.lower, "error_upper_bound": rough.upper}
+    kept = {name: getattr(bounds, name) for name in ("worst", "certificate", "finding")}
+    return replace(blank, measured=measured, **kept)
 
 
 def judged(request: Request, data: bytes) -> Result:

@@ -10,7 +10,7 @@ from .errors import require
 from .facts import Fact, Range, reals
 from .gates import Parameter, enclosed_value
 from .interval import Interval
-from .numbers import ONE, ZERO
+from .numbers import ONE, ZERO, bit_size, floor, power
 from .polynomial import Poly
 from .region import Region
 from .series import series
@@ -97,10 +97,16 @@ class Encloser:
         square = self._gate("polynomial", [self._power(base, exponent // 2)], (ZERO, ZERO, ONE))
         return self._gate("product", [square, base], ()) if exponent % 2 else square
 
+    def _coarse(self, z: Interval) -> Interval:
+        """z with short ends, barely wider. A polynomial's degree multiplies their length."""
+        if not z.width or max(bit_size(z.low), bit_size(z.high)) <= 64:
+            return z if z.width else z.rounded(self.precision)
+        return z.rounded(min(32 + floor(abs(z).high / z.width).bit_length(), self.precision))
+
     def _gate(self, gate: str, arguments: list[Enclosure], parameter: Parameter) -> Enclosure:
         ranges = [argument.values for argument in arguments]
         if gate == "polynomial":
-            z = ranges[0].rounded(self.precision)
+            z = self._coarse(ranges[0])
             values = value_range(parameter, z, _RANGE_DEPTH).rounded(self.precision)
         else:
             values = enclosed_value(gate, ranges, parameter, self.precision)
@@ -123,7 +129,7 @@ class Encloser:
                 return model
             slope = z.high / z.width  # relu(z) - slope * z is greatest at the two ends
             return arithmetic.combination([(slope, model)], Interval(ZERO, -slope * z.low))
-        z = z.rounded(self.precision)
+        z = self._coarse(z) if gate == "polynomial" else z.rounded(self.precision)
         if (gate == "root" and z.low <= 0) or not z.width:
             return None
         # The series is in s = (z - middle) / half, so that |s| <= 1.
@@ -135,7 +141,7 @@ class Encloser:
         order = arithmetic.order
         at_middle = series(gate, parameter, Interval.of(z.middle), order + 1, self.precision)
         last = series(gate, parameter, z, order + 2, self.precision)[-1]
-        coefficients = [c * half**k for k, c in enumerate(at_middle)]
-        lagrange = abs(last).high * half ** (order + 1)
+        coefficients = [c * power(half, k) for k, c in enumerate(at_middle)]
+        lagrange = abs(last).high * power(half, order + 1)
         coefficients[0] += Interval(-lagrange, lagrange)
         return arithmetic.horner(coefficients, s)

@@ -9,9 +9,10 @@ from gmpy2 import mpq
 from .errors import require
 from .gates import Parameter, enclosed_value, exact_value
 from .interval import Interval
-from .numbers import power
+from .numbers import bit_size, power
 from .polynomial import Poly
 from .terms import Terms
+from .work import spend
 
 PRECISION = 256
 Point = Sequence[mpq]
@@ -40,6 +41,7 @@ def evaluate_many(
 
 
 def _column(poly: Poly, columns: dict[int, Column], count: int) -> Column:
+    spend(count * len(poly.coefficients))
     total: Column = [poly.constant] * count
     for monomial, coefficient in poly.coefficients.items():
         if monomial:
@@ -56,11 +58,18 @@ def _power(value: Any, exponent: int) -> Any:
 
 
 def _gate(gate: str, row: tuple[Any, ...], parameter: Parameter, precision: int) -> Any:
-    if Interval not in map(type, row):
+    if Interval not in map(type, row) and not _grows_long(gate, row, parameter, precision):
         value = exact_value(gate, row, parameter)
         if value is not None:
             return value
     return _enclosed(gate, row, parameter, precision)
+
+
+def _grows_long(gate: str, row: tuple[mpq, ...], parameter: Parameter, precision: int) -> bool:
+    """Each polynomial stage multiplies a number's length, so long ones are enclosed instead."""
+    if gate not in ("polynomial", "product"):
+        return False
+    return sum(map(bit_size, row)) * max(len(parameter) - 1, 1) > 128 * precision
 
 
 @lru_cache(maxsize=4096)  # on a grid, sin(x1) meets the same argument again in every row

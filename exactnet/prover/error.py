@@ -8,23 +8,25 @@ from ..kernel.bernstein import dense
 from ..kernel.cover import Obligation
 from ..kernel.errors import Rejected
 from ..kernel.facts import Fact, reals
-from ..kernel.numbers import read_number
+from ..kernel.numbers import read_number, two_to
 from ..kernel.polynomial import Poly
 from ..kernel.region import Box
-from ..kernel.sign import as_quotient
+from ..kernel.sign import RATIONAL_GATES, as_quotient
+from ..kernel.terms import Terms
 from ..statements.claim import Defined
 from ..statements.error import ErrorClaim
 from .general import PROVED, REFUTED, establish, settle_deviation, settle_goals
 from .integrals import integral_points
 from .leaves import expanded_degree
 from .numeric import magnitude
-from .outcomes import NoProof, Vanishing, Violation
+from .outcomes import GaveUp, NoProof, Vanishing, Violation
 from .proof import Proof, write_point
 from .search import DEFAULT_EFFORT, Search
-from .trees import real_roots, root_bound
+from .trees import root_bound
 
-_POLE_DEGREE = 100
-_L1_DEGREE = 1000
+_POLE_DEGREE = 200
+_MOST_POLES = 100
+_L1_PIECES = 2**14
 
 
 def measure_error(
@@ -79,27 +81,37 @@ def _has_target_zero(claim: ErrorClaim, proof: Proof) -> bool:
 
 
 def _add_l1(claim: ErrorClaim, proof: Proof) -> None:
-    """Skipped for a composition of very high degree, which changes sign too often."""
-    degree = 1
-    for name in proof.terms.reachable(claim.errors)[1]:
-        if proof.terms.atoms[name].gate == "polynomial":
-            degree = max(degree, expanded_degree(proof.terms, Poly.unknown(name)) or 1)
-    if degree <= _L1_DEGREE:
-        scale = read_number(proof.data["error"]["upper"])
-        proof.data["l1"] = integral_points(proof, claim.errors[0], claim.domain[0], scale=scale)
+    scale = read_number(proof.data["error"]["upper"])
+    proof.data["l1"] = integral_points(proof, claim.errors[0], claim.domain[0], scale, _L1_PIECES)
 
 
 def _add_nearest_pole(claim: ErrorClaim, proof: Proof) -> None:
-    low, high = claim.domain[0][:2]
-    roots: list[tuple[mpq, mpq]] = []
-    for fact in claim.approximant.defined:
-        degree = expanded_degree(proof.terms, fact.poly)
-        if fact.relation != "!=" or degree is None or degree > _POLE_DEGREE:
-            return
-        divisor = dense(as_quotient(proof.terms, fact.poly)[0].numerator)
-        reach = root_bound(divisor)
-        roots += real_roots(divisor, -reach, reach)
-    if roots:
-        nearest = min(roots, key=lambda root: max(root[0] - high, low - root[1]))
-        establish(proof, Defined("", [claim.clear_of(*nearest)], claim.approximant.defined))
-        proof.data["nearest_pole"] = write_point(nearest)
+    """Widen the domain until a divisor vanishes, then narrow it until none does any more."""
+    terms, defined, (low, high, *_) = proof.terms, claim.approximant.defined, claim.domain[0]
+    if not defined or not terms.gates(fact.poly for fact in defined) <= {"relu", *RATIONAL_GATES}:
+        return
+    reach = max(_reach(terms, fact.poly) for fact in defined)
+    window, pole = reals(low - reach, high + reach), None
+    for _ in range(_MOST_POLES):
+        try:
+            with proof.tentatively():
+                establish(proof, Defined("", [window], defined), DEFAULT_EFFORT // 30)
+                if pole is None or any(fact.relation != "!=" for fact in defined):
+                    raise GaveUp("there is no pole to report")
+                proof.data["nearest_pole"] = write_point(pole)
+                return
+        except Violation as zero:
+            pole = zero.point * 2
+        except Vanishing as zero:
+            pole = sorted(zero.start + zero.end)
+        window = claim.clear_of(*pole)
+
+
+def _reach(terms: Terms, divisor: Poly) -> mpq:
+    """How far out to look for its zeros: past them all, if it is a rational function."""
+    degree = expanded_degree(terms, divisor)
+    if degree is None:
+        return two_to(32)
+    if degree > _POLE_DEGREE:
+        raise GaveUp("the divisor is too large to expand")
+    return root_bound(dense(as_quotient(terms, divisor)[0].numerator))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from gmpy2 import mpq
 
@@ -83,21 +84,28 @@ def maximum_of(proof: Proof, deviation: Deviation, effort: int, tolerance: mpq =
 
 
 def bound_maximum(maximum: Maximum, tolerance: mpq, ceiling: mpq | None) -> mpq:
-    """As tight a bound as can be proved, loosening step by step."""
-
-    def within(share: mpq) -> mpq:
-        return maximum.prove_above(lambda height: (height or two_to(-64)) * share, ceiling)
-
-    many = len(maximum.domain) > EXACT_CELL_INPUTS
-    if not (many and ceiling is not None):
+    """As tight a bound as can be proved, loosening step by step, or else the ceiling itself."""
+    effort, is_noise = maximum.effort, maximum.peak.height <= two_to(64 - maximum.proof.precision)
+    with suppress(GaveUp):
+        return maximum.prove_exactly(ceiling)
+    if not is_noise:
         with suppress(GaveUp):
-            return maximum.prove(lambda height: (height or two_to(-200)) * tolerance / 2, ceiling)
+            share = (
+                effort
+                if ceiling is None and len(maximum.domain) <= EXACT_CELL_INPUTS
+                else effort // 4
+            )
+            return maximum.prove_above(lambda height: height * tolerance / 2, share, ceiling)
     if ceiling is not None:
-        return maximum.prove_above(lambda _: 2 * ceiling + 1, ceiling)
-    for share in (mpq(1, 100), mpq(1)):
+        return maximum.prove_above(lambda _: 2 * ceiling + 1, effort, ceiling)
+    for excess in (mpq(1, 100), mpq(1)):
         with suppress(GaveUp):
-            return within(share)
+            return maximum.prove_above(partial(_loose_slack, excess), effort // 8)
     return maximum.prove_crudely()
+
+
+def _loose_slack(excess: mpq, height: mpq) -> mpq:
+    return max(height * excess, two_to(-64) if height < two_to(-128) else ZERO)
 
 
 def nearby_points(maximum: Maximum) -> list[Point]:

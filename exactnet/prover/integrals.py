@@ -2,9 +2,11 @@
 
 import heapq
 from contextlib import suppress
+from itertools import islice
 
 from gmpy2 import mpq
 
+from ..kernel import limits
 from ..kernel.errors import Rejected
 from ..kernel.facts import Range
 from ..kernel.integral import part_integral, smooth_parts
@@ -12,15 +14,16 @@ from ..kernel.numbers import ZERO
 from ..kernel.polynomial import Poly
 from ..statements.deviation import TIGHT
 from .geometry import cut_point
+from .leaves import enclosure_cost
 from .numeric import approximate, magnitude, simplest_between
 from .outcomes import GaveUp
 from .proof import Json, Proof, write_point
 
-_MOST_CUTS = 2000
+_EFFORT = 100_000  # past it, the enclosure is left wider
 
 
 def integral_points(
-    proof: Proof, poly: Poly, values: Range, tolerance: mpq = TIGHT, scale: mpq = ZERO
+    proof: Proof, poly: Poly, values: Range, scale: mpq = ZERO, most_pieces: int = limits.PIECES
 ) -> Json:
     """Cut the part with the widest enclosure until the sum is tight. `scale` is about max|poly|."""
     terms, order = proof.terms, min(8 + max(-magnitude(scale), 0) // 3, 30)
@@ -38,10 +41,14 @@ def integral_points(
         lower, width = lower + entry[4], width - entry[1]
         heapq.heappush(heap, entry)
 
-    for low, high, piece in smooth_parts(terms, poly, values):
+    parts = list(islice(smooth_parts(terms, poly, values), most_pieces + 1))
+    if len(parts) > most_pieces:
+        raise GaveUp(f"the integrand has over {most_pieces} pieces")
+    for low, high, piece in parts:
         add(piece, low, high)
-    for _ in range(_MOST_CUTS + 4 * len(heap)):
-        if not heap or (heap[0][0] and width <= lower * tolerance / 2):
+    costs = (enclosure_cost(terms, terms.reachable([e[-1]])[1], 1, order) for e in heap[:16])
+    for _ in range(_EFFORT // max(costs, default=1) + 4 * len(heap)):
+        if not heap or (heap[0][0] and width <= lower * TIGHT / 2):
             break
         _, narrowness, low, high, counted, piece = heapq.heappop(heap)
         lower, width = lower - counted, width + narrowness

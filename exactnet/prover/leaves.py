@@ -1,6 +1,7 @@
 """Single moves that close an obligation: a sign by Bernstein coefficients, or an enclosure."""
 
 from collections.abc import Sequence
+from math import comb
 
 from ..kernel import limits
 from ..kernel.bernstein import dense, least_on_box
@@ -96,6 +97,19 @@ def _reason(proof: Proof, condition: Fact, index: int, values: Range) -> Json:
     root, rest = square_factor(coefficients)
     tree = sign_tree(rest, values, strict=False, depth=limits.BISECTIONS)
     return [tree, *(proof.poly(in_variable(part, variable(index))) for part in (root, rest))]
+
+
+def enclosure_cost(terms: Terms, atoms: Sequence[int], dimension: int, order: int) -> int:
+    """Roughly the work of one enclosure, in units of a few hundred integer operations."""
+    size, cost = comb(dimension + order, order), 50 + 5 * dimension
+    for name in atoms:
+        gate, _, parameter = terms.atoms[name]
+        products = {"relu": 0, "floor": 0, "product": 1, "polynomial": len(parameter)}.get(
+            gate, order
+        )
+        cost += 5 + len(terms.reads[name]) * (size + 8) // 16 + products * (2 + size**2 // 100)
+        cost += len(parameter) ** 2 // 8
+    return cost
 
 
 def enclose_move(

@@ -14,20 +14,33 @@ from ..kernel.cover import Obligation, apply_move
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Domain, Fact, Range
-from ..kernel.numbers import floor, write_number
+from ..kernel.numbers import floor, two_to, write_number
 from ..kernel.polynomial import Poly
 from ..kernel.region import Box, Region, is_affine, slopes
+from ..kernel.sign import RATIONAL_GATES
 from ..kernel.terms import variable
-from .geometry import centre, corners, crossing, cut_point, lowest_corner, probe, sign_at
-from .leaves import enclose_move, expanded_degree, sign_move
-from .numeric import magnitude
+from .geometry import (
+    Point,
+    centre,
+    corners,
+    crossing,
+    cut_point,
+    fails_at,
+    lowest_corner,
+    probe,
+    sign_at,
+)
+from .leaves import enclose_move, enclosure_cost, expanded_degree, sign_move
+from .numeric import approximate, magnitude
 from .outcomes import GaveUp, NoProof, Violation
 from .proof import Json, Proof
 
 EXACT_CELL_INPUTS = 3
-# Effort is counted in gates visited, not in seconds, so a request always gives the same bytes.
-DEFAULT_EFFORT = 4_000_000
+# Effort counts arithmetic, not seconds, so a request always gives the same bytes.
+DEFAULT_EFFORT = 3_000_000
 _SIDE_EFFORT = 30_000
+_FEW_GATES = 10  # so few that their cells are listed even with more inputs
+_MOST_STEPS = 1024  # of one floor, listed at a time
 _MOST_DEPTH = 150
 _EXPANDED_DEGREE = {0: 1, 1: 1000, 2: 40, 3: 16}
 
@@ -61,7 +74,7 @@ class Search:
         while stack:
             current, stubborn = stack.pop()
             cell = current.cell
-            self._spend(len(cell.waiting) // 4 + 4)
+            self._spend(len(cell.waiting) // 4 + 10)
             bend = self._bend(cell)
             if current is todo and self._has_cancelled(current):
                 items.append(current)
@@ -82,6 +95,9 @@ class Search:
         moves, stack, whole = [], [(todo, 0)], todo.cell.region
         while stack:
             current, depth = stack.pop()
+            if depth and self._bend(current.cell) is not None:
+                moves += self.solve(current)
+                continue
             goals = current.simplified()
             closing = self._close(current, goals, depth)
             if closing is not None:
@@ -106,17 +122,24 @@ class Search:
         return all(is_affine(goal.poly) for goal in todo.simplified())
 
     def _bend(self, cell: Cell) -> Poly | None:
+        """None where listing cells is hopeless: enclosures then stand in for the gates."""
         ranges, bend = cell.region.ranges, next_bend(cell)
         if bend is None or any(values.integer for values in ranges):
             return None
-        return bend if len(ranges) <= EXACT_CELL_INPUTS else None
+        few_gates = len(ranges) <= limits.POLYTOPE_DIMENSION and len(cell.waiting) <= _FEW_GATES
+        for name, (z, *_) in cell.undecided.items():
+            is_stair = self.proof.terms.atoms[name].gate == "floor" and is_affine(z)
+            if is_stair and _length(cell.region.bounds(z)) > _MOST_STEPS:
+                return None
+        return bend if len(ranges) <= EXACT_CELL_INPUTS or few_gates else None
 
     def _curved_gate(self, cell: Cell, stubborn: frozenset[int]) -> int | None:
         """An undecided ReLU or floor whose argument is not affine."""
         ranges = cell.region.ranges
         if len(ranges) > EXACT_CELL_INPUTS or self.nesting > 2 or any(r.integer for r in ranges):
             return None
-        return next((name for name in cell.undecided if name not in stubborn), None)
+        curved = (name for name, (z, *_) in cell.undecided.items() if not is_affine(z))
+        return next((name for name in curved if name not in stubborn), None)
 
     def _decide(
         self, todo: Obligation, name: int, stubborn: frozenset[int]
@@ -176,10 +199,12 @@ class Search:
                 probe(terms, cell.region, goal, corners(cell.region)[:4], precision)
             return None
 
-        exact = [self._is_expandable(goal, cell.region) for goal in hard]
+        is_rational = {terms.atoms[name].gate for name in atoms} <= RATIONAL_GATES
+        worth_asking = is_rational or len(atoms) < 100
+        exact = [worth_asking and self._is_expandable(goal, cell.region) for goal in hard]
         if len(goals) > 1 and (any(exact) or len(hard) < len(goals)):
             return self._each(todo)
-        self._spend(40 * len(atoms))
+        self._spend(enclosure_cost(terms, atoms, len(indices), self._order(len(indices))))
         if exact[0]:
             with suppress(Rejected):
                 move = sign_move(self.proof, cell.region, goals[0], precision)
@@ -188,10 +213,19 @@ class Search:
         move = enclose_move(terms, cell.region, goals, self._order(len(indices)), precision)
         if move is not None:
             return [move]
+        # Exact evaluation is slow, so it only follows up what floating point suggests.
         points = [centre(cell.region), *corners(cell.region)[: 8 if len(indices) <= 3 else 1]]
-        for goal in goals:
-            probe(terms, cell.region, goal, points, precision)
-        return self._by_slope(todo, goals, indices, points[1:], precision)
+        values = list(map(approximate(terms, [goal.poly for goal in goals], precision), points))
+        noise, touching = two_to(24 - precision), []
+        for i, goal in enumerate(goals):
+            side = -1 if goal.relation == "!=" and values[0][i] < 0 else 1
+            pairs = [(point, row[i] * side) for point, row in zip(points, values, strict=True)]
+            suspects = [
+                p for p, value in pairs if value <= noise or goal.relation in ("=", "integer")
+            ]
+            probe(terms, cell.region, goal, suspects, precision)
+            touching += [(goal, p) for p, value in pairs[1:] if abs(value) <= noise]
+        return self._by_slope(todo, touching, indices, precision) if self.nesting <= 3 else None
 
     def _is_expandable(self, goal: Fact, region: Region) -> bool:
         count = len(self.proof.terms.reachable([goal.poly])[0])
@@ -214,25 +248,22 @@ class Search:
     def _by_slope(
         self,
         todo: Obligation,
-        goals: list[Fact],
+        touching: list[tuple[Fact, Point]],
         indices: list[int],
-        points: list[list[mpq]],
         precision: int,
     ) -> list[Json] | None:
         """If a goal is exactly 0 at a corner, no enclosure can show it, but a slope may."""
-        terms, ranges = self.proof.terms, todo.cell.region.ranges
-        for goal in goals if self.nesting <= 3 else ():
-            for point in points if goal.relation == ">=" else ():
-                with suppress(Rejected):
-                    value = evaluate(terms, goal.poly, point, precision)
-                    if value.low or value.high:
-                        continue
-                    if len(goals) > 1:
-                        return self._each(todo)
-                    for index in indices:
-                        move = ["slope", index, int(point[index] == ranges[index].low)]
-                        with suppress(NoProof):
-                            return [move, *self._aside(apply_move(self.proof.table, todo, move))]
+        ranges = todo.cell.region.ranges
+        for goal, point in touching:
+            if goal.relation == ">=" and fails_at(
+                self.proof.terms, goal._replace(relation="!="), point, precision
+            ):
+                if len(todo.goals) > 1:
+                    return self._each(todo)
+                for index in indices[:8]:
+                    move = ["slope", index, int(point[index] == ranges[index].low)]
+                    with suppress(NoProof, Rejected):
+                        return [move, *self._aside(apply_move(self.proof.table, todo, move))]
         return None
 
     def _halving(self, cell: Cell, goals: list[Fact], whole: Region, depth: int) -> Poly:

@@ -23,7 +23,7 @@ from .peaks import Height, Peak, climbed, sampled
 from .proof import Json, Proof
 from .search import DEFAULT_EFFORT, Search, accuracy_for
 
-_EXACT_EFFORT = 100_000
+_EXACT_EFFORT = 30_000
 _MOST_RAISES = 300
 
 
@@ -90,21 +90,24 @@ class Maximum:
         short = ratios and bit_size(max(ratios)) <= 2**14
         return max(ratios) if short else None
 
-    def prove(self, slack: Callable[[mpq], mpq], ceiling: mpq | None = None) -> mpq:
-        """Add a lemma for a bound that is exact, or else within slack(height) of the peak.
-
-        No bound above `ceiling` is tried; if the function is seen to pass it, `Exceeded` is raised.
-        """
+    def prove(self, slack: Callable[[mpq], mpq]) -> mpq:
+        """Add a lemma for a bound that is exact, or else within slack(height) of the peak."""
         with suppress(GaveUp):
-            effort = min(self.effort, _EXACT_EFFORT + 100 * len(self._items))
-            return self._attempt(self.exact_height, effort, ceiling)
-        return self.prove_above(slack, ceiling)
+            return self.prove_exactly()
+        return self.prove_above(slack, self.effort)
 
-    def prove_above(self, slack: Callable[[mpq], mpq], ceiling: mpq | None = None) -> mpq:
+    def prove_exactly(self, ceiling: mpq | None = None) -> mpq:
+        """No bound above `ceiling` is tried. If the function passes it, `Exceeded` is raised."""
+        effort = min(self.effort, _EXACT_EFFORT + 200 * len(self._items))
+        return self._attempt(self.exact_height, effort, ceiling)
+
+    def prove_above(
+        self, slack: Callable[[mpq], mpq], effort: int, ceiling: mpq | None = None
+    ) -> mpq:
         def bound() -> mpq:
             return rounded_up(self.peak.height, slack(self.peak.height))
 
-        return self._attempt(bound, self.effort, ceiling)
+        return self._attempt(bound, effort, ceiling)
 
     def prove_crudely(self) -> mpq:
         """A bound from one enclosure of the whole domain. Scales must be constant."""

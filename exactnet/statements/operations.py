@@ -32,10 +32,6 @@ class Operations:
 
     def binary(self, symbol: str, left: Poly, right: Poly) -> Poly:
         match symbol:
-            case "+":
-                return left + right
-            case "-":
-                return left - right
             case "*":
                 return multiplied(self.terms, left, right)
             case "/":
@@ -57,12 +53,37 @@ class Operations:
             case "tanh":
                 return 1 - 2 * terms.inverse(terms.apply("exp", 2 * z) + 1)
             case "log":
+                self._require_factors_nonzero(z)
                 self.defined[Fact(">", z)] = None
         return terms.apply(name, z)
 
     def _inverse(self, z: Poly) -> Poly:
+        self._require_factors_nonzero(z)
         self.defined[Fact("!=", z)] = None
         return self.terms.inverse(z)
+
+    def _require_factors_nonzero(self, z: Poly) -> None:
+        """Implied by z != 0. A factor changes sign at a zero that its square only touches."""
+        stack, seen = [z], set[int]()
+        while stack:
+            poly = stack.pop()
+            name = max(poly.unknowns(), default=-1)
+            if name < 0 or name in seen or poly.constant or poly.degree > 1:
+                continue
+            seen.add(name)
+            gate, arguments, parameter = self.terms.atoms[name]
+            alone = len(poly.coefficients) == 1
+            if gate == "relu":
+                vanishes = (
+                    poly == self.terms.absolute(arguments[0]) * poly.coefficients[((name, 1),)]
+                )
+            else:
+                vanishes = alone and (
+                    gate in ("product", "root") or (gate == "polynomial" and not parameter[0])
+                )
+            if vanishes:  # wherever one of its arguments does
+                self.defined.update(dict.fromkeys(Fact("!=", factor) for factor in arguments))
+                stack += arguments
 
     def _root(self, z: Poly, degree: int) -> Poly:
         self.defined[Fact(">=", z)] = None
@@ -76,6 +97,9 @@ class Operations:
                 not self.terms.reachable([base])[0],
                 "a variable's exponent must be a rational number; write exp(b*log(a)) for a^b",
             )
+            # Calling (-1)^floor(x) or 0^x undefined would refute claims that a reader finds true.
+            positive = not base.is_constant or base.constant > 0
+            require(positive, "a base that is not positive needs a rational exponent")
             return self.terms.apply(
                 "exp", self.terms.product(exponent, self.function("log", [base]))
             )

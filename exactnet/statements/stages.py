@@ -4,13 +4,13 @@ One gate has a sharp range, where a sum of powers has a very loose one. That is 
 composition of polynomial stages be bounded without expanding it.
 """
 
-from itertools import zip_longest
-
 from gmpy2 import mpq
 
-from ..kernel.numbers import ZERO
+from ..kernel.bernstein import dense
+from ..kernel.numbers import ONE, ZERO
 from ..kernel.polynomial import Poly
 from ..kernel.terms import Terms
+from ..kernel.work import spend
 
 _DEGREE = 1024
 
@@ -25,15 +25,19 @@ def gathered(terms: Terms, poly: Poly) -> Poly:
 
 
 def multiplied(terms: Terms, left: Poly, right: Poly) -> Poly:
-    """The product, as one gate if one side is affine in the unknown that the other is built on."""
-    for line, other in ((left, right), (right, left)):
-        if len(line.unknowns()) == 1 and not other.is_constant:
-            (base,) = line.unknowns()
-            a, b = _coefficients(terms, line, base), _coefficients(terms, other, base)
-            if a is not None and b is not None and len(b) <= _DEGREE:
-                pairs = zip([*b, ZERO], [ZERO, *b], strict=True)
-                return terms.polynomial([a[0] * c + a[1] * d for c, d in pairs], Poly.unknown(base))
+    """The product, as one gate if both sides are polynomials in one unknown."""
+    names = left.unknowns() | right.unknowns()
+    if not (left.is_constant or right.is_constant or len(names) > 4):
+        bases = names | {base for name in names if (base := _base(terms, name)) is not None}
+        for base in sorted(bases, reverse=True):
+            a, b = _coefficients(terms, left, base), _coefficients(terms, right, base)
+            if a is not None and b is not None and len(a) + len(b) <= _DEGREE:
+                return terms.polynomial(dense(_sparse(a) * _sparse(b)), Poly.unknown(base))
     return terms.product(left, right)
+
+
+def _sparse(coefficients: list[mpq]) -> Poly:
+    return Poly({((0, k),) if k else (): c for k, c in enumerate(coefficients)})
 
 
 def _base(terms: Terms, name: int) -> int | None:
@@ -50,8 +54,18 @@ def _coefficients(terms: Terms, poly: Poly, base: int) -> list[mpq] | None:
         return None
     total = [poly.constant, poly.coefficients.get(((base, 1),), ZERO)]
     for name in poly.unknowns() - {base}:
-        if _base(terms, name) != base:
+        inner, own = _base(terms, name), terms.atoms[name].parameter if name >= 0 else ()
+        if inner is not None and inner != base and _is_square_of(terms, inner, base):
+            own = tuple(d for c in own for d in (c, ZERO))[:-1]  # odd stages are written in x^2
+        elif inner != base:
             return None
-        pairs = zip_longest(total, terms.atoms[name].parameter, fillvalue=ZERO)
-        total = [c + poly.coefficients[((name, 1),)] * d for c, d in pairs]
+        spend(len(own) // 8)
+        total += [ZERO] * (len(own) - len(total))
+        for k, c in enumerate(own):
+            if c:
+                total[k] += poly.coefficients[((name, 1),)] * c
     return total
+
+
+def _is_square_of(terms: Terms, name: int, base: int) -> bool:
+    return _base(terms, name) == base and terms.atoms[name].parameter == (ZERO, ZERO, ONE)
