@@ -12,7 +12,7 @@ from ..network.assembly import Assembly
 from ..prover.general import settle
 from ..prover.tactics.arithmetic import prove_gadget
 from ..prover.tactics.newman import least_odd_degree, prove_newman
-from ..prover.tactics.separation import prove_sawtooth, prove_shallow
+from ..prover.tactics.separation import prove_logistic, prove_sawtooth, prove_shallow
 from ..prover.tactics.substitution import prove_substitution
 from ..statements.separation import SawtoothForAll
 from ..statements.substitution import RationalActivation
@@ -109,7 +109,7 @@ ENTRIES = [
         "rational/corollary-1.4",
         "Rational functions with 2^(k-2) terms stay 1/128 from a rational network.",
         {"k": "6"},
-        method(lambda claim: rational.logistic_graph(claim.k), settle),
+        method(lambda claim: rational.logistic_graph(claim.k), prove_logistic),
     ),
     Entry(
         "rational/proposition-1.5",

@@ -217,6 +217,8 @@ class Approximator:
         reach = radius.low if not radius.width else radius.rounded(40).low
         starts, upper = [worst], ["range"]
         with suppress(NoProof, Rejected), proof.tentatively():
+            if isinstance(claim, LipschitzApproximation):
+                raise GaveUp("this bound is stated in mu, so the modulus need not be sharp")
             if claim.dimension == 1:
                 box, difference = increment(self.terms, f, radius.high)
                 maximum = maximum_of(proof, Deviation(box, [difference]), _EFFORT)

@@ -1,4 +1,4 @@
-"""Proving that a network is the sawtooth, one tooth at a time, and the lower bounds that follow."""
+"""Proving that a network is an iterated map, and the lower bounds of Telgarsky's paper."""
 
 from contextlib import suppress
 
@@ -12,10 +12,10 @@ from ...kernel.polynomial import Poly
 from ...kernel.region import Box
 from ...kernel.terms import variable
 from ...kernel.theorems import averaging, convexity, oscillation
-from ...network.splice import is_layered
-from ...statements.separation import UNIT, SawtoothForAll, SawtoothSeparation
+from ...statements.separation import UNIT, LogisticSeparation, SawtoothForAll, SawtoothSeparation
 from ...statements.shallow import INTERVAL, ShallowLowerBound
-from ..general import PROVED, settle
+from ..general import PROVED, refute_at, settle
+from ..geometry import fails_at
 from ..integrals import integral_points
 from ..outcomes import GaveUp, NoProof
 from ..proof import Proof
@@ -24,6 +24,7 @@ from ..steps import Steps
 from .lipschitz import lipschitz_constant
 
 _MOST_LISTED_LEVELS = 10  # beyond 2^10 laps, the L1 distance is found by averaging
+_MOST_UNFAMILIAR_TENTS, _MOST_UNFAMILIAR_PARABOLAS = 14, 9
 
 
 def prove_sawtooth(claim: SawtoothSeparation | SawtoothForAll, proof: Proof) -> str:
@@ -33,10 +34,12 @@ def prove_sawtooth(claim: SawtoothSeparation | SawtoothForAll, proof: Proof) -> 
         Steps(proof, hypotheses).conclude(conclusions, *hypotheses)
         proof.data["constant"] = write_number(constant)
         return settle(claim, proof)
-    if claim.graph is not None and is_layered(claim.graph):
+    if claim.graph is not None:
         with suppress(NoProof), proof.tentatively():
             _Folding(proof, claim.k).follow(claim.graph, claim)
-    verdict = settle(claim, proof)
+    # An odd denominator keeps a point's orbit short to write, and off the joints of the laps.
+    probes = [mpq(top, 101) for top in range(0, 102, 4)]
+    verdict = _settle_iterate(claim, proof, probes, _MOST_UNFAMILIAR_TENTS)
     if verdict == PROVED and claim.rival is not None:
         integrand = claim.output - claim.rival
         if claim.k > _MOST_LISTED_LEVELS:
@@ -46,10 +49,45 @@ def prove_sawtooth(claim: SawtoothSeparation | SawtoothForAll, proof: Proof) -> 
     return verdict
 
 
-class _Folding:
-    """Keeps each layer's arguments as small templates in the sawtooth built so far.
+def prove_logistic(claim: LogisticSeparation, proof: Proof) -> str:
+    probes = [mpq(top, 4) for top in range(5)]  # any other orbit doubles in length at each step
+    return _settle_iterate(claim, proof, probes, _MOST_UNFAMILIAR_PARABOLAS)
 
-    Whenever they are all symmetric about 1/2, they are templates in its next iterate instead.
+
+def _settle_iterate(
+    claim: SawtoothSeparation | LogisticSeparation, proof: Proof, probes: list[mpq], most: int
+) -> str:
+    """The general search takes time 2^k, so for a large k only a few points are tried."""
+    (fact,) = claim.goals[-1].facts
+    if claim.k <= most or not proof.unproved(UNIT, [fact]):
+        return settle(claim, proof)
+    for x in probes:
+        if fails_at(proof.terms, fact, [x], proof.precision):
+            return refute_at(claim, proof, [x])
+    raise GaveUp(f"a network built in an unfamiliar way is only checked up to k = {most}")
+
+
+def _schedule(graph: Graph) -> tuple[list[list[int]], dict[int, int]]:
+    """The nodes that the output needs, by their longest path, and when each is last read."""
+    heights = [0]
+    for node in graph.nodes[1:]:
+        heights.append(1 + max((heights[parent] for parent, _ in node.edges), default=0))
+    (output,) = graph.outputs
+    layers: list[list[int]] = [[] for _ in range(heights[output])]
+    last_read = {0: 0, output: heights[output] + 1}
+    for index in range(output, 0, -1):
+        if index in last_read:
+            layers[heights[index] - 1].append(index)
+            for parent, _ in graph.nodes[index].edges:
+                last_read[parent] = max(last_read.get(parent, 0), heights[index])
+    return layers, last_read
+
+
+class _Folding:
+    """Keeps each layer's arguments, and the values that skip it, as small templates.
+
+    They are templates in the sawtooth built so far. Whenever they are all symmetric about 1/2,
+    they are templates in its next iterate instead.
     """
 
     def __init__(self, proof: Proof, k: int) -> None:
@@ -61,23 +99,20 @@ class _Folding:
 
     def follow(self, graph: Graph, claim: SawtoothSeparation) -> None:
         terms, steps = self.terms, self.steps
-        layers: dict[int, list[int]] = {}
-        for index, node in enumerate(graph.nodes[1:], 1):
-            layers.setdefault(graph.levels[index] + (node.activation == "identity"), []).append(
-                index
-            )
-        # For each node: its template, and the fact that the node equals it.
+        layers, last_read = _schedule(graph)
+        # For each node that is still needed: its template, and the fact that it equals that.
         known = {0: (variable(0), equal(variable(0), variable(0)))}
-        for _, layer in sorted(layers.items()):
-            nodes = [graph.nodes[index] for index in layer]
-            templates = [
-                Poly.combination([(w, known[p][0]) for p, w in n.edges], n.bias) for n in nodes
-            ]
-            links = [steps.combine("=", *([w, known[p][1]] for p, w in n.edges)) for n in nodes]
-            templates, links = self._fold(templates, links)
-            for index, node, template, link in zip(layer, nodes, templates, links, strict=True):
-                known[index] = template, link
-                if node.activation == "relu":
+        for height, layer in enumerate(layers, 1):
+            kept = {index: pair for index, pair in known.items() if last_read[index] > height}
+            for index in layer:
+                _, bias, edges, *_ = graph.nodes[index]
+                template = Poly.combination([(w, known[p][0]) for p, w in edges], bias)
+                kept[index] = template, steps.combine("=", *([w, known[p][1]] for p, w in edges))
+            folded = self._fold([t for t, _ in kept.values()], [link for _, link in kept.values()])
+            known = dict(zip(kept, zip(*folded, strict=True), strict=True))
+            for index in layer:
+                if graph.nodes[index].activation == "relu":
+                    template, link = known[index]
                     (ideal,) = terms.substitute([template], [self.iterate])
                     link = steps.rewrite(terms.relu(variable(0)), [link.poly + ideal], [ideal])
                     known[index] = terms.relu(template), link
