@@ -17,6 +17,7 @@ from .facts import Range
 from .interval import Interval
 from .numbers import ZERO, bit_size
 from .polynomial import Monomial, Poly
+from .work import cost, integer_cost, spend, spend_apart
 
 Row = list[mpz]
 
@@ -34,14 +35,16 @@ def dense(poly: Poly) -> list[mpq]:
 def shifted(coefficients: Sequence[mpq], centre: mpq, step: mpq) -> tuple[Row, mpz]:
     """The coefficients of p(centre + step * t), as integers over a positive scale."""
     n = len(coefficients) - 1
-    scale, unit = (
-        lcm(*(c.denominator for c in coefficients)),
-        lcm(centre.denominator, step.denominator),
-    )
+    scale, unit = mpz(1), lcm(centre.denominator, step.denominator)
+    for c in coefficients:
+        spend(cost(c) + (scale.bit_length() >> 10))
+        scale = lcm(scale, c.denominator)
     a, b = (centre * unit).numerator, (step * unit).numerator
     bits = max(map(bit_size, coefficients)) + scale.bit_length()
     bits += n * max(a.bit_length(), b.bit_length(), unit.bit_length())
     require(n * n * bits <= limits.ROW_WORK, "a polynomial is too large to expand on an interval")
+    spend_apart(integer_cost(n * n // 2 if a else 0, bits, a.bit_length()))
+    spend_apart(integer_cost(2 * n, bits, bits))
     row = [(c * scale).numerator * unit**i for i, c in enumerate(reversed(coefficients))]
     for end in range(n + 1, 1, -1) if a else ():
         row[:end] = accumulate(row[:end], lambda total, c: total * a + c)
@@ -52,6 +55,7 @@ def bernstein(coefficients: Sequence[mpq], low: mpq, high: mpq) -> tuple[Row, mp
     """The Bernstein coefficients on [low, high], as integers over a positive scale."""
     row, scale = shifted(coefficients, low, high - low)
     n = len(row) - 1
+    _spend_on_triangle(row)
     for end in range(n + 1, 1, -1):
         row[:end] = accumulate(row[:end])
     binomials = [comb(n, i) for i in range(n + 1)]
@@ -61,12 +65,19 @@ def bernstein(coefficients: Sequence[mpq], low: mpq, high: mpq) -> tuple[Row, mp
 
 def halves(row: Row) -> tuple[Row, Row]:
     """De Casteljau's rule: the rows of the two half intervals, each times 2^degree."""
+    _spend_on_triangle(row)
     left, right = [], []
     for shift in range(len(row) - 1, -1, -1):
         left.append(row[0] << shift)
         right.append(row[-1] << shift)
         row = list(map(add, row, row[1:]))
     return left, right[::-1]
+
+
+def _spend_on_triangle(row: Row) -> None:
+    bits = max(map(mpz.bit_length, row)) + len(row)
+    require(len(row) ** 2 * bits <= 2 * limits.ROW_WORK, "a polynomial is too large to bisect")
+    spend_apart(integer_cost(len(row) * (len(row) + 16) // 2, bits))
 
 
 def passes(row: Row, strict: bool, low_open: bool, high_open: bool) -> bool:
@@ -118,6 +129,7 @@ def least_on_box(poly: Poly, ranges: Sequence[Range]) -> mpq:
             degrees[name] = max(degrees[name], exponent)
     count = prod(degree + 1 for degree in degrees.values())
     require(count <= limits.BERNSTEIN_COEFFICIENTS, "too many Bernstein coefficients")
+    spend(count * len(degrees))
     # A key is the Bernstein indices of the variables done, and the monomial in the others.
     table = {(tuple[int, ...](), monomial): c for monomial, c in poly.coefficients.items()}
     for name, degree in degrees.items():

@@ -13,6 +13,7 @@ from .numbers import ceiling, floor, two_to
 from .polynomial import Poly
 from .region import Box, Region, is_affine, slopes
 from .terms import Terms, variable
+from .work import spend
 
 _BRANCHING = ("relu", "floor", "bits")
 
@@ -36,6 +37,7 @@ class Cell:
         self.waiting: list[int] = []
         self.undecided: dict[int, tuple[Poly, ...]] = {}
         blocked: set[int] = set()
+        spend(len(waiting) // 2 + len(values) // 8)
         for name in waiting:
             if blocked.isdisjoint(terms.reads[name]):
                 gate, arguments, parameter = terms.atoms[name]
@@ -62,6 +64,7 @@ class Cell:
     def cut(self, form: Poly) -> list[Cell]:
         """The nonempty ones of the parts where form < 0 and where form >= 0, in that order."""
         require(is_affine(form) and not form.is_constant, "a cut must be along an affine form")
+        require(-min(form.unknowns()) <= len(self.region.ranges), "a variable has no range")
         parts = self.region.where(-form, strict=True), self.region.where(form, strict=False)
         return [
             Cell(self.terms, part, self.values.copy(), self.waiting, self.undecided)

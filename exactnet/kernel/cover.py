@@ -5,6 +5,7 @@ by those that imply it. The kernel makes the parts, so none can be left out.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -22,6 +23,7 @@ from .region import Box, Region
 from .sign import check_sign, sign_conditions
 from .table import Table
 from .terms import Terms, variable, variables
+from .work import cost, part, spend
 
 
 class Obligation(NamedTuple):
@@ -39,11 +41,15 @@ class Obligation(NamedTuple):
 
 
 def check_cover(table: Table, domain: Domain, goals: Sequence[Fact], moves: object) -> None:
-    stack = [Obligation.of(table.terms, Box.of(domain), goals)]
+    with part(limits.MOVE_WORK_PER_BYTE):
+        stack = [Obligation.of(table.terms, Box.of(domain), goals)]
     for number, move in enumerate(read_list(moves)):
         try:
             require(stack, "nothing is left to prove")
-            stack += reversed(apply_move(table, stack.pop(), move))
+            # Each derivative is larger than the last, so slopes draw on one shared allowance.
+            is_slope = read_list(move)[:1] == ["slope"]
+            with nullcontext() if is_slope else part(limits.MOVE_WORK_PER_BYTE):
+                stack += reversed(apply_move(table, stack.pop(), move))
         except Rejected as error:
             raise Rejected(f"move {number}: {error}") from None
     require(not stack, "the cover is cut short")
@@ -57,7 +63,7 @@ def apply_move(table: Table, obligation: Obligation, move: object) -> list[Oblig
 
 def _cut(table: Table, todo: Obligation, form: object) -> list[Obligation]:
     """The part where an affine form is negative, then the rest. An empty part is dropped."""
-    return [Obligation(part, todo.goals) for part in todo.cell.cut(table.poly(form))]
+    return [Obligation(cell, todo.goals) for cell in todo.cell.cut(table.poly(form))]
 
 
 def _divide(table: Table, todo: Obligation, index: object, bases: object) -> list[Obligation]:
@@ -75,7 +81,8 @@ def _divide(table: Table, todo: Obligation, index: object, bases: object) -> lis
         digits.append((place, variable(len(ranges))))
         ranges.append(integers(0, base - 1))
         place *= base
-        require_bits(bit_size(place) * len(digits) // 64)
+        require_bits(bit_size(place))
+        spend(cost(place))
     ranges[position] = integers(*(floor(end / place) for end in ranges[position][:2]))
     arguments[position] = Poly.combination([(place, variable(position)), *digits])
     goals = todo.simplified()

@@ -18,10 +18,10 @@ def parse_json(data: bytes) -> Any:
         document = json.loads(
             text, object_pairs_hook=_unique_keys, parse_float=_no_float, parse_constant=_no_float
         )
+        # A few bytes can name a huge power of two. Count after undoing any string escapes.
+        shifts = _SHIFT.findall(json.dumps(document) if "\\" in text else text)
     except (ValueError, RecursionError) as error:
         raise Rejected(f"not valid JSON: {error}") from None
-    # A few bytes can name a huge power of two. Count after undoing any string escapes.
-    shifts = _SHIFT.findall(json.dumps(document) if "\\u" in text else text)
     require(sum(map(int, shifts)) <= limits.EXPANDED_BITS, "its numbers expand past the limit")
     return document
 

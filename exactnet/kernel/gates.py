@@ -12,7 +12,8 @@ from gmpy2 import iroot, mpq
 from . import interval
 from .errors import Rejected
 from .interval import Interval
-from .numbers import ONE, ZERO, bit_size, floor, require_bits
+from .numbers import ONE, ZERO, bit_size, floor, require_bits, two_to
+from .work import cost, spend
 
 # A polynomial's parameter is its coefficients, lowest first; a root's is its degree; and that of
 # bits is its width.
@@ -36,6 +37,7 @@ _RATIONAL_POINTS = {
 
 def horner(coefficients: Sequence[mpq], z: mpq) -> mpq:
     require_bits(bit_size(z) * (len(coefficients) - 1))
+    spend(cost(z, len(coefficients)) * len(coefficients) + sum(map(cost, coefficients)))
     total = ZERO
     for coefficient in reversed(coefficients):
         total = total * z + coefficient
@@ -47,6 +49,8 @@ def exact_value(gate: str, arguments: Sequence[mpq], parameter: Parameter) -> mp
     if gate == "pi":
         return None
     z = arguments[0]
+    if gate != "bits":  # which only shifts, and is charged for below
+        spend(sum(map(cost, arguments)))
     match gate:
         case "relu":
             return z if z > 0 else ZERO
@@ -57,8 +61,9 @@ def exact_value(gate: str, arguments: Sequence[mpq], parameter: Parameter) -> mp
             if position < 0 or position.denominator != 1:
                 return ZERO
             whole = z.numerator if z.denominator == 1 else floor(z)
+            spend(whole.bit_length() >> 16 if z.denominator == 1 else cost(z))
             shifted = whole >> min(int(position.numerator), whole.bit_length())
-            return mpq(shifted % (1 << int(parameter[0])))
+            return mpq(shifted % two_to(int(parameter[0])).numerator)
         case "inverse":
             return 1 / z if z else ZERO
         case "product":
@@ -84,6 +89,7 @@ def enclosed_value(
         return interval.pi(precision)
     z = arguments[0]
     require_bits(max(bit_size(z.low), bit_size(z.high)) * max(len(parameter), 1))
+    spend(_enclosure_cost(gate, z, parameter, precision))
     match gate:
         case "relu":
             return Interval(max(z.low, ZERO), max(z.high, ZERO))
@@ -109,3 +115,11 @@ def enclosed_value(
         case "sin" | "cos":
             return interval.wave(gate, z, precision)
     raise Rejected(f"the gate {gate} has no enclosure")
+
+
+def _enclosure_cost(gate: str, z: Interval, parameter: Parameter, precision: int) -> int:
+    blocks = 1 + precision // 256
+    if gate in ("relu", "floor", "inverse", "product", "polynomial"):
+        return (4 * blocks + cost(z.low) + cost(z.high)) * (len(parameter) + 1)
+    # For erf, MPFR sums a series whose length grows with the argument.
+    return (32 * blocks if gate == "erf" else 8) * blocks**2 + cost(z.low) + cost(z.high)

@@ -14,6 +14,7 @@ from . import limits
 from .document import read_index, read_integer, read_list, read_object, read_tagged, write_json
 from .errors import Rejected, require
 from .numbers import ZERO, bit_size, read_number, write_number
+from .work import spend
 
 ACTIVATIONS = ("identity", "relu", "floor", "ceil", "trunc", "rational", "product")
 
@@ -125,6 +126,7 @@ class Graph:
     def read(document: object) -> Graph:
         fields = read_object(document, ("inputs", "nodes", "outputs"))
         inputs = read_integer(fields["inputs"], 1, limits.VARIABLES)
+        spend(inputs)
         nodes = [INPUT] * inputs
         for row in read_list(fields["nodes"]):
             try:

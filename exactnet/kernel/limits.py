@@ -12,10 +12,17 @@ BERNSTEIN_COEFFICIENTS = 2**18
 TAYLOR_ORDER = 60
 PRECISION = 2**14
 EXP_ARGUMENT = 2**16
-NESTING = 100  # of case splits and of brackets
+NESTING = 100  # of case splits
 TERMS = 2**22  # gate applications alive in one replay
 PIECES = 2**18
 CORNERS = 2**10  # of one cell
 BISECTIONS = 1000  # the depth of one Bernstein tree
 ROW_WORK = 2**38  # degree^2 * bits, in expanding a polynomial on an interval
 CELLS = 2**20  # of a step function
+
+# In the units of work.py, and per byte of the certificate or parameter.
+TOTAL_WORK = 2**28
+TOTAL_WORK_PER_BYTE = 2**12
+PART_WORK = 2**19  # each part has this, and then one of the two rates below
+ALGEBRA_WORK_PER_BYTE = 2**6  # one parameter; or the network, terms and steps together
+MOVE_WORK_PER_BYTE = 2**10  # one move of a cover

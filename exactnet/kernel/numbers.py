@@ -6,6 +6,7 @@ from gmpy2 import mpq, mpz
 
 from . import limits
 from .errors import Rejected, require
+from .work import cost, spend
 
 Rational = int | mpz | mpq
 ZERO, HALF, ONE = mpq(0), mpq(1, 2), mpq(1)
@@ -36,11 +37,13 @@ def bit_size(value: mpq) -> int:
 
 
 def require_bits(bits: int) -> None:
-    require(bits <= limits.NUMBER_BITS, f"a number passes the limit of {limits.NUMBER_BITS} bits")
+    if bits > limits.NUMBER_BITS:
+        raise Rejected(f"a number passes the limit of {limits.NUMBER_BITS} bits")
 
 
 def two_to(exponent: int) -> mpq:
     require_bits(abs(exponent))
+    spend(abs(exponent) >> 9)
     power = mpq(mpz(1) << abs(exponent))
     return power if exponent >= 0 else 1 / power
 
@@ -48,6 +51,7 @@ def two_to(exponent: int) -> mpq:
 def power(base: mpq, exponent: int) -> mpq:
     """base ** exponent, for an exponent that is not negative."""
     require_bits((bit_size(base) - 1) * exponent)
+    spend(cost(base, exponent))
     return mpq(base**exponent)
 
 

@@ -9,6 +9,7 @@ from gmpy2 import mpq
 from . import limits
 from .errors import require
 from .numbers import ONE, ZERO, Rational, bit_size, exact, require_bits
+from .work import cost, spend
 
 Monomial = tuple[tuple[int, int], ...]  # (unknown, exponent) pairs, sorted by unknown
 
@@ -16,11 +17,12 @@ Monomial = tuple[tuple[int, int], ...]  # (unknown, exponent) pairs, sorted by u
 class Poly:
     """An immutable polynomial. Zero coefficients are never stored, so `==` is identity."""
 
-    __slots__ = ("_hash", "coefficients")
+    __slots__ = ("_cost", "_hash", "coefficients")
 
     def __init__(self, coefficients: Mapping[Monomial, mpq]) -> None:
         self.coefficients = {monomial: c for monomial, c in coefficients.items() if c}
         self._hash: int | None = None
+        self._cost = 0
 
     @staticmethod
     def of(value: Poly | Rational) -> Poly:
@@ -28,16 +30,21 @@ class Poly:
 
     @staticmethod
     def unknown(name: int) -> Poly:
-        return Poly({((name, 1),): ONE})
+        poly = Poly({((name, 1),): ONE})
+        poly._cost = 2
+        return poly
 
     @staticmethod
     def combination(parts: Iterable[tuple[mpq, Poly]], constant: mpq = ZERO) -> Poly:
         """constant + the sum of weight * polynomial."""
         total: dict[Monomial, mpq] = {(): constant}
         for weight, part in parts:
+            spend(part.cost + len(part.coefficients) * cost(weight))
             for monomial, c in part.coefficients.items():
-                if monomial in total:
-                    total[monomial] += weight * c
+                old = total.get(monomial)
+                if old:
+                    spend(cost(old))  # denominators can pile up
+                    total[monomial] = old + weight * c
                 else:
                     total[monomial] = weight * c
         return Poly(total)
@@ -62,30 +69,46 @@ class Poly:
     def bits(self) -> int:
         return max(map(bit_size, self.coefficients.values()), default=0)
 
+    @property
+    def cost(self) -> int:
+        """The work of one pass over the terms."""
+        if not self._cost:
+            self._cost = 1
+            for monomial, c in self.coefficients.items():
+                self._cost += cost(c) + len(monomial) // 4
+        return self._cost
+
     def unknowns(self) -> set[int]:
         return {name for monomial in self.coefficients for name, _ in monomial}
 
     def substitute(self, value_of: Callable[[int], Poly]) -> Poly:
         parts = []
         for monomial, c in self.coefficients.items():
-            if monomial:
-                product = value_of(monomial[0][0]) ** monomial[0][1]
-                for name, exponent in monomial[1:]:
-                    product *= value_of(name) ** exponent
+            product = None
+            for name, exponent in monomial:
+                factor = value_of(name) if exponent == 1 else value_of(name) ** exponent
+                product = factor if product is None else product * factor
+            if product is not None:
                 parts.append((c, product))
         return Poly.combination(parts, self.constant)
 
     def __add__(self, other: Poly | Rational) -> Poly:
-        total = self.coefficients.copy()
-        for monomial, c in Poly.of(other).coefficients.items():
+        other, total = Poly.of(other), self.coefficients.copy()
+        spend(len(total) // 8 + other.cost)
+        for monomial, c in other.coefficients.items():
             total[monomial] = total[monomial] + c if monomial in total else c
         return Poly(total)
 
     def __neg__(self) -> Poly:
+        spend(self.cost)
         return Poly({monomial: -c for monomial, c in self.coefficients.items()})
 
     def __sub__(self, other: Poly | Rational) -> Poly:
-        return self + -other
+        other, total = Poly.of(other), self.coefficients.copy()
+        spend(len(total) // 8 + other.cost)
+        for monomial, c in other.coefficients.items():
+            total[monomial] = total[monomial] - c if monomial in total else -c
+        return Poly(total)
 
     def __rsub__(self, other: Rational) -> Poly:
         return -self + other
@@ -93,13 +116,15 @@ class Poly:
     def __mul__(self, other: Poly | Rational) -> Poly:
         if not isinstance(other, Poly):
             factor = exact(other)
+            spend(self.cost + len(self.coefficients) * cost(factor))
             return Poly({monomial: factor * c for monomial, c in self.coefficients.items()})
-        pairs, bits = len(self.coefficients) * len(other.coefficients), self.bits + other.bits
-        require_bits(bits)
-        require(
-            pairs <= limits.TERM_PAIRS and pairs * bits <= limits.EXPANDED_BITS,
-            "a polynomial product passes the size limit",
-        )
+        work = self.cost * len(other.coefficients) + other.cost * len(self.coefficients)
+        if work >= limits.TERM_PAIRS >> 4:  # below this, neither limit can be reached
+            pairs, bits = len(self.coefficients) * len(other.coefficients), self.bits + other.bits
+            require_bits(bits)
+            small = pairs <= limits.TERM_PAIRS and pairs * bits <= limits.EXPANDED_BITS
+            require(small, "a polynomial product passes the size limit")
+        spend(work)
         total: dict[Monomial, mpq] = {}
         for left, a in self.coefficients.items():
             for right, b in other.coefficients.items():
@@ -140,5 +165,5 @@ def _monomial_product(left: Monomial, right: Monomial) -> Monomial:
     exponents = dict(left)
     for name, exponent in right:
         exponents[name] = exponents.get(name, 0) + exponent
-        require(exponents[name] <= limits.DEGREE, f"a degree passes {limits.DEGREE}")
+        require(exponents[name] <= limits.DEGREE, "a monomial's degree passes the limit")
     return tuple(sorted(exponents.items()))

@@ -15,6 +15,7 @@ from .errors import require
 from .facts import Domain, Range
 from .numbers import ceiling, floor
 from .polynomial import Poly
+from .work import cost, spend
 
 
 class Corner(NamedTuple):
@@ -40,6 +41,7 @@ class Box:
 
     @staticmethod
     def of(domain: Domain) -> Box:
+        spend(sum(cost(values.low) + cost(values.high) for values in domain))
         ranges = tuple(map(_tightened, domain))
         require(not any(values.is_empty for values in ranges), "the domain is empty")
         return Box(ranges)
@@ -49,6 +51,7 @@ class Box:
         low_open = high_open = False
         for index, slope in slopes(form):
             a, b, a_open, b_open, _ = self.ranges[index]
+            spend(cost(slope) + cost(a) + cost(b))
             if slope < 0:
                 a, b, a_open, b_open = b, a, b_open, a_open
             low, high = low + slope * a, high + slope * b
@@ -66,6 +69,7 @@ class Box:
         if slope < 0 and (-edge, strict) > (-values.high, values.high_open):
             values = values._replace(high=edge, high_open=strict)
         values = _tightened(values)
+        spend(len(self.ranges) // 16)
         if values.is_empty:
             return None
         return Box((*self.ranges[:index], values, *self.ranges[index + 1 :]))
@@ -87,6 +91,7 @@ class Polytope:
     def of(box: Box) -> Polytope:
         dimension = len(box.ranges)
         require(dimension <= limits.POLYTOPE_DIMENSION, "too many variables for a slanted cut")
+        spend(sum(cost(values.low) + cost(values.high) for values in box.ranges) << dimension)
         ends, open_faces = [], 0
         for index, values in enumerate(box.ranges):
             low, high = 1 << 2 * index, 2 << 2 * index
@@ -111,9 +116,11 @@ class Polytope:
         pairs = list(zip(self.corners, self._at_corners(form), strict=True))
         corners = [Corner(c.point, c.faces | face * (v == 0)) for c, v in pairs if v >= 0]
         inside, outside = [p for p in pairs if p[1] > 0], [p for p in pairs if p[1] < 0]
+        spend(len(inside) * len(outside) // 4)
         for (a, above), (b, below) in product(inside, outside):
             # The two ends of an edge share at least dimension - 1 faces, so no edge is missed.
             if (a.faces & b.faces).bit_count() >= len(self.ranges) - 1:
+                spend(4 * len(self.ranges) * (cost(above) + cost(below)))
                 t = above / (above - below)
                 point = tuple(x + t * (y - x) for x, y in zip(a.point, b.point, strict=True))
                 corners.append(Corner(point, a.faces & b.faces | face))
@@ -131,6 +138,8 @@ class Polytope:
     def _at_corners(self, form: Poly) -> list[mpq]:
         values = [form.constant] * len(self.corners)
         for index, slope in slopes(form):
+            low, high = self.ranges[index][:2]
+            spend(len(values) * (form.cost + cost(low) + cost(high)) // 4)
             values = [v + slope * c.point[index] for v, c in zip(values, self.corners, strict=True)]
         return values
 

@@ -9,6 +9,7 @@ from . import limits
 from .bernstein import bernstein, halves
 from .errors import require
 from .numbers import ZERO, bit_size
+from .work import cost, spend_apart
 
 
 def sign_variations(values: Sequence[mpq] | Sequence[mpz]) -> int:
@@ -21,6 +22,7 @@ def divide(top: Sequence[mpq], bottom: Sequence[mpq]) -> tuple[list[mpq], list[m
     rest, quotient = list(top), [ZERO] * max(len(top) - len(bottom) + 1, 0)
     for shift in reversed(range(len(quotient))):
         factor = quotient[shift] = rest[shift + len(bottom) - 1] / bottom[-1]
+        spend_apart(cost(factor) * len(bottom) if factor else 1)
         for i, c in enumerate(bottom if factor else ()):
             rest[shift + i] -= factor * c
     while rest and not rest[-1]:

@@ -5,6 +5,7 @@ from gmpy2 import mpq
 from . import interval
 from .gates import Parameter, enclosed_value
 from .interval import Interval
+from .work import cost, spend
 
 
 def series(
@@ -12,6 +13,7 @@ def series(
 ) -> list[Interval]:
     """The first `count` coefficients. For inverse, log and root, z must exclude zero."""
     value = enclosed_value(gate, [z], parameter, precision)
+    spend(4 * count * (cost(z.low) + cost(z.high) + precision // 256))
     if gate in ("log", "erf"):
         slope = _derivative_series(gate, z, count - 1, precision)
         return [value] + [c * mpq(1, k + 1) for k, c in enumerate(slope)]

@@ -11,6 +11,7 @@ from .errors import Rejected, require
 from .facts import Fact
 from .polynomial import Poly
 from .table import Table
+from .work import spend
 
 
 class Lemma(NamedTuple):
@@ -30,6 +31,7 @@ class Derivation:
         self.table, self.lemmas, self.depth = table, lemmas, depth
         self.facts = list(hypotheses)
         self._known = set(self.facts)
+        spend(len(self.facts) // 4)
 
     def knows(self, fact: Fact) -> bool:
         if fact.relation == "!=" and any(self.knows(Fact(">", p)) for p in (fact.poly, -fact.poly)):

@@ -13,7 +13,8 @@ from gmpy2 import mpq, mpz
 from . import limits
 from .errors import require
 from .interval import Interval
-from .numbers import ceiling, floor, require_bits
+from .numbers import bit_size, ceiling, floor, require_bits
+from .work import cost, integer_cost, spend
 
 # A monomial is one integer: its total degree in the lowest byte, then a byte for each variable.
 # Adding keys multiplies monomials, as limits.TAYLOR_ORDER keeps every byte from overflowing.
@@ -38,14 +39,18 @@ class Model(NamedTuple):
 class Arithmetic:
     def __init__(self, order: int, precision: int) -> None:
         self.order, self.precision, self.unit = order, precision, mpz(1) << precision
+        self._key_bits = 0  # the length of the longest monomial, for counting work
 
     def constant(self, value: Interval) -> Model:
+        spend(cost(value.low) + cost(value.high))
         low, high = floor(value.low * self.unit), ceiling(value.high * self.unit)
         middle = (low + high) >> 1
         return Model({0: middle}, high - middle)
 
     def line(self, index: int, values: Interval) -> Model:
         """The variable itself."""
+        self._key_bits = max(self._key_bits, 8 * index)
+        spend(self._key_bits >> 10)
         centre = self.constant(Interval.of(values.middle))
         slope = self.constant(Interval.of(values.width / 2))
         coefficients = {0: centre.coefficients[0], key_of(index): slope.coefficients[0]}
@@ -55,6 +60,8 @@ class Arithmetic:
         total, radius = self.constant(constant)
         for weight, part in parts:
             top, bottom = weight.numerator, weight.denominator
+            bits = self.precision + self._key_bits + part.radius.bit_length()
+            spend(integer_cost(2 * len(part.coefficients), bits, bit_size(weight)) + cost(weight))
             for key, c in part.coefficients.items():
                 total[key] = c * top // bottom + total.get(key, 0)
             radius += -(-part.radius * abs(top) // bottom)
@@ -64,9 +71,11 @@ class Arithmetic:
     def product(self, left: Model, right: Model) -> Model:
         left_norm, right_norm = left.norm, right.norm
         radius = left.radius * (right_norm + right.radius) + right.radius * left_norm
-        require_bits((radius + left_norm + right_norm).bit_length() * self.order)
+        bits = (radius + left_norm + right_norm).bit_length()
+        require_bits(bits * self.order)
         pairs = len(left.coefficients) * len(right.coefficients)
         require(pairs <= limits.TERM_PAIRS, "a Taylor model has too many terms")
+        spend(integer_cost(3 * pairs, bits + self.precision + self._key_bits, bits))
         total: dict[int, mpz] = {}
         for i, a in left.coefficients.items():
             for j, b in right.coefficients.items():

@@ -15,6 +15,7 @@ from .errors import require
 from .gates import Parameter, exact_value
 from .numbers import require_bits
 from .polynomial import Poly
+from .work import cost, spend
 
 
 def variable(index: int) -> Poly:
@@ -47,10 +48,11 @@ class Terms:
             value = exact_value(gate, [argument.constant for argument in arguments], parameter)
             if value is not None:
                 return Poly.of(value)
+        spend(4 + sum(map(cost, parameter)) // 2 if parameter else 4)
         atom = Atom(gate, arguments, parameter)
         name = self._names.get(atom)
         if name is None:
-            require(len(self.atoms) < limits.TERMS, f"more than {limits.TERMS} terms")
+            require(len(self.atoms) < limits.TERMS, "the number of terms passes the limit")
             name = self._names[atom] = len(self.atoms)
             self.atoms.append(atom)
             self.reads.append(tuple(u for argument in arguments for u in argument.unknowns()))
@@ -92,6 +94,7 @@ class Terms:
                 if name >= 0:
                     stack += self.reads[name]
         names = sorted(seen)
+        spend(len(names))
         return [-1 - n for n in reversed(names) if n < 0], [n for n in names if n >= 0]
 
     def gates(self, polys: Iterable[Poly]) -> set[str]:

@@ -15,7 +15,7 @@ from ..kernel.lowering import lower
 from ..kernel.points import meets_zero, read_point
 from ..kernel.polynomial import Poly
 from ..kernel.terms import Terms, variables
-from .deviation import Deviation, Worst, error_measures, shortened
+from .deviation import Deviation, Worst, error_measures, shortened, value_at
 from .evidence import Condition, Evidence, Measure, Measured
 from .given import Given
 
@@ -116,8 +116,14 @@ class Claim:
         if "pole" in evidence:
             return self._pole(evidence, condition, reason), measured
         x, precision = read_point(evidence.take("x"), condition.domain), evidence.precision
+        # Gates are total, so where a function is undefined its term still has some value.
+        for earlier in conditions[: conditions.index(condition)]:
+            if isinstance(earlier, Defined) and earlier.domain == condition.domain:
+                values = [(f, value_at(self.terms, f.poly, x, precision)) for f in earlier.facts]
+                undefined = any(fact.fails_on(value) for fact, value in values)
+                require(not undefined, f"at the witness it is already false that {earlier.text}")
         for fact in condition.facts:
-            if fact.fails_on(evaluate(self.terms, fact.poly, x, precision)):
+            if fact.fails_on(value_at(self.terms, fact.poly, x, precision)):
                 break
         else:
             raise Rejected("the claim is not seen to fail at the witness")
@@ -125,7 +131,8 @@ class Claim:
             return Witness(reason, x, (x, x) if fact.relation == "!=" else None), measured
         if self.deviation is not None and self.bound is not None and condition not in self.goals:
             measured["bound"] = simplest(evaluate(self.terms, self.bound, (), precision))
-            measured["error_at_witness"] = simplest(self.deviation.at(self.terms, x, precision))
+            if self.deviation.is_measurable_at(self.terms, x, precision):
+                measured["error_at_witness"] = simplest(self.deviation.at(self.terms, x, precision))
         inputs = [evaluate(self.terms, poly, x).low for poly in condition.inputs]
         return Witness(reason, inputs or x), measured
 

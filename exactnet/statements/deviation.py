@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from ..kernel import limits
 from ..kernel.document import read_object
 from ..kernel.errors import require
 from ..kernel.evaluation import Point, evaluate
 from ..kernel.facts import Domain, Fact, within
 from ..kernel.interval import Interval
-from ..kernel.numbers import ZERO, bit_size, read_number
+from ..kernel.numbers import ZERO, bit_size, floor, read_number
 from ..kernel.points import limit, read_point
 from ..kernel.polynomial import Poly
 from ..kernel.terms import Terms
+from ..kernel.work import part
 from .evidence import Condition, Evidence, Measured
 
 TIGHT = mpq(1, 10**6)
@@ -40,15 +42,20 @@ class Deviation(NamedTuple):
         return [fact for error, scale in pairs for fact in within(error, scale * bound)]
 
     def at(self, terms: Terms, point: Point, precision: int) -> Interval:
-        """The error at a point. Its lower end is 0 where a relative error is 0/0."""
-        sizes = [abs(evaluate(terms, error, point, precision)) for error in self.errors]
+        """The error at a point. A relative error is left out where its target may be 0."""
+        sizes = [abs(value_at(terms, error, point, precision)) for error in self.errors]
         for i, target in enumerate(self.targets):
-            scale = abs(evaluate(terms, target, point, precision))
+            scale = abs(value_at(terms, target, point, precision))
             sizes[i] = sizes[i] * scale.inverse() if scale.low else Interval.of(0)
         return Interval(max(size.low for size in sizes), max(size.high for size in sizes))
 
+    def is_measurable_at(self, terms: Terms, point: Point, precision: int) -> bool:
+        """Whether `at` leaves nothing out, so that its upper end is a bound too."""
+        return all(abs(value_at(terms, target, point, precision)).low for target in self.targets)
+
     def approaching(self, terms: Terms, point: Point, side: Point) -> mpq:
         """The limit of the error at `point`, along the segment from `side`."""
+        require(not any(values.integer for values in self.domain), "a limit needs real inputs")
         ratios = list(self.errors)
         for i, target in enumerate(self.targets):
             ratios[i] = terms.product(ratios[i], terms.inverse(target))
@@ -60,26 +67,33 @@ class Deviation(NamedTuple):
         require(upper >= 0, "an error bound cannot be negative")
         evidence.require(Condition("the error bound", self.domain, self.facts(terms, upper)))
         if fields.keys() == {"upper"}:
-            return Worst(shortened(Interval(ZERO, upper)), None)
+            return Worst(Interval(ZERO, upper), None)
         x = read_point(fields.get("x"), self.domain)
         if "from" in fields:
             lower = self.approaching(terms, x, read_point(fields["from"], self.domain))
         else:
             lower = self.at(terms, x, evidence.precision).low
-        return Worst(shortened(Interval(lower, upper)), x, "from" in fields)
+        return Worst(Interval(lower, upper), x, "from" in fields)
 
 
-def shortened(enclosure: Interval) -> Interval:
+def value_at(terms: Terms, poly: Poly, point: Point, precision: int) -> Interval:
+    """Evaluate at a point of the certificate's choosing, which may be very long."""
+    with part(limits.MOVE_WORK_PER_BYTE):
+        return evaluate(terms, poly, point, precision)
+
+
+def shortened(enclosure: Interval, bits: int = 128) -> Interval:
     """The same enclosure, with a very long end rounded outward."""
     if enclosure.width == 0:
         return enclosure
-    rounded = enclosure.rounded(128)
-    low, high = (bit_size(end) <= 160 for end in (enclosure.low, enclosure.high))
+    rounded = enclosure.rounded(bits)
+    low, high = (bit_size(end) <= bits + 32 for end in (enclosure.low, enclosure.high))
     return Interval(enclosure.low if low else rounded.low, enclosure.high if high else rounded.high)
 
 
 def error_measures(error: Interval, tolerance: mpq = TIGHT) -> Measured:
     """Only a tight enclosure is called the sup error."""
+    error = shortened(error, 128 + int(floor(TIGHT / tolerance).bit_length()))
     if error.width <= tolerance * error.low:
         return {"sup_error": error}
     lower: Measured = {"error_lower_bound": error.low} if error.low else {}

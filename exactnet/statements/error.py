@@ -105,6 +105,8 @@ class ErrorClaim(Claim):
     def _unbounded(self, evidence: Evidence) -> Witness:
         """The target vanishes on a segment where the error does not, so no factor E will do."""
         require(self.relative, "a zero of the target only matters to a relative error")
+        for goal in self.goals:  # or else a pole of the target could pass for a zero
+            evidence.require(goal)
         fields = read_object(evidence.take("target_zero"), ("output", "segment"))
         index = read_index(fields["output"], len(self.errors))
         start, end = (read_point(p, self.domain) for p in read_list(fields["segment"], 2))

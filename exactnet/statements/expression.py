@@ -39,7 +39,7 @@ def parse_expression(terms: Terms, text: str, dimension: int) -> Function:
     for token in tokens(text):
         parser.feed(token)
     defined = [fact for fact in parser.operations.defined if not fact.is_trivial]
-    return Function([gathered(terms, parser.values[0])], defined)
+    return Function([gathered(terms, parser.pop())], defined)
 
 
 class _Parser:
@@ -47,7 +47,7 @@ class _Parser:
 
     def __init__(self, terms: Terms, dimension: int) -> None:
         self.terms, self.dimension, self.operations = terms, dimension, Operations(terms)
-        self.values: list[Poly] = []
+        self._sums: list[list[Poly]] = []  # values, each added up only when it is needed
         self._pending: list[_Pending] = []
         self._wants_value = True
         self._function: Token | None = None  # a function's name, until its bracket opens
@@ -69,6 +69,10 @@ class _Parser:
         else:
             self._close(token)
 
+    def pop(self) -> Poly:
+        first, *others = self._sums.pop()
+        return first + Poly.sum(others) if others else first
+
     def _value(self, token: Token) -> None:
         if token.text == "(":
             self._pending.append(_Pending(self._function or token, arguments=1))
@@ -78,7 +82,7 @@ class _Parser:
         elif token.text in FUNCTIONS:
             self._function = token
         elif token.kind in ("number", "name"):
-            self.values.append(self._leaf(token))
+            self._sums.append([self._leaf(token)])
             self._wants_value = False
         elif token.text != "+":
             token.refuse("expected a number, a variable or a bracket")
@@ -109,12 +113,14 @@ class _Parser:
             if _PRECEDENCE[token.text] < precedence:
                 return
             self._pending.pop()
-            right = self.values.pop()
+            right = self.pop()
             if token.text == "negate":
-                self.values.append(-right)
+                self._sums.append([-right])
+            elif token.text in ("+", "-"):
+                self._sums[-1].append(right if token.text == "+" else -right)
             else:
                 with at(f"column {token.column}"):
-                    self.values[-1] = self.operations.binary(token.text, self.values[-1], right)
+                    self._sums.append([self.operations.binary(token.text, self.pop(), right)])
 
     def _close(self, token: Token) -> None:
         """A comma, a closing bracket or the end."""
@@ -133,11 +139,8 @@ class _Parser:
         if not self._pending:
             token.refuse("this bracket was never opened")
         bracket = self._pending.pop()
-        arguments = [gathered(self.terms, value) for value in self.values[-bracket.arguments :]]
-        del self.values[-bracket.arguments :]
-        with at(f"column {bracket.token.column}"):
-            self.values.append(
-                self.operations.function(bracket.token.text, arguments)
-                if in_function
-                else arguments[0]
-            )
+        arguments = [gathered(self.terms, self.pop()) for _ in range(bracket.arguments)][::-1]
+        if in_function:
+            with at(f"column {bracket.token.column}"):
+                arguments = [self.operations.function(bracket.token.text, arguments)]
+        self._sums.append(arguments)

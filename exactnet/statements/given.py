@@ -1,7 +1,8 @@
 """A result's parameters: read strictly, and recorded in one spelling."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from gmpy2 import mpq
 
@@ -13,6 +14,7 @@ from ..kernel.lowering import lower
 from ..kernel.polynomial import Poly
 from ..kernel.sign import RATIONAL_GATES, as_quotient
 from ..kernel.terms import Terms, variables
+from ..kernel.work import cost, metered, part, spend
 from .expression import Function, parse_expression
 from .literals import parse_number
 
@@ -37,9 +39,19 @@ class Given:
 
     def text(self, name: str) -> str:
         require(name in self._texts, f"the parameter {name} is missing")
-        # One line, so that no text of a certificate's choosing can pose as a verdict.
-        self.parameters[name] = " ".join(self._texts[name].split())
-        return self.parameters[name]
+        # One printable line, so that no text of a certificate's choosing can pose as a verdict.
+        text = " ".join(self._texts[name].split())
+        if not text.isprintable():
+            bad = next(character for character in text if not character.isprintable())
+            raise Rejected(f"{name}: the character {bad!r} has no meaning here")
+        self.parameters[name] = text
+        return text
+
+    @contextmanager
+    def _parsing(self, name: str) -> Iterator[None]:
+        """Name the parameter in any rejection, and limit the work by the length of its text."""
+        with at(name), metered(len(self._texts[name])), part():
+            yield
 
     def items(self, name: str) -> list[str]:
         return [item.strip() for item in self.text(name).rstrip("; ").split(";")]
@@ -55,14 +67,16 @@ class Given:
         return count > 0
 
     def number(self, name: str) -> mpq:
-        with at(name):
-            value = parse_number(self.text(name))
+        text = self.text(name)
+        with self._parsing(name):
+            value = parse_number(text)
         self.parameters[name] = str(value)
         return value
 
     def numbers(self, name: str) -> list[mpq]:
-        with at(name):
-            values = [parse_number(item) for item in self.items(name)]
+        items = self.items(name)
+        with self._parsing(name):
+            values = [parse_number(item) for item in items]
         self.parameters[name] = "; ".join(map(str, values))
         return values
 
@@ -81,19 +95,18 @@ class Given:
     def domain(self, name: str) -> list[Range]:
         """[-1,1], [0,1]x[0,2] or [0,1]^3."""
         domain: list[Range] = []
-        for factor in _TIMES.split(self.text(name)):
-            match = _FACTOR.fullmatch(factor)
-            if match is None:
-                raise Rejected(f"{name}: write closed intervals, as [-1,1], [0,1]x[0,2] or [0,1]^3")
-            with at(name):
-                low, high, count = (
-                    parse_number(match[1]),
-                    parse_number(match[2]),
-                    int(match[3] or 1),
-                )
-            require(low <= high and count, f"{name}: {factor.strip()[:60]} is empty")
-            require(len(domain) + count <= limits.VARIABLES, f"{name}: too many inputs")
-            domain += [reals(low, high)] * count
+        factors = _TIMES.split(self.text(name))
+        with self._parsing(name):
+            for factor in factors:
+                match = _FACTOR.fullmatch(factor)
+                if match is None:
+                    raise Rejected("write closed intervals, as [-1,1], [0,1]x[0,2] or [0,1]^3")
+                low, high = parse_number(match[1]), parse_number(match[2])
+                count = int(match[3] or 1)
+                require(low <= high and count, f"{factor.strip()[:60]} is empty")
+                require(len(domain) + count <= limits.VARIABLES, "too many inputs")
+                spend(count * (cost(low) + cost(high)))
+                domain += [reals(low, high)] * count
         return domain
 
     def graph(self, digest: str) -> Graph:
@@ -103,16 +116,18 @@ class Given:
 
     def functions(self, name: str, dimension: int) -> Function:
         """A list of expressions and networks, with all their outputs in order."""
-        result = Function([], [])
-        for item in self.items(name):
-            with at(name):
-                if item.startswith("sha256:"):
-                    outputs, _, defined = lower(self.terms, self.graph(item), variables(dimension))
-                else:
-                    outputs, defined = parse_expression(self.terms, item, dimension)
-            result.outputs.extend(outputs)
-            result.defined.extend(fact for fact in defined if not fact.is_trivial)
-        return result
+        items, found = self.items(name), dict[str, Function]()
+        with at(name), part():
+            for item in dict.fromkeys(item for item in items if item.startswith("sha256:")):
+                outputs, _, defined = lower(self.terms, self.graph(item), variables(dimension))
+                found[item] = Function(outputs, defined)
+        with self._parsing(name):
+            for item in items:
+                found[item] = found.get(item) or parse_expression(self.terms, item, dimension)
+        spend(sum(len(found[item].outputs) for item in items))
+        outputs = [output for item in items for output in found[item].outputs]
+        defined = [fact for item in dict.fromkeys(items) for fact in found[item].defined]
+        return Function(outputs, [fact for fact in defined if not fact.is_trivial])
 
     def function(self, name: str, dimension: int) -> tuple[Poly, Function]:
         function = self.functions(name, dimension)
@@ -123,5 +138,5 @@ class Given:
         value, function = self.function(name, dimension)
         is_polynomial = self.terms.gates([value]) <= RATIONAL_GATES and not function.defined
         require(is_polynomial, f"{name} must be a polynomial with rational coefficients")
-        with at(name):
+        with self._parsing(name):
             return as_quotient(self.terms, value)[0].numerator

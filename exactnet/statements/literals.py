@@ -5,10 +5,11 @@ import re
 from gmpy2 import mpq, mpz
 
 from ..kernel.errors import Rejected, require
-from ..kernel.numbers import power
+from ..kernel.numbers import bit_size, power
 
-DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+DECIMAL = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 EXPONENT_LIMIT = 10**6
+_POWER_BITS = 2**22  # enough for 10^EXPONENT_LIMIT
 _POWER = rf"({DECIMAL})(?: *(?:\^|\*\*) *(?:([+-]?[0-9]+)|\(([+-]?[0-9]+)\)))?"
 _NUMBER = re.compile(rf"([+-]?) *{_POWER}(?: */ *{_POWER})?")
 
@@ -43,5 +44,8 @@ def _raised(base: mpq, exponent_text: str) -> mpq:
     exponent = mpz(exponent_text.lstrip("+"), 10)
     require(abs(exponent) <= EXPONENT_LIMIT, f"an exponent passes the limit of {EXPONENT_LIMIT}")
     require(base or exponent >= 0, "zero has no negative power")
+    if exponent == 1:
+        return base
+    require((bit_size(base) - 1) * abs(exponent) <= _POWER_BITS, "a power passes the size limit")
     value = power(base, int(abs(exponent)))
     return value if exponent >= 0 else 1 / value

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..kernel.document import parse_json, read_list, read_object, read_text
 from ..kernel.errors import at, require
 from ..kernel.graph import Graph
+from ..kernel.work import metered, part
 from .claim import Claim, Witness
 from .evidence import Evidence, Measured
 from .given import Given
@@ -36,12 +37,17 @@ def state(result_id: str, given: Given) -> Claim:
 
 
 def replay(certificate: bytes) -> Finding:
-    document = parse_json(certificate)
+    """Raises Rejected unless the certificate shows its verdict."""
+    with metered(len(certificate)):
+        return _replay(parse_json(certificate))
+
+
+def _replay(document: object) -> Finding:
     known = isinstance(document, dict) and document.get("format") == FORMAT
     require(known, f"not a certificate in the format {FORMAT}")
     fields = read_object(document, _KEYS)
     proof = read_object(fields["proof"], _PROOF_KEYS)
-    with at("network"):
+    with at("network"), part():
         network = None if fields["network"] is None else Graph.read(fields["network"])
         attached = [Graph.read(item) for item in read_list(proof["graphs"])]
     require(isinstance(fields["parameters"], dict), "the parameters must be an object")
@@ -51,9 +57,9 @@ def replay(certificate: bytes) -> Finding:
 
     result_id, given = read_text(fields["id"]), Given(texts, {g.digest: g for g in attached})
     claim = state(result_id, given)
-    claim.about(network)
-
-    evidence = Evidence(claim.terms, claim.nodes, proof)
+    with part():
+        claim.about(network)
+        evidence = Evidence(claim.terms, claim.nodes, proof)
     for hypothesis in claim.hypotheses:
         evidence.require(hypothesis)
     verdict, witness = read_text(fields["verdict"]), None

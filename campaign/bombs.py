@@ -1,0 +1,126 @@
+"""Small certificates that ask for enormous work. Each must be refused, quickly."""
+
+import json
+
+from handwritten import P, cover, encode, error_certificate, proof, steps
+
+HUGE, TINY = "0x1p60000000", "0x1p-60000000"
+
+
+def _with_proof(*items, **data):
+    return error_certificate("x", "x", "[0,1]", "proved", proof(*items, **data))
+
+
+def _with_claim(approximant="x", domain="[0,1]", **parameters):
+    return error_certificate(approximant, "0", domain, "proved", proof(), **parameters)
+
+
+def _with_network(nodes):
+    document = json.loads(_with_claim())
+    network = {"inputs": 1, "nodes": nodes, "outputs": [len(nodes)]}
+    return encode(
+        document | {"id": "rational/newman-network", "parameters": {"r": "9"}, "network": network}
+    )
+
+
+def _squaring(start):
+    return steps([f"{start} >="], [], *(["combine", ">=", [[P("1"), k, k]]] for k in range(40)))
+
+
+def _squared_rows(start):
+    return [["relu", P(start)], *(["product", P(f"t{k}"), P(f"t{k}")] for k in range(40))]
+
+
+def _large_instances():
+    lemmas = [steps([], ["x0^2 + 2*x0 + 1 >="], ["square", P("x0 + 1")])]
+    return [*lemmas, steps([], [], *[["use", 0, [P("t0^300 + x0^7 + x1")]]] * 50)]
+
+
+def _splits(depth):
+    inner = []
+    for k in range(depth):
+        inner = [["split", P(f"x{k}"), [], inner, []]]
+    return steps([], [], *inner)
+
+
+def _smooth(count):
+    total = " + ".join(f"x{i}" for i in range(count))
+    rows = [["sin", P(total)], ["exp", P("t0")], ["sin", P("t1")]]
+    return [*rows, cover(["real 0 1"] * count, ["t2 + 2 >="], ["enclose", 60, 64, [""]])]
+
+
+def _slopes():
+    rows = [["sin", P("x0")], *(["sin", P(f"t{k}^2 + x0*t{k}")] for k in range(6))]
+    return [*rows, cover(["real 0 1"], ["t6 + 2 >="], *[["slope", 0, 1]] * 40)]
+
+
+def bombs():
+    """Certificates by name."""
+    unit, whole = ["real 0 1"], ["integer 0 1"]
+    many = [{"inputs": 65536, "nodes": [], "outputs": [0]}] * 3000
+    squares = [["rational", "0", [[k, "1"]], ["0", "0", "1"], ["1"]] for k in range(1, 40)]
+    return {
+        "a huge decimal exponent": _with_claim(bound="1e999999999"),
+        "a power of a huge decimal": _with_claim(bound="1e999999^20"),
+        "a quotient of huge powers": _with_claim("3^20000000/5^10000000"),
+        "many huge numbers": _with_claim(domain="x".join(["[0,7^999999/3^999999]"] * 200)),
+        "a tower of powers": _with_claim("2^2^2^2^2^2"),
+        "many huge powers": _with_claim("+".join(f"2^{2**25 - k}*x" for k in range(500))),
+        "a huge degree": _with_claim("x^1000000000"),
+        "100,000 brackets": _with_claim("(" * 100_000 + "x" + ")" * 100_000),
+        "100,000 JSON brackets": b"[" * 100_000 + b"]" * 100_000,
+        "a long malformed number": _with_claim(bound="1" * 100_000 + "/" + "1" * 100_000 + "x"),
+        "a long JSON integer": b"1" * 100_000,
+        "huge numbers behind escapes": encode(["0x1p60000000/0x3"] * 100).replace(b"/", b"\\/"),
+        "many wide networks": _with_proof(graphs=many),
+        "a network that squares a constant": _with_network([["identity", "5/3", []], *squares]),
+        "a network that squares its input": _with_network(
+            [["identity", "1", [[0, "3"]]], *squares]
+        ),
+        "squaring a fact in one variable": _with_proof(_squaring("x0 + 1")),
+        "squaring a fact in three": _with_proof(_squaring("x0 + x1 + x2")),
+        "squaring a fraction": _with_proof(_squaring("5/3")),
+        "squaring in the table": _with_proof(*_squared_rows("5/3")),
+        "a huge exponent": _with_proof(["relu", P("x0^16777216")], ["relu", P("t0^16777216*t0")]),
+        "a huge power of a sum": _with_proof(
+            ["polynomial", P("x0 + 1"), ["0", "1"]], ["relu", P("t0^16777216")]
+        ),
+        "many large products": _with_proof(
+            ["polynomial", P("x0 + 1"), ["0", "1"]], *[["relu", P("t0^1000")]] * 100
+        ),
+        "large instances of a lemma": _with_proof(
+            ["polynomial", P("x0 + 1"), ["0", "1"]], *_large_instances()
+        ),
+        "copies of a huge number": _with_proof(
+            ["relu", P(HUGE)], *(["relu", P(f"t0*x{k}")] for k in range(1000))
+        ),
+        "a polynomial of a huge constant": _with_proof(
+            ["polynomial", P("0x5p-6000/0x3"), ["1"] * 10_000]
+        ),
+        "wide windows of bits": _with_proof(*[["bits", P("-1"), P("0"), ["67108864"]]] * 1000),
+        "deep splits": _with_proof(_splits(200)),
+        "a chain of slopes": _with_proof(*_slopes()),
+        "a Taylor model in 6 variables": _with_proof(*_smooth(6)),
+        "a Taylor model in 100 variables": _with_proof(*_smooth(100)),
+        "a Taylor model on a huge box": _with_proof(
+            ["sin", P("x0")], cover([f"real 0 {HUGE}"], ["t0 + 2 >="], ["enclose", 60, 64, [""]])
+        ),
+        "erf to 16,384 bits": _with_proof(
+            ["erf", P("x0")], cover(["real 100 101"], ["t0 >="], ["enclose", 60, 2**14, [""]])
+        ),
+        "many digits": _with_proof(cover(whole, ["x0^9 >="], ["divide", 0, ["2"] * 200])),
+        "huge digits": _with_proof(cover(whole, ["x0 >="], ["divide", 0, ["0x1p1000000"] * 60])),
+        "a sign of huge degree": _with_proof(cover(unit, ["x0^16777216 >="], ["sign", [["0"]]])),
+        "a sign in many variables": _with_proof(
+            cover(unit * 18, [" + ".join(f"x{k}" for k in range(18)) + " >"], ["sign", [["0"]]])
+        ),
+        "a sign on a long interval": _with_proof(
+            cover([f"real {TINY} 1"], ["x0^1000 >="], ["sign", [["0"]]])
+        ),
+        "a polytope with huge corners": _with_proof(
+            cover([f"real 0 {HUGE}"] * 6, [], *[["cut", P(f"x0 + x1 + x2 - {k}")] for k in (9, 8)])
+        ),
+        "a witness with a huge denominator": error_certificate(
+            "1/(1+1/(2+1/(3+x)))", "0", "[0,1]", "refuted", proof(fails=1, x=[TINY]), bound="0"
+        ),
+    }

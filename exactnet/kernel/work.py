@@ -1,0 +1,82 @@
+"""The limit on replay work, so that a small file cannot ask for an enormous computation.
+
+Work is counted, not timed. A unit is about one operation on small numbers. Counting can only
+refuse: no conclusion depends on it.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from math import isqrt
+
+from gmpy2 import mpq
+
+from . import limits
+from .errors import Rejected
+
+
+@dataclass(slots=True)
+class _Meter:
+    size: int
+    total: int  # the most that may be spent
+    ceiling: int  # what `spent` may reach before the current part ends
+    spent: int = 0
+
+
+_METER: ContextVar[_Meter | None] = ContextVar("meter", default=None)
+
+
+@contextmanager
+def metered(size: int) -> Iterator[None]:
+    """Limit the work done inside, for an input of `size` bytes. Elsewhere work is free."""
+    total = limits.TOTAL_WORK + limits.TOTAL_WORK_PER_BYTE * size
+    token = _METER.set(_Meter(size, total, total))
+    try:
+        yield
+    finally:
+        _METER.reset(token)
+
+
+@contextmanager
+def part(per_byte: int = limits.ALGEBRA_WORK_PER_BYTE) -> Iterator[None]:
+    """Limit the work done inside more tightly. It does not count against an enclosing part."""
+    meter = _METER.get() or _Meter(0, 0, 0)
+    left = meter.ceiling - meter.spent
+    meter.ceiling = min(meter.spent + limits.PART_WORK + per_byte * meter.size, meter.total)
+    try:
+        yield
+    finally:
+        meter.ceiling = min(meter.spent + left, meter.total)
+
+
+def spend(units: int) -> None:
+    """Call this before the work, wherever its size is known by then."""
+    meter = _METER.get()
+    if meter is not None:
+        meter.spent += units
+        if meter.spent > meter.ceiling:
+            raise Rejected("the work passes the limit for an input of this size")
+
+
+def spend_apart(units: int) -> None:
+    """Count against the total only. This is for slow work that has a limit of its own."""
+    meter = _METER.get()
+    if meter is not None:
+        meter.ceiling = min(meter.ceiling + units, meter.total)
+        spend(units)
+
+
+def cost(value: mpq, exponent: int = 1) -> int:
+    """The work of one operation on value^exponent. A long odd denominator needs a slow gcd."""
+    bits = (value.numerator.bit_length() + value.denominator.bit_length() - 2) * exponent
+    if bits < 1024:
+        return 1
+    bottom = value.denominator
+    odd = (bottom.bit_length() - 1 - (bottom.bit_scan1() or 0)) * exponent >> 10
+    return 1 + (bits >> 8) + 4 * odd * isqrt(odd)
+
+
+def integer_cost(count: int, bits: int, factor_bits: int = 0) -> int:
+    """The work of `count` sums of long integers, or products of them by shorter ones."""
+    return count * (512 + bits // 8 * (1 + isqrt(factor_bits) // 4)) >> 12

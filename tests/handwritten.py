@@ -1,0 +1,70 @@
+"""Writing small proofs and certificates by hand."""
+
+import json
+import re
+
+from exactnet.kernel.terms import Terms
+from exactnet.statements.evidence import Evidence
+from exactnet.statements.replay import FORMAT
+
+
+def P(text):
+    """A term as a file spells it, from text such as "2*x0^2 - t1 + 1/2". t1 is row 1."""
+    summands = []
+    for piece in text.replace(" - ", " + -").split(" + "):
+        sign, factors = ("-", piece[1:]) if piece.startswith("-") else ("", piece)
+        factors = factors.split("*")
+        summand = [sign + (factors.pop(0) if factors[0][0].isdigit() else "1")]
+        for factor in factors:
+            kind, number, exponent = re.fullmatch(r"([xt])(\d+)(?:\^(\d+))?", factor).groups()
+            summand += [f"x{number}" if kind == "x" else int(number), int(exponent or 1)]
+        summands.append(summand)
+    return summands
+
+
+def F(*texts):
+    """Facts, from texts such as "x0 - 1 >=" and "t0 integer"."""
+    return [[relation, P(term)] for term, relation in (text.rsplit(" ", 1) for text in texts)]
+
+
+def steps(assume, show, *proof):
+    return {"assume": F(*assume), "show": F(*show), "steps": list(proof)}
+
+
+def cover(domain, show, *moves):
+    """`domain` lists texts such as "real 0 1"."""
+    return {"domain": [text.split() for text in domain], "show": F(*show), "cover": list(moves)}
+
+
+def proof(*items, precision=64, graphs=(), **data):
+    """Lists among the items are rows of the table of terms, and dictionaries are lemmas."""
+    return {
+        "precision": precision,
+        "graphs": list(graphs),
+        "terms": [item for item in items if isinstance(item, list)],
+        "lemmas": [item for item in items if isinstance(item, dict)],
+        "data": data,
+    }
+
+
+def check(*items):
+    """Replay rows and lemmas on their own."""
+    return Evidence(Terms(), (), proof(*items))
+
+
+def error_certificate(approximant, target, domain, verdict, evidence, **parameters):
+    texts = {"approximant": approximant, "target": target, "domain": domain, "relative": "false"}
+    return encode(
+        {
+            "format": FORMAT,
+            "id": "error",
+            "parameters": texts | parameters,
+            "verdict": verdict,
+            "network": None,
+            "proof": evidence,
+        }
+    )
+
+
+def encode(document):
+    return json.dumps(document, separators=(",", ":")).encode()
