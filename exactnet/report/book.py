@@ -11,7 +11,7 @@ from ..errors import BadInput
 from ..files import write_atomically
 from .contents import contents
 from .document import Block, Bullets, Document, Heading, Paragraph, link, paragraphs, prose
-from .errata import errata_page
+from .errata import errata_page, evidence_for
 from .figures import figures
 from .index import Listed, results_by_paper
 from .markdown import to_markdown
@@ -56,7 +56,8 @@ def build() -> Book:
             else:
                 book.files[name] = picture.svg()
         title, blocks = result_page(result, f"proofs/{stem}.json", pictures)
-        page = Document(title, [*blocks, Paragraph(prose("[All results](index)"))])
+        back = Paragraph(prose("[All results](index)"))
+        page = Document(title, [*evidence_for(stem), *blocks, back])
         book.files[f"{stem}.json"] = result.certificate
         book.files[f"{stem}.md"] = to_markdown(page, (addresses | own).get).encode()
     for name, document in (("README.md", _index(entries)), ("errata.md", errata_page(entries))):

@@ -1,10 +1,11 @@
 """Sampling functions along a line, within a fixed budget of work. Samples only illustrate."""
 
+from bisect import insort
 from collections.abc import Callable, Sequence
 from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
-from gmpy2 import mpq
+from gmpy2 import context, mpfr, mpq
 
 from ..kernel.cell import pieces
 from ..kernel.errors import Rejected
@@ -69,9 +70,14 @@ def source(
             return Source(polys, 1 + cost // _PACKED_GAIN, _network_rows(graph))
         return Source(polys, cost, lambda points: _exact_rows(terms, polys, points))
     precision = 256 + bits + min(longest, 4096)
-    at = approximate(terms, polys, precision)
+    at, kept, rounding = approximate(terms, polys, precision), precision - 96, context()
     cost = (1 + len(numbers) + 4 * len(atoms)) * (1 + precision // 1024) ** 2
-    return Source(polys, cost, lambda points: [at(point) for point in points])
+
+    def rows(points: Inputs) -> list[list[mpq]]:
+        # Without the last bits, or else the noise in x/x - 1 would be drawn at full height.
+        return [[mpq(mpfr(value, kept, rounding)) for value in at(point)] for point in points]
+
+    return Source(polys, cost, rows)
 
 
 def _network_rows(graph: Graph) -> Callable[[Inputs], list[list[mpq]]]:
@@ -88,10 +94,18 @@ def _exact_rows(terms: Terms, polys: Sequence[Poly], points: Inputs) -> list[lis
 
 
 class Grid:
-    """Places on a line, in runs that hold no jump and no point where a function is undefined."""
+    """Places on a line, in runs that hold no jump and no point where a function is undefined.
+
+    `through` is one more place, such as the tip of a spike that samples would step over.
+    """
 
     def __init__(
-        self, terms: Terms, line: Line, sources: Sequence[Source], defined: Sequence[Fact] = ()
+        self,
+        terms: Terms,
+        line: Line,
+        sources: Sequence[Source],
+        defined: Sequence[Fact] = (),
+        through: mpq | None = None,
     ) -> None:
         guards = source(terms, [fact.poly for fact in defined])
         count = min(MOST_SAMPLES, _WORK // sum(each.cost for each in (*sources, guards)))
@@ -103,6 +117,9 @@ class Grid:
         self.joined = parts is not None or not self.can_jump
         self._line, self._parts = line, parts or [reals(line.low, line.high)]
         runs = [_places(part, count / (line.high - line.low)) for part in self._parts]
+        for run in runs:
+            if through is not None and (run[0] < through < run[-1] or not self.joined):
+                insort(run, through)
         self._is_cut = bool(defined)
         self._runs = [piece for run in runs for piece in self._cut(run, defined, guards)]
         self.places = [t for run in self._runs for t in run]
@@ -148,7 +165,7 @@ def _places(part: Range, density: mpq) -> list[mpq]:
         return [part.low]
     # The inner places are off the dyadic points, where many constructions make no error at all.
     steps = max(1, int(width * density)) | 1
-    shares = [mpq((i << 24) // steps, 1 << 24) for i in range(1, steps)]
+    shares = [mpq(i, steps) for i in range(1, steps)]
     return [part.low + share * width for share in (_NUDGE, *shares, 1 - _NUDGE)]
 
 

@@ -104,5 +104,7 @@ def _short(value: mpq) -> str:
 
 
 def _text(x: int, y: int, text: str, *, halo: bool = False) -> str:
-    outline = ' stroke="#fff" stroke-width="4" paint-order="stroke"' * halo
-    return f'<text x="{x}" y="{y + 4}"{outline}>{escape(text)}</text>'
+    """A halo clears the edge around a weight, or else its dashes would read as a minus sign."""
+    half = 4 * len(text) + 3
+    clearing = f'<rect x="{x - half}" y="{y - 7}" width="{2 * half}" height="14" fill="#fff"/>'
+    return f'{clearing * halo}<text x="{x}" y="{y + 4}">{escape(text.replace("-", "−"))}</text>'

@@ -48,6 +48,7 @@ class _Scale:
     def __init__(self, values: Sequence[mpq], logarithmic: bool) -> None:
         positive = [value for value in values if value > 0]
         self.logarithmic = logarithmic and bool(positive) and max(positive) > 20 * min(positive)
+        self.is_vast = any(abs(_log10(value)) > 999 for value in positive)
         self.is_whole = all(value.denominator == 1 for value in values)
         low, high = min(values, default=ZERO), max(values, default=ZERO)
         size = max(abs(low), abs(high))
@@ -63,7 +64,11 @@ class _Scale:
         return float((value - self.origin) / self.unit)
 
     def describe(self, axis: Any, label: str) -> None:
-        if self.logarithmic:
+        if self.logarithmic and self.is_vast:
+            label = f"log10 of {label}"
+            axis.set_major_formatter("{x:.0f}")
+            axis.set_tick_params(labelsize=8)
+        elif self.logarithmic:
             axis.set_major_formatter(FuncFormatter(lambda power, _: _power_of_ten(power)))
         else:
             label += f" above {decimal(self.origin, 'nearest')}" if self.origin else ""

@@ -51,6 +51,16 @@ def errata_page(entries: Sequence[Listed]) -> Document:
     return Document("Errata", blocks)
 
 
+def evidence_for(stem: str) -> list[Block]:
+    """What a page of the book says first, if its certificate is there for an erratum's sake."""
+    items = [item for paper in table("errata").values() for item in paper]
+    return [
+        Paragraph(prose(f"Evidence for “{item['title']}” in the [errata](errata). {item['kind']}"))
+        for item in items
+        if stem in item.get("witness", ())
+    ]
+
+
 def _basis(evidence: list[Text]) -> Text:
     if not evidence:
         return prose("**Argued in words.**")
@@ -60,7 +70,7 @@ def _basis(evidence: list[Text]) -> Text:
 def _certificate(entry: Listed) -> Text:
     result = entry.result
     given = plain(" ") + settings(result.parameters) if result.id != "error" else ()
-    name = "the error bound" if result.id == "error" else result.id
+    name = f"the error bound {result.parameters['bound']}" if result.id == "error" else result.id
     return link(name, entry.page) + given + plain(" is ") + verdict(result.verdict)
 
 

@@ -36,7 +36,8 @@ def error_chart(result: Result, claim: Claim) -> tuple[Chart, str] | None:
     ours = source(terms, outputs, claim.graph, bits)
     theirs = source(terms, [output - error for output, error in pairs], bits=bits)
     has_pole = result.witness is not None and "pole" in result.witness
-    grid = Grid(terms, line, [ours, theirs], _defined(claim) if result.witness else ())
+    through = point[0] if point and not has_pole else None
+    grid = Grid(terms, line, [ours, theirs], _defined(claim) if result.witness else (), through)
     if not grid.places:
         raise TooCostly
 

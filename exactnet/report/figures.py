@@ -52,5 +52,5 @@ def _shares(result: Result) -> tuple[Bars, str] | None:
         for name, limit in most.items()
         if limit and name in result.measured
     ]
-    caption = "How much of each claimed limit is used. The function itself is too costly to plot."
+    caption = "How much of each claimed limit is used. At these sizes the function is not plotted."
     return (Bars(shares), caption) if shares else None

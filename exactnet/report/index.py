@@ -129,10 +129,11 @@ def _headline(result: Result) -> tuple[str, str]:
         relation = "=" if key == "sup_error" and lower == upper and _exact(upper) else "≤"
         return claimed, f"{name} {relation} {_brief(upper, 'up')}"
     limits = ", ".join(f"{label(name)} ≤ {_brief(most)}" for name, most in result.claimed.items())
-    claimed = limits or (CATALOG[result.id].summary if result.id in CATALOG else "see its page")
+    summary = CATALOG[result.id].summary if result.id in CATALOG else "defined, with a finite error"
+    claimed = limits or summary
     if result.witness is not None:
         x = result.witness.get("x")
-        return claimed, f"fails at {show_point(x[:3])}" if x and len(x) <= 3 else "fails at a point"
+        return claimed, f"fails at {show_point(x)}" if x and len(x) <= 3 else "fails at a point"
     sizes = ", ".join(f"{label(name)} {_brief(measured[name])}" for name in result.claimed)
     return claimed, sizes or "as claimed"
 

@@ -9,6 +9,7 @@ from ..kernel.numbers import HALF, ONE, ZERO, floor, two_to
 from ..kernel.polynomial import Poly
 from ..kernel.terms import Terms, variable
 from ..kernel.theorems.convexity import most_pieces
+from ..kernel.theorems.oscillation import logistic, sawtooth
 from ..network.network import Network
 from ..result import Result
 from ..statements import extraction, newman, separation
@@ -22,7 +23,6 @@ Captioned = tuple[Chart, str]
 _SAMPLED = "The curves are samples, and prove nothing."
 _MOST_INDICES = 32
 _MOST_NEWMAN_NODES = 5000
-_LAPS_SHOWN = 6  # as a power of two
 
 
 def paper_chart(result: Result, claim: Claim) -> Captioned | None:
@@ -84,14 +84,15 @@ def _extraction(
     result: Result, claim: extraction.BlockExtraction | extraction.NestedExtraction, graph: Graph
 ) -> Captioned:
     """The network, run exactly on one string."""
-    if claim.count * len(graph.nodes) > 2**26:
+    most = min(_MOST_INDICES, 2**32 // (claim.count * len(graph.nodes)))
+    if most < 2:
         raise TooCostly
     word = claim.length if isinstance(claim, extraction.BlockExtraction) else 1
     witness, string = (result.witness or {}).get("x"), _example_string(claim)
     if witness and len(witness) == 2:
         string = witness[0]
-    first = max(1, int(witness[-1]) - _MOST_INDICES // 2) if witness else 1
-    indices = [mpq(m) for m in range(first, claim.count // word + 1)[:_MOST_INDICES]]
+    first = max(1, int(witness[-1]) - most // 2) if witness else 1
+    indices = [mpq(m) for m in range(first, claim.count // word + 1)[:most]]
     if isinstance(claim, extraction.Shattering):
         inputs, varied, *later = graph.nodes
         graph = Graph(1, (inputs, varied._replace(bias=string), *later), graph.outputs)
@@ -173,13 +174,16 @@ def _oscillation(
     rival = claim.rival if isinstance(claim, separation.SawtoothSeparation) else None
     # The logistic map's swings crowd together near 0, quadratically.
     is_logistic = isinstance(claim, separation.LogisticSeparation)
-    halvings = 2 * max(claim.k - 4, 0) if is_logistic else max(claim.k - _LAPS_SHOWN, 0)
+    halvings = (claim.k - 4) * (1 + is_logistic) if claim.k > (4 if is_logistic else 6) else 0
     line = Line(ZERO, two_to(-halvings * (result.witness is None)))
     network = _curve(claim.terms, claim.output, line, claim.graph, 2 * claim.k)
     series = [
         Series("network", "approximant", network),
         Series("level 1/2", "target", Curve([[(line.low, HALF), (line.high, HALF)]])),
     ]
+    if result.witness is not None:
+        wanted = (logistic if is_logistic else sawtooth)(claim.terms, claim.k)
+        series[1] = Series("wanted", "target", _curve(claim.terms, wanted, line, bits=2 * claim.k))
     if rival is not None:
         series.append(Series("g", "rival", _curve(claim.terms, rival, line)))
     witness = (result.witness or {}).get("x")

@@ -77,7 +77,7 @@ def _floor_relu(claim: Claim, given: dict[str, str]) -> str:
         case extraction.Recipe() if claim.nested:
             return """
                 For all positive integers $N$ and $L$, the paper's recipe gives a Floor-ReLU
-                network $φ$ of width $2N + 2$ and depth $7L - 3$ such that, for all bits
+                network $φ$ of width at most $2N + 2$ and depth $7L - 3$ such that, for all bits
                 $θ_1, …, θ_M$ with $M = N^L$ and every $m = 1, …, M$,
 
                 $φ(bin~0.θ_1…θ_M, m) = θ_m.$"""
