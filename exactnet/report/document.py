@@ -12,7 +12,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 _LONGEST = 2000
-_MARKUP = re.compile(r"\$([^$]+)\$|`([^`]+)`|\*\*([^*]+)\*\*|\[([^\[\]]+)\]\((\S+?)\)|@([a-z]+)")
+_MARKUP = re.compile(
+    r"\$([^$]+\$[.,]?)|`([^`]+)`|\*\*([^*]+)\*\*|\[([^\[\]]+)\]\((\S+?)\)|@([a-z]+)"
+)
 
 
 class Span(NamedTuple):
@@ -115,8 +117,8 @@ def prose(markup: str, **quoted: str) -> Text:
     for match in _MARKUP.finditer(markup):
         spans.append(Span("text", markup[done : match.start()]))
         formula, literal, strong, label, target, name = match.groups()
-        if formula:
-            spans.append(Span("formula", formula))
+        if formula:  # with the stop that follows it, which could otherwise start a line
+            spans.append(Span("formula", formula.replace("$", "")))
         elif strong:
             spans.append(Span("strong", strong))
         elif label:

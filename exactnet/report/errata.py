@@ -22,8 +22,8 @@ from .index import Listed, settings
 from .notes import papers, table
 
 _OPENING = """
-    These notes concern the version of each paper that we read. Where a finite witness exists, a
-    certificate shows it. Every other item is argued in words, is derived here, and is not checked
+    These errata concern the version of each paper that we read. Some rest on a certificate, and
+    name it. Every other item is argued in words, is derived here, and is not checked
     by the kernel. A gap in a proof is not a false theorem, and each item says which it is. Symbols
     that our copy lost are not counted as the authors' mistakes."""
 

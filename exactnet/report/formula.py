@@ -95,7 +95,7 @@ def as_mathml(formula: str, *, display: bool = False) -> str:
         bracket = node.children[0].text if node.tag in ("msup", "msub") else node.text
         nesting += (bracket in set(_OPENING)) - (bracket in set(_CLOSING))
         chunks[-1] += _mathml(node, start)
-        if node.text == "~" or (node.text in _BREAKS and nesting <= 0 and not start):
+        if node.text in _BREAKS and nesting <= 0 and not start:
             chunks.append("")
         start = _leaves_no_operand(node, start)
     tag = '<math displaystyle="true">' if display else "<math>"

@@ -156,6 +156,8 @@ def _scope(result: Result) -> list[Block]:
     items = [prose("**Parameters:**") + plain(" ") + joined(given)]
     if result.verdict == "proved":
         items.append(prose(f"**Scope:** `{result.scope}`, that is, {_SCOPES[result.scope]}."))
+    else:
+        items.append(prose(f"**Scope:** `{result.scope}`. Nothing is said about other parameters."))
     items += map(_citation, result.assumes)
     if not result.assumes and result.verdict != "unknown":
         items.append(prose("**Cited theorems:** none. The kernel's general rules do all the work."))
@@ -189,7 +191,7 @@ def _beside_the_paper(result: Result, note: Note) -> list[Block]:
         blocks.append(Table(["Quantity", "In the paper", "Checked here"], rows))
     changes = [
         prose(f"**{name}.** {text}")
-        for name, text in (("Restored", note.restored), ("Changed", note.repaired))
+        for name, text in (("Restored", note.restored), ("Differences", note.repaired))
         if text
     ]
     return [*blocks, *[Bullets(changes)] * bool(changes), Paragraph(prose(paper.source), "aside")]

@@ -257,7 +257,8 @@ def _error(claim: Claim) -> str:
         return ""
     bound = "E" if claim.bound is None else number(claim.bound.constant)
     legends = [
-        "Here $E$ is the upper end of the certified error." * (claim.bound is None),
+        "Here $E$ is some finite number. A proof supplies it, as the certified error."
+        * (claim.bound is None),
         "This holds for each output." * (len(claim.errors) > 1),
         "A name that starts with `sha256:` is a network inside the certificate."
         * ("sha256:" in claim.text),

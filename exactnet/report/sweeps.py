@@ -83,7 +83,8 @@ def sweep_page(sweep: Sweep, csv_name: str) -> Document:
         *[figure(*plot) for plot in [_plot(sweep)] if plot],
         Heading("Values"),
         Paragraph(
-            plain("A pair in brackets encloses the true value. The ")
+            plain("A pair in brackets encloses the true value, and “5 of 6” is a size of 5 ")
+            + plain("against a limit of 6. The ")
             + link("CSV file", csv_name)
             + plain(f" has every measure, with both ends rounded outward to {_CSV_DIGITS} digits.")
         ),
