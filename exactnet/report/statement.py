@@ -32,6 +32,8 @@ def typeset(finding: Finding) -> list[Block]:
     """Empty for a statement of the user's own, which the kernel's text then states alone."""
     claim, given = finding.claim, finding.parameters
     words = _floor_relu(claim, given) or _rational(claim, given) or _error(claim)
+    if "bin~" in words:
+        words += "\n\nHere $bin~0.θ_1θ_2…$ is the number with those binary digits."
     return paragraphs(words, **given)
 
 
