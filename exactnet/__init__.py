@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .network.builder import Builder, combine, compose, stack
     from .network.network import Network
     from .result import Enclosure, Result, verify
+    from .runner.sweep import sweep
 
 _HOMES = {
     "BadInput": "errors",
@@ -28,6 +29,7 @@ _HOMES = {
     "error": "certify",
     "load": "formats.load",
     "stack": "network.builder",
+    "sweep": "runner.sweep",
     "verify": "result",
 }
 __all__ = [
@@ -44,6 +46,7 @@ __all__ = [
     "error",
     "load",
     "stack",
+    "sweep",
     "verify",
 ]
 

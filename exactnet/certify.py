@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from .catalog.entry import take_network
 from .catalog.index import CATALOG
+from .collector import collector_paused
 from .errors import InvalidCertificate
 from .kernel.document import write_json
 from .kernel.errors import Rejected
@@ -21,13 +22,17 @@ from .statements.replay import FORMAT
 _ROUGH = (("1", 20_000), ("1/100", DEFAULT_EFFORT // 8))  # (tolerance, effort)
 
 
-def certificate(request: Request, effort: int | None = None) -> bytes:
-    """Search for a proof or a refutation. The bytes mean nothing until they are replayed."""
+@collector_paused()
+def certificate(request: Request, effort: int = DEFAULT_EFFORT, *, extras: bool = True) -> bytes:
+    """Search for a proof or a refutation. The bytes mean nothing until they are replayed.
+
+    `effort` and `extras` (the L1 error and the nearest pole) concern a user's own claim.
+    """
     claim = request.claim()
     proof = Proof(claim.terms)
     if isinstance(claim, ErrorClaim):
         take_network(claim, proof, claim.subject)
-        verdict = measure_error(claim, proof, effort or DEFAULT_EFFORT, extras=effort is None)
+        verdict = measure_error(claim, proof, effort, extras=extras)
     else:
         verdict = CATALOG[request.id].method(claim, proof, request.network)
     attached = [graph.write() for graph in request.graphs.values() if graph != claim.graph]
@@ -79,7 +84,7 @@ def rough_bounds(request: Request, keep: Callable[[bytes], object]) -> None:
     for tolerance, effort in _ROUGH:
         with suppress(NoProof, Rejected):
             loose = replace(request, parameters={**parameters, "tolerance": tolerance})
-            keep(certificate(loose, effort))
+            keep(certificate(loose, effort, extras=False))
 
 
 def settle(request: Request) -> Result:

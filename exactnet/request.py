@@ -45,7 +45,7 @@ class Request:
         simple = [
             f"{name}={text}"
             for name, text in self.parameters.items()
-            if re.fullmatch("[0-9]{1,8}|all", text)
+            if re.fullmatch("[0-9]{1,8}|all", text) and self.id != "error"
         ]
         readable = "_".join([self.id.replace("/", "_"), *simple])[:_NAME_LENGTH]
         return f"{readable}_{hashlib.sha256(whole).hexdigest()[:16]}"

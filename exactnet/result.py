@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gmpy2 import mpq
 
+from .collector import collector_paused
 from .errors import BadInput, InvalidCertificate
 from .files import PathLike, read_bytes, write_atomically
 from .kernel import limits
@@ -52,7 +53,8 @@ class Result:
     @staticmethod
     def replayed(certificate: bytes) -> Result:
         try:
-            finding = replay(certificate)
+            with collector_paused():
+                finding = replay(certificate)
         except Rejected as error:
             raise InvalidCertificate(str(error)) from None
         claim, witness = finding.claim, finding.witness

@@ -1,0 +1,1 @@
+"""Benchmarks against other tools. Run `python -m benchmarks` from the project root."""

@@ -1,0 +1,171 @@
+"""Certified error bounds in one variable, against Sollya. Our times include the replay."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import geometric_mean
+
+from gmpy2 import mpq
+
+import exactnet as en
+from exactnet.certify import certificate, judged
+from exactnet.request import error_request
+
+from . import sollya
+from .timing import Row, require_agreement, timed
+
+PUBLISHED = json.loads(Path(__file__).with_name("published.json").read_text())
+Formulation = tuple[str, str, str]
+
+
+def sup_error(
+    approximant: object, target: str, domain: str, relative: bool = False
+) -> en.Enclosure:
+    """The same work as the peer's: the sup error, without the L1 error and the nearest pole."""
+    request = error_request(approximant, target, domain, relative=relative)
+    return judged(request, certificate(request, extras=False)).measured["sup_error"]
+
+
+def _against_sollya(
+    work: str,
+    ours: float,
+    found: en.Enclosure,
+    formulations: Sequence[Formulation],
+    patience: float,
+) -> Row:
+    if not sollya.is_installed():
+        return Row(work, "Sollya", ours, None, "skipped: not installed")
+
+    def is_tight(text: str) -> bool:
+        ends = sollya.enclosure(text)
+        return ends is not None and 0 < ends[1] <= ends[0] * (1 + 2e-6)
+
+    answer = sollya.fastest(formulations, is_tight, patience)
+    if answer is None:
+        return Row(work, "Sollya", ours, None, f"no enclosure to 1e-6 within {patience:g} s")
+    low, high = sollya.enclosure(answer.text) or (0, 0)
+    require_agreement(
+        low <= float(found.upper) * (1 + 1e-12) and float(found.lower) <= high * (1 + 1e-12), work
+    )
+    return Row(work, "Sollya", ours, answer.seconds, answer.formulation)
+
+
+def _norms(
+    pieces: Sequence[tuple[str, str, str]], relative: bool, setup: str = ""
+) -> list[Formulation]:
+    """Every way we know to put (approximant, target, interval) pieces to Sollya."""
+    mode, found = "relative" if relative else "absolute", []
+    calls = {
+        "supnorm": f"supnorm({{a}}, {{t}}, {{i}}, {mode}, 1e-6)",
+        "supnorm, sides swapped": None if relative else "supnorm({t}, {a}, {i}, absolute, 1e-6)",
+        "supnorm of the error": "supnorm(0, {e}, {i}, absolute, 1e-6)",
+        "infnorm": "infnorm({e}, {i})",
+    }
+    for name, call in calls.items():
+        if call is not None:
+            errors = [f"({a})/({t})-1" if relative else f"({a})-({t})" for a, t, _ in pieces]
+            each = [
+                call.format(a=a, t=t, i=i, e=e) for (a, t, i), e in zip(pieces, errors, strict=True)
+            ]
+            found.append((name, setup, f"[|{', '.join(each)}|]"))
+    return found
+
+
+def newman_bound() -> Iterator[Row]:
+    work = "Newman's bound, r = 1000"
+    ours, result = timed(lambda: en.check("rational/newman", r=1000))
+    require_agreement(result.verdict == "proved", work)
+    if not sollya.is_installed():
+        yield Row(work, "Sollya", ours, None, "skipped: not installed")
+        return
+    # The error is even, and on [0,1] it is 2xP/(1+P): a product with no cancellation.
+    setup = (
+        "prec=64!; diam=1b-80!; P = 1;\n"
+        "for i from 1 to 999 do {{ a = {node}; P = P * ((a - x)/(a + x)); }};\n"
+        "bound = round(1.5*exp(-sqrt(1000)), 53, RD);"
+    )
+    check = "checkinfnorm(2*x*P/(1+P), [0;1], bound)"
+    nodes = {
+        "checkinfnorm, nodes rounded": "round(exp(-i/sqrt(1000)), 64, RN)",
+        "checkinfnorm": "exp(-i/sqrt(1000))",
+    }
+    answer = sollya.fastest(
+        [(n, setup.format(node=node), check) for n, node in nodes.items()], "true".__eq__
+    )
+    note = answer.formulation if answer else f"no answer within {sollya.PATIENCE} s"
+    yield Row(work, "Sollya", ours, answer.seconds if answer else None, note)
+
+
+def newman_network() -> Iterator[Row]:
+    network = en.constructions.newman(20)
+    ours, found = timed(lambda: sup_error(network, "abs(x)", "[-1,1]"))
+    node = network.flat.nodes[1]
+    p, q = (_horner(part) for part in (node.numerator, node.denominator))
+    setup, function = "prec=700!;", f"({p})/({q})"
+    dyadic = [(function, "x", f"[{f'1b-{k + 1}' if k < 8 else 0};1b-{k}]") for k in range(9)]
+    ways = _norms([(function, "x", "[0;1]")], False, setup)
+    ways += [(f"{name}, in 9 pieces", *rest) for name, *rest in _norms(dyadic, False, setup)]
+    yield _against_sollya(
+        "Sup error of Newman's function, degree 20, 32-bit nodes", ours, found, ways, 30
+    )
+
+
+def chebyshev() -> Iterator[Row]:
+    before, last = [1], [0, 1]
+    for _ in range(199):
+        pairs = zip([0, *last], [*before, 0, 0], strict=True)
+        before, last = last, [2 * a - b for a, b in pairs]
+    text = _horner(last)
+    ours, found = timed(lambda: sup_error(text, "0", "[-1,1]"))
+    ways = _norms([(text, "0", "[-1;1]")], False, "prec=400!;")
+    yield _against_sollya(
+        "Sup norm of the Chebyshev polynomial of degree 200", ours, found, ways, 30
+    )
+
+
+def published() -> Iterator[Row]:
+    rows = []
+    for entry in PUBLISHED:
+        claim = [entry[key] for key in ("approximant", "target", "domain", "relative")]
+        ours, found = timed(lambda claim=claim: sup_error(*claim))
+        require_agreement(
+            abs(float(found.lower) / float(entry["sup_error"]) - 1) < 2e-6, entry["id"]
+        )
+        ways = _norms(_smooth_pieces(*claim[:3]), entry["relative"])
+        rows.append(_against_sollya(f"`{entry['id']}`", ours, found, ways, 10))
+        yield rows[-1]
+    both = [(row.ours, row.theirs) for row in rows if row.theirs is not None]
+    if both:
+        ours, theirs = map(geometric_mean, zip(*both, strict=True))
+        yield Row(
+            "Published approximations, geometric mean",
+            "Sollya",
+            ours,
+            theirs,
+            f"the {len(both)} it can do",
+        )
+
+
+def _smooth_pieces(approximant: str, target: str, domain: str) -> list[tuple[str, str, str]]:
+    """Sollya needs smooth functions, so a kink at 0 is cut and resolved for it."""
+    low, high = domain.strip("[]").split(",")
+    approximant = approximant.replace("E", "e")
+    if not re.search("abs|relu|max", approximant + target):
+        return [(approximant, target, f"[{low};{high}]")]
+    pieces = []
+    for sign, interval, relu, leaky in (
+        (-1, f"[{low};0]", "0", "x/100"),
+        (1, f"[0;{high}]", "x", "x"),
+    ):
+        monomial = r"abs\(-?([-.e0-9]+)\*x(\^[0-9]+)?\)"
+        smooth = re.sub(monomial, rf"(\1*({sign}*x)\2)", approximant).replace("abs(1)", "1")
+        smooth = smooth.replace("abs(", "(") if sign > 0 or "0.1 + abs" in smooth else smooth
+        pieces.append(
+            (smooth, target.replace("relu(x)", relu).replace("max(x, x/100)", leaky), interval)
+        )
+    return pieces
+
+
+def _horner(coefficients: Sequence[mpq] | Sequence[int]) -> str:
+    return "+x*(".join(f"({c})" for c in coefficients) + ")" * (len(coefficients) - 1)

@@ -1,0 +1,79 @@
+"""Exact evaluation, against plain loops over the graph."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from random import Random
+from typing import Any
+
+import numpy
+from gmpy2 import mpq, mpz
+
+import exactnet as en
+
+from .timing import Row, require_agreement, timed
+
+
+def plain_loop(network: en.Network, number: Callable[[int, int], Any]) -> Callable[..., list[Any]]:
+    """An evaluator in another number type. Flattening and conversion are done here, untimed."""
+
+    def converted(value: mpq) -> Any:
+        return number(int(value.numerator), int(value.denominator))
+
+    graph, zero = network.flat, number(0, 1)
+    nodes = [
+        (node.activation, converted(node.bias), [(p, converted(w)) for p, w in node.edges])
+        for node in graph.nodes[graph.inputs :]
+    ]
+
+    def evaluate(point: Sequence[Any]) -> list[Any]:
+        values = list(point)
+        for activation, z, edges in nodes:
+            for parent, weight in edges:
+                z += weight * values[parent]
+            if activation == "relu":
+                z = z if z > 0 else zero
+            values.append(z // 1 if activation == "floor" else z)
+        return [values[index] for index in graph.outputs]
+
+    return evaluate
+
+
+def _compare(
+    work: str, network: en.Network, points: list[list[mpq]], peers: list[str]
+) -> Iterator[Row]:
+    ours, answers = timed(lambda: network.evaluate_many(points), repeats=20)
+    expected = [list(answer) if isinstance(answer, tuple) else [answer] for answer in answers]
+    for peer in peers:
+        number: Any = {"mpq loop": mpq, "Fraction loop": Fraction}[peer]
+        evaluate = plain_loop(network, number)
+        inputs = [[number(int(x.numerator), int(x.denominator)) for x in p] for p in points]
+        theirs, found = timed(lambda run=evaluate, inputs=inputs: list(map(run, inputs)))
+        require_agreement(found == expected, work)
+        yield Row(work, peer, ours, theirs)
+
+
+def extractor_query() -> Iterator[Row]:
+    # Fraction's gcd is quadratic, so it gets the shorter string.
+    for levels, peers in ((20, ["mpq loop"]), (16, ["mpq loop", "Fraction loop"])):
+        count = 2**levels
+        string = mpq(Random(0).getrandbits(count) | 1, mpz(1) << count)
+        network = en.constructions.bit_extractor(2, levels)
+        work = f"One query of the bit extractor, 2^{levels} bits"
+        yield from _compare(work, network, [[string, mpq(count // 3)]], peers)
+
+
+def dense_network() -> Iterator[Row]:
+    random, sizes = numpy.random.default_rng(0), [5, *[50] * 6, 5]
+    layers = [
+        (
+            random.normal(0, n**-0.5, (m, n)).astype("float32"),
+            random.normal(0, 0.1, m).astype("float32"),
+        )
+        for n, m in pairwise(sizes)
+    ]
+    inputs = random.uniform(-1, 1, (1000, 5)).astype("float32")
+    points = [[mpq(*x.as_integer_ratio()) for x in point] for point in inputs]
+    network, work = en.Network.from_layers(layers), "Dense 5-50x6-5 ReLU network"
+    yield from _compare(f"{work}, 1,000 points", network, points, ["mpq loop"])
+    yield from _compare(f"{work}, 100 points", network, points[:100], ["Fraction loop"])

@@ -1,0 +1,17 @@
+"""Keeping Python's cycle collector out of work that makes millions of acyclic objects."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Its full passes over a large network's terms take a third of the time, and free nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
