@@ -20,7 +20,7 @@ from .evidence import Condition, Evidence, Measured
 from .given import Given
 
 FLOOR_RELU = ("relu", "floor")
-MOST_BLOCKS, MOST_COMPACT_BLOCKS = 1024, 256
+MOST_BLOCKS, MOST_COMPACT_BLOCKS = 512, 256
 # A compact extractor keeps the whole string at every level, so its proof grows faster.
 STORED_BITS, COMPACT_STORED_BITS = 2**24, 2**22
 

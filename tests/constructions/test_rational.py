@@ -116,6 +116,13 @@ def test_the_smaller_polynomial_construction_is_built(p, powers_win):
     assert make.polynomial(text, 2, "2^-10").size == sizes[powers_win] < sizes[not powers_win]
 
 
+@pytest.mark.parametrize(("bits", "size"), [(10, 228), (30, 528), (64, 1038)])
+def test_reference_sizes_one_factor_at_a_time(bits, size):
+    net, p = Assembly(2, merge=True), X**3 * Y**2 - Y**4 / 2 - X * Y / 4
+    gadgets.polynomial(net.relu, net.inputs, p, mpq(1, 2**bits), (-1, 1), by_powers=False)
+    assert net.finish().size == size
+
+
 @pytest.mark.parametrize("r", [3, 5, 9, 21])
 def test_an_odd_rational_relu_stays_in_range(r):
     net = Assembly(1)

@@ -228,7 +228,7 @@ def test_a_network_of_the_wrong_shape_is_bad_input():
         (r"weights of 2\^200 bits", BITS, {"N": 2, "L": 200}),
         ("weights of 33,554,432 bits", BITS, {"N": 2, "L": 25}),
         ("weights of 8,388,608 bits", BITS, {"N": 2, "L": 23, "variant": "compact"}),
-        ("weights of 1,024,000 bits", BLOCKS, {"N": 1024, "J": 1000}),
+        ("weights of 512,000 bits", BLOCKS, {"N": 512, "J": 1000}),
         ("N must be an integer from 1 to 256", BLOCKS, {"N": 257, "J": 1, "variant": "compact"}),
         ("N must be an integer", BITS, {"N": 0}),
         ("L must be an integer", FIT, {"L": "3/2"}),
