@@ -79,20 +79,14 @@ def newman_bound() -> Iterator[Row]:
     if not sollya.is_installed():
         yield Row(work, "Sollya", ours, None, "skipped: not installed")
         return
-    # The error is even, and on [0,1] it is 2xP/(1+P): a product with no cancellation.
-    setup = (
-        "prec=64!; diam=1b-80!; P = 1;\n"
-        "for i from 1 to 999 do {{ a = {node}; P = P * ((a - x)/(a + x)); }};\n"
-        "bound = round(1.5*exp(-sqrt(1000)), 53, RD);"
-    )
+    # The error is even, and on [0,1] it is 2xP/(1+P). Sollya does best if x occurs once in each
+    # factor of P, the product is balanced, and nothing is simplified.
+    nodes = "".join(f"a{i} = round(exp(-{i}/sqrt(1000)), 64, RN);" for i in range(1, 1000))
+    product = _balanced([f"(2*a{i}/(a{i}+x)-1)" for i in range(1, 1000)])
+    setup = f"prec=64!; diam=1b-80!; {nodes} bound = round(1.5*exp(-sqrt(1000)), 53, RD);"
+    setup += f"autosimplify=off!; P = {product};"
     check = "checkinfnorm(2*x*P/(1+P), [0;1], bound)"
-    nodes = {
-        "checkinfnorm, nodes rounded": "round(exp(-i/sqrt(1000)), 64, RN)",
-        "checkinfnorm": "exp(-i/sqrt(1000))",
-    }
-    answer = sollya.fastest(
-        [(n, setup.format(node=node), check) for n, node in nodes.items()], "true".__eq__
-    )
+    answer = sollya.fastest([("checkinfnorm, nodes rounded", setup, check)], "true".__eq__)
     note = answer.formulation if answer else f"no answer within {sollya.PATIENCE} s"
     yield Row(work, "Sollya", ours, answer.seconds if answer else None, note)
 
@@ -106,9 +100,10 @@ def newman_network() -> Iterator[Row]:
     dyadic = [(function, "x", f"[{f'1b-{k + 1}' if k < 8 else 0};1b-{k}]") for k in range(9)]
     ways = _norms([(function, "x", "[0;1]")], False, setup)
     ways += [(f"{name}, in 9 pieces", *rest) for name, *rest in _norms(dyadic, False, setup)]
-    yield _against_sollya(
-        "Sup error of Newman's function, degree 20, 32-bit nodes", ours, found, ways, 30
-    )
+    work = "Sup error of Newman's function, degree 20, 32-bit nodes"
+    for command in ("supnorm", "infnorm"):
+        chosen = [way for way in ways[::-1] if way[0].startswith(command)]
+        yield _against_sollya(work, ours, found, chosen, 30)
 
 
 def chebyshev() -> Iterator[Row]:
@@ -165,6 +160,11 @@ def _smooth_pieces(approximant: str, target: str, domain: str) -> list[tuple[str
             (smooth, target.replace("relu(x)", relu).replace("max(x, x/100)", leaky), interval)
         )
     return pieces
+
+
+def _balanced(factors: Sequence[str]) -> str:
+    half = len(factors) // 2
+    return f"({_balanced(factors[:half])}*{_balanced(factors[half:])})" if half else factors[0]
 
 
 def _horner(coefficients: Sequence[mpq] | Sequence[int]) -> str:

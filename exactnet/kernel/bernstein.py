@@ -32,6 +32,11 @@ def dense(poly: Poly) -> list[mpq]:
     return coefficients
 
 
+def sparse(coefficients: Sequence[mpq]) -> Poly:
+    """The polynomial in variable 0 with these coefficients."""
+    return Poly({((-1, k),) if k else (): c for k, c in enumerate(coefficients)})
+
+
 def shifted(coefficients: Sequence[mpq], centre: mpq, step: mpq) -> tuple[Row, mpz]:
     """The coefficients of p(centre + step * t), as integers over a positive scale."""
     n = len(coefficients) - 1

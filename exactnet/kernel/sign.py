@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from . import limits
-from .bernstein import check_tree, dense, least_on_box
+from .bernstein import check_tree, dense, least_on_box, sparse
 from .errors import Rejected, require
 from .evaluation import evaluate
 from .facts import Fact, Range
@@ -41,6 +41,8 @@ def as_quotient(terms: Terms, poly: Poly) -> tuple[Quotient, list[Poly]]:
         elif gate == "inverse":
             divisors.append(z.numerator)
             values[name] = Quotient(z.denominator, z.numerator)
+        elif z.denominator == _ONE and z.numerator == variable(0):  # the usual case, at once
+            values[name] = Quotient(sparse(parameter), _ONE)
         else:
             degree = max(z.numerator.degree, z.denominator.degree) * (len(parameter) - 1)
             require(degree <= limits.DENSE_DEGREE, f"a degree passes {limits.DENSE_DEGREE}")

@@ -5,7 +5,10 @@ exceeds 1. Coefficients are integers in units of 2^-precision, and each rounding
 the radius.
 """
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import NamedTuple
 
 from gmpy2 import mpq, mpz
@@ -76,17 +79,18 @@ class Arithmetic:
         pairs = len(left.coefficients) * len(right.coefficients)
         require(pairs <= limits.TERM_PAIRS, "a Taylor model has too many terms")
         spend(integer_cost(3 * pairs, bits + self.precision + self._key_bits, bits))
-        total: dict[int, mpz] = {}
+        # Products past the order go into the radius, so they are bounded and never formed.
+        rights = sorted(right.coefficients.items(), key=lambda item: item[0] & DEGREE_MASK)
+        degrees = [key & DEGREE_MASK for key, _ in rights]
+        norms = [mpz(0), *accumulate(abs(b) for _, b in rights)]
+        total: dict[int, mpz] = defaultdict(mpz)
         for i, a in left.coefficients.items():
-            for j, b in right.coefficients.items():
-                total[i + j] = a * b + total.get(i + j, 0)
-        kept = {}
-        for key, c in total.items():
-            if key & DEGREE_MASK <= self.order:
-                kept[key] = c >> self.precision
-            else:
-                radius += abs(c)
-        return Model(kept, (radius >> self.precision) + 1 + len(kept))
+            count = bisect_right(degrees, self.order - (i & DEGREE_MASK))
+            for j, b in rights[:count]:
+                total[i + j] += a * b
+            radius += abs(a) * (right_norm - norms[count])
+        kept = {key: c >> self.precision for key, c in total.items() if abs(c) >= self.unit}
+        return Model(kept, (radius >> self.precision) + 1 + len(total))
 
     def horner(self, coefficients: list[Interval], argument: Model) -> Model:
         total = self.constant(coefficients[-1])

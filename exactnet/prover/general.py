@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from gmpy2 import mpq
+from gmpy2 import context, mpfr, mpq
 
 from ..errors import BadInput
 from ..kernel.errors import Rejected
@@ -24,8 +24,11 @@ from .supremum import Exceeded, Maximum
 PROVED, REFUTED = "proved", "refuted"
 
 
-def shown(point: Sequence[mpq]) -> str:
-    texts = [spelled_number(x) if x.denominator < 10**12 else f"{float(x):.12g}" for x in point]
+def shown(point: Sequence[mpq], *, exactly: bool = True) -> str:
+    """A point that is only near the place in question is shown to twelve digits."""
+    texts = [
+        spelled_number(x) if exactly else format(mpfr(x, 53, context()), ".12g") for x in point
+    ]
     return f"x = {texts[0]}" if len(point) == 1 else f"x = ({', '.join(texts)})"
 
 
@@ -44,7 +47,7 @@ def assume(proof: Proof, hypothesis: Condition) -> None:
     except (Violation, Vanishing) as failure:
         exact = isinstance(failure, Violation)
         point = failure.point if isinstance(failure, Violation) else failure.start
-        place = f"{'at' if exact else 'near'} {shown(point)}"
+        place = f"{'at' if exact else 'near'} {shown(point, exactly=exact)}"
         raise BadInput(f"the result needs that {hypothesis.text}, which fails {place}") from None
     except GaveUp:
         raise GaveUp(f"could not decide whether {hypothesis.text}") from None

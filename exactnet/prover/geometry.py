@@ -118,7 +118,12 @@ def crossing(
         middle = cut_point(Range(min(a, b), max(a, b)))
         if fails_at(terms, Fact("!=", poly), at(middle), precision):
             return at(middle), at(middle)
-        a, b = (middle, b) if sign_at(terms, poly, at(middle), precision) >= 0 else (a, middle)
+        # Only a certain sign moves an end, and the middle can be too near the zero to have one.
+        signs = ((s, sign_at(terms, poly, at(s), precision)) for s in (middle, (a + middle) / 2))
+        middle, sign = next((pair for pair in signs if pair[1]), (middle, 0))
+        if not sign:
+            break
+        a, b = (middle, b) if sign > 0 else (a, middle)
     return at(a), at(b)
 
 

@@ -1,6 +1,7 @@
 """Fast approximate arithmetic, used only to decide where to look."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import gmpy2
@@ -13,6 +14,7 @@ from ..kernel.polynomial import Poly
 from ..kernel.terms import Terms
 
 Approximate = Callable[[Sequence[mpq]], list[mpq]]
+_MOST_BITS = 2**12
 _HUGE = 2**16  # bits of exponent
 
 
@@ -81,6 +83,36 @@ def _gate(context: Any, gate: str, z: list[Any], highest_first: list[Any]) -> An
         case "floor" | "bits":
             return None
     return getattr(context, gate)(z[0])
+
+
+def looks_monotone(value: Approximate, start: Sequence[mpq], index: int, end: mpq) -> bool:
+    """Whether a few samples never fall as one coordinate moves from `start` to `end`."""
+    point, heights = list(start), []
+    for k in range(17):
+        point[index] = start[index] + (end - start[index]) * k / 16
+        heights.append(value(point)[0])
+    return all(a <= b for a, b in pairwise(heights))
+
+
+def lost_bits(
+    terms: Terms, polys: Sequence[Poly], points: Sequence[Sequence[mpq]], precision: int
+) -> int:
+    """How much more precision these terms need before doubling it stops changing their values."""
+
+    def values(bits: int) -> list[mpq]:
+        return [v for row in map(approximate(terms, polys, bits), points) for v in row]
+
+    bits, coarse = precision, values(precision)
+    while 2 * bits <= _MOST_BITS:
+        fine = values(2 * bits)
+        scale, change = (
+            max(map(abs, fine)),
+            max(abs(a - b) for a, b in zip(coarse, fine, strict=True)),
+        )
+        if change <= scale / 2 ** (precision // 2):
+            return bits - precision
+        bits, coarse = 2 * bits, fine
+    return 0  # the terms are probably 0, and all that is seen of them is rounding
 
 
 def simplest_between(low: mpq, high: mpq) -> mpq:

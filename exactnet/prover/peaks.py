@@ -49,6 +49,12 @@ def climbed(height: Height, region: Region, start: Point, bits: int) -> Peak:
     return _snapped(height, region, best, bits)
 
 
+def is_summit(height: Height, region: Region, peak: Peak) -> bool:
+    """Whether the peak seems to be a local maximum exactly, and not just very near one."""
+    neighbours = _targets(region, peak.point, mpq(1, 2**56))[:16]
+    return all(height(point) <= peak.height + abs(peak.height) / 2**120 for point in neighbours)
+
+
 def _targets(region: Region, point: Point, step: mpq) -> list[Point]:
     """Neighbours within the closure: along each axis of a box, or towards each corner."""
     if not isinstance(region, Box):

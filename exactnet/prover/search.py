@@ -31,7 +31,7 @@ from .geometry import (
     sign_at,
 )
 from .leaves import enclose_move, enclosure_cost, expanded_degree, sign_move
-from .numeric import approximate, magnitude
+from .numeric import approximate, looks_monotone, magnitude
 from .outcomes import GaveUp, NoProof, Violation
 from .proof import Json, Proof
 
@@ -50,6 +50,7 @@ class Search:
     proof: Proof
     effort: int = DEFAULT_EFFORT
     accuracy: int = 0  # how many bits the goals' margin is expected to lie below 1
+    cancellation: int = 0  # how many bits are lost in evaluating them
     nesting: int = 0
 
     def prove(self, domain: Domain, goals: Sequence[Fact]) -> int:
@@ -114,7 +115,7 @@ class Search:
             raise GaveUp("the search ran out of effort")
 
     def _precision(self, depth: int = 0) -> int:
-        return min(96 + self.accuracy + 4 * depth, limits.PRECISION)
+        return min(max(64 + self.accuracy, 96) + self.cancellation + 4 * depth, limits.PRECISION)
 
     @staticmethod
     def _has_cancelled(todo: Obligation) -> bool:
@@ -161,7 +162,7 @@ class Search:
         if len(region.ranges) > 1:
             return [], [(todo, given_up)]
         edge = next(g.poly for g in side.goals if sign_at(terms, g.poly, bad, precision) <= 0)
-        (near,), (far,) = crossing(terms, edge, middle, bad, precision)
+        (near,), (far,) = crossing(terms, edge, middle, bad, precision + 64)
         # Each form is >= 0 on the centre's side. The point itself goes where floor's value says.
         x, direction = variable(0), 1 if middle[0] > bad[0] else -1
         strict = not is_relu and edge != side.goals[0].poly
@@ -170,14 +171,16 @@ class Search:
         if near == far:
             return [move], [(part, stubborn if len(parts) > 1 else given_up) for part in parts]
         # An irrational bend is fenced into a sliver, which is left to enclosures.
-        beyond, within = parts
-        fence, (outside, sliver) = self.cut(beyond, (x - far) * direction)
-        curved = frozenset(sliver.cell.waiting)
-        return [move, fence], [(outside, stubborn), (sliver, stubborn | curved), (within, stubborn)]
+        if len(parts) == 1:
+            return [], [(todo, given_up)]
+        fence, (*outside, sliver) = self.cut(parts[0], (x - far) * direction)
+        left_alone = stubborn | frozenset(sliver.cell.waiting)
+        rest = [*((part, stubborn) for part in outside), (sliver, left_alone), (parts[1], stubborn)]
+        return [move, fence], rest
 
     def _aside(self, obligations: Sequence[Obligation]) -> list[Json]:
         """Solve side conditions with little effort; failure is no loss."""
-        side = Search(self.proof, _SIDE_EFFORT, self.accuracy, self.nesting + 1)
+        side = Search(self.proof, _SIDE_EFFORT, self.accuracy, self.cancellation, self.nesting + 1)
         try:
             return [move for todo in obligations for move in side.solve(todo)]
         finally:
@@ -204,28 +207,39 @@ class Search:
         exact = [worth_asking and self._is_expandable(goal, cell.region) for goal in hard]
         if len(goals) > 1 and (any(exact) or len(hard) < len(goals)):
             return self._each(todo)
-        self._spend(enclosure_cost(terms, atoms, len(indices), self._order(len(indices))))
+        order = self._order(len(indices))
+        self._spend(enclosure_cost(terms, atoms, len(indices), order))
         if exact[0]:
             with suppress(Rejected):
                 move = sign_move(self.proof, cell.region, goals[0], precision)
                 if move is not None:
                     return [move]
-        move = enclose_move(terms, cell.region, goals, self._order(len(indices)), precision)
+        touching = self._touching(cell.region, goals, len(indices), precision)
+        # Where a goal touches 0 only plain intervals can be sharp enough, and order 1 has those.
+        move = enclose_move(terms, cell.region, goals, 1 if touching else order, precision)
         if move is not None:
             return [move]
-        # Exact evaluation is slow, so it only follows up what floating point suggests.
-        points = [centre(cell.region), *corners(cell.region)[: 8 if len(indices) <= 3 else 1]]
+        return self._by_slope(todo, touching, indices, precision) if self.nesting <= 3 else None
+
+    def _touching(
+        self, region: Region, goals: list[Fact], dimension: int, precision: int
+    ) -> list[tuple[Fact, Point]]:
+        """The inequalities that are exactly 0 at a corner. Raises if a goal fails at one.
+
+        Exact evaluation is slow, so it only follows up what floating point suggests.
+        """
+        terms, noise, touching = self.proof.terms, two_to(24 - precision + self.cancellation), []
+        points = [centre(region), *corners(region)[: 8 if dimension <= 3 else 1]]
         values = list(map(approximate(terms, [goal.poly for goal in goals], precision), points))
-        noise, touching = two_to(24 - precision), []
         for i, goal in enumerate(goals):
             side = -1 if goal.relation == "!=" and values[0][i] < 0 else 1
             pairs = [(point, row[i] * side) for point, row in zip(points, values, strict=True)]
-            suspects = [
-                p for p, value in pairs if value <= noise or goal.relation in ("=", "integer")
-            ]
-            probe(terms, cell.region, goal, suspects, precision)
-            touching += [(goal, p) for p, value in pairs[1:] if abs(value) <= noise]
-        return self._by_slope(todo, touching, indices, precision) if self.nesting <= 3 else None
+            suspects = [p for p, v in pairs if v <= noise or goal.relation in ("=", "integer")]
+            probe(terms, region, goal, suspects, precision)
+            for point, value in pairs[1:] if goal.relation == ">=" else ():
+                if abs(value) <= noise and fails_at(terms, Fact("!=", goal.poly), point, precision):
+                    touching.append((goal, point))
+        return touching
 
     def _is_expandable(self, goal: Fact, region: Region) -> bool:
         count = len(self.proof.terms.reachable([goal.poly])[0])
@@ -238,7 +252,7 @@ class Search:
 
     def _order(self, dimension: int) -> int:
         if dimension <= 1:
-            return min(6 + self.accuracy // 4, 30)
+            return min(4 + self.accuracy // 5, 30)
         return min(2 + self.accuracy // 12, {2: 8, 3: 5}.get(dimension, 1))
 
     def _each(self, todo: Obligation) -> list[Json]:
@@ -252,18 +266,24 @@ class Search:
         indices: list[int],
         precision: int,
     ) -> list[Json] | None:
-        """If a goal is exactly 0 at a corner, no enclosure can show it, but a slope may."""
-        ranges = todo.cell.region.ranges
+        """No enclosure can show a goal that touches 0 at a corner, but its slope may."""
+        region = todo.cell.region
         for goal, point in touching:
-            if goal.relation == ">=" and fails_at(
-                self.proof.terms, goal._replace(relation="!="), point, precision
-            ):
+            value = approximate(self.proof.terms, [goal.poly], precision)
+            for index in indices[:8]:
+                rises = point[index] == region.ranges[index].low
+                if not looks_monotone(
+                    value,
+                    point,
+                    index,
+                    region.ranges[index].high if rises else region.ranges[index].low,
+                ):
+                    continue
                 if len(todo.goals) > 1:
                     return self._each(todo)
-                for index in indices[:8]:
-                    move = ["slope", index, int(point[index] == ranges[index].low)]
-                    with suppress(NoProof, Rejected):
-                        return [move, *self._aside(apply_move(self.proof.table, todo, move))]
+                move = ["slope", index, int(rises)]
+                with suppress(NoProof, Rejected):
+                    return [move, *self._aside(apply_move(self.proof.table, todo, move))]
         return None
 
     def _halving(self, cell: Cell, goals: list[Fact], whole: Region, depth: int) -> Poly:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from ..kernel import limits
 from ..kernel.cover import Obligation
 from ..kernel.enclosure import Encloser
 from ..kernel.errors import Rejected
@@ -16,10 +17,10 @@ from ..kernel.numbers import ZERO, bit_size
 from ..kernel.polynomial import Poly
 from ..kernel.region import Box, Region, is_affine
 from ..kernel.terms import Terms
-from .geometry import Point, lowest_corner
-from .numeric import approximate, is_short, rounded_up
+from .geometry import Point, corners, lowest_corner
+from .numeric import approximate, between_points, lost_bits, rounded_up
 from .outcomes import GaveUp, Violation
-from .peaks import Height, Peak, climbed, sampled
+from .peaks import Height, Peak, climbed, is_summit, sampled
 from .proof import Json, Proof
 from .search import DEFAULT_EFFORT, Search, accuracy_for
 
@@ -66,11 +67,12 @@ class Maximum:
             items = [root]
         self._items = [self._piece(i) if isinstance(i, Obligation) else i for i in items]
         pieces = [item for item in self._items if isinstance(item, Piece)]
-        count = max(8, 256 // len(pieces))
+        self.cancellation = self._lost_bits(pieces[0])
+        self.proof.precision = min(self.proof.precision + self.cancellation, limits.PRECISION)
+        count = max(8, 128 // len(pieces))
         peaks = [(self._sample(piece, count), piece) for piece in pieces]
         self.peak, self.piece = max(peaks, key=lambda pair: pair[0].height)
-        for peak, piece in sorted(peaks, key=lambda pair: pair[0].height)[-3:]:
-            self._climb(piece, peak.point)
+        self._climb(self.piece, self.peak.point)
 
     def facts(self, bound: mpq) -> list[Fact]:
         pairs = zip(self.sides, self.scales, strict=True)
@@ -78,7 +80,9 @@ class Maximum:
 
     def exact_height(self) -> mpq | None:
         """The height of the peak, if it is a rational number."""
-        if not all(map(is_short, self.peak.point)) and not all(map(is_affine, self.piece.sides)):
+        if not self._is_flat(self.piece) and not is_summit(
+            self._height(self.piece), self.piece.region, self.peak
+        ):
             return None
         ratios = []
         with suppress(Rejected):
@@ -127,7 +131,7 @@ class Maximum:
         return bound
 
     def _attempt(self, choose: Callable[[], mpq | None], effort: int, ceiling: mpq | None) -> mpq:
-        search = Search(self.proof, effort)
+        search = Search(self.proof, effort, cancellation=self.cancellation)
         done: dict[int, tuple[mpq, list[Json]]] = {}
         for _ in range(_MOST_RAISES):
             bound = choose()
@@ -162,6 +166,13 @@ class Maximum:
     def _stays(self, old: mpq, moves: list[Json], new: mpq) -> bool:
         """Whether a cell's proof surely also works for a larger bound."""
         return new > old and moves == [["run"]] and all(s.is_constant for s in self.scales)
+
+    def _lost_bits(self, piece: Piece) -> int:
+        if self._is_flat(piece):
+            return 0
+        ends = corners(piece.region)
+        points = [between_points(ends[0], ends[-1], mpq(k, 47)) for k in (2, 23, 45)]
+        return lost_bits(self.terms, piece.sides, points, self.proof.precision)
 
     def _piece(self, todo: Obligation) -> Piece:
         polys = [fact.poly for fact in todo.simplified()]

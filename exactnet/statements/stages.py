@@ -6,7 +6,7 @@ composition of polynomial stages be bounded without expanding it.
 
 from gmpy2 import mpq
 
-from ..kernel.bernstein import dense
+from ..kernel.bernstein import dense, sparse
 from ..kernel.numbers import ONE, ZERO
 from ..kernel.polynomial import Poly
 from ..kernel.terms import Terms
@@ -32,12 +32,8 @@ def multiplied(terms: Terms, left: Poly, right: Poly) -> Poly:
         for base in sorted(bases, reverse=True):
             a, b = _coefficients(terms, left, base), _coefficients(terms, right, base)
             if a is not None and b is not None and len(a) + len(b) <= _DEGREE:
-                return terms.polynomial(dense(_sparse(a) * _sparse(b)), Poly.unknown(base))
+                return terms.polynomial(dense(sparse(a) * sparse(b)), Poly.unknown(base))
     return terms.product(left, right)
-
-
-def _sparse(coefficients: list[mpq]) -> Poly:
-    return Poly({((0, k),) if k else (): c for k, c in enumerate(coefficients)})
 
 
 def _base(terms: Terms, name: int) -> int | None:
