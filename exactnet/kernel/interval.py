@@ -22,10 +22,6 @@ class Interval:
     def of(value: Interval | Rational) -> Interval:
         return value if isinstance(value, Interval) else Interval(exact(value), exact(value))
 
-    @staticmethod
-    def hull(*parts: Interval) -> Interval:
-        return Interval(min(part.low for part in parts), max(part.high for part in parts))
-
     @property
     def width(self) -> mpq:
         return self.high - self.low

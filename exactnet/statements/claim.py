@@ -64,8 +64,9 @@ class Claim:
             self.graph, self.sizes = graph, graph.measurements()
             self.state(graph)
             for name, most in self.limits.items():
-                size = self.sizes[name]
-                require(size <= most, f"the network's {name} is {size}, above the claimed {most}")
+                size = mpq(self.sizes[name])  # Python refuses to print a very long int
+                if size > most:
+                    raise Rejected(f"the network's {name} is {size}, above the claimed {mpq(most)}")
 
     def state(self, graph: Graph) -> None:
         """Set the goals for this network."""

@@ -18,8 +18,11 @@ from ..kernel.sign import RATIONAL_GATES, as_quotient
 from .claim import Claim, Witness, has_pole, simplest
 from .deviation import TIGHT, Deviation, error_measures, shortened
 from .evidence import Condition, Evidence, Measured
+from .expression import Function
 from .given import Given
 from .wording import spelled, spelled_number
+
+_APPROXIMANT = "the approximant"
 
 
 class ErrorClaim(Claim):
@@ -35,7 +38,7 @@ class ErrorClaim(Claim):
             len(outputs) == len(targets),
             f"the approximant has {len(outputs)} output(s), and the target has {len(targets)}",
         )
-        self.require_defined("the approximant", domain, self.approximant.defined)
+        self.require_defined(_APPROXIMANT, domain, self.approximant.defined)
         self.require_defined("the target", domain, self.target.defined)
         self.relative = given.choice("relative", "false", "true") == "true"
         self.errors = [output - target for output, target in zip(outputs, targets, strict=True)]
@@ -98,7 +101,8 @@ class ErrorClaim(Claim):
         if "target_zero" in evidence:
             return self._unbounded(evidence), dict(self.sizes)
         witness, measured = super().refute(evidence)
-        if witness.pole is not None and len(self.domain) == 1 and self._removable(*witness.pole):
+        function = self.approximant if _APPROXIMANT in witness.reason else self.target
+        if witness.pole and len(self.domain) == 1 and self._removable(function, *witness.pole):
             witness = replace(witness, reason=f"{witness.reason}; the singularity is removable")
         return witness, measured
 
@@ -119,13 +123,13 @@ class ErrorClaim(Claim):
         reason = "the relative error has a pole: the target is 0 where the approximant is not"
         return Witness(reason, start if start == end else None, (start, end))
 
-    def _removable(self, start: list[mpq], end: list[mpq]) -> bool:
-        """Whether the error is a rational function whose lowest terms have no pole there."""
-        for error in self.errors:
-            if not self.terms.gates([error]) <= RATIONAL_GATES:
+    def _removable(self, function: Function, start: list[mpq], end: list[mpq]) -> bool:
+        """Whether it is a rational function whose lowest terms have no pole there."""
+        for output in function.outputs:
+            if not self.terms.gates([output]) <= RATIONAL_GATES:
                 return False
             try:
-                (p, q), divisors = as_quotient(self.terms, error)
+                (p, q), divisors = as_quotient(self.terms, output)
                 if not all(divisor.coefficients for divisor in divisors):
                     return False
                 bottom = divide(dense(q), common_factor(dense(q), dense(p)))[0]

@@ -1,0 +1,141 @@
+"""Past a limit the kernel refuses, before it does the work."""
+
+import pytest
+from gmpy2 import mpq
+from handwritten import P, check, cover, error_certificate, proof
+
+from campaign.bombs import bombs
+from exactnet.kernel import bernstein, cell, limits, roots, work
+from exactnet.kernel.document import parse_json
+from exactnet.kernel.errors import Rejected
+from exactnet.kernel.facts import reals
+from exactnet.kernel.gates import enclosed_value, exact_value, horner
+from exactnet.kernel.graph import Graph
+from exactnet.kernel.interval import Interval
+from exactnet.kernel.lowering import lower
+from exactnet.kernel.numbers import power, read_number, two_to
+from exactnet.kernel.terms import Terms, variable
+from exactnet.statements.replay import replay
+
+BOMBS = bombs()
+PAST_A_LIMIT = "passes|too (large|deep|many)|nested|not valid JSON|is not a number|expand past"
+X = variable(0)
+
+
+@pytest.mark.parametrize("name", BOMBS)
+def test_a_small_file_cannot_ask_for_enormous_work(name, monkeypatch):
+    monkeypatch.setattr(limits, "PART_WORK", 2**15)  # the campaign runs these at the real limits
+    monkeypatch.setattr(limits, "MOVE_WORK_PER_BYTE", 2**4)
+    monkeypatch.setattr(limits, "ALGEBRA_WORK_PER_BYTE", 2**4)
+    with pytest.raises(Rejected, match=PAST_A_LIMIT):
+        replay(BOMBS[name])
+
+
+def test_each_part_has_its_own_allowance_within_the_total(monkeypatch):
+    for name, value in {"TOTAL_WORK": 30, "TOTAL_WORK_PER_BYTE": 2, "PART_WORK": 4}.items():
+        monkeypatch.setattr(limits, name, value)
+
+    def spend(inner, apart, outer):
+        with work.metered(3), work.part(2):
+            work.spend(1)
+            with work.part(2):
+                work.spend(inner)
+            work.spend_apart(apart)
+            work.spend(outer - 1)
+
+    spend(10, 16, 10)
+    for amounts in ((11, 0, 1), (0, 0, 11), (10, 17, 10), (0, 36, 1)):
+        with pytest.raises(Rejected, match="the work passes the limit"):
+            spend(*amounts)
+    work.spend(10**30)  # outside a replay, and after a refused one, work is free
+
+
+def test_many_cheap_parts_reach_the_total(monkeypatch):
+    monkeypatch.setattr(limits, "TOTAL_WORK", 1000)
+    monkeypatch.setattr(limits, "TOTAL_WORK_PER_BYTE", 1)
+    lemma = cover(["real 0 1"], ["x0^200 >="], ["sign", [["0"]]])
+    with pytest.raises(Rejected, match=r"lemma \d+: move 0: the work passes"):
+        replay(error_certificate("x", "x", "[0,1]", "proved", proof(*[lemma] * 50)))
+
+
+def _close_roots():
+    return roots.sign_changes(
+        bernstein.dense((3 * X - 1) * (3 * X - 1 - mpq(1, 2**40))), *reals(0, 1)[:2]
+    )
+
+
+def _pieces():
+    terms = Terms()
+    return list(cell.pieces(terms, terms.floor(9 * X), reals(0, 1)))
+
+
+def _corners():
+    return check(cover(["real 0 1"] * 3, [], ["cut", P("x0 + x1 + x2 - 1")], ["run"], ["run"]))
+
+
+def _expanded_degree():
+    rows = [["polynomial", P(z), ["1"] * 5] for z in ("x0", "t0")]
+    return check(*rows, cover(["real 0 1"], ["t1 >="], ["sign", [["0"]]]))
+
+
+def _taylor_terms():
+    return check(["sin", P("x0")], cover(["real 0 1"], ["t0 + 2 >"], ["enclose", 9, 64, [""]]))
+
+
+def _long_place():
+    return check(cover(["integer 0 1"], [], ["divide", 0, ["1024"] * 10], ["run"]))
+
+
+def _long_chain():
+    nodes = [["identity", "0", [[k, "1024"]]] for k in range(10)]
+    return lower(Terms(), Graph.read({"inputs": 1, "nodes": nodes, "outputs": [10]}), [X])
+
+
+def _shifted_row():
+    return bernstein.shifted([mpq(1)] * 4, mpq(0), mpq(1))
+
+
+def _long_polynomial():
+    return enclosed_value("polynomial", [Interval.of(2**100)], (mpq(1),) * 9, 64)
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "action", "reason"),
+    [
+        ("FILE_BYTES", 3, lambda: parse_json(b"[10]"), "the file passes 3 bytes"),
+        ("EXPANDED_BITS", 9, lambda: parse_json(b'["0x1p5","0x1p-5/0x3"]'), "expand past"),
+        ("EXPANDED_BITS", 9, lambda: parse_json(rb'["0x1\u007010"]'), "expand past"),
+        ("EXPANDED_BITS", 9, lambda: parse_json(rb'["0x1p10\/0x3"]'), "expand past"),
+        ("NUMBER_BITS", 99, lambda: two_to(-100), "a number passes"),
+        ("NUMBER_BITS", 99, lambda: power(mpq(1, 2), 100), "a number passes"),
+        ("NUMBER_BITS", 99, lambda: read_number(f"0x{'f' * 30}p0"), "a number passes"),
+        ("NUMBER_BITS", 900, _long_polynomial, "a number passes"),
+        ("NUMBER_BITS", 2**24, lambda: (X * two_to(2**23)) ** 2, "a number passes"),
+        ("NUMBER_BITS", 99, lambda: horner([mpq(1)] * 11, mpq(2**9)), "a number passes"),
+        (
+            "NUMBER_BITS",
+            99,
+            lambda: exact_value("product", [mpq(2**49)] * 2, ()),
+            "a number passes",
+        ),
+        ("NUMBER_BITS", 99, lambda: Terms().bits(X, X, 100), "a number passes"),
+        ("NUMBER_BITS", 99, _long_place, "a number passes"),
+        ("NUMBER_BITS", 99, _long_chain, "a number passes"),
+        ("NUMBER_BITS", 600, _taylor_terms, "a number passes"),
+        ("ROW_WORK", 9, _shifted_row, "too large to expand"),
+        ("TERM_PAIRS", 15, lambda: (X + 1) ** 6, "a polynomial product passes"),
+        ("TERM_PAIRS", 15, _taylor_terms, "a Taylor model has too many terms"),
+        ("TERMS", 1, lambda: check(["relu", P("x0")], ["relu", P("t0")]), "number of terms"),
+        ("PIECES", 9, _pieces, "more than 9 pieces"),
+        ("CORNERS", 6, _corners, "over 6 corners"),
+        ("BISECTIONS", 30, _close_roots, "too close to separate"),
+        ("DENSE_DEGREE", 15, _expanded_degree, "a degree passes 15"),
+        ("ROW_WORK", 99, lambda: bernstein.halves([mpq(9).numerator] * 9), "too large to bisect"),
+        ("ROW_WORK", 2**8, _close_roots, "too large to count its roots"),
+    ],
+)
+def test_fixed_limits(limit, value, action, reason, monkeypatch):
+    action()
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(Rejected, match=reason):
+        action()

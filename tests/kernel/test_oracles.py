@@ -1,0 +1,106 @@
+"""A seeded share of the campaign's comparisons, and what the kernel assumes of gmpy2."""
+
+from random import Random
+
+import gmpy2
+import pytest
+from gmpy2 import mpq
+from oracles import fraction
+
+from campaign.comparisons import COMPARISONS, SMOOTH, compare, inside
+from campaign.reference import gate_value
+from exactnet.kernel.bernstein import dense
+from exactnet.kernel.enclosure import Encloser
+from exactnet.kernel.errors import Rejected
+from exactnet.kernel.evaluation import evaluate
+from exactnet.kernel.facts import reals
+from exactnet.kernel.gates import enclosed_value, exact_value
+from exactnet.kernel.interval import Interval, round_down
+from exactnet.kernel.points import along
+from exactnet.kernel.region import Box
+from exactnet.kernel.terms import Terms, variables
+
+
+@pytest.mark.parametrize("comparison", COMPARISONS)
+def test_agrees_with_an_oracle(comparison):
+    count = {"integrals": 25, "regions": 60, "pieces": 40}.get(comparison.__name__, 120)
+    assert compare(comparison, Random(0), count) >= count // 5
+
+
+@pytest.mark.parametrize("gate", [*SMOOTH, "pi"])
+@pytest.mark.parametrize("precision", [2, 3, 24, 300])
+def test_a_gate_is_enclosed_tightly_at_a_point(gate, precision):
+    for z in (mpq(1, 3), mpq(7, 5), mpq(15, 4), mpq(1, 3 * 2**70)):
+        found = enclosed_value(gate, [Interval.of(z)], (mpq(3),), precision)
+        wanted = gate_value(gate, [fraction(z)], [3])
+        assert inside(wanted, found)
+        assert fraction(found.width) <= 64 * max(abs(wanted), 1) / 2**precision
+
+
+def test_enclosures_ignore_the_callers_context():
+    def enclosures():
+        z = [Interval(mpq(1, 3000), mpq(7, 5))]
+        return [enclosed_value(gate, z, (mpq(3),), 80) for gate in (*SMOOTH, "pi")]
+
+    expected = enclosures()
+    with gmpy2.context(precision=2, round=gmpy2.RoundUp, emin=-4, emax=4, subnormalize=True):
+        assert enclosures() == expected
+
+
+def test_rounding_goes_outward_and_fits_the_float_that_takes_it():
+    for precision in (2, 3, 8):
+        for value in (mpq(n, d) for n in range(-70, 70) for d in (1, 3, 64, 127)):
+            rounded = round_down(value, precision)
+            assert value - abs(value) * 2 / 2**precision <= rounded <= value
+            assert mpq(gmpy2.mpfr(rounded, precision + 2)) == rounded
+
+
+def test_exp_far_below_zero_is_enclosed_from_zero():
+    found = enclosed_value("exp", [Interval.of(-(10**30))], (), 64)
+    assert found.low == 0 < found.high < mpq(1, 2**90_000)
+
+
+def test_a_wave_is_enclosed_across_its_peaks():
+    assert enclosed_value("sin", [Interval(mpq(1), mpq(2))], (), 64).high == 1
+    assert enclosed_value("cos", [Interval(mpq(2), mpq(43, 10))], (), 64).low == -1
+    assert enclosed_value("cos", [Interval.of(10**40)], (), 64) == Interval(mpq(-1), mpq(1))
+
+
+@pytest.mark.parametrize(
+    ("gate", "arguments", "parameter", "value"),
+    [
+        ("inverse", ["0"], [], "0"),
+        ("log", ["0"], [], "0"),
+        ("log", ["-1"], [], "0"),
+        ("log", ["1"], [], "0"),
+        ("log", ["1/2"], [], None),
+        ("root", ["-8"], [3], "0"),
+        ("root", ["8/27"], [3], "2/3"),
+        ("root", ["8/3"], [3], None),
+        ("root", ["3/8"], [3], None),
+        ("exp", ["0"], [], "1"),
+        ("cos", ["0"], [], "1"),
+        ("sin", ["0"], [], "0"),
+        ("erf", ["0"], [], "0"),
+        ("floor", [f"{2**60 - 1}/{2**60}"], [], "0"),
+        ("bits", ["45/2", "1"], [3], "3"),
+        ("bits", ["-8", str(10**30)], [2], "3"),
+        ("bits", ["7", "-1"], [1], "0"),
+        ("bits", ["7", "1/2"], [1], "0"),
+    ],
+)
+def test_exact_values(gate, arguments, parameter, value):
+    found = exact_value(gate, list(map(mpq, arguments)), tuple(map(mpq, parameter)))
+    assert found == (value and mpq(value))
+
+
+def test_a_variable_with_no_value_is_refused():
+    terms, (x, y), unit = Terms(), variables(2), reals(0, 1)
+    for attempt, reason in (
+        (lambda: evaluate(terms, y, [mpq(0)]), "a variable that has no value"),
+        (lambda: along(terms, y, [mpq(0)], [mpq(1)], unit), "a variable has no value"),
+        (lambda: Encloser(terms, Box.of([unit]), [y], 1, 64), "a variable has no range"),
+        (lambda: dense(x + y), "a polynomial in one variable"),
+    ):
+        with pytest.raises(Rejected, match=reason):
+            attempt()

@@ -1,0 +1,44 @@
+"""What the trusted code may contain, and that its refusals survive `python -O`."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+
+from campaign.inventory import PAGE, ROOT, refreshed, trusted_files
+
+
+def nodes_of(path):
+    return list(ast.walk(ast.parse(path.read_text())))
+
+
+@pytest.mark.parametrize("path", trusted_files(), ids=lambda path: path.stem)
+def test_trusted_code_is_plain(path):
+    depth = len(path.relative_to(ROOT / "exactnet").parts)
+    for node in nodes_of(path):
+        assert not isinstance(node, ast.Assert)
+        assert not (isinstance(node, ast.Constant) and isinstance(node.value, float))
+        assert not (isinstance(node, ast.Name) and node.id in ("float", "eval", "exec", "open"))
+        if isinstance(node, ast.Raise):
+            assert ast.unparse(node.exc).startswith("Rejected(")
+        if isinstance(node, ast.Expr):  # an error that is built but never raised
+            assert not ast.unparse(node).startswith("Rejected(")
+        if isinstance(node, ast.ImportFrom) and node.level >= depth:
+            assert (node.level, node.module.split(".")[0]) == (depth, "kernel")
+        elif isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0):
+            names = [node.module] if hasattr(node, "module") else [a.name for a in node.names]
+            assert {name.split(".")[0] for name in names} <= {*sys.stdlib_module_names, "gmpy2"}
+
+
+def test_the_page_lists_every_trusted_file_and_theorem():
+    page = PAGE.read_text()
+    assert page == refreshed(page), "run `python -m campaign.inventory`"
+
+
+def test_the_quick_campaign_finds_no_fault_with_asserts_off():
+    command = [sys.executable, "-O", "-m", "campaign", "--quick"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr[-2000:]
+    assert "asserts are on: False" in done.stdout
+    assert done.stdout.endswith("no fault found\n")
