@@ -56,7 +56,7 @@ def every_string() -> Iterator[Row]:
             "Lemma 3.2, all strings of 2^20 bits", "z3", large, None, "skipped: not installed"
         )
         return
-    for N, L in ((3, 2), (2, 4), (2, 5)):
+    for N, L in ((3, 2), (2, 4)):
         network, count, times = en.constructions.bit_extractor(N, L), N**L, {}
         for name, by_index in (("a query for each index", True), ("one query", False)):
             if by_index or count <= 9:

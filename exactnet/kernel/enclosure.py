@@ -17,7 +17,8 @@ from .series import series
 from .taylor import DEGREE_MASK, Arithmetic, Model, key_of
 from .terms import Terms, variable
 
-_RANGE_DEPTH = 14
+# A composition needs a sharp range for each stage. For a longer polynomial it costs too much.
+_RANGE_DEPTH, _SHARP_LENGTH = 14, 64
 
 
 class Enclosure(NamedTuple):
@@ -106,8 +107,8 @@ class Encloser:
     def _gate(self, gate: str, arguments: list[Enclosure], parameter: Parameter) -> Enclosure:
         ranges = [argument.values for argument in arguments]
         if gate == "polynomial":
-            z = self._coarse(ranges[0])
-            values = value_range(parameter, z, _RANGE_DEPTH).rounded(self.precision)
+            z, depth = self._coarse(ranges[0]), _RANGE_DEPTH * (len(parameter) <= _SHARP_LENGTH)
+            values = value_range(parameter, z, depth).rounded(self.precision)
         else:
             values = enclosed_value(gate, ranges, parameter, self.precision)
         flat = self.arithmetic.constant(values)

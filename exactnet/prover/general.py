@@ -7,21 +7,26 @@ from functools import partial
 from gmpy2 import context, mpfr, mpq
 
 from ..errors import BadInput
+from ..kernel import limits
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
 from ..kernel.numbers import ZERO, two_to, write_number
+from ..kernel.polynomial import Poly
+from ..kernel.region import Box
 from ..statements.claim import Claim, Defined
 from ..statements.deviation import TIGHT, Deviation
 from ..statements.evidence import Condition
 from ..statements.wording import spelled_number
 from .geometry import Point, centre, fails_at
-from .numeric import between_points, magnitude
+from .numeric import approximate, between_points, magnitude
 from .outcomes import GaveUp, Vanishing, Violation
+from .peaks import sampled
 from .proof import Json, Proof, write_point
 from .search import DEFAULT_EFFORT, EXACT_CELL_INPUTS, Search
 from .supremum import Exceeded, Maximum
 
 PROVED, REFUTED = "proved", "refuted"
+_MANY_GATES = 200
 
 
 def shown(point: Sequence[mpq], *, exactly: bool = True) -> str:
@@ -79,11 +84,20 @@ def settle_goals(claim: Claim, proof: Proof) -> str:
     return PROVED
 
 
-def maximum_of(proof: Proof, deviation: Deviation, effort: int, tolerance: mpq = TIGHT) -> Maximum:
+def maximum_of(
+    proof: Proof,
+    deviation: Deviation,
+    effort: int,
+    tolerance: mpq = TIGHT,
+    *,
+    equality: bool = False,
+) -> Maximum:
     sides = [side for error in deviation.errors for side in (-error, error)]
     scales = [proof.terms.absolute(target) for target in deviation.targets for _ in range(2)]
     bits = 16 + max(-magnitude(tolerance), 20) // 2
-    return Maximum(proof, deviation.domain, sides, scales, effort, bits)
+    # No enclosure shows an equality, so for one it is worth listing cells in more dimensions.
+    inputs = limits.POLYTOPE_DIMENSION if equality else EXACT_CELL_INPUTS
+    return Maximum(proof, deviation.domain, sides, scales, effort, bits, inputs)
 
 
 def bound_maximum(maximum: Maximum, tolerance: mpq, ceiling: mpq | None) -> mpq:
@@ -100,7 +114,9 @@ def bound_maximum(maximum: Maximum, tolerance: mpq, ceiling: mpq | None) -> mpq:
             )
             return maximum.prove_above(lambda height: height * tolerance / 2, share, ceiling)
     if ceiling is not None:
-        return maximum.prove_above(lambda _: 2 * ceiling + 1, effort, ceiling)
+        return maximum.prove_above(
+            lambda _: 2 * ceiling + 1, effort if ceiling else effort // 8, ceiling
+        )
     for excess in (mpq(1, 100), mpq(1)):
         with suppress(GaveUp):
             return maximum.prove_above(partial(_loose_slack, excess), effort // 8)
@@ -136,13 +152,31 @@ def lower_witness(proof: Proof, deviation: Deviation, maximum: Maximum) -> Json:
     return {"x": write_point(max([peak, *inside[:7]], key=lower))}
 
 
+def _sampled_worst(proof: Proof, deviation: Deviation) -> Point:
+    """A plainly wrong network is found out by a few samples, long before its cells are listed."""
+    errors, count = (
+        approximate(proof.terms, deviation.errors, proof.precision),
+        len(proof.terms.atoms),
+    )
+
+    def height(point: Sequence[mpq]) -> mpq:
+        return max(map(abs, errors(point)))
+
+    return sampled(height, Box.of(deviation.domain), max(5, min(97, 10**5 // count)) | 1).point
+
+
 def settle_deviation(
     claim: Claim, proof: Proof, tolerance: mpq = TIGHT, effort: int = DEFAULT_EFFORT
 ) -> str:
     if claim.deviation is None:
         return PROVED
     bound = None if claim.bound is None else evaluate(proof.terms, claim.bound, (), proof.precision)
-    maximum = maximum_of(proof, claim.deviation, effort, tolerance)
+    if bound is not None and len(proof.terms.atoms) > _MANY_GATES:
+        with suppress(GaveUp):
+            return refute_at(claim, proof, _sampled_worst(proof, claim.deviation))
+    maximum = maximum_of(
+        proof, claim.deviation, effort, tolerance, equality=claim.bound == Poly.of(0)
+    )
     try:
         if bound is not None and maximum.peak.height > bound.high * (1 + two_to(-64)):
             raise Exceeded

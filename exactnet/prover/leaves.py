@@ -48,8 +48,13 @@ def expanded_degree(terms: Terms, poly: Poly) -> int | None:
     return max(of(poly))
 
 
-def sign_move(proof: Proof, region: Region, goal: Fact, precision: int) -> Json | None:
-    """In one variable this decides the goal, unless one of its divisors vanishes."""
+def sign_move(
+    proof: Proof, region: Region, goal: Fact, precision: int, *, attained: bool
+) -> Json | None:
+    """In one variable this decides the goal, unless one of its divisors vanishes.
+
+    If the bound is thought to be `attained`, double roots are suspected sooner.
+    """
     conditions = sign_conditions(proof.terms, goal, region.ranges)
     reasons = []
     for position, condition in enumerate(conditions, 1):
@@ -63,7 +68,7 @@ def sign_move(proof: Proof, region: Region, goal: Fact, precision: int) -> Json 
         index = -1 - min(names)
         is_goal = position > len(conditions) - 1 - (goal.relation == "=")
         try:
-            reasons.append(_reason(proof, condition, index, region.ranges[index]))
+            reasons.append(_reason(proof, condition, index, region.ranges[index], attained))
         except Violation as failure:
             if isinstance(region, Box):
                 point = centre(region)
@@ -77,14 +82,15 @@ def sign_move(proof: Proof, region: Region, goal: Fact, precision: int) -> Json 
     return ["sign", reasons]
 
 
-def _reason(proof: Proof, condition: Fact, index: int, values: Range) -> Json:
+def _reason(proof: Proof, condition: Fact, index: int, values: Range, attained: bool) -> Json:
     coefficients, strict = dense(condition.poly), condition.relation == ">"
+    depth = (
+        _TOUCHING_DEPTH // 3
+        if attained and not strict
+        else _TOUCHING_DEPTH + len(coefficients) // 8
+    )
     try:
-        return [
-            sign_tree(
-                coefficients, values, strict=strict, depth=_TOUCHING_DEPTH + len(coefficients) // 8
-            )
-        ]
+        return [sign_tree(coefficients, values, strict=strict, depth=depth)]
     except GaveUp:
         if strict:
             for low, high in real_roots(coefficients, values.low, values.high):

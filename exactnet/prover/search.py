@@ -52,6 +52,8 @@ class Search:
     accuracy: int = 0  # how many bits the goals' margin is expected to lie below 1
     cancellation: int = 0  # how many bits are lost in evaluating them
     nesting: int = 0
+    attained: bool = False  # whether the goals are expected to have no margin at all
+    exact_inputs: int = EXACT_CELL_INPUTS  # cells are listed for up to so many
 
     def prove(self, domain: Domain, goals: Sequence[Fact]) -> int:
         """Add the lemma that the goals hold on the domain, and return its number."""
@@ -75,7 +77,7 @@ class Search:
         while stack:
             current, stubborn = stack.pop()
             cell = current.cell
-            self._spend(len(cell.waiting) // 4 + 10)
+            self._spend(len(cell.waiting) // 4 + (5 << len(cell.region.ranges[:6])) // 2)
             bend = self._bend(cell)
             if current is todo and self._has_cancelled(current):
                 items.append(current)
@@ -132,7 +134,7 @@ class Search:
             is_stair = self.proof.terms.atoms[name].gate == "floor" and is_affine(z)
             if is_stair and _length(cell.region.bounds(z)) > _MOST_STEPS:
                 return None
-        return bend if len(ranges) <= EXACT_CELL_INPUTS or few_gates else None
+        return bend if len(ranges) <= self.exact_inputs or few_gates else None
 
     def _curved_gate(self, cell: Cell, stubborn: frozenset[int]) -> int | None:
         """An undecided ReLU or floor whose argument is not affine."""
@@ -175,8 +177,8 @@ class Search:
             return [], [(todo, given_up)]
         fence, (*outside, sliver) = self.cut(parts[0], (x - far) * direction)
         left_alone = stubborn | frozenset(sliver.cell.waiting)
-        rest = [*((part, stubborn) for part in outside), (sliver, left_alone), (parts[1], stubborn)]
-        return [move, fence], rest
+        beyond = [(part, stubborn) for part in outside]
+        return [move, fence], [*beyond, (sliver, left_alone), (parts[1], stubborn)]
 
     def _aside(self, obligations: Sequence[Obligation]) -> list[Json]:
         """Solve side conditions with little effort; failure is no loss."""
@@ -189,7 +191,7 @@ class Search:
     def _close(self, todo: Obligation, goals: list[Fact], depth: int) -> list[Json] | None:
         terms, cell, precision = self.proof.terms, todo.cell, self._precision(depth)
         indices, atoms = terms.reachable([goal.poly for goal in goals])
-        self._spend(len(atoms) + 10)
+        self._spend(10 + sum(2 + len(terms.reads[name]) for name in atoms))
         hard = [goal for goal in goals if not cell.shows(goal)]
         if not hard:
             return [["run"]]
@@ -211,7 +213,9 @@ class Search:
         self._spend(enclosure_cost(terms, atoms, len(indices), order))
         if exact[0]:
             with suppress(Rejected):
-                move = sign_move(self.proof, cell.region, goals[0], precision)
+                move = sign_move(
+                    self.proof, cell.region, goals[0], precision, attained=self.attained
+                )
                 if move is not None:
                     return [move]
         touching = self._touching(cell.region, goals, len(indices), precision)

@@ -22,7 +22,7 @@ from .numeric import approximate, between_points, lost_bits, rounded_up
 from .outcomes import GaveUp, Violation
 from .peaks import Height, Peak, climbed, is_summit, sampled
 from .proof import Json, Proof
-from .search import DEFAULT_EFFORT, Search, accuracy_for
+from .search import DEFAULT_EFFORT, EXACT_CELL_INPUTS, Search, accuracy_for
 
 _EXACT_EFFORT = 30_000
 _MOST_RAISES = 300
@@ -54,6 +54,7 @@ class Maximum:
     scales: Sequence[Poly] = ()
     effort: int = DEFAULT_EFFORT
     bits: int = 24  # to which peaks are placed; their heights are right to twice as many
+    exact_inputs: int = EXACT_CELL_INPUTS
 
     def __post_init__(self) -> None:
         self.terms: Terms = self.proof.terms
@@ -62,7 +63,8 @@ class Maximum:
         goals = [Fact(">=", poly) for poly in (*self.sides, *self.scales)]
         root = Obligation.of(self.terms, Box.of(self.domain), goals)
         try:
-            items = Search(self.proof, self.effort).smooth_cells(root)
+            search = Search(self.proof, self.effort, exact_inputs=self.exact_inputs)
+            items = search.smooth_cells(root)
         except GaveUp:
             items = [root]
         self._items = [self._piece(i) if isinstance(i, Obligation) else i for i in items]
@@ -139,6 +141,7 @@ class Maximum:
                 break
             bound = bound if ceiling is None else min(bound, ceiling)
             facts = self.facts(bound)
+            search.attained = choose == self.exact_height
             search.accuracy = accuracy_for(abs(bound - self.peak.height) or abs(bound) / 2**20)
             # Unproved cells go first, since they may raise the bound again.
             pieces = [(i, item) for i, item in enumerate(self._items) if isinstance(item, Piece)]
