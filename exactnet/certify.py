@@ -10,10 +10,10 @@ from .collector import collector_paused
 from .errors import InvalidCertificate
 from .kernel.document import write_json
 from .kernel.errors import Rejected
+from .prover.bends import DEFAULT_EFFORT
 from .prover.error import measure_error
 from .prover.outcomes import NoProof
 from .prover.proof import Proof
-from .prover.search import DEFAULT_EFFORT
 from .request import Request, catalog_request, error_request
 from .result import Enclosure, Result
 from .statements.error import ErrorClaim

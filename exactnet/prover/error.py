@@ -15,13 +15,14 @@ from ..kernel.sign import RATIONAL_GATES, as_quotient
 from ..kernel.terms import Terms
 from ..statements.claim import Defined
 from ..statements.error import ErrorClaim
+from .bends import DEFAULT_EFFORT
 from .general import PROVED, REFUTED, establish, settle_deviation, settle_goals
 from .integrals import integral_points
 from .leaves import expanded_degree
 from .numeric import magnitude
 from .outcomes import GaveUp, NoProof, Vanishing, Violation
 from .proof import Proof, write_point
-from .search import DEFAULT_EFFORT, Search
+from .search import Search
 from .trees import root_bound
 
 _POLE_DEGREE = 200

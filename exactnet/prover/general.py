@@ -17,12 +17,13 @@ from ..statements.claim import Claim, Defined
 from ..statements.deviation import TIGHT, Deviation
 from ..statements.evidence import Condition
 from ..statements.wording import spelled_number
+from .bends import DEFAULT_EFFORT, EXACT_CELL_INPUTS
 from .geometry import Point, centre, fails_at
 from .numeric import approximate, between_points, magnitude
 from .outcomes import GaveUp, Vanishing, Violation
 from .peaks import sampled
 from .proof import Json, Proof, write_point
-from .search import DEFAULT_EFFORT, EXACT_CELL_INPUTS, Search
+from .search import Search
 from .supremum import Exceeded, Maximum
 
 PROVED, REFUTED = "proved", "refuted"

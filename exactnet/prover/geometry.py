@@ -131,3 +131,7 @@ def cut_point(values: Range) -> mpq:
     """The simplest number near the middle, so that repeated cuts land on any special rational."""
     quarter = (values.high - values.low) / 4
     return simplest_between(values.low + quarter, values.high - quarter)
+
+
+def length(values: Range) -> mpq:
+    return values.high - values.low

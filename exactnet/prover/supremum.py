@@ -17,12 +17,13 @@ from ..kernel.numbers import ZERO, bit_size
 from ..kernel.polynomial import Poly
 from ..kernel.region import Box, Region, is_affine
 from ..kernel.terms import Terms
+from .bends import DEFAULT_EFFORT, EXACT_CELL_INPUTS
 from .geometry import Point, corners, lowest_corner
 from .numeric import approximate, between_points, lost_bits, rounded_up
 from .outcomes import GaveUp, Violation
 from .peaks import Height, Peak, climbed, is_summit, sampled
 from .proof import Json, Proof
-from .search import DEFAULT_EFFORT, EXACT_CELL_INPUTS, Search, accuracy_for
+from .search import Search, accuracy_for
 
 _EXACT_EFFORT = 30_000
 _MOST_RAISES = 300

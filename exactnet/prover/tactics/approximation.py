@@ -19,6 +19,7 @@ from ...kernel.polynomial import Poly
 from ...statements.approximation import Approximation, LipschitzApproximation
 from ...statements.deviation import TIGHT, Deviation
 from ...statements.modulus import increment
+from ..bends import DEFAULT_EFFORT
 from ..general import (
     PROVED,
     REFUTED,
@@ -34,7 +35,6 @@ from ..geometry import Point
 from ..numeric import approximate, magnitude, rounded_up
 from ..outcomes import GaveUp, NoProof, Violation
 from ..proof import Json, Proof, write_point
-from ..search import DEFAULT_EFFORT
 from ..supremum import Maximum
 from .lipschitz import gradient, lipschitz_constant, steep_pair, steepest
 from .lookup import Lookup

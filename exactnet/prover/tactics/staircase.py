@@ -16,12 +16,13 @@ from ...kernel.polynomial import Poly
 from ...kernel.region import Box
 from ...kernel.staircase import Block, Grid, halved, linear_distance
 from ...statements.deviation import TIGHT
+from ..bends import DEFAULT_EFFORT
 from ..geometry import Point
 from ..numeric import approximate, is_short, magnitude, rounded_up
 from ..outcomes import GaveUp, Violation
 from ..peaks import Peak, climbed, sampled
 from ..proof import Json, Proof, write_point
-from ..search import DEFAULT_EFFORT, Search, accuracy_for
+from ..search import Search, accuracy_for
 
 _EXACT_CELLS = 64  # with more cells near the maximum, an exact bound is not worth its cost
 
