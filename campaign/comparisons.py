@@ -2,11 +2,11 @@
 
 import math
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 
 import mpmath
 import z3
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 from handwritten import P, check
 from oracles import EVERY_ACTIVATION, evaluate_fraction, fraction, random_graph, random_number
 
@@ -23,6 +23,7 @@ from exactnet.kernel.lowering import lower
 from exactnet.kernel.polynomial import Poly
 from exactnet.kernel.region import Box
 from exactnet.kernel.series import series
+from exactnet.kernel.taylor import Arithmetic, Model, key_of
 from exactnet.kernel.terms import Terms, variable, variables
 
 from .reference import SLACK, Rows, approximately, expect, gate_value, samples, some_points
@@ -128,6 +129,7 @@ def regions(rng):
 
     def form():
         slopes, constant = [rng.randint(-2, 2) for _ in x], rng.randint(-2, 2)
+        slopes = slopes if rng.random() < 0.6 else [0] * count  # these leave a box open at an end
         slopes[rng.randrange(count)] = rng.choice([1, -1])
         ours = Poly.sum(c * variable(i) for i, c in enumerate(slopes)) + constant
         return ours, sum(c * z for c, z in zip(slopes, x, strict=True)) + constant
@@ -151,7 +153,7 @@ def regions(rng):
 def _with_roots(rng):
     """A polynomial whose real roots are known, with their multiplicities."""
     x, zeros = variable(0), {mpq(rng.randint(-8, 8), rng.choice([3, 4])) for _ in range(3)}
-    powers = {zero: rng.choice([0, 1, 1, 2, 3]) for zero in sorted(zeros)}
+    powers = {zero: rng.choice([0, 1, 1, 2, 3, 4, 5]) for zero in sorted(zeros)}
     start = ((x - random_number(rng)) ** 2 + mpq(1, 99)) * rng.choice([1, -1])
     return math.prod(((x - z) ** n for z, n in powers.items()), start=start), powers
 
@@ -193,6 +195,45 @@ def polynomial_ranges(rng):
     box = [random_range(rng, 2) for _ in range(3)]
     least = bernstein.least_on_box(check().table.poly(term), box)
     expect(all(Rows([], x).poly(term) >= fraction(least) for x in points_of(box, rng)), term, box)
+
+
+def interval_arithmetic(rng):
+    box, n, c = [random_range(rng), random_range(rng)], rng.randint(1, 4), random_number(rng)
+    a, b = (Interval(*values[:2]) for values in box)
+    formulas = [
+        lambda x, y: x * y - c,
+        lambda x, y: x**n + c * y,
+        lambda x, y: c - abs(x - y),
+    ]
+    formula = rng.choice(formulas)
+    found = formula(a, b)
+    for x, y in points_of(box, rng):
+        expect(found.low <= formula(mpq(x), mpq(y)) <= found.high, box, x, y)
+
+
+def model_arithmetic(rng):
+    """At a few bits, every unit of rounding has to be in the radius."""
+    arithmetic, x, y = Arithmetic(2, rng.choice([2, 3])), key_of(0), key_of(1)
+    powers = {0: (0, 0), x: (1, 0), y: (0, 1), 2 * x: (2, 0), x + y: (1, 1), 2 * y: (0, 2)}
+
+    def model():
+        keys = rng.sample(sorted(powers), rng.randint(1, 4))
+        return Model({key: mpz(rng.randint(-9, 9)) for key in keys}, mpz(rng.choice([0, 0, 0, 1])))
+
+    def ends(model, s, t):
+        parts = (c * s ** powers[key][0] * t ** powers[key][1] for key, c in model[0].items())
+        middle = sum(parts)
+        return [mpq(middle + side * model.radius, arithmetic.unit) for side in (-1, 1)]
+
+    a, b, weight, constant = model(), model(), random_number(rng), random_number(rng)
+    times = arithmetic.product(a, b)
+    plus = arithmetic.combination([(weight, a), (mpq(1), b)], Interval.of(constant))
+    for s, t, i, j in product((-1, 0, 1), (-1, 1), (0, 1), (0, 1)):
+        u, v = ends(a, s, t)[i], ends(b, s, t)[j]
+        for found, value in ((times, u * v), (plus, weight * u + v + constant)):
+            low, high = ends(found, s, t)
+            whole = arithmetic.values(found)
+            expect(whole.low <= low <= value <= high <= whole.high, a, b, weight, constant)
 
 
 def gate_enclosures(rng):
@@ -274,7 +315,7 @@ def integrals(rng):
 COMPARISONS = (
     *(evaluation, smooth_evaluation, pieces, windows, regions, root_counts, signs),
     *(polynomial_ranges, gate_enclosures, taylor_coefficients, taylor_models),
-    *(derivatives, integrals),
+    *(interval_arithmetic, model_arithmetic, derivatives, integrals),
 )
 
 

@@ -58,7 +58,14 @@ def gates(text):
         ),
         *("min(x,1,-x)", "max(1, x, 2*x)", "abs(1-x)", "relu(1-x)", "floor(-x)", "sqrt(x)", "e^x"),
         *("tanh(x)", "erf(x)", "log(x)", "cos(pi*x)", "pi^x", "x*(1+x*(2+x*(3+x)))", "(x+1)*(x-2)"),
-        *("x*(1 + 2*x^2 + 3*(x^2)^2)", "x^3 + 2*(x^2)^3", "(x^2+x)^2 - x^3", "sin(x)^2 + x^2"),
+        *(
+            "x*(1 + 2*x^2 + 3*(x^2)^2)",
+            "x^3 + 2*(x^2)^3",
+            "x*(x^3)^2",
+            "x*(x^2 + 1)^2",
+            "(x^2+x)^2 - x^3",
+            "sin(x)^2 + x^2",
+        ),
         "(1+sin(x))*(sin(x)^3 - 2)",
     ],
 )
@@ -159,6 +166,7 @@ def test_advice_on_variables(text, count, reason):
 
 def test_a_polynomial_stage_is_one_gate():
     assert gates("1 + x*(2 + x*(3 + x))") == gates("x^5 - 2*x^3 + x") == ["polynomial"]
+    assert gates("x*(x^2)^3") == ["polynomial"]
     assert gates("sin(x)^3 - sin(x)") == ["sin", "polynomial"]
 
 
@@ -250,6 +258,11 @@ def test_parameters_are_recorded_in_one_spelling():
     assert (parameters.numbers("k"), parameters.choice("v", "a", "b")) == ([1, mpq(1, 2)], "b")
     assert parameters.parameters == {"n": "8", "eps": "1/2", "k": "1; 1/2", "v": "b"}
     assert parameters.unread() == ["spare"]
+
+
+def test_the_ends_of_a_parameters_range():
+    assert [Given({"eps": t}, {}).accuracy() for t in ("1", "2^-1024")] == [1, mpq(1, 2**1024)]
+    assert [holding(text).is_all("f") for text in ("all", "1")] == [True, False]
 
 
 def test_a_polynomial_parameter_is_expanded():

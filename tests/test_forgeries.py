@@ -18,7 +18,7 @@ from exactnet.kernel.facts import Range, integers
 from exactnet.kernel.interval import Interval
 from exactnet.kernel.polynomial import Poly
 from exactnet.kernel.terms import variable
-from exactnet.statements.deviation import Deviation
+from exactnet.statements.deviation import Deviation, shortened
 from exactnet.statements.evidence import Condition, Evidence
 from exactnet.statements.replay import replay
 
@@ -285,11 +285,20 @@ def test_a_denominator_that_cancels(approximant):
 
 @pytest.mark.parametrize(
     "approximant",
-    ["1/(x^2+1e-40)", "1/(floor(x)+1/2)", "1/(exp(x)+x^2)", "sqrt(x^2)", "1/(abs(x)+1)"],
+    ["1/(x-2)", "1/(x^2+1e-40)", "1/(floor(x)+1/2)", "1/(exp(x)+x^2)", "sqrt(x^2)", "1/(abs(x)+1)"],
 )
 def test_a_pole_that_is_not_there(approximant):
     forged = refutation(approximant, "0", "[-1,1]", fails=0, pole=[["-1"], ["1"]])
     refused(forged, "no divisor is seen to vanish")
+
+
+def test_a_pole_is_looked_for_on_the_segment_only():
+    def claiming(approximant):
+        return refutation(approximant, "0", "[0,2]", fails=0, pole=[["0"], ["1/2"]])
+
+    assert replay(claiming("1/sin(x)")).verdict == "refuted"
+    assert replay(claiming("1/(floor(x) + x - 1/4)")).verdict == "refuted"
+    refused(claiming("1/sin(x + 1/9)"), "no divisor is seen to vanish")
 
 
 def test_a_pole_with_no_change_of_sign_is_found():
@@ -354,7 +363,9 @@ def test_a_zero_of_the_target_that_is_not_there():
         offer = {"output": 0, "segment": [["-1"], ["1"]]}
         return refutation(approximant, target, "[-1,1]", relative=relative, target_zero=offer)
 
-    assert replay(claiming("x + 1", "x")).witness.pole == ([-1], [1])
+    witness = replay(claiming("x + 1", "x")).witness
+    assert (witness.x, witness.pole) == (None, ([-1], [1]))
+    assert en.error("1", "x", "[0,1]", relative=True).witness["x"] == [0]
     refused(claiming("x + 1", "x", relative="false"), "only matters to a relative error")
     refused(claiming("2*x", "x"), "no lemma proves that the error is not 0")
     refused(claiming("x + 3", "x + 2"), "the target is not seen to vanish")
@@ -369,6 +380,7 @@ def test_a_limit_bounds_the_error_from_below():
 
     assert lower("x - floor(x)", "1", "0") == 1
     assert lower("x - floor(x)", "0", "1/2") == 0
+    assert lower("0*x", "0", "1") == 0
     assert lower("(x + 3)/(x + 2)", "0", "1") == mpq(3, 2)
     with pytest.raises(Rejected, match="the gate floor is left"):
         lower("x - floor(2*x)", "1", "0")
@@ -440,7 +452,8 @@ def test_overlapping_enclosures_called_refuted():
         )
 
     refused(claiming(8), "not seen to fail")
-    assert replay(claiming(64)).verdict == "refuted"
+    found = replay(claiming(64)).measured["error_at_witness"]
+    assert mpq("3.14159265358") < found.low < found.high < mpq("3.14159265359")
     forged = refutation("sin(x)^2 + cos(x)^2", "1", "[0,1]", bound="0", fails=0, x=["1"])
     refused(forged, "not seen to fail")
 
@@ -449,6 +462,9 @@ def test_a_cited_theorem_with_one_hypothesis_false():
     forged = catalogue("rational/proposition-1.5")
     forged["proof"]["data"]["curvature"] = "100"
     refused(forged, "no lemma proves")
+    assert replay(catalogue_certificate("rational/proposition-1.5")).assumes == [
+        "pieces-and-convexity"
+    ]
 
 
 # The program
@@ -503,6 +519,23 @@ def test_a_small_file_that_expands_enormously():
     refused(parabola(bound="1e999999999"), "an exponent passes the limit")
     refused(b"[" * 100_000, "not valid JSON")
     refused(parabola(error={"upper": "0x1p999999999"}), "a number passes the limit")
+
+
+def test_a_long_figure_is_shortened_outward():
+    third, long = mpq(1, 3), mpq(1, 3**200)
+    assert shortened(Interval(long, long)) == Interval(long, long)
+    low, high = shortened(Interval(long, third)), shortened(Interval(third, 1 - long))
+    assert low.low < long and low.high == third == high.low and 1 - long < high.high
+    assert max(low.low.numerator, high.high.numerator).bit_length() <= 130
+
+
+def test_a_relative_error_of_zero_over_zero_is_no_lower_bound():
+    forged = json.loads(en.error("3*x/2", "x", "[0,1]", relative=True).certificate)
+    forged["proof"]["data"]["error"] = {
+        "upper": forged["proof"]["data"]["error"]["upper"],
+        "x": ["0"],
+    }
+    assert "error_lower_bound" not in replay(encode(forged)).measured
 
 
 def test_a_long_bound_that_is_met_exactly():

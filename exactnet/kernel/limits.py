@@ -23,6 +23,7 @@ CELLS = 2**20  # of a step function
 # In the units of work.py, and per byte of the certificate or parameter.
 TOTAL_WORK = 2**28
 TOTAL_WORK_PER_BYTE = 2**12
-PART_WORK = 2**19  # each part has this, and then one of the two rates below
-ALGEBRA_WORK_PER_BYTE = 2**6  # one parameter; or the network, terms and steps together
-MOVE_WORK_PER_BYTE = 2**10  # one move of a cover
+PART_WORK = 2**19  # each part has this, and then one of the rates below
+ALGEBRA_WORK_PER_BYTE = 2**6  # all the terms and steps together
+CLAIM_WORK_PER_BYTE = 2**8  # reading one parameter, or the network
+MOVE_WORK_PER_BYTE = 2**10  # one move of a cover, or one evaluation at a witness

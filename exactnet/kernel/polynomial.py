@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 
 from gmpy2 import mpq
 
@@ -29,10 +30,9 @@ class Poly:
         return value if isinstance(value, Poly) else Poly({(): exact(value)})
 
     @staticmethod
+    @lru_cache(maxsize=2**14)
     def unknown(name: int) -> Poly:
-        poly = Poly({((name, 1),): ONE})
-        poly._cost = 2
-        return poly
+        return Poly({((name, 1),): ONE})
 
     @staticmethod
     def combination(parts: Iterable[tuple[mpq, Poly]], constant: mpq = ZERO) -> Poly:
@@ -152,7 +152,7 @@ class Poly:
         if self._hash is None:
             # Hashing an mpq takes a modular inverse; its two parts hash far faster.
             items = self.coefficients.items()
-            self._hash = hash(frozenset((m, c.numerator, c.denominator) for m, c in items))
+            self._hash = hash(frozenset([(m, c.numerator, c.denominator) for m, c in items]))
         return self._hash
 
     def __repr__(self) -> str:

@@ -49,11 +49,10 @@ class Terms:
             if value is not None:
                 return Poly.of(value)
         spend(4 + sum(map(cost, parameter)) // 2 if parameter else 4)
+        require(len(self.atoms) < limits.TERMS, "the number of terms passes the limit")
         atom = Atom(gate, arguments, parameter)
-        name = self._names.get(atom)
-        if name is None:
-            require(len(self.atoms) < limits.TERMS, "the number of terms passes the limit")
-            name = self._names[atom] = len(self.atoms)
+        name = self._names.setdefault(atom, len(self.atoms))
+        if name == len(self.atoms):
             self.atoms.append(atom)
             self.reads.append(tuple(u for argument in arguments for u in argument.unknowns()))
         return Poly.unknown(name)

@@ -39,7 +39,7 @@ def metered(size: int) -> Iterator[None]:
 
 
 @contextmanager
-def part(per_byte: int = limits.ALGEBRA_WORK_PER_BYTE) -> Iterator[None]:
+def part(per_byte: int) -> Iterator[None]:
     """Limit the work done inside more tightly. It does not count against an enclosing part."""
     meter = _METER.get() or _Meter(0, 0, 0)
     left = meter.ceiling - meter.spent

@@ -50,7 +50,7 @@ class Given:
     @contextmanager
     def _parsing(self, name: str) -> Iterator[None]:
         """Name the parameter in any rejection, and limit the work by the length of its text."""
-        with at(name), metered(len(self._texts[name])), part():
+        with at(name), metered(len(self._texts[name])), part(limits.CLAIM_WORK_PER_BYTE):
             yield
 
     def items(self, name: str) -> list[str]:
@@ -117,7 +117,7 @@ class Given:
     def functions(self, name: str, dimension: int) -> Function:
         """A list of expressions and networks, with all their outputs in order."""
         items, found = self.items(name), dict[str, Function]()
-        with at(name), part():
+        with at(name), part(limits.CLAIM_WORK_PER_BYTE):
             for item in dict.fromkeys(item for item in items if item.startswith("sha256:")):
                 outputs, _, defined = lower(self.terms, self.graph(item), variables(dimension))
                 found[item] = Function(outputs, defined)

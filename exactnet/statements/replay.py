@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..kernel import limits
 from ..kernel.document import parse_json, read_list, read_object, read_text
 from ..kernel.errors import at, require
 from ..kernel.graph import Graph
@@ -47,7 +48,7 @@ def _replay(document: object) -> Finding:
     require(known, f"not a certificate in the format {FORMAT}")
     fields = read_object(document, _KEYS)
     proof = read_object(fields["proof"], _PROOF_KEYS)
-    with at("network"), part():
+    with at("network"), part(limits.ALGEBRA_WORK_PER_BYTE):
         network = None if fields["network"] is None else Graph.read(fields["network"])
         attached = [Graph.read(item) for item in read_list(proof["graphs"])]
     require(isinstance(fields["parameters"], dict), "the parameters must be an object")
@@ -57,8 +58,9 @@ def _replay(document: object) -> Finding:
 
     result_id, given = read_text(fields["id"]), Given(texts, {g.digest: g for g in attached})
     claim = state(result_id, given)
-    with part():
+    with part(limits.CLAIM_WORK_PER_BYTE):
         claim.about(network)
+    with part(limits.ALGEBRA_WORK_PER_BYTE):
         evidence = Evidence(claim.terms, claim.nodes, proof)
     for hypothesis in claim.hypotheses:
         evidence.require(hypothesis)

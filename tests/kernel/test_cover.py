@@ -92,10 +92,17 @@ ACCEPTED = {
     "a negative divisor": [INVERSE, cover(["real -2 -1"], ["t0 + 1 >="], sign("0", "0"))],
     "a negative term is nonzero": [cover(UNIT, ["-x0^2 - 1 !="], sign("0"))],
     "a rational identity": [INVERSE, cover(["real 1 2"], ["x0*t0 - 1 ="], sign("0", "0", "0"))],
+    "the sign at the centre": [cover(["real 1 2"], ["9 - x0^2 !="], sign("0"))],
     "two variables": [cover(SQUARE, ["x0 - x0*x1 >="], sign("0"))],
     "two variables, strictly": [cover(SQUARE, ["x0*x1 + 1/9 >"], sign("0"))],
     "an enclosure": [SIN, cover(UNIT, ["1 - t0 >", "t0 + 1 !="], enclose("", ""))],
     "a model's own tree": [SIN, cover(UNIT, ["x0 - t0 + 1/1000 >"], enclose("0"))],
+    "a root from zero": [["root", P("x0"), ["2"]], cover(UNIT, ["t0 >="], enclose())],
+    "a slanted cut in 6 variables": [cover(UNIT * 6, [], cut("x0 - x1"), RUN, RUN)],
+    "a slope of a negative divisor": [
+        INVERSE,
+        cover(["real -2 -1"], ["t0 + 1 >="], ["slope", 0, 0], EACH, RUN, enclose(), RUN),
+    ],
     "pi": [["pi"], cover([], ["t0 - 314/100 >"], enclose())],
     "a linear part on a polytope": [
         ["relu", P("x0 - x1")],
@@ -241,6 +248,14 @@ REJECTED = {
     "a root at the high end": (LEAF, cover(UNIT, ["1 - x0^2 >"], sign("0"))),
     "a root where a tree halves": (LEAF, cover(BOTH, ["x0^2 >"], sign("100"))),
     "zero is not positive": (COEFFICIENTS, cover(UNIT, ["0 >"], sign("0"))),
+    "a sign on the first variable's range": (
+        LEAF,
+        cover(["real 0 1", "real 0 2"], ["1 - x1^2 >="], sign("0")),
+    ),
+    "a sign on the last variable's range": (
+        LEAF,
+        cover(["real 0 2", "real 0 1"], ["1 - x0^2 >="], sign("0")),
+    ),
     "a short tree": ("tree is cut short", cover(UNIT, ["x0^2 >="], sign("10"))),
     "an empty tree": ("tree is cut short", cover(UNIT, ["-x0^2 >="], sign(""))),
     "a long tree": ("tree is too long", cover(UNIT, ["x0^2 >="], sign("00"))),
@@ -291,6 +306,16 @@ REJECTED = {
         "expected 2 items",
         SIN,
         cover(UNIT, ["1 >", "-t0 >="], enclose()),
+    ),
+    "a model that is only within its radius of the goal": (
+        LEAF,
+        ["cos", P("x0")],
+        cover(BOTH, ["t0 - 3/5 >="], enclose("0", order=1)),
+    ),
+    "a model whose radius hides a dip at the centre": (
+        LEAF,
+        ["relu", P("x0")],
+        cover(BOTH, ["t0 - 1/2*x0 - 1/8 >="], enclose("0", order=1)),
     ),
     "a model without its radius": (
         LEAF,

@@ -99,6 +99,12 @@ def test_networks_that_are_not_layered(document, reason):
         Graph.read(document).require_layered()
 
 
+def test_an_output_may_be_a_node_of_the_last_layer():
+    graph = Graph.read(network(("relu", 0), ("floor", 1), ("identity", 2), outputs=[2, 3]))
+    graph.require_layered()
+    assert graph.layer_sizes == [1, 1]
+
+
 def test_sizes_are_measured_from_the_nodes():
     nodes = ("relu", 0), ("floor", 0), ("relu",), ("identity", 1, 2), ("product", 0, 4)
     document = network(*nodes)

@@ -25,8 +25,8 @@ X = variable(0)
 @pytest.mark.parametrize("name", BOMBS)
 def test_a_small_file_cannot_ask_for_enormous_work(name, monkeypatch):
     monkeypatch.setattr(limits, "PART_WORK", 2**15)  # the campaign runs these at the real limits
-    monkeypatch.setattr(limits, "MOVE_WORK_PER_BYTE", 2**4)
-    monkeypatch.setattr(limits, "ALGEBRA_WORK_PER_BYTE", 2**4)
+    for kind in ("ALGEBRA", "CLAIM", "MOVE"):
+        monkeypatch.setattr(limits, f"{kind}_WORK_PER_BYTE", 2**4)
     with pytest.raises(Rejected, match=PAST_A_LIMIT):
         replay(BOMBS[name])
 

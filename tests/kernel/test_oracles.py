@@ -1,5 +1,6 @@
 """A seeded share of the campaign's comparisons, and what the kernel assumes of gmpy2."""
 
+from fractions import Fraction
 from random import Random
 
 import gmpy2
@@ -9,22 +10,69 @@ from oracles import fraction
 
 from campaign.comparisons import COMPARISONS, SMOOTH, compare, inside
 from campaign.reference import gate_value
-from exactnet.kernel.bernstein import dense
+from exactnet.kernel.bernstein import dense, value_range
+from exactnet.kernel.derivative import derivative
 from exactnet.kernel.enclosure import Encloser
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.evaluation import evaluate
-from exactnet.kernel.facts import reals
+from exactnet.kernel.facts import Fact, Range, reals
 from exactnet.kernel.gates import enclosed_value, exact_value
 from exactnet.kernel.interval import Interval, round_down
 from exactnet.kernel.points import along
 from exactnet.kernel.region import Box
+from exactnet.kernel.roots import divide
 from exactnet.kernel.terms import Terms, variables
+
+ENDS = Fraction(-1), Fraction(1)
 
 
 @pytest.mark.parametrize("comparison", COMPARISONS)
 def test_agrees_with_an_oracle(comparison):
-    count = {"integrals": 25, "regions": 60, "pieces": 40}.get(comparison.__name__, 120)
-    assert compare(comparison, Random(0), count) >= count // 5
+    name = comparison.__name__
+    count = {"integrals": 25, "pieces": 40}.get(name, 120)
+    assert compare(comparison, Random(0), count) >= count * (0.15 if name == "signs" else 0.8)
+
+
+@pytest.mark.parametrize("gate", [*SMOOTH, "relu"])
+def test_one_gate_has_its_derivative_and_a_model_as_close_as_taylor_allows(gate):
+    terms, (x,) = Terms(), variables(1)
+    poly = terms.apply(gate, x, parameter=(mpq(3),) * (gate == "root"))
+
+    def f(z):
+        return gate_value(gate, [z], [3])
+
+    half, step = Fraction(1, 2), Fraction(1, 2**100)
+    slope, conditions = derivative(terms, poly, 0)
+    found = fraction(evaluate(terms, slope, [mpq(half)]).middle)
+    assert abs(found - (f(half + step) - f(half)) / step) < 2**-90
+    needs = {"inverse": ["!="], "log": [">"], "root": [">"]}.get(gate, [])
+    assert conditions == [Fact(relation, x) for relation in needs]
+
+    for order in (1, 2, 3, 4):
+        box = Box.of([reals(mpq(15, 32), mpq(17, 32))])
+        encloser = Encloser(terms, box, [poly], order, 100)
+        coefficients, radius = encloser.as_polynomial(encloser.enclose(poly).model)
+        model = list(map(fraction, coefficients))
+        misses = [abs(f(half + t / 32) - gate_value("polynomial", [t], model)) for t in ENDS]
+        assert max(misses) <= fraction(radius) <= 3 * max(misses) + Fraction(1, 2**90)
+
+
+def test_a_polynomial_range_closes_in_on_the_true_one():
+    found = value_range([mpq(0), mpq(-1), mpq(0), mpq(1)], Interval(mpq(-1), mpq(1)), 10)
+    assert mpq(3849, 10**4) < -found.low == found.high < mpq(3850, 10**4)
+
+
+def test_division_by_a_polynomial_that_is_not_monic():
+    top, bottom = [mpq(1), mpq(0), mpq(12)], [mpq(3), mpq(2)]
+    assert divide(top, bottom) == ([-9, 6], [28])
+
+
+def test_a_flat_side_is_one_corner_and_open_ends_survive_a_slanted_cut():
+    x, y, z = variables(3)
+    sides = [Range(mpq(0), mpq(1), low_open=True), Range(mpq(0), mpq(1), high_open=True)]
+    region = Box.of([*sides, reals(5, 5)]).where(x + y + z, strict=False)
+    assert len(region.corners) == 4
+    assert [region.bounds(x), region.bounds(y)] == sides
 
 
 @pytest.mark.parametrize("gate", [*SMOOTH, "pi"])
@@ -61,6 +109,7 @@ def test_exp_far_below_zero_is_enclosed_from_zero():
 
 
 def test_a_wave_is_enclosed_across_its_peaks():
+    assert enclosed_value("cos", [Interval(mpq(-1, 99), mpq(1, 99))], (), 64).high == 1
     assert enclosed_value("sin", [Interval(mpq(1), mpq(2))], (), 64).high == 1
     assert enclosed_value("cos", [Interval(mpq(2), mpq(43, 10))], (), 64).low == -1
     assert enclosed_value("cos", [Interval.of(10**40)], (), 64) == Interval(mpq(-1), mpq(1))
