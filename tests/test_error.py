@@ -182,6 +182,15 @@ def test_relative_error_at_a_zero_that_is_not_shared():
     assert encloses(result.witness["pole"], mpmath.pi / 2)
 
 
+def test_relative_error_of_equal_functions_with_a_zero():
+    assert en.error("x", "x", "[0,1]", relative=True).measured["sup_error"] == (0, 0)
+
+
+def test_a_shared_zero_does_not_hide_an_unshared_one():
+    x1, x2 = en.error("x2", "x1", "[-1,1]^2", relative=True).witness["x"]
+    assert x1 == 0 != x2
+
+
 def test_l1_error():
     assert en.error("x", "x^2", "[0,1]").measured["l1_error"] == (mpq(1, 6), mpq(1, 6))
     assert encloses(en.error("sin(x)", "0", "[0,4]").measured["l1_error"], 3 + mpmath.cos(4))

@@ -1,13 +1,14 @@
 """The tactic for a user's own approximation."""
 
 from contextlib import suppress
+from itertools import islice
 
 from gmpy2 import mpq
 
 from ..kernel.bernstein import dense
 from ..kernel.cover import Obligation
 from ..kernel.errors import Rejected
-from ..kernel.facts import Fact, reals
+from ..kernel.facts import Domain, Fact, reals
 from ..kernel.numbers import read_number, two_to
 from ..kernel.polynomial import Poly
 from ..kernel.region import Box
@@ -27,6 +28,7 @@ from .trees import root_bound
 
 _POLE_DEGREE = 200
 _MOST_POLES = 100
+_MOST_ZEROS = 16
 _L1_PIECES = 2**14
 
 
@@ -49,36 +51,37 @@ def _has_target_zero(claim: ErrorClaim, proof: Proof) -> bool:
     """Look for a zero of the target that the approximant does not share."""
     for index, target in enumerate(claim.target.outputs):
         boxes = [claim.domain]
-        for _ in range(16):
-            if not boxes:
-                break
-            box, segment = boxes.pop(), None
-            try:
-                with proof.tentatively():
-                    Search(proof, 200_000).solve(
-                        Obligation.of(proof.terms, Box.of(box), [Fact("!=", target)])
-                    )
-            except Violation as zero:
-                segment = [zero.point, zero.point]
-            except Vanishing as zero:
-                segment = sorted([zero.start, zero.end])
-            except NoProof:
-                continue
+        for box in islice(boxes, _MOST_ZEROS):  # the list grows as it is read
+            segment = _zero_of(proof, target, box)
             if segment is None:
                 continue
             around = [reals(min(pair), max(pair)) for pair in zip(*segment, strict=True)]
             with suppress(NoProof), proof.tentatively():
                 Search(proof, 30_000).prove(around, [Fact("!=", claim.errors[index])])
-                proof.data = {
-                    "target_zero": {"output": index, "segment": list(map(write_point, segment))}
-                }
+                ends = list(map(write_point, segment))
+                proof.data = {"target_zero": {"output": index, "segment": ends}}
                 return True
-            if len(box) == 1:  # this zero is shared; look on either side of it
-                low, high = box[0][:2]
-                gap = (high - low) / 2**20
-                sides = [(low, around[0].low - gap), (around[0].high + gap, high)]
-                boxes += [[reals(a, b)] for a, b in sides if a <= b]
+            for axis, (low, high, *_) in enumerate(box):  # this zero is shared; look beside it
+                gap = (high - low) / 2**10
+                sides = (low, around[axis].low - gap), (around[axis].high + gap, high)
+                boxes += [[*box[:axis], reals(a, b), *box[axis + 1 :]] for a, b in sides if a < b]
     return False
+
+
+def _zero_of(proof: Proof, poly: Poly, box: Domain) -> list[list[mpq]] | None:
+    """The ends of a short segment on which the term vanishes, if one is found."""
+    try:
+        with proof.tentatively():
+            Search(proof, 200_000).solve(
+                Obligation.of(proof.terms, Box.of(box), [Fact("!=", poly)])
+            )
+    except Violation as zero:
+        return [zero.point, zero.point]
+    except Vanishing as zero:
+        return sorted([zero.start, zero.end])
+    except GaveUp:
+        pass
+    return None
 
 
 def _add_l1(claim: ErrorClaim, proof: Proof) -> None:

@@ -83,6 +83,8 @@ class Maximum:
 
     def exact_height(self) -> mpq | None:
         """The height of the peak, if it is a rational number."""
+        if not self.peak.height:
+            return ZERO  # also where it is 0/0
         if not self._is_flat(self.piece) and not is_summit(
             self._height(self.piece), self.piece.region, self.peak
         ):
@@ -117,7 +119,7 @@ class Maximum:
         return self._attempt(bound, effort, ceiling)
 
     def prove_crudely(self) -> mpq:
-        """A bound from one enclosure of the whole domain. Scales must be constant."""
+        """A bound from one enclosure of the whole domain. Scales must be 1."""
         try:
             region = Box.of(self.domain)
             todo = Obligation.of(self.terms, region, [Fact(">=", s) for s in self.sides])
@@ -126,7 +128,7 @@ class Maximum:
             high = max(encloser.bounds(encloser.enclose(side)).high for side in sides)
         except Rejected as error:
             raise GaveUp(str(error)) from None
-        if not all(scale.is_constant for scale in self.scales):
+        if any(scale != Poly.of(1) for scale in self.scales):
             raise GaveUp("no crude bound on a ratio")
         bound = rounded_up(high, abs(high) / 64 + mpq(1, 2**64))
         facts = self.facts(bound)
