@@ -57,7 +57,16 @@ def gates(text):
             "8^(-1/3)",
         ),
         *("min(x,1,-x)", "max(1, x, 2*x)", "abs(1-x)", "relu(1-x)", "floor(-x)", "sqrt(x)", "e^x"),
-        *("tanh(x)", "erf(x)", "log(x)", "cos(pi*x)", "pi^x", "x*(1+x*(2+x*(3+x)))", "(x+1)*(x-2)"),
+        *(
+            "tanh(x)",
+            "erf(x)",
+            "log(x)",
+            "cos(pi*x)",
+            "pi^x",
+            "(1/2)^x",
+            "x*(1+x*(2+x*(3+x)))",
+            "(x+1)*(x-2)",
+        ),
         *(
             "x*(1 + 2*x^2 + 3*(x^2)^2)",
             "x^3 + 2*(x^2)^3",
@@ -108,6 +117,13 @@ def test_nothing_cancels_an_undefined_point(text, x):
 )
 def test_defined_at_zero(text):
     assert value(text, 0) is not None
+
+
+@pytest.mark.parametrize(
+    "divisor", ["sqrt(x) + 1", "sqrt(x)*cos(x) + 1", "x*sin(x) - 2", "relu(x) + cos(x)", "exp(x)^2"]
+)
+def test_a_divisor_needs_its_factors_to_be_nonzero_but_not_its_summands(divisor):
+    assert value(f"1/({divisor})", 0) is not None
 
 
 @pytest.mark.parametrize(

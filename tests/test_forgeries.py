@@ -267,6 +267,8 @@ def test_a_fractional_witness():
 
 
 def test_a_witness_where_the_claim_holds():
+    forged = catalogue(EXTRACTOR) | {"verdict": "refuted", "proof": proof(fails=0, x=["5", "2"])}
+    refused(forged, "not seen to fail")
     refused(refutation("x", "0", "[0,1]", bound="1", fails=0, x=["1"]), "not seen to fail")
     refused(refutation("x", "0", "[0,1]", fails=0, x=["1"]), "points to nothing")
     refused(refutation("sqrt(x)", "0", "[0,1]", fails=0, x=["0"]), "not seen to fail")
@@ -296,7 +298,13 @@ def test_a_pole_is_looked_for_on_the_segment_only():
     def claiming(approximant):
         return refutation(approximant, "0", "[0,2]", fails=0, pole=[["0"], ["1/2"]])
 
-    assert replay(claiming("1/sin(x)")).verdict == "refuted"
+    for approximant in (
+        "1/sin(x)",
+        "1/sin(x - 1/4)^2",
+        "log(3*abs(sin(x - 1/4)))",
+        "1/(sin(x - 1/4)^2*cos(x))",
+    ):
+        assert replay(claiming(approximant)).verdict == "refuted"
     assert replay(claiming("1/(floor(x) + x - 1/4)")).verdict == "refuted"
     refused(claiming("1/sin(x + 1/9)"), "no divisor is seen to vanish")
 
@@ -344,6 +352,11 @@ def test_a_size_too_long_for_python_to_print():
     claim.limits["size"] *= -1
     with pytest.raises(Rejected, match="above the claimed -1000"):
         claim.about(claim.graph)
+
+
+def test_the_edge_of_a_root_is_no_pole_and_has_no_error():
+    finding = replay(refutation("sqrt(x)", "0", "[-1,1]", bound="1", fails=0, x=["-1"]))
+    assert (finding.witness.x, finding.witness.pole, finding.measured) == ([-1], None, {})
 
 
 def test_an_error_measured_where_the_function_is_undefined():
@@ -536,6 +549,12 @@ def test_a_relative_error_of_zero_over_zero_is_no_lower_bound():
         "x": ["0"],
     }
     assert "error_lower_bound" not in replay(encode(forged)).measured
+
+
+def test_the_ends_of_the_tolerance():
+    for tolerance in ("1e-100", "1"):
+        data = parabola().replace(b'"bound":"1/4"', f'"tolerance":"{tolerance}"'.encode())
+        assert replay(data).measured["sup_error"] == Interval.of(mpq(1, 4))
 
 
 def test_a_long_bound_that_is_met_exactly():

@@ -90,6 +90,21 @@ ACCEPTED = {
     "a double root": [cover(UNIT, [f"{THIRD} >="], ["sign", [["0", P("3*x0 - 1"), P("1")]]])],
     "a quotient": [INVERSE, cover(["real 1 2"], ["1 - t0 >="], sign("0", "0"))],
     "a negative divisor": [INVERSE, cover(["real -2 -1"], ["t0 + 1 >="], sign("0", "0"))],
+    "divisors in their stated order": [
+        ["inverse", P("x0 + 2")],
+        ["inverse", P("x0^2 + 1/9")],
+        cover(BOTH, ["t0*t1 >"], sign("100", "0", "0")),
+    ],
+    "a sign off centre": [cover(["real 10 11"], ["x0^2 - 99 !="], sign("0"))],
+    "a polynomial of a quotient": [
+        ["inverse", P("x0 + 1")],
+        ["polynomial", P("x0*t0"), ["0", "0", "1"]],
+        cover(UNIT, ["1/4 - t1 >="], sign("0", "0")),
+    ],
+    "a polynomial of the second variable": [
+        ["polynomial", P("x1"), ["0", "0", "1"]],
+        cover(["real 0 2", "real 0 1"], ["1 - t0 >="], sign("0")),
+    ],
     "a negative term is nonzero": [cover(UNIT, ["-x0^2 - 1 !="], sign("0"))],
     "a rational identity": [INVERSE, cover(["real 1 2"], ["x0*t0 - 1 ="], sign("0", "0", "0"))],
     "the sign at the centre": [cover(["real 1 2"], ["9 - x0^2 !="], sign("0"))],
@@ -260,6 +275,10 @@ REJECTED = {
     "an empty tree": ("tree is cut short", cover(UNIT, ["-x0^2 >="], sign(""))),
     "a long tree": ("tree is too long", cover(UNIT, ["x0^2 >="], sign("00"))),
     "a deep tree": ("tree is too deep", cover(UNIT, ["x0^2 >="], sign("1" * 1001))),
+    "a tree that is deep on the right": (
+        "tree is too deep",
+        cover(UNIT, ["x0^2 >="], sign("10" * 1001)),
+    ),
     "a tree of letters": ("string of 0 and 1", cover(UNIT, ["x0^2 >="], sign("x"))),
     "a tree that is a number": ("expected a string", cover(UNIT, ["x0^2 >="], sign(0))),
     "a tree in two variables": ("in one variable", cover(SQUARE, ["x0*x1 >="], sign("100"))),

@@ -58,6 +58,19 @@ def test_many_cheap_parts_reach_the_total(monkeypatch):
         replay(error_certificate("x", "x", "[0,1]", "proved", proof(*[lemma] * 50)))
 
 
+def test_each_move_has_its_own_allowance_but_slopes_share_one(monkeypatch):
+    monkeypatch.setattr(limits, "PART_WORK", 2000)
+    for kind in ("ALGEBRA", "MOVE"):
+        monkeypatch.setattr(limits, f"{kind}_WORK_PER_BYTE", 0)
+
+    slopes = cover(["real 0 1"], ["x0 + 1 >="], *[["slope", 0, 1], ["run"]] * 400, ["run"])
+    with pytest.raises(Rejected, match="the work passes"), work.metered(0), work.part(0):
+        check(slopes)
+    with work.metered(0), work.part(0):
+        cuts = [move for k in range(1, 200) for move in (["cut", P(f"x0 - {k}")], ["run"])]
+        check(cover(["real 0 200"], ["x0 >="], *cuts, ["run"]))
+
+
 def _close_roots():
     return roots.sign_changes(
         bernstein.dense((3 * X - 1) * (3 * X - 1 - mpq(1, 2**40))), *reals(0, 1)[:2]

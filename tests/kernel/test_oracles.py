@@ -1,6 +1,7 @@
 """A seeded share of the campaign's comparisons, and what the kernel assumes of gmpy2."""
 
 from fractions import Fraction
+from itertools import combinations_with_replacement, product
 from random import Random
 
 import gmpy2
@@ -10,7 +11,7 @@ from oracles import fraction
 
 from campaign.comparisons import COMPARISONS, SMOOTH, compare, inside
 from campaign.reference import gate_value
-from exactnet.kernel.bernstein import dense, value_range
+from exactnet.kernel.bernstein import bernstein, dense, halves, passes, value_range
 from exactnet.kernel.derivative import derivative
 from exactnet.kernel.enclosure import Encloser
 from exactnet.kernel.errors import Rejected
@@ -60,6 +61,49 @@ def test_one_gate_has_its_derivative_and_a_model_as_close_as_taylor_allows(gate)
 def test_a_polynomial_range_closes_in_on_the_true_one():
     found = value_range([mpq(0), mpq(-1), mpq(0), mpq(1)], Interval(mpq(-1), mpq(1)), 10)
     assert mpq(3849, 10**4) < -found.low == found.high < mpq(3850, 10**4)
+
+
+def test_halving_a_row_gives_the_rows_of_the_two_halves():
+    coefficients = [mpq(1), mpq(-5), mpq(0), mpq(7)]
+    row, scale = bernstein(coefficients, mpq(0), mpq(2))
+    for low, half in enumerate(halves(row)):
+        wanted, its_scale = bernstein(coefficients, mpq(low), mpq(low + 1))
+        assert [c * its_scale for c in half] == [c * scale * 8 for c in wanted]
+
+
+def test_between_open_ends_one_positive_coefficient_is_needed_and_enough():
+    assert passes([0, 1, 0], True, True, True) and not passes([0, 0, 0], True, True, True)
+
+
+def test_a_fact_holds_or_fails_on_an_interval_only_if_it_does_at_every_point():
+    truths = {
+        ">=": lambda z: z >= 0,
+        ">": lambda z: z > 0,
+        "=": lambda z: z == 0,
+        "!=": lambda z: z != 0,
+        "integer": lambda z: z.denominator == 1,
+    }
+    grid = [mpq(k, 4) for k in range(-6, 7)]
+    for (relation, truth), (low, high) in product(
+        truths.items(), combinations_with_replacement(grid[::2], 2)
+    ):
+        fact, answers = (
+            Fact(relation, variables(1)[0]),
+            {truth(z) for z in grid if low <= z <= high},
+        )
+        assert fact.holds_on(Range(low, high)) == (answers == {True})
+        assert fact.fails_on(Interval(low, high)) == (answers == {False})
+
+
+def test_an_open_end_is_a_strict_fact():
+    (x,) = variables(1)
+    assert Range(mpq(0), mpq(1), low_open=True).facts(x) == [Fact(">", x), Fact(">=", 1 - x)]
+
+
+def test_relu_and_floor_are_enclosed_exactly():
+    z = [Interval(mpq(-1, 2), mpq(5, 2))]
+    assert enclosed_value("relu", z, (), 2) == Interval(mpq(0), mpq(5, 2))
+    assert enclosed_value("floor", z, (), 2) == Interval(mpq(-1), mpq(2))
 
 
 def test_division_by_a_polynomial_that_is_not_monic():
