@@ -1,5 +1,6 @@
 """Numbers, domains and expressions as people type them."""
 
+import re
 from fractions import Fraction
 from random import Random
 
@@ -163,7 +164,7 @@ def test_a_divisor_needs_its_factors_to_be_nonzero_but_not_its_summands(divisor)
         ("sha256:00", "a network that the claim names is missing"),
         *((f"x{bad}", "has no meaning here") for bad in ("\x1b[2J", "\0", "\u202e", "\ud800")),
     ],
-    ids=lambda text: ascii(text[:20]),
+    ids=lambda text: re.sub("[^a-z0-9]", "_", text[:20]),
 )
 def test_refusals(text, reason):
     with pytest.raises(Rejected, match=f"^f.*{reason}") as refusal:
@@ -183,6 +184,7 @@ def test_advice_on_variables(text, count, reason):
 def test_a_polynomial_stage_is_one_gate():
     assert gates("1 + x*(2 + x*(3 + x))") == gates("x^5 - 2*x^3 + x") == ["polynomial"]
     assert gates("x*(x^2)^3") == ["polynomial"]
+    assert gates("sin(x)^2 * (sin(x) + 1)") == ["sin", "polynomial"]
     assert gates("sin(x)^3 - sin(x)") == ["sin", "polynomial"]
 
 

@@ -59,7 +59,7 @@ def test_many_cheap_parts_reach_the_total(monkeypatch):
 
 
 def test_each_move_has_its_own_allowance_but_slopes_share_one(monkeypatch):
-    monkeypatch.setattr(limits, "PART_WORK", 2000)
+    monkeypatch.setattr(limits, "PART_WORK", 500)
     for kind in ("ALGEBRA", "MOVE"):
         monkeypatch.setattr(limits, f"{kind}_WORK_PER_BYTE", 0)
 

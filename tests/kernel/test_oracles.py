@@ -11,7 +11,7 @@ from oracles import fraction
 
 from campaign.comparisons import COMPARISONS, SMOOTH, compare, inside
 from campaign.reference import gate_value
-from exactnet.kernel.bernstein import bernstein, dense, halves, passes, value_range
+from exactnet.kernel.bernstein import bernstein, dense, halves, passes, sparse, value_range
 from exactnet.kernel.derivative import derivative
 from exactnet.kernel.enclosure import Encloser
 from exactnet.kernel.errors import Rejected
@@ -98,6 +98,23 @@ def test_a_fact_holds_or_fails_on_an_interval_only_if_it_does_at_every_point():
 def test_an_open_end_is_a_strict_fact():
     (x,) = variables(1)
     assert Range(mpq(0), mpq(1), low_open=True).facts(x) == [Fact(">", x), Fact(">=", 1 - x)]
+
+
+def test_an_open_end_of_an_integer_range_moves_to_the_next_integer():
+    box = Box.of([Range(mpq(0), mpq(3), low_open=True, high_open=True, integer=True)])
+    assert box.ranges == (Range(mpq(1), mpq(2), integer=True),)
+
+
+def test_sparse_and_dense_polynomials_agree():
+    (x,), coefficients = variables(1), [mpq(2), mpq(0), mpq(3)]
+    assert sparse(coefficients) == 3 * x**2 + 2
+    assert dense(3 * x**2 + 2) == coefficients
+
+
+def test_a_long_value_is_enclosed_and_a_short_one_is_exact():
+    terms, (x,) = Terms(), variables(1)
+    poly = terms.polynomial([mpq(1)] * 101, x)
+    assert [evaluate(terms, poly, [mpq(1, 3**n)], 64).width > 0 for n in (9, 99)] == [False, True]
 
 
 def test_relu_and_floor_are_enclosed_exactly():
