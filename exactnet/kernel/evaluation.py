@@ -7,12 +7,12 @@ from typing import Any
 from gmpy2 import mpq
 
 from .errors import require
-from .gates import Parameter, enclosed_value, exact_value
+from .gates import Parameter, enclosed_value, exact_value, read_bits
 from .interval import Interval
-from .numbers import bit_size, power
+from .numbers import bit_size, floor, power
 from .polynomial import Poly
 from .terms import Terms
-from .work import spend
+from .work import cost, spend
 
 PRECISION = 256
 Point = Sequence[mpq]
@@ -35,6 +35,12 @@ def evaluate_many(
     for name in atoms:
         gate, arguments, parameter = terms.atoms[name]
         inputs = [_column(argument, columns, len(points)) for argument in arguments]
+        if gate == "bits" and arguments[0].is_constant and Interval not in map(type, inputs[1]):
+            # A stored string is unpacked once, or a table's cost would be quadratic in its cells.
+            spend(cost(arguments[0].constant))
+            whole, width = floor(arguments[0].constant), int(parameter[0])
+            columns[name] = [read_bits(whole, position, width) for position in inputs[1]]
+            continue
         rows = zip(*inputs, strict=True) if inputs else [()] * len(points)
         columns[name] = [_gate(gate, row, parameter, precision) for row in rows]
     return _column(poly, columns, len(points))

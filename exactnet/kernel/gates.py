@@ -7,7 +7,7 @@ integer k >= 0, and 0 for any other k.
 
 from collections.abc import Sequence
 
-from gmpy2 import iroot, mpq
+from gmpy2 import iroot, mpq, mpz
 
 from . import interval
 from .errors import Rejected
@@ -26,6 +26,7 @@ ARITY = {
     "product": 2,
     "bits": 2,
 }
+_SHORT_WORD = 256
 _RATIONAL_POINTS = {
     "exp": (ZERO, ONE),
     "log": (ONE, ZERO),
@@ -44,26 +45,31 @@ def horner(coefficients: Sequence[mpq], z: mpq) -> mpq:
     return total
 
 
+def read_bits(whole: mpz, position: mpq, width: int) -> mpq:
+    """bits(whole, position). A short word is read in place, however long the number is."""
+    if position < 0 or position.denominator != 1:
+        return ZERO
+    start = min(int(position.numerator), whole.bit_length())  # beyond it, every bit is the sign
+    if width <= _SHORT_WORD:
+        spend(1 + width // 8)
+        return mpq(sum(whole.bit_test(start + i) << i for i in range(width)))
+    spend(cost(mpq(whole)))
+    return mpq((whole >> start) % two_to(width).numerator)
+
+
 def exact_value(gate: str, arguments: Sequence[mpq], parameter: Parameter) -> mpq | None:
     """The gate's value where it is known to be rational."""
     if gate == "pi":
         return None
     z = arguments[0]
-    if gate != "bits":  # which only shifts, and is charged for below
-        spend(sum(map(cost, arguments)))
+    spend(sum(map(cost, arguments)))
     match gate:
         case "relu":
             return z if z > 0 else ZERO
         case "floor":
             return mpq(floor(z))
         case "bits":
-            position = arguments[1]
-            if position < 0 or position.denominator != 1:
-                return ZERO
-            whole = z.numerator if z.denominator == 1 else floor(z)
-            spend(whole.bit_length() >> 16 if z.denominator == 1 else cost(z))
-            shifted = whole >> min(int(position.numerator), whole.bit_length())
-            return mpq(shifted % two_to(int(parameter[0])).numerator)
+            return read_bits(floor(z), arguments[1], int(parameter[0]))
         case "inverse":
             return 1 / z if z else ZERO
         case "product":

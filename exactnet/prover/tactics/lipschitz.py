@@ -24,6 +24,7 @@ from ..proof import Proof
 from ..search import Search
 
 _EFFORT = 100_000
+_MARGINS = two_to(-10), two_to(-3), ONE, mpq(7)
 _STEPS = [sign * two_to(-bits) for bits in (1, 2, 4, 8, 16, 32, 64, 128, 256) for sign in (1, -1)]
 
 
@@ -46,7 +47,7 @@ def lipschitz_constant(proof: Proof, f: Poly, cube: Domain) -> mpq:
     """Add the lemmas for a Lipschitz constant of f that is nearly the least."""
     length = interval.root(Interval.of(steepest(proof, f, cube).height), 2, 64).high
     guesses = [length] * is_short(length)
-    guesses += [rounded_up(length, length * share + two_to(-64)) for share in (two_to(-10), ONE)]
+    guesses += [rounded_up(length, length * share + two_to(-64)) for share in _MARGINS]
     for constant in guesses:
         with suppress(NoProof, Rejected), proof.tentatively():
             facts = lipschitz_facts(proof.terms, f, len(cube), Poly.of(constant))
