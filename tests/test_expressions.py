@@ -151,6 +151,7 @@ def test_a_divisor_needs_its_factors_to_be_nonzero_but_not_its_summands(divisor)
         ("|x|", r"write abs\(x\)"),
         ("x²", r"write x\^2"),
         ("x!", "'!' has no meaning here"),
+        ("x\a", "the character '.x07' has no meaning"),
         ("x^x", "exponent must be a rational number"),
         ("(-1)^floor(x)", "a base that is not positive"),
         ("0^x", "a base that is not positive"),

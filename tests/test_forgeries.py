@@ -338,6 +338,16 @@ def test_a_pole_that_both_sides_share_is_not_removable():
     assert "removable" in reason("x/x", "sin(x)", 0) and "removable" in reason("1/(x+1)", "x/x", 1)
 
 
+def test_a_singularity_too_large_to_expand_is_not_called_removable():
+    finding = replay(refutation("1/((1+x^101)^101 - 1)", "0", "[0,1]", fails=0, x=["0"]))
+    assert "removable" not in finding.witness.reason
+
+
+def test_the_limit_of_a_quotient_that_is_zero():
+    claim = replay(refutation("x/x", "1", "[0,1]", fails=0, x=["0"])).claim
+    assert claim.deviation.approaching(claim.terms, [mpq(0)], [mpq(1)]) == 0
+
+
 def test_a_pole_between_integers():
     claim = replay(refutation("1/x", "0", "[-1,1]", fails=0, x=["0"])).claim
     claim.goals = [claim.goals[0]._replace(domain=[integers(-1, 1)])]
@@ -548,7 +558,7 @@ def test_a_relative_error_of_zero_over_zero_is_no_lower_bound():
         "upper": forged["proof"]["data"]["error"]["upper"],
         "x": ["0"],
     }
-    assert "error_lower_bound" not in replay(encode(forged)).measured
+    assert replay(encode(forged)).claim.worst.error.low == 0
 
 
 def test_the_ends_of_the_tolerance():

@@ -334,7 +334,7 @@ REJECTED = {
     "a model whose radius hides a dip at the centre": (
         LEAF,
         ["relu", P("x0")],
-        cover(BOTH, ["t0 - 1/2*x0 - 1/8 >="], enclose("0", order=1)),
+        cover(BOTH, ["t0 - 1/4*x0 - 1/8 >="], enclose("0", order=1)),
     ),
     "a model without its radius": (
         LEAF,

@@ -6,7 +6,7 @@ from random import Random
 
 import gmpy2
 import pytest
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 from oracles import fraction
 
 from campaign.comparisons import COMPARISONS, SMOOTH, compare, inside
@@ -20,8 +20,10 @@ from exactnet.kernel.facts import Fact, Range, reals
 from exactnet.kernel.gates import enclosed_value, exact_value
 from exactnet.kernel.interval import Interval, round_down
 from exactnet.kernel.points import along
+from exactnet.kernel.polynomial import Poly
 from exactnet.kernel.region import Box
 from exactnet.kernel.roots import divide
+from exactnet.kernel.taylor import Arithmetic, Model, key_of
 from exactnet.kernel.terms import Terms, variables
 
 ENDS = Fraction(-1), Fraction(1)
@@ -115,6 +117,21 @@ def test_a_long_value_is_enclosed_and_a_short_one_is_exact():
     terms, (x,) = Terms(), variables(1)
     poly = terms.polynomial([mpq(1)] * 101, x)
     assert [evaluate(terms, poly, [mpq(1, 3**n)], 64).width > 0 for n in (9, 99)] == [False, True]
+
+
+def test_a_polynomial_range_keeps_an_extreme_at_its_end():
+    for sign in (1, -1):
+        found = value_range([mpq(0), mpq(sign), mpq(-3 * sign)], Interval(mpq(0), mpq(1)), 5)
+        assert -2 * sign in (found.low, found.high)
+
+
+def test_halving_a_model_adds_its_rounding_to_the_radius():
+    model = Model({0: mpz(1), key_of(0): mpz(1)}, mpz(0))
+    assert Arithmetic(1, 2).combination([(mpq(1, 2), model)], Interval.of(0)).radius >= 1
+
+
+def test_bits_reads_one_bit_by_default():
+    assert Terms().bits(Poly.of(7), Poly.of(1)) == Poly.of(1)
 
 
 def test_relu_and_floor_are_enclosed_exactly():
