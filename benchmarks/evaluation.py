@@ -40,27 +40,44 @@ def plain_loop(network: en.Network, number: Callable[[int, int], Any]) -> Callab
 
 
 def _compare(
-    work: str, network: en.Network, points: list[list[mpq]], peers: list[str]
+    work: str,
+    network: en.Network,
+    points: list[list[mpq]],
+    peers: list[str],
+    *,
+    singly: bool = False,
 ) -> Iterator[Row]:
-    ours, answers = timed(lambda: network.evaluate_many(points), repeats=20)
+    """Times are for all the points or, if they are evaluated `singly`, the mean for one."""
+
+    def run() -> list[Any]:
+        return [network(*point) for point in points] if singly else network.evaluate_many(points)
+
+    (ours, answers), count = timed(run, repeats=20), len(points) if singly else 1
     expected = [list(answer) if isinstance(answer, tuple) else [answer] for answer in answers]
     for peer in peers:
         number: Any = {"mpq loop": mpq, "Fraction loop": Fraction}[peer]
         evaluate = plain_loop(network, number)
         inputs = [[number(int(x.numerator), int(x.denominator)) for x in p] for p in points]
-        theirs, found = timed(lambda run=evaluate, inputs=inputs: list(map(run, inputs)))
+        theirs, found = timed(lambda loop=evaluate, inputs=inputs: list(map(loop, inputs)), 20)
         require_agreement(found == expected, work)
-        yield Row(work, peer, ours, theirs)
+        yield Row(work, peer, ours / count, theirs / count)
 
 
 def extractor_query() -> Iterator[Row]:
     # Fraction's gcd is quadratic, so it gets the shorter string.
-    for levels, peers in ((20, ["mpq loop"]), (16, ["mpq loop", "Fraction loop"])):
-        count = 2**levels
-        string = mpq(Random(0).getrandbits(count) | 1, mpz(1) << count)
-        network = en.constructions.bit_extractor(2, levels)
+    for levels, peers in (
+        (24, ["mpq loop"]),
+        (20, ["mpq loop"]),
+        (16, ["mpq loop", "Fraction loop"]),
+    ):
+        count, random = 2**levels, Random(0)
+        string = mpq(random.getrandbits(count) | 1, mpz(1) << count)
+        # The cost depends on the index, so it is averaged over several.
+        points = [[string, mpq(random.randint(1, count))] for _ in range(16)]
         work = f"One query of the bit extractor, 2^{levels} bits"
-        yield from _compare(work, network, [[string, mpq(count // 3)]], peers)
+        yield from _compare(
+            work, en.constructions.bit_extractor(2, levels), points, peers, singly=True
+        )
 
 
 def dense_network() -> Iterator[Row]:

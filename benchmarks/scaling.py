@@ -15,13 +15,14 @@ _CASES = [
     ("cells", "floor-relu/theorem-2.1", [{"f": "x1*x2+x1^2/3", "N": 2, "L": L} for L in (6, 8)]),
     ("nodes", _DIVISION, [{"eps": "2^-64", "k": 8, "variant": v} for v in ("doubling", "paper")]),
 ]
-# Each case has a process to itself, so that the peak memory is its own.
+# Each case has a process to itself. Linux's VmHWM is its own peak; getrusage would include ours.
 _MEASURE = """
-import json, resource, sys, time
+import json, pathlib, re, sys, time
 from exactnet import check
 start = time.perf_counter()
 verdict = check(sys.argv[1], **json.loads(sys.argv[2])).verdict
-print(verdict, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+peak = re.search("VmHWM:[^0-9]*([0-9]+)", pathlib.Path("/proc/self/status").read_text())[1]
+print(verdict, time.perf_counter() - start, peak)
 """
 
 
