@@ -79,3 +79,9 @@ def test_each_step_is_needed(number, name):
     del proof["lemmas"][number]
     with pytest.raises(Rejected, match=f"no lemma proves the {name} step"):
         extraction.check_steps(Evidence(Terms(), (), proof).theory, nested=True)
+
+
+def test_only_the_nested_recipe_needs_the_index_step():
+    terms = Terms()
+    nested, flat = (extraction.steps(terms, nested=choice) for choice in (True, False))
+    assert nested.keys() - flat.keys() == {"index"}

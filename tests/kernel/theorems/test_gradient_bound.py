@@ -59,3 +59,11 @@ def test_a_jump_is_not_mistaken_for_a_zero_slope():
     terms = Terms()
     with pytest.raises(Rejected, match="floor has no derivative"):
         lipschitz_facts(terms, term(terms, "floor(2*x)"), 1, Poly.of(0))
+
+
+@pytest.mark.parametrize(("constant", "square"), [("3*sqrt(2)", 18), ("sqrt(2) + 1", 3 + sqrt(8))])
+def test_only_a_lone_root_is_squared_exactly(constant, square):
+    terms = Terms()
+    slack = lipschitz_facts(terms, Poly.of(0), 1, term(terms, constant))[-1].poly
+    assert float(evaluate(terms, slack).low) == pytest.approx(float(square))
+    assert slack.is_constant == (square == 18)

@@ -1,8 +1,9 @@
 import mpmath
 import pytest
-from gmpy2 import mpq
+from gmpy2 import RoundUp, mpq
 
 from exactnet.kernel.errors import Rejected
+from exactnet.kernel.interval import Interval
 from exactnet.kernel.theorems import newman
 from exactnet.prover.tactics.newman import peak
 
@@ -80,3 +81,79 @@ def test_the_tail_does_not_start_too_early():
     with pytest.raises(Rejected, match="does not start this early"):
         newman.tail_constant(1)
     assert newman.tail_constant(4) > mpq(3, 2) >= newman.tail_constant(5)
+
+
+def true_nodes(r):
+    return [mpmath.exp(-i / mpmath.sqrt(r)) for i in range(r)]
+
+
+@pytest.mark.parametrize("r", [2, 3, 7])
+def test_the_nodes_are_rounded_outward(r):
+    below, above = newman._sides(r)
+    with mpmath.workdps(100):
+        for low, node, high in zip(below.nodes, true_nodes(r), above.nodes, strict=True):
+            assert real(mpq(low)) <= node <= real(mpq(high))
+
+
+@pytest.mark.parametrize("r", [3, 4, 5, 6, 9])
+def test_the_bound_between_the_nodes(monkeypatch, r):
+    """It is never the greatest of the three bounds here, so the other two are set to 0."""
+    x, n = peak(r), r - 1
+    monkeypatch.setattr(newman, "_error", lambda *_: Interval.of(0))
+    with mpmath.workdps(50):
+        a, found = true_nodes(r), real(newman.sup_error(r, x).high)
+        T = [mpmath.fprod((1 - b) / (1 + b) for b in a[1 : m + 1]) for m in range(r)]
+        sizes = {j: T[j] * T[n - j] for j in range(1, n)}
+        wanted = max(2 * a[j] * U / (1 + (-1) ** (n - j) * U) for j, U in sizes.items())
+        assert wanted <= found < wanted * (1 + mpmath.mpf("1e-25"))
+        assert max(map(error_function(r), mpmath.linspace(a[n], a[1], 40))) <= found
+
+
+@pytest.mark.parametrize("greater", ["at one", "at the peak"])
+def test_the_greater_error_gives_both_ends(monkeypatch, greater):
+    def error(x, *_):
+        return Interval(mpq(2), mpq(3)) if (x == 1) == (greater == "at one") else Interval.of(0)
+
+    x = peak(5)
+    monkeypatch.setattr(newman, "_error", error)
+    enclosure = newman.sup_error(5, x)
+    assert enclosure.low == 2
+    assert 3 <= enclosure.high < mpq(301, 100)
+
+
+def test_the_slope_at_the_peak_counts_from_its_far_end(monkeypatch):
+    x, steepness = peak(5), newman._Side.steepness
+
+    def loose_below(side, x):
+        return steepness(side, x) if side.out.round == RoundUp else mpq(0)
+
+    monkeypatch.setattr(newman._Side, "steepness", loose_below)
+    with pytest.raises(Rejected, match="too far from the maximum"):
+        newman.sup_error(5, x)
+
+
+@pytest.mark.parametrize("start", [2, 3, 5])
+def test_the_tail_constant_is_its_formula_rounded_up(start):
+    with mpmath.workdps(60):
+        s = mpmath.sqrt(start)
+        u = mpmath.exp(-s)
+        C = mpmath.exp(1 + (2 * s + 1) * u)
+        assert 0 < real(newman.tail_constant(start)) - 2 * C * u / (1 - C * u * u) < 1e-25
+
+
+def test_the_tail_needs_its_product_to_be_surely_below_one(monkeypatch):
+    monkeypatch.setattr(newman, "decay", lambda _: Interval(mpq(1, 10), mpq(3, 10)))
+    with pytest.raises(Rejected, match="does not start this early"):
+        newman.tail_constant(5)
+
+
+def test_a_long_peak_is_cut_to_a_number_that_a_float_holds_exactly(monkeypatch):
+    x, convert, exact = peak(5) * mpq(3**30 + 1, 3**30), newman._float, []
+
+    def watched(value):
+        exact.append(mpq(convert(value)) == value)
+        return convert(value)
+
+    monkeypatch.setattr(newman, "_float", watched)
+    newman.sup_error(5, x)
+    assert set(exact) == {True}

@@ -10,6 +10,7 @@ from oracles import random_graph
 
 from exactnet import Network, constructions
 from exactnet.kernel.errors import Rejected
+from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.facts import integers, reals
 from exactnet.kernel.terms import Terms
 from exactnet.kernel.theorems import convexity
@@ -70,6 +71,7 @@ def test_the_bound_is_below_the_best_fit_to_the_reciprocal(pieces):
         ("1/x1", INTERVAL, 4, 0, "must be positive"),
         ("x1^2", integers(0, 5), 2, 1, "must be an interval"),
         ("x1^2", reals(1, 0), 2, 1, "must be an interval"),
+        ("x1^2", reals(1, 1), 2, 1, "must be an interval"),
         ("x1^2 + x2", INTERVAL, 2, 1, "one variable"),
         ("x1^2 - abs(x1 - 5/8)", INTERVAL, 2, 1, "must be smooth"),
         ("x1^2 - floor(8*x1)", INTERVAL, 2, 1, "no derivative"),
@@ -86,3 +88,11 @@ def test_each_hypothesis_is_needed(text, values, curvature, pieces, reason):
 def test_a_network_has_a_layer():
     with pytest.raises(Rejected, match="has a layer"):
         convexity.most_pieces(0, 3)
+
+
+@pytest.mark.parametrize("curvature", [mpq(0), mpq(1, 2), mpq(3)])
+def test_the_curvature_is_a_lower_bound_on_the_second_derivative(curvature):
+    terms = Terms()
+    (fact,) = convexity.curvature_facts(terms, term(terms, "x^3"), curvature)
+    assert (fact.relation, evaluate(terms, fact.poly, [mpq(5)]).low) == (">=", 30 - curvature)
+    assert lower_bound("x^3", reals(1, 3), curvature, 1) == curvature / 4

@@ -101,6 +101,23 @@ def test_a_linear_distance_is_an_upper_bound(block):
         assert abs(f(x, y) - fraction(values[i + 3 * j])) <= upper
 
 
+@pytest.mark.parametrize("number", range(9))
+def test_a_linear_distance_is_exact_for_an_affine_function(number):
+    terms, values = Terms(), [mpq(n * n) for n in range(9)]
+    found = linear_distance(
+        terms, term(terms, "3*x1 - 6*x2", 2), GRID, values, GRID.block_of(number), 64
+    )
+    i, j = number % 3, number // 3
+    assert found == max(abs(a - 2 * b - number**2) for a in (i, i + 1) for b in (j, j + 1))
+
+
+@pytest.mark.parametrize("level", [mpq(0), mpq(1, 4)])
+def test_a_linear_distance_counts_the_whole_remainder(level):
+    terms, grid = Terms(), Grid(1, 1)
+    found = linear_distance(terms, term(terms, "(x - 1/2)^2"), grid, [level], grid.whole, 64)
+    assert mpq(1, 4) <= found < mpq(3, 5)
+
+
 HALVE, LINEAR, COVER = ["halve"], ["linear", 64], ["cover", [["run"]]]
 
 
@@ -114,6 +131,8 @@ HALVE, LINEAR, COVER = ["halve"], ["linear", 64], ["cover", [["run"]]]
         ([LINEAR, LINEAR], 0, "too long"),
         ([COVER], 0, "settles one cell"),
         ([HALVE, HALVE], 0, "cannot be halved"),
+        ([["linear"]], 0, "expected 1 items"),
+        ([["halve", 0], LINEAR, LINEAR], 0, "expected 0 items"),
     ],
 )
 def test_forged_trees_of_blocks(tree, short_by, reason):
