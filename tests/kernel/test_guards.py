@@ -1,0 +1,141 @@
+"""Each test fails if one guard is dropped, or the wrong end of one enclosure is used."""
+
+from random import Random
+
+import pytest
+from gmpy2 import mpq
+from handwritten import check, cover, error_certificate, proof
+
+import exactnet as en
+from exactnet.kernel import interval, limits
+from exactnet.kernel.bernstein import dense, value_range
+from exactnet.kernel.enclosure import Encloser
+from exactnet.kernel.errors import Rejected
+from exactnet.kernel.evaluation import evaluate
+from exactnet.kernel.facts import Fact, reals
+from exactnet.kernel.gates import horner
+from exactnet.kernel.integral import part_integral
+from exactnet.kernel.interval import Interval
+from exactnet.kernel.points import along
+from exactnet.kernel.region import Box
+from exactnet.kernel.sign import as_quotient, check_sign
+from exactnet.kernel.terms import Terms, variables
+from exactnet.statements.deviation import Deviation, error_measures
+from exactnet.statements.replay import replay
+
+X, Y = variables(2)
+UNIT = reals(0, 1)
+ZERO, ONE = mpq(0), mpq(1)
+
+
+def test_a_slanted_cell_keeps_a_box_around_all_of_it():
+    cell = Box.of([UNIT, UNIT]).where(mpq(1, 2) - X - Y, strict=False)
+    assert cell.ranges == (reals(0, mpq(1, 2)),) * 2
+
+
+def test_exp_reaches_zero_when_only_its_lower_end_is_past_the_cap():
+    assert interval.exp(Interval(mpq(-2 * limits.EXP_ARGUMENT), ZERO), 64).low == 0
+
+
+def test_an_enclosure_that_straddles_zero_does_not_show_nonzero():
+    with pytest.raises(Rejected, match="too wide"):
+        check(cover(["real 0 1"], ["x0^2 - 1/4 !="], ["enclose", 2, 64, [""]]))
+
+
+def test_a_polynomial_range_holds_every_value():
+    random = Random(0)
+    for _ in range(200):
+        coefficients = [mpq(random.randint(-9, 9)) for _ in range(7)]
+        found = value_range(coefficients, Interval(-ONE, ONE), random.randint(1, 5))
+        values = [horner(coefficients, mpq(k, 16)) for k in range(-16, 17)]
+        assert found.low <= min(values)
+        assert max(values) <= found.high
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda: check(cover(["real 0 1"], ["x0 + x1 >="], ["run"])),
+        lambda: evaluate(Terms(), X + Y, [ONE]),
+        lambda: along(Terms(), X + Y, [ZERO], [ONE], UNIT),
+        lambda: Encloser(Terms(), Box.of([UNIT]), [X + Y], 1, 64),
+        lambda: check_sign(Fact(">=", X + Y), [UNIT], "0"),
+    ],
+)
+def test_one_variable_with_a_range_does_not_excuse_another(use):
+    with pytest.raises(Rejected, match=r"no range|no value"):
+        use()
+
+
+def test_a_sign_is_not_read_from_a_gate():
+    with pytest.raises(Rejected, match="in the variables"):
+        check_sign(Fact(">=", X + Terms().relu(X)), [UNIT], "0")
+
+
+def test_dense_degrees_are_limited():
+    terms = Terms()
+    with pytest.raises(Rejected, match="a degree passes"):
+        dense(X ** (limits.DENSE_DEGREE + 1))
+    with pytest.raises(Rejected, match="a degree passes"):
+        as_quotient(terms, terms.polynomial([ZERO, ZERO, ONE], X**limits.DENSE_DEGREE))
+
+
+def test_an_integrand_may_mix_a_variable_with_a_gate():
+    terms = Terms()
+    found = part_integral(terms, X + terms.apply("exp", X), ZERO, ONE, 12, 64)
+    assert mpq("2.21828") < found.low <= found.high < mpq("2.21829")  # e - 1/2
+
+
+def test_a_network_with_a_pole_fails_even_if_no_output_reads_it():
+    builder = en.Builder(1)
+    (x,) = builder.inputs
+    builder.rational(x, [1], [0, 1])
+    network = builder.build(builder.apply(en.constructions.newman(9), x))
+    result = en.check("rational/newman-network", r=9, network=network)
+    assert (result.verdict, result.witness["x"]) == ("refuted", [0])
+
+
+def test_a_divisor_that_only_might_be_zero_is_no_pole():
+    evidence = proof(fails=0, pole=[["1"], ["2"]])
+    with pytest.raises(Rejected, match="no divisor is seen to vanish"):
+        replay(error_certificate("1/(exp(x)-e+2^-200)", "0", "[1,2]", "refuted", evidence))
+
+
+def test_a_shared_zero_is_not_unshared_because_the_ends_are():
+    ends = [cover([f"real {x} {x}"], ["x0 !="], ["run"]) for x in (-1, 1)]
+    evidence = proof(*ends, target_zero={"output": 0, "segment": [["-1"], ["1"]]})
+    with pytest.raises(Rejected, match="that the error is not 0"):
+        replay(error_certificate("2*x", "x", "[-1,1]", "refuted", evidence, relative="true"))
+
+
+def test_the_bound_is_compared_with_the_upper_end():
+    lemma = cover(["real 0 1"], ["x0 + 1 >=", "1 - x0 >="], ["run"])
+    evidence = proof(lemma, error={"upper": "1", "x": ["0"]})
+    with pytest.raises(Rejected, match="not within the claimed bound"):
+        replay(error_certificate("x", "0", "[0,1]", "proved", evidence, bound="1/2"))
+
+
+def test_the_lower_end_stays_below_the_truth_at_low_precision():
+    lemma = cover(["real 0 1"], ["t0 + 4 >=", "4 - t0 >="], ["enclose", 1, 64, ["", ""]])
+    error = {"upper": "4", "x": ["1"]}
+    evidence = proof(["exp", [["1", "x0", 1]]], lemma, precision=4, error=error)
+    finding = replay(error_certificate("exp(x)", "0", "[0,1]", "proved", evidence))
+    assert 2 < finding.measured["error_lower_bound"] < mpq("2.71828")
+
+
+def test_the_error_of_several_outputs_is_the_greatest():
+    deviation = Deviation([UNIT], [X, 2 * X])
+    assert deviation.at(Terms(), [ONE], 64) == Interval.of(2)
+    assert deviation.approaching(Terms(), [ONE], [ZERO]) == 2
+
+
+def test_a_relative_error_is_left_out_where_the_target_may_be_zero():
+    terms = Terms()
+    target = terms.apply("exp", X) - terms.apply("exp", X * 0 + 1)
+    deviation = Deviation([UNIT], [X], [target])
+    assert not deviation.is_measurable_at(terms, [ONE], 64)
+    assert deviation.at(terms, [ONE], 64).low == 0
+
+
+def test_tightness_is_relative_to_the_lower_end():
+    assert "sup_error" not in error_measures(Interval(ONE, mpq(2)), mpq(1, 2))
