@@ -98,6 +98,12 @@ def bombs():
             ["polynomial", P("0x5p-6000/0x3"), ["1"] * 10_000]
         ),
         "wide windows of bits": _with_proof(*[["bits", P("-1"), P("0"), ["67108864"]]] * 1000),
+        "unfolding a long polynomial": _with_proof(
+            ["polynomial", P("x0 + x1 + 1"), ["1"] * 500], steps([], [], ["unfold", P("t0")])
+        ),
+        "unfolding a deep root": _with_proof(
+            ["root", P("x0"), ["67108864"]], steps([], [], ["unfold", P("t0")])
+        ),
         "deep splits": _with_proof(_splits(200)),
         "a chain of slopes": _with_proof(*_slopes()),
         "a Taylor model in 6 variables": _with_proof(*_smooth(6)),

@@ -28,7 +28,7 @@ _KIN = [
     ("x0", "x1", "x2"),
     ("identity", "relu", "floor", "ceil", "trunc"),
     ("relu", "floor", "inverse", "exp", "log", "sin", "cos", "erf"),
-    ("square", "squeeze", "round", "cut"),
+    ("square", "squeeze", "round", "unfold", "cut"),
     ("run", "each"),
     ("", "0", "100", "11000"),
     tuple(STATEMENTS),

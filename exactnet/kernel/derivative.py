@@ -12,9 +12,9 @@ from .terms import Terms
 def derivative(terms: Terms, poly: Poly, index: int) -> tuple[Poly, list[Fact]]:
     """The derivative in variable `index`, and the facts under which it is one.
 
-    On a box where the facts hold, `poly` is Lipschitz, and along any segment it is the integral
-    of these derivatives. A ReLU's slope is taken as 0 at 0, which is harmless: almost everywhere
-    that its argument is 0, the argument's own derivative along the segment is 0.
+    On a box where the facts hold, `poly` is continuous, and these derivatives give its slope at
+    all but finitely many points of any segment. The slope of a ReLU or root is taken as 0 at 0.
+    The proof of gradient-bound shows why that is harmless.
     """
     indices, atoms = terms.reachable([poly])
     slopes = {-1 - other: Poly.of(int(other == index)) for other in indices}
@@ -29,7 +29,7 @@ def derivative(terms: Terms, poly: Poly, index: int) -> tuple[Poly, list[Fact]]:
             slopes[name] = terms.product(inner[0], right) + terms.product(left, inner[1])
         else:
             slopes[name] = terms.product(_outer(terms, name), inner[0])
-        if gate in ("inverse", "log", "root"):
+        if gate in ("inverse", "log"):
             conditions.append(Fact("!=" if gate == "inverse" else ">", arguments[0]))
     return _chain(terms, poly, slopes.__getitem__), conditions
 

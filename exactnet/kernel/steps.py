@@ -8,7 +8,7 @@ from typing import NamedTuple
 from . import limits
 from .document import read_index, read_list, read_tagged
 from .errors import Rejected, require
-from .facts import Fact
+from .facts import Fact, equal
 from .polynomial import Poly
 from .table import Table
 from .work import spend
@@ -129,6 +129,20 @@ def _gate(proof: Derivation, gate: object, argument: object) -> list[Fact]:
     return [Fact("=", z * terms.inverse(z) - 1), Fact(">", terms.inverse(z))]
 
 
+def _unfold(proof: Derivation, term: object) -> list[Fact]:
+    """The equation that a product, a polynomial or a root satisfies."""
+    terms, value = proof.table.terms, proof.table.poly(term)
+    name = max(value.unknowns(), default=-1)
+    require(name >= 0 and value == Poly.unknown(name), "expected one gate")
+    gate, arguments, parameter = terms.atoms[name]
+    if gate == "product":
+        return [equal(value, arguments[0] * arguments[1])]
+    if gate == "polynomial":
+        return [equal(value, Poly.sum(c * arguments[0] ** k for k, c in enumerate(parameter) if c))]
+    require(gate == "root", "this rule takes a product, a polynomial or a root")
+    return [equal(value ** int(parameter[0]), terms.relu(arguments[0]))]
+
+
 def _use(proof: Derivation, which: object, arguments: object) -> list[Fact]:
     """An earlier lemma, with terms in place of its variables."""
     hypotheses, conclusions = proof.lemmas[read_index(which, len(proof.lemmas))]
@@ -166,6 +180,7 @@ _RULES: dict[str, tuple[Callable[..., list[Fact]], int]] = {
     "squeeze": (_squeeze, 1),
     "round": (_round, 1),
     "gate": (_gate, 2),
+    "unfold": (_unfold, 1),
     "use": (_use, 2),
     "rewrite": (_rewrite, 3),
     "split": (_split, 4),

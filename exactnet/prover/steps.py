@@ -62,6 +62,9 @@ class Steps:
     def gate(self, gate: str, argument: Poly) -> list[Fact]:
         return self._step("gate", gate, self.proof.poly(argument))
 
+    def unfold(self, name: int) -> Fact:
+        return self._step("unfold", self.proof.poly(Poly.unknown(name)))[0]
+
     def active(self, z: Poly, *premises: Product) -> Fact:
         """relu(z) = z."""
         self.derive(Fact(">=", z), *premises)

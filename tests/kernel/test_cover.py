@@ -253,6 +253,11 @@ REJECTED = {
         ["log", P("x0")],
         cover(UNIT, ["t0 >="], ["slope", 0, 1], EACH, RUN),
     ),
+    "a slope of a root from zero": (
+        "move 1: .*zero",
+        ["root", P("x0"), ["2"]],
+        cover(UNIT, ["9*x0 - t0 >="], ["slope", 0, 1], enclose(), RUN),
+    ),
     "a slope in no variable": ("points to nothing", cover(UNIT, ["x0 >="], ["slope", 1, 1])),
     "a slope that is a boolean": (
         "an integer from 0 to 1",

@@ -48,7 +48,7 @@ def test_one_gate_has_its_derivative_and_a_model_as_close_as_taylor_allows(gate)
     slope, conditions = derivative(terms, poly, 0)
     found = fraction(evaluate(terms, slope, [mpq(half)]).middle)
     assert abs(found - (f(half + step) - f(half)) / step) < 2**-90
-    needs = {"inverse": ["!="], "log": [">"], "root": [">"]}.get(gate, [])
+    needs = {"inverse": ["!="], "log": [">"]}.get(gate, [])
     assert conditions == [Fact(relation, x) for relation in needs]
 
     for order in (1, 2, 3, 4):

@@ -16,6 +16,7 @@ def split(term, show, above, below):
     return ["split", P(term), F(*show), above, below]
 
 
+CUBE_ROOT = ["root", P("x0"), ["3"]]
 DOUBLING = steps(["x0 >="], ["2*x0 >="], combine(">=", ("2", 0)))
 SWAP = steps(["x0 - x1 >="], ["2*x0 - 2*x1 >="], combine(">=", ("2", 0)))
 RELU_ON = steps(["x0 >="], ["t0 - x0 ="], ["gate", "relu", P("x0")])
@@ -51,6 +52,15 @@ ACCEPTED = {
         steps([], ["t0 integer", "x0 - t0 >=", "t0 + 1 - x0 >"], ["gate", "floor", P("x0")]),
     ],
     "inverse": [INVERSE, steps(["x0 >"], ["x0*t0 - 1 =", "t0 >"], ["gate", "inverse", P("x0")])],
+    "unfold a product": [
+        ["product", P("x0 + 1"), P("x1")],
+        steps([], ["t0 - x0*x1 - x1 ="], ["unfold", P("t0")]),
+    ],
+    "unfold a polynomial": [
+        ["polynomial", P("2*x0"), ["5", "0", "0", "-1"]],
+        steps([], ["t0 + 8*x0^3 - 5 ="], ["unfold", P("t0")]),
+    ],
+    "unfold a root": [RELU, CUBE_ROOT, steps([], ["t1^3 - t0 ="], ["unfold", P("t1")])],
     "use": [DOUBLING, steps(["x1^2 - 3 >="], ["2*x1^2 - 6 >="], ["use", 0, [P("x1^2 - 3")]])],
     "use swaps all at once": [
         SWAP,
@@ -135,6 +145,16 @@ REJECTED = {
     ),
     "a sum of nonzeros": ("cannot derive", steps(["x0 !="], [], combine("!=", ("1", 0)))),
     "a relation that is a list": ("cannot derive", steps([], [], ["combine", [], []])),
+    "a root of a negative number": (
+        UNPROVED,
+        CUBE_ROOT,
+        steps([], ["t0^3 - x0 ="], ["unfold", P("t0")]),
+    ),
+    "unfolding a sine": ("takes a product", ["sin", P("x0")], steps([], [], ["unfold", P("t0")])),
+    **{
+        f"unfolding {text}": ("expected one gate", CUBE_ROOT, steps([], [], ["unfold", P(text)]))
+        for text in ("2*t0", "t0 + 1", "t0^2", "t0*x0", "x0", "1")
+    },
     "an empty summand": ("starts with its multiplier", steps([], [], ["combine", ">=", [[]]])),
     "a fact that refers to itself": (DANGLING, steps([], [], combine(">", ("1", 0)))),
     "a negative reference": (DANGLING, steps(["x0 >"], [], combine(">", ("1", -1)))),

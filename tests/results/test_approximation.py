@@ -38,6 +38,10 @@ def as_in_the_paper(f, N, L):
     return proved_once(THEOREM, f=f, N=N, L=L, normalisation="paper")
 
 
+def _cusp(x):
+    return max(x - 0.5, 0) ** 1.5 + 3 * max(0.5 - x, 0)
+
+
 def exactly(text):
     return Fraction(text), Fraction(text)
 
@@ -315,6 +319,13 @@ def test_several_outputs_share_the_greatest_modulus():
         ("x1+x2", "sqrt(2)"),
         ("exp(x)", "3"),
         ("2", "0"),
+        ("x*sqrt(x)", "3/2"),
+        ("abs(x-1/3)^(4/3)", "1.2"),
+        ("sin(x)*sqrt(x)", "2"),
+        ("x^2-4/3*x^1.5", "0.6"),
+        ("sqrt(x1^2+x2^2)", "1"),
+        ("sqrt(x1^2+4*x2^2)", "2.1"),
+        ("x1^1.5+(1-x2)^1.5", "2.2"),
     ],
 )
 def test_true_lipschitz_constants(f, mu):
@@ -328,6 +339,10 @@ def test_true_lipschitz_constants(f, mu):
         ("x^2", "1.99", lambda p, q: (p[0] ** 2 - q[0] ** 2) ** 2),
         ("x1+x2", "1.4", lambda p, q: (sum(p) - sum(q)) ** 2),
         ("sqrt(x)", "100", lambda p, q: (p[0] ** 0.5 - q[0] ** 0.5) ** 2),
+        ("x*sqrt(x)", "1.49", lambda p, q: (p[0] ** 1.5 - q[0] ** 1.5) ** 2),
+        ("sqrt(x1^2+x2^2)", "0.999", lambda p, q: (math.hypot(*p) - math.hypot(*q)) ** 2),
+        # The root vanishes on the left half, where the rest is too steep.
+        ("relu(x-1/2)^1.5+3*relu(1/2-x)", "2", lambda p, q: (_cusp(*p) - _cusp(*q)) ** 2),
     ],
 )
 def test_a_false_lipschitz_constant_is_shown_by_two_points(f, mu, square):
@@ -342,7 +357,7 @@ def test_a_false_lipschitz_constant_is_shown_by_two_points(f, mu, square):
 
 
 def test_a_lipschitz_constant_that_cannot_be_decided_is_unknown():
-    result = en.check(LIPSCHITZ, f="x*sqrt(x)", mu=2)
+    result = en.check(LIPSCHITZ, f="exp(x)", mu="e")
     assert result.verdict == "unknown"
     assert "whether mu is a Lipschitz constant" in result.reason
 

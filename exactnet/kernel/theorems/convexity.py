@@ -21,7 +21,7 @@ def most_pieces(layers: int, nodes: int) -> mpq:
 
 def curvature_facts(terms: Terms, f: Poly, curvature: mpq) -> list[Fact]:
     """That f is twice differentiable, with f'' >= curvature."""
-    require("relu" not in terms.gates([f]), "the target must be smooth")
+    require(terms.gates([f]).isdisjoint({"relu", "root"}), "the target must be smooth")
     slope, first = derivative(terms, f, 0)
     bend, second = derivative(terms, slope, 0)
     return [*dict.fromkeys([*first, *second]), Fact(">=", bend - curvature)]

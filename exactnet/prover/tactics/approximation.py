@@ -25,7 +25,6 @@ from ..general import (
     REFUTED,
     assume,
     bound_maximum,
-    establish,
     lower_witness,
     maximum_of,
     nearby_points,
@@ -36,7 +35,7 @@ from ..numeric import approximate, magnitude, rounded_up
 from ..outcomes import GaveUp, NoProof, Violation
 from ..proof import Json, Proof, write_point
 from ..supremum import Maximum
-from .lipschitz import gradient, lipschitz_constant, steep_pair, steepest
+from .lipschitz import gradient, lipschitz_constant, prove_lipschitz, steep_pair, steepest
 from .lookup import Lookup
 from .staircase import StepDistance
 
@@ -115,12 +114,10 @@ class Approximator:
         claim, proof = self.claim, self.proof
         if not isinstance(claim, LipschitzApproximation):
             return assume(proof, claim.hypotheses[0])
-        *defined, lipschitz = claim.hypotheses
-        for hypothesis in defined:
+        for hypothesis in claim.hypotheses[:-1]:
             assume(proof, hypothesis)
         try:
-            for fact in lipschitz.facts:
-                establish(proof, lipschitz._replace(facts=[fact]), _EFFORT * 5)
+            prove_lipschitz(proof, claim.targets[0], claim.cube, claim.constant, _EFFORT * 5)
         except NoProof as failure:
             near = failure.point if isinstance(failure, Violation) else None
             pair = steep_pair(proof, claim.targets[0], claim.cube, claim.constant, near)

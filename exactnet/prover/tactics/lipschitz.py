@@ -22,6 +22,7 @@ from ..outcomes import GaveUp, NoProof
 from ..peaks import Peak, climbed, sampled
 from ..proof import Proof
 from ..search import Search
+from .cusps import prove_across_cusps
 
 _EFFORT = 100_000
 _MARGINS = two_to(-10), two_to(-3), ONE, mpq(7)
@@ -43,6 +44,14 @@ def steepest(proof: Proof, f: Poly, cube: Domain) -> Peak:
     return climbed(height, region, sampled(height, region, 256).point, 20)
 
 
+def prove_lipschitz(proof: Proof, f: Poly, cube: Domain, constant: Poly, effort: int) -> None:
+    *conditions, slack = lipschitz_facts(proof.terms, f, len(cube), constant)
+    for fact in proof.unproved(cube, conditions):
+        Search(proof, effort).prove(cube, [fact])
+    if proof.unproved(cube, [slack]):
+        prove_across_cusps(proof, cube, slack, effort)
+
+
 def lipschitz_constant(proof: Proof, f: Poly, cube: Domain) -> mpq:
     """Add the lemmas for a Lipschitz constant of f that is nearly the least."""
     length = interval.root(Interval.of(steepest(proof, f, cube).height), 2, 64).high
@@ -50,9 +59,7 @@ def lipschitz_constant(proof: Proof, f: Poly, cube: Domain) -> mpq:
     guesses += [rounded_up(length, length * share + two_to(-64)) for share in _MARGINS]
     for constant in guesses:
         with suppress(NoProof, Rejected), proof.tentatively():
-            facts = lipschitz_facts(proof.terms, f, len(cube), Poly.of(constant))
-            for fact in proof.unproved(cube, facts):
-                Search(proof, _EFFORT).prove(cube, [fact])
+            prove_lipschitz(proof, f, cube, Poly.of(constant), _EFFORT)
             return constant
     raise GaveUp("no Lipschitz constant was found")
 

@@ -47,7 +47,12 @@ def test_the_facts_give_a_nearly_sharp_lipschitz_constant(text, f, constant):
 
 @pytest.mark.parametrize(
     ("text", "constant", "x"),
-    [("x", -1, 0), ("sqrt(x)", 10**9, 0), ("1/(2*x - 1)", 10**9, "1/2"), ("log(x)", 10**9, 0)],
+    [
+        ("x", -1, 0),
+        ("sqrt(x)", 10**9, "1e-20"),
+        ("1/(2*x - 1)", 10**9, "1/2"),
+        ("log(x)", 10**9, 0),
+    ],
 )
 def test_a_negative_constant_or_a_singular_point_breaks_a_fact(text, constant, x):
     terms = Terms()

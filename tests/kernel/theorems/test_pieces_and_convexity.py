@@ -74,6 +74,7 @@ def test_the_bound_is_below_the_best_fit_to_the_reciprocal(pieces):
         ("x1^2", reals(1, 1), 2, 1, "must be an interval"),
         ("x1^2 + x2", INTERVAL, 2, 1, "one variable"),
         ("x1^2 - abs(x1 - 5/8)", INTERVAL, 2, 1, "must be smooth"),
+        ("x1^2 + sqrt(x1 - 5/8)", INTERVAL, 2, 1, "must be smooth"),
         ("x1^2 - floor(8*x1)", INTERVAL, 2, 1, "no derivative"),
     ],
 )
