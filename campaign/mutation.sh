@@ -1,17 +1,15 @@
 #!/bin/sh
 # Mutation testing of the trusted code, in a copy. Needs `pip install 'mutmut==3.10.*'`.
-# Usage: campaign/mutation.sh [--results | --guards] FOLDER [PATTERN ...]
+# Usage: campaign/mutation.sh [--results] FOLDER [PATTERN ...]
 # --results takes the cited theorems and each result's statement, in place of the shared code.
-# --guards takes the shared code, and only drops checks and swaps ends.
 # A pattern looks like 'exactnet.kernel.steps.*'. JOBS is the number of processes, 1 by default.
 set -eu
 root=$(dirname "$0")/..
 config=mutmut.cfg
-export MODE=plain
-case $1 in
---results) MODE=results config=mutmut-results.cfg && shift ;;
---guards) MODE=guards && shift ;;
-esac
+if [ "$1" = --results ]; then
+    config=mutmut-results.cfg
+    shift
+fi
 copy=$1
 shift
 mkdir -p "$copy"
@@ -19,13 +17,9 @@ cp -RLp "$root/exactnet" "$root/tests" "$root/campaign" "$root/pyproject.toml" "
 cp "$root/campaign/$config" "$copy/setup.cfg"
 cd "$copy"
 ulimit -v 4000000  # a mutant may lose a size limit
-if [ $MODE = plain ]; then
-    mutmut run --max-children "${JOBS:-1}" "$@"
-    exec mutmut results
-fi
 
 # A survivor runs every test that reaches it, so leave out those that take 0.15 s or more.
-if [ $MODE = results ] && [ ! -e slow.txt ]; then
+if [ $config != mutmut.cfg ] && [ ! -e slow.txt ]; then
     python -m pytest -q --durations=0 --durations-min=0.15 \
         tests/kernel/theorems tests/results tests/constructions > durations.txt
     sed -n 's/^[0-9.]*s call  */--deselect=/p' durations.txt > slow.txt
@@ -33,8 +27,6 @@ fi
 
 # mutmut never drops a check or takes the wrong end of an enclosure, so add those changes.
 cat > mutate.py <<'END'
-import os
-
 import libcst as cst
 from mutmut.__main__ import cli
 from mutmut.mutation.mutators import mutation_operators
@@ -61,8 +53,6 @@ def dropped(node):
         yield cst.Pass()
 
 
-if os.environ["MODE"] == "guards":
-    mutation_operators.clear()
 mutation_operators += [
     (cst.Attribute, "name", other_end),
     (cst.Call, "name", other_extreme),

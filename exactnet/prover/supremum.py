@@ -120,6 +120,8 @@ class Maximum:
 
     def prove_crudely(self) -> mpq:
         """A bound from one enclosure of the whole domain. Scales must be 1."""
+        if any(scale != Poly.of(1) for scale in self.scales):
+            raise GaveUp("the relative error may be unbounded near a zero; try giving a bound")
         try:
             region = Box.of(self.domain)
             todo = Obligation.of(self.terms, region, [Fact(">=", s) for s in self.sides])
@@ -128,8 +130,6 @@ class Maximum:
             high = max(encloser.bounds(encloser.enclose(side)).high for side in sides)
         except Rejected as error:
             raise GaveUp(str(error)) from None
-        if any(scale != Poly.of(1) for scale in self.scales):
-            raise GaveUp("no crude bound on a ratio")
         bound = rounded_up(high, abs(high) / 64 + mpq(1, 2**64))
         facts = self.facts(bound)
         self.proof.add_cover(self.domain, facts, [["enclose", 1, 96, [""] * len(facts)]])
