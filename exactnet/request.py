@@ -13,6 +13,7 @@ from .constructions.arguments import parameter_text
 from .errors import BadInput, as_bad_input
 from .formats.load import load
 from .kernel.document import write_json
+from .kernel.errors import quoted
 from .kernel.graph import Graph
 from .network.coerce import is_sequence, to_list, to_rationals
 from .network.network import Network
@@ -59,7 +60,7 @@ def catalog_request(
     for name in parameters:
         if name not in entry.defaults:
             raise BadInput(
-                f"{result_id} has no parameter {name[:40]!r}; it takes {', '.join(entry.defaults)}"
+                f"{result_id} has no parameter {quoted(name)}; it takes {', '.join(entry.defaults)}"
             )
     texts = {name: _text(name, value, graphs) for name, value in parameters.items()}
     given = None if network is None else _network(network)

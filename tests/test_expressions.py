@@ -15,10 +15,13 @@ from campaign.reference import expression
 from exactnet.kernel import limits
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.evaluation import evaluate
-from exactnet.kernel.facts import reals
-from exactnet.kernel.terms import variables
+from exactnet.kernel.facts import Fact, reals
+from exactnet.kernel.terms import Terms, variables
+from exactnet.statements import tokens
 from exactnet.statements.given import Given
 from exactnet.statements.literals import parse_number
+from exactnet.statements.operations import Operations
+from exactnet.statements.stages import gathered
 from exactnet.statements.wording import spelled, spelled_number
 
 
@@ -182,6 +185,57 @@ def test_advice_on_variables(text, count, reason):
         holding(text).function("f", count)
 
 
+@pytest.mark.parametrize(
+    ("divisor", "factors"),
+    [
+        ("(x - 1/3)^2 * sin(x)", 3),
+        ("sin(x)^2 * (sin(x)^2 * cos(x))", 4),
+        ("abs(x - 1/3)", 1),
+        ("abs(x - 1/3) + 1", 0),
+        ("x * sin(x) + 1", 0),
+    ],
+)
+def test_each_factor_of_a_divisor_is_looked_at_once(divisor, factors):
+    _, function = holding(f"1/({divisor})").function("f", 1)
+    assert len(function.defined) == 1 + factors
+
+
+def test_the_first_atom_is_treated_like_any_other():
+    terms, (x,) = Terms(), variables(1)
+    square = terms.polynomial([mpq(0), mpq(0), mpq(1)], x)
+    assert gathered(terms, square + x) == terms.polynomial([mpq(0), mpq(1), mpq(1)], x)
+    operations = Operations(terms)
+    operations.binary("/", x, square)
+    assert Fact("!=", x) in operations.defined
+
+
+def test_gathering_stops_at_a_long_polynomial():
+    long = " * ".join(f"(x^255 + {k}*x)" for k in range(4))
+    assert gates(f"{long} * (x^2 + 1)") == ["polynomial"]
+    assert "product" in gates(f"{long} * (x^3 + 1)")
+    assert gates("x^256") == ["polynomial"]
+    assert gates("(x + x^2) * (x^3 + x^4)") == ["polynomial"]
+
+
+def test_the_limits_on_text_are_exact(monkeypatch):
+    monkeypatch.setattr(tokens, "LENGTH_LIMIT", 3)
+    assert [token.column for token in tokens.tokens(" x ")] == [2, 3]
+    with pytest.raises(Rejected, match="passes 3 characters"):
+        list(tokens.tokens("x + "))
+    monkeypatch.undo()
+    assert value("(" * 2000 + "x" + ")" * 2000, 1).low == 1
+    assert parse_number("1^1000000") == 1
+    assert parse_number("16^1000000") == 2**4_000_000
+    assert parse_number(f"{2**64}^65536") == 2**2**22
+    with pytest.raises(Rejected, match="a power passes"):
+        parse_number(f"{2**64}^65537")
+
+
+def test_a_decimal_is_shown_up_to_400_places():
+    assert spelled_number(mpq(1, 10**399)) == "1e-399"
+    assert spelled_number(mpq(1, 10**400)) == f"1/{10**400}"
+
+
 def test_a_polynomial_stage_is_one_gate():
     assert gates("1 + x*(2 + x*(3 + x))") == gates("x^5 - 2*x^3 + x") == ["polynomial"]
     assert gates("x*(x^2)^3") == ["polynomial"]
@@ -247,6 +301,7 @@ def test_a_claim_shows_each_number_exactly(top, twos, fives, other):
 
 def test_numbers_are_shown_as_they_would_be_typed():
     texts = ["2^-10", "-2^-8", "1/128", "0.021887", "-1200.1", "1e-9", "-1.5e-5", "0.0001", "1/15"]
+    texts += ["0.1", "2^-9"]
     assert [spelled_number(parse_number(text)) for text in texts] == texts
 
 

@@ -504,8 +504,8 @@ def test_a_float_cannot_enter(value):
     ("old", "new", "reason"),
     [
         (b'"verdict":', b'"verdict":"refuted","verdict":', "repeats a key"),
-        (b'"precision":64', b'"precision":NaN', "NaN is a float"),
-        (b'"precision":64', b'"precision":64.0', "64.0 is a float"),
+        (b'"precision":64', b'"precision":NaN', "'NaN' is a float"),
+        (b'"precision":64', b'"precision":64.0', "'64.0' is a float"),
         (b'"precision":64', b'"precision":1', "an integer from 2 to 16384"),
         (b'"precision":64', b'"precision":64,"trusted":true', "unknown key 'trusted'"),
         (b"certificate/1", b"certificate/2", "not a certificate in the format"),

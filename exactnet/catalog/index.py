@@ -3,6 +3,7 @@
 from difflib import get_close_matches
 
 from ..errors import BadInput
+from ..kernel.errors import quoted
 from . import floor_relu, rational
 from .entry import Entry
 
@@ -15,4 +16,4 @@ def find(result_id: str) -> Entry:
     close = [name for name in CATALOG if name.endswith(f"/{result_id}")]
     close = close or get_close_matches(str(result_id)[:100], CATALOG, 1)
     advice = f"did you mean {' or '.join(close)}?" if close else "`exactnet list` shows them all"
-    raise BadInput(f"unknown result {str(result_id)[:60]!r}; {advice}")
+    raise BadInput(f"unknown result {quoted(str(result_id))}; {advice}")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..errors import BadInput
 from ..formats.load import load
+from ..kernel.errors import quoted
 from ..runner.plan import plan, select
 from .detail import detail, files
 from .names import file_names
@@ -56,9 +57,9 @@ def _parameters(assignments: Sequence[str]) -> dict[str, str]:
     for assignment in assignments:
         name, equals, value = (part.strip() for part in assignment.partition("="))
         if not (name and equals):
-            raise BadInput(f"write -p NAME=VALUE, not {assignment[:40]!r}")
+            raise BadInput(f"write -p NAME=VALUE, not {quoted(assignment)}")
         if name in parameters:
-            raise BadInput(f"the parameter {name[:40]!r} is given twice; a sweep is N=2,3,5")
+            raise BadInput(f"the parameter {quoted(name)} is given twice; a sweep is N=2,3,5")
         parameters[name] = value
     return parameters
 

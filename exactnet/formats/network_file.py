@@ -1,7 +1,7 @@
 """The network inside a JSON network file or certificate."""
 
 from ..kernel.document import parse_json, read_list, read_object
-from ..kernel.errors import require
+from ..kernel.errors import quoted, require
 from ..kernel.graph import Graph
 from ..network.network import Network
 from ..network.storage import FORMAT, read_name
@@ -19,7 +19,7 @@ def read_network(data: bytes) -> Network:
         network = read_object(document, _CERTIFICATE_KEYS)["network"]
         require(network is not None, "this certificate has no network")
         return Network.from_flat(Graph.read(network))
-    require(found == FORMAT, f"unknown format {str(found)[:40]!r}; expected {FORMAT!r}")
+    require(found == FORMAT, f"unknown format {quoted(str(found))}; expected {FORMAT!r}")
     fields = read_object(document, ("format", "network"), optional=("names",))
     names = map(read_name, read_list(fields["names"])) if "names" in fields else None
     return Network.from_flat(Graph.read(fields["network"]), names)

@@ -9,7 +9,7 @@ from gmpy2 import mpq
 from ..errors import BadInput
 from ..files import PathLike, read_bytes
 from ..kernel import limits
-from ..kernel.errors import Rejected, require
+from ..kernel.errors import Rejected, quoted, require
 from ..kernel.numbers import bit_size
 from ..statements.literals import parse_number
 
@@ -119,7 +119,7 @@ def _is_number(cell: str) -> bool:
 def _point(cells: list[str], inputs: int) -> tuple[mpq, ...]:
     for column, cell in enumerate(cells, 1):
         require(cell, f"the value of input {column} is missing")
-        require("," not in cell, f"{cell[:40]!r} has a comma; write 1234.5, not 1,234.5 or 1234,5")
+        require("," not in cell, f"{quoted(cell)} has a comma; write 1234.5, not 1,234.5 or 1234,5")
     values = tuple(map(parse_number, cells))
     require(len(values) == inputs, f"expected {inputs} number(s), found {len(values)}")
     return values

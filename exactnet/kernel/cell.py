@@ -58,7 +58,7 @@ class Cell:
     @staticmethod
     def of(terms: Terms, region: Region, polys: Sequence[Poly]) -> Cell:
         indices, atoms = terms.reachable(polys)
-        require(max(indices, default=-1) < len(region.ranges), "a variable has no range")
+        require(all(i < len(region.ranges) for i in indices), "a variable has no range")
         return Cell(terms, region, {-1 - i: variable(i) for i in indices}, atoms, {})
 
     def cut(self, form: Poly) -> list[Cell]:

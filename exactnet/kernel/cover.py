@@ -96,9 +96,9 @@ def _branch(table: Table, todo: Obligation, which: object, level: object) -> lis
     For a floor, `level` is its value. For a ReLU it is 1 for the active branch, or else 0.
     """
     cell, k = todo.cell, read_number(level)
-    atom = table.poly(which)
-    name = max(atom.unknowns(), default=-1)
-    require(name in cell.undecided and atom == Poly.unknown(name), "expected an undecided gate")
+    name = table.poly(which).as_unknown()
+    if name is None or name not in cell.undecided:
+        raise Rejected("expected an undecided gate")
     gate, z = table.terms.atoms[name].gate, cell.undecided[name][0]
     if gate == "relu" and k in (0, 1):
         needs, value = [Fact(">=", z if k else -z)], z * k

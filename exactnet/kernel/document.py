@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import Any, NoReturn
 
 from . import limits
-from .errors import Rejected, require
+from .errors import Rejected, quoted, require
 
 _SHIFT = re.compile(r'p-?([0-9]{1,9})["/]')
 
@@ -37,7 +37,7 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _no_float(text: str) -> NoReturn:
-    raise Rejected(f"{text[:40]} is a float; write numbers as exact strings")
+    raise Rejected(f"{quoted(text)} is a float; write numbers as exact strings")
 
 
 def read_object(
@@ -48,7 +48,7 @@ def read_object(
     for key in keys:
         require(key in value, f"the key {key!r} is missing")
     for key in value:
-        require(key in keys or key in optional, f"unknown key {key[:40]!r}")
+        require(key in keys or key in optional, f"unknown key {quoted(key)}")
     return value
 
 
@@ -66,7 +66,7 @@ def read_tagged(value: object, tags: Collection[str]) -> tuple[str, list[Any]]:
     require(items, "expected a list that starts with a name")
     tag = read_text(items[0])
     if tag not in tags:
-        raise Rejected(f"unknown name {tag[:40]!r}")
+        raise Rejected(f"unknown name {quoted(tag)}")
     return tag, items[1:]
 
 

@@ -35,7 +35,7 @@ class Encloser:
         self.region, self.precision = region, precision
         self.arithmetic = Arithmetic(order, precision)
         self.indices, atoms = terms.reachable(polys)
-        require(max(self.indices, default=-1) < len(region.ranges), "a variable has no range")
+        require(all(i < len(region.ranges) for i in self.indices), "a variable has no range")
         self._known: dict[int, Enclosure] = {}
         for index in self.indices:
             values = Interval(region.ranges[index].low, region.ranges[index].high)

@@ -13,6 +13,11 @@ def require(condition: object, reason: str) -> None:
         raise Rejected(reason)
 
 
+def quoted(text: str) -> str:
+    """A user's text as a message shows it: escaped, and cut short."""
+    return repr(text[:60])
+
+
 @contextmanager
 def at(place: str) -> Iterator[None]:
     """Name the place in any rejection raised inside."""

@@ -1,7 +1,7 @@
 """Terms at points: exact where the value is known to be rational, and enclosed elsewhere."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
 from gmpy2 import mpq
@@ -27,10 +27,11 @@ def evaluate_many(
     terms: Terms, poly: Poly, points: Sequence[Point], precision: int = PRECISION
 ) -> list[mpq | Interval]:
     indices, atoms = terms.reachable([poly])
-    require(
-        all(len(point) > max(indices, default=-1) for point in points),
-        "a term reads a variable that has no value",
-    )
+    given = all(index < len(point) for index in indices for point in points)
+    require(given, "a term reads a variable that has no value")
+    # On a grid, sin(x1) meets the same argument in every row. A cache that outlived this call
+    # would make the work count, and so a verdict, depend on what ran before.
+    enclosed = cache(_enclosed)
     columns = {-1 - index: [point[index] for point in points] for index in indices}
     for name in atoms:
         gate, arguments, parameter = terms.atoms[name]
@@ -42,7 +43,12 @@ def evaluate_many(
             columns[name] = [read_bits(whole, position, width) for position in inputs[1]]
             continue
         rows = zip(*inputs, strict=True) if inputs else [()] * len(points)
-        columns[name] = [_gate(gate, row, parameter, precision) for row in rows]
+        columns[name] = [
+            enclosed(gate, row, parameter, precision)
+            if (value := _exact(gate, row, parameter, precision)) is None
+            else value
+            for row in rows
+        ]
     return _column(poly, columns, len(points))
 
 
@@ -63,22 +69,16 @@ def _power(value: Any, exponent: int) -> Any:
     return value**exponent if isinstance(value, Interval) else power(value, exponent)
 
 
-def _gate(gate: str, row: tuple[Any, ...], parameter: Parameter, precision: int) -> Any:
-    if Interval not in map(type, row) and not _grows_long(gate, row, parameter, precision):
-        value = exact_value(gate, row, parameter)
-        if value is not None:
-            return value
-    return _enclosed(gate, row, parameter, precision)
-
-
-def _grows_long(gate: str, row: tuple[mpq, ...], parameter: Parameter, precision: int) -> bool:
+def _exact(gate: str, row: tuple[Any, ...], parameter: Parameter, precision: int) -> mpq | None:
     """Each polynomial stage multiplies a number's length, so long ones are enclosed instead."""
-    if gate not in ("polynomial", "product"):
-        return False
-    return sum(map(bit_size, row)) * max(len(parameter) - 1, 1) > 128 * precision
+    if Interval in map(type, row):
+        return None
+    multiplies = gate in ("polynomial", "product")
+    if multiplies and sum(map(bit_size, row)) * max(len(parameter) - 1, 1) > 128 * precision:
+        return None
+    return exact_value(gate, row, parameter)
 
 
-@lru_cache(maxsize=4096)  # on a grid, sin(x1) meets the same argument again in every row
 def _enclosed(gate: str, row: tuple[Any, ...], parameter: Parameter, precision: int) -> Any:
     result = enclosed_value(gate, [Interval.of(value) for value in row], parameter, precision)
     return result.low if result.low == result.high else result

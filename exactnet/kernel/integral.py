@@ -52,7 +52,7 @@ def part_integral(
     terms: Terms, piece: Poly, low: mpq, high: mpq, order: int, precision: int
 ) -> Interval:
     """The mean of |p| lies between |mean of p| and the mean of |Bernstein coefficient|."""
-    if max(piece.unknowns(), default=-1) < 0:
+    if all(name < 0 for name in piece.unknowns()):
         (row, scale), radius = bernstein(dense(piece), low, high), ZERO
     else:
         encloser = Encloser(terms, Box.of([Range(low, high)]), [piece], order, precision)

@@ -5,7 +5,7 @@ import re
 from gmpy2 import mpq, mpz
 
 from . import limits
-from .errors import Rejected, require
+from .errors import Rejected, quoted, require
 from .work import cost, spend
 
 Rational = int | mpz | mpq
@@ -73,7 +73,7 @@ def read_number(text: object) -> mpq:
         return mpq(text)
     match = _LONG.fullmatch(text)
     if match is None:
-        raise Rejected(f"malformed number {text[:40]!r}")
+        raise Rejected(f"malformed number {quoted(text)}")
     require_bits(4 * len(text))
     sign, top, shift, bottom = match.groups()
     value = mpq(mpz(sign + top, 16), mpz(bottom or "1", 16))

@@ -29,7 +29,7 @@ def read_point(value: object, domain: Domain) -> list[mpq]:
 def along(terms: Terms, poly: Poly, start: Sequence[mpq], end: Sequence[mpq], t: Range) -> Poly:
     """The term at start + t (end - start), simplified for t in the given range."""
     line = [a + (b - a) * variable(0) for a, b in zip(start, end, strict=True)]
-    require(max(terms.reachable([poly])[0], default=-1) < len(line), "a variable has no value")
+    require(all(i < len(line) for i in terms.reachable([poly])[0]), "a variable has no value")
     restricted = terms.substitute([poly], line)
     return Cell.of(terms, Box.of([t]), restricted).simplified(restricted)[0]
 

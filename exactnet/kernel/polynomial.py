@@ -81,6 +81,10 @@ class Poly:
     def unknowns(self) -> set[int]:
         return {name for monomial in self.coefficients for name, _ in monomial}
 
+    def as_unknown(self) -> int | None:
+        """The unknown's name, if this polynomial is one unknown and nothing more."""
+        return next((name for name in self.unknowns() if self == Poly.unknown(name)), None)
+
     def substitute(self, value_of: Callable[[int], Poly]) -> Poly:
         parts = []
         for monomial, c in self.coefficients.items():

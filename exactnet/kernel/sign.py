@@ -96,8 +96,8 @@ def sign_conditions(terms: Terms, fact: Fact, ranges: Sequence[Range]) -> list[F
 def check_sign(fact: Fact, ranges: Sequence[Range], tree: str) -> None:
     """Show that a polynomial in the variables is >= 0 or > 0. Only one variable takes a tree."""
     names, strict = fact.poly.unknowns(), fact.relation == ">"
-    require(max(names, default=-1) < 0, "expected a polynomial in the variables")
-    require(-min(names, default=0) <= len(ranges), "a variable has no range")
+    require(all(name < 0 for name in names), "expected a polynomial in the variables")
+    require(all(-name <= len(ranges) for name in names), "a variable has no range")
     if len(names) == 1:
         check_tree(dense(fact.poly), ranges[-1 - min(names)], tree, strict=strict)
     else:

@@ -132,8 +132,9 @@ def _gate(proof: Derivation, gate: object, argument: object) -> list[Fact]:
 def _unfold(proof: Derivation, term: object) -> list[Fact]:
     """The equation that a product, a polynomial or a root satisfies."""
     terms, value = proof.table.terms, proof.table.poly(term)
-    name = max(value.unknowns(), default=-1)
-    require(name >= 0 and value == Poly.unknown(name), "expected one gate")
+    name = value.as_unknown()
+    if name is None or name < 0:
+        raise Rejected("expected one gate")
     gate, arguments, parameter = terms.atoms[name]
     if gate == "product":
         return [equal(value, arguments[0] * arguments[1])]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from . import limits
 from .document import read_index, read_integer, read_list, read_tagged
-from .errors import Rejected, require
+from .errors import Rejected, quoted, require
 from .facts import RELATIONS, Fact, Range
 from .gates import ARITY
 from .graph import read_coefficients
@@ -64,7 +64,7 @@ class Table:
             return self.rows[read_index(reference, len(self.rows))]
         digits = reference[1:]
         if not (reference[:1] == "x" and digits.isascii() and digits.isdigit() and len(digits) < 6):
-            raise Rejected(f"{reference[:40]!r} is not a variable")
+            raise Rejected(f"{quoted(reference)} is not a variable")
         return variable(int(digits))
 
 

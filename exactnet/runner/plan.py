@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from ..catalog.entry import Entry
 from ..catalog.index import CATALOG, find
 from ..errors import BadInput, as_bad_input
-from ..kernel.errors import at
+from ..kernel.errors import at, quoted
 from ..network.network import Network
 from ..request import Request, catalog_request
 from ..statements.given import Given
@@ -43,9 +43,9 @@ def plan(
         if not any(name in entry.defaults for entry in entries):
             known = ", ".join(dict.fromkeys(n for entry in entries for n in entry.defaults))
             raise BadInput(
-                f"{entries[0].id} has no parameter {name[:40]!r}; it takes {known}"
+                f"{entries[0].id} has no parameter {quoted(name)}; it takes {known}"
                 if len(entries) == 1
-                else f"none of these results has a parameter {name[:40]!r}; they take {known}"
+                else f"none of these results has a parameter {quoted(name)}; they take {known}"
             )
     grids = [
         {n: _values(entry, n, value) for n, value in parameters.items() if n in entry.defaults}

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..kernel.errors import at
+from ..kernel.errors import at, quoted
 from ..kernel.facts import Fact
 from ..kernel.polynomial import Poly
 from ..kernel.terms import Terms, variable
@@ -104,7 +104,7 @@ class _Parser:
         if not re.fullmatch("[a-z][0-9]*", name):
             known = f"the functions are {', '.join(FUNCTIONS)}"
         advice = _NAME_ADVICE.get(name, known) if count > 1 or name == "ln" else known
-        token.refuse(f"unknown name {name[:40]!r}; {advice}")
+        token.refuse(f"unknown name {quoted(name)}; {advice}")
 
     def _reduce(self, precedence: int) -> None:
         """Apply the waiting operators that bind at least this tightly."""

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from gmpy2 import mpq
 
 from ..kernel import limits
-from ..kernel.errors import Rejected, at, require
+from ..kernel.errors import Rejected, at, quoted, require
 from ..kernel.facts import Range, reals
 from ..kernel.graph import Graph
 from ..kernel.lowering import lower
@@ -103,7 +103,7 @@ class Given:
                     raise Rejected("write closed intervals, as [-1,1], [0,1]x[0,2] or [0,1]^3")
                 low, high = parse_number(match[1]), parse_number(match[2])
                 count = int(match[3] or 1)
-                require(low <= high and count, f"{factor.strip()[:60]} is empty")
+                require(low <= high and count, f"{quoted(factor.strip())} is empty")
                 require(len(domain) + count <= limits.VARIABLES, "too many inputs")
                 spend(count * (cost(low) + cost(high)))
                 domain += [reals(low, high)] * count

@@ -4,7 +4,7 @@ import re
 
 from gmpy2 import mpq, mpz
 
-from ..kernel.errors import Rejected, require
+from ..kernel.errors import Rejected, quoted, require
 from ..kernel.numbers import bit_size, power
 
 DECIMAL = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
@@ -22,12 +22,12 @@ def parse_number(text: str) -> mpq:
     """
     match = _NUMBER.fullmatch(text.strip().replace("−", "-"))
     if match is None:
-        raise Rejected(f"{text[:40]!r} is not a number; write 3, -1/3, 0.1, 1e-9 or 2^-64")
+        raise Rejected(f"{quoted(text)} is not a number; write 3, -1/3, 0.1, 1e-9 or 2^-64")
     sign, *parts = match.groups()
     value = _raised(parse_decimal(parts[0]), parts[1] or parts[2] or "1")
     if parts[3] is not None:
         divisor = _raised(parse_decimal(parts[3]), parts[4] or parts[5] or "1")
-        require(divisor, f"{text[:40]!r} divides by zero")
+        require(divisor, f"{quoted(text)} divides by zero")
         value /= divisor
     return -value if sign == "-" else value
 

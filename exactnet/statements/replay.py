@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..kernel import limits
 from ..kernel.document import parse_json, read_list, read_object, read_text
-from ..kernel.errors import at, require
+from ..kernel.errors import at, quoted, require
 from ..kernel.graph import Graph
 from ..kernel.work import metered, part
 from .claim import Claim, Witness
@@ -30,10 +30,10 @@ class Finding:
 
 
 def state(result_id: str, given: Given) -> Claim:
-    require(result_id in STATEMENTS, f"unknown result {result_id[:60]!r}")
+    require(result_id in STATEMENTS, f"unknown result {quoted(result_id)}")
     claim = STATEMENTS[result_id](given)
     unread = given.unread()
-    require(not unread, f"{result_id} does not take {unread[0][:40]!r} here" if unread else "")
+    require(not unread, f"{result_id} does not take {quoted(unread[0])} here" if unread else "")
     return claim
 
 

@@ -40,8 +40,7 @@ def _base(terms: Terms, name: int) -> int | None:
     """The unknown u, if the atom is a polynomial gate applied to u itself."""
     if name < 0 or terms.atoms[name].gate != "polynomial":
         return None
-    base = terms.reads[name][0]
-    return base if terms.atoms[name].arguments[0] == Poly.unknown(base) else None
+    return terms.atoms[name].arguments[0].as_unknown()
 
 
 def _coefficients(terms: Terms, poly: Poly, base: int) -> list[mpq] | None:

@@ -1,26 +1,32 @@
-"""Each test fails if one guard is dropped, or the wrong end of one enclosure is used."""
+"""Each test fails if one guard is dropped or loosened, or one enclosure's wrong end is used."""
 
+import json
 from random import Random
 
 import pytest
-from gmpy2 import mpq
-from handwritten import check, cover, error_certificate, proof
+from gmpy2 import mpq, mpz
+from handwritten import check, cover, encode, error_certificate, proof
 
 import exactnet as en
 from exactnet.kernel import interval, limits
 from exactnet.kernel.bernstein import dense, value_range
+from exactnet.kernel.cell import Cell, next_bend
 from exactnet.kernel.enclosure import Encloser
-from exactnet.kernel.errors import Rejected
+from exactnet.kernel.errors import Rejected, quoted
 from exactnet.kernel.evaluation import evaluate
-from exactnet.kernel.facts import Fact, reals
-from exactnet.kernel.gates import horner
-from exactnet.kernel.integral import part_integral
+from exactnet.kernel.facts import Fact, Range, reals
+from exactnet.kernel.gates import horner, read_bits
+from exactnet.kernel.graph import Graph
+from exactnet.kernel.integral import absolute_integral, part_integral
 from exactnet.kernel.interval import Interval
-from exactnet.kernel.points import along
+from exactnet.kernel.points import along, meets_zero
+from exactnet.kernel.polynomial import Poly
 from exactnet.kernel.region import Box
 from exactnet.kernel.sign import as_quotient, check_sign
 from exactnet.kernel.terms import Terms, variables
 from exactnet.statements.deviation import Deviation, error_measures
+from exactnet.statements.error import ErrorClaim
+from exactnet.statements.given import Given
 from exactnet.statements.replay import replay
 
 X, Y = variables(2)
@@ -139,3 +145,84 @@ def test_a_relative_error_is_left_out_where_the_target_may_be_zero():
 
 def test_tightness_is_relative_to_the_lower_end():
     assert "sup_error" not in error_measures(Interval(ONE, mpq(2)), mpq(1, 2))
+
+
+@pytest.mark.parametrize("width", [1, 256, 257, 1000])
+def test_bits_are_read_alike_at_every_width(width):
+    whole = 3**900
+    for position in (0, 5, 700, 2000):
+        wanted = whole // 2**position % 2**width
+        assert read_bits(mpz(whole), mpq(position), width) == wanted
+
+
+def test_a_gate_may_follow_a_stored_string():
+    terms = Terms()
+    assert evaluate(terms, terms.relu(terms.bits(Poly.of(6), X) - 2 * X), [ONE]) == Interval.of(0)
+    with pytest.raises(Rejected, match="bits has no enclosure"):
+        evaluate(terms, terms.bits(Poly.of(6), terms.apply("exp", X)), [ONE])
+
+
+def test_a_new_corner_lies_only_on_the_faces_that_its_edge_does():
+    square = Box.of([UNIT._replace(low_open=True), UNIT])
+    cell = square.where(mpq(3, 2) - 2 * X - Y, strict=False)
+    assert cell.bounds(X) == Range(ZERO, mpq(3, 4), low_open=True)
+
+
+def test_a_cut_adds_corners_on_edges_only():
+    assert len(Box.of([UNIT] * 3).where(1 - 2 * sum(variables(3)), strict=False).corners) == 4
+
+
+def test_a_floor_is_cut_at_its_middle_step_and_only_if_it_is_affine():
+    terms = Terms()
+
+    def bend(poly, values):
+        return next_bend(Cell.of(terms, Box.of([values]), [poly]))
+
+    assert bend(terms.floor(X), reals(0, 8)) == X - 5
+    assert bend(terms.floor(X), reals(0, 8)._replace(high_open=True)) == X - 4
+    assert bend(terms.floor(X), reals(0, 9)._replace(high_open=True)) == X - 5
+    assert bend(terms.floor(X * X), reals(0, 8)) is None
+
+
+def test_a_double_zero_is_found_through_every_rational_gate():
+    terms = Terms()
+    square = terms.polynomial([ZERO, ZERO, ONE], X - mpq(1, 3))
+    assert meets_zero(terms, terms.product(square, terms.inverse(X + 1)), [ZERO], [ONE], 64)
+
+
+def test_a_cut_point_may_not_repeat():
+    with pytest.raises(Rejected, match="must increase"):
+        absolute_integral(Terms(), X, UNIT, [mpq(1, 2)] * 2, 2, 64)
+
+
+def test_a_network_without_weights_has_no_bits():
+    graph = Graph.read({"inputs": 1, "nodes": [], "outputs": [0]})
+    assert graph.measurements()["weight_bits"] == 0
+
+
+def test_a_refuted_side_condition_reports_no_error():
+    network = en.constructions.squarer("1/4")
+    document = json.loads(en.check("rational/lemma-3.1", eps="1/4", network=network).certificate)
+    document["network"]["nodes"][-1][1] = "-1/1000"
+    document |= {"verdict": "refuted", "proof": proof(fails=0, x=["0"])}
+    finding = replay(encode(document))
+    assert finding.witness.x == [0]
+    assert finding.measured.keys().isdisjoint({"bound", "error_at_witness"})
+
+
+def test_a_long_name_is_cut_short_in_a_message():
+    assert quoted("\n" + "a" * 999) == "'\\n" + "a" * 59 + "'"
+
+
+def test_a_width_equal_to_the_tolerance_is_tight():
+    assert "sup_error" in error_measures(Interval(ONE, mpq(3, 2)), mpq(1, 2))
+
+
+def test_the_least_tolerance():
+    def claim(tolerance):
+        texts = {"approximant": "x", "target": "0", "domain": "[0,1]", "relative": "false"}
+        return ErrorClaim(Given(texts | {"tolerance": tolerance}, {}))
+
+    assert claim("1e-100").tolerance == mpq(1, 10**100)
+    with pytest.raises(Rejected, match="tolerance must be"):
+        claim("0.99e-100")

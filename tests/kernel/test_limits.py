@@ -10,11 +10,12 @@ from exactnet.kernel.document import parse_json
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.facts import reals
 from exactnet.kernel.gates import enclosed_value, exact_value, horner
-from exactnet.kernel.graph import Graph
+from exactnet.kernel.graph import Graph, read_coefficients
 from exactnet.kernel.interval import Interval
 from exactnet.kernel.lowering import lower
 from exactnet.kernel.numbers import power, read_number, two_to
 from exactnet.kernel.terms import Terms, variable
+from exactnet.statements.given import Given
 from exactnet.statements.replay import replay
 
 BOMBS = bombs()
@@ -105,11 +106,28 @@ def _long_chain():
 
 
 def _shifted_row():
-    return bernstein.shifted([mpq(1)] * 4, mpq(0), mpq(1))
+    return bernstein.shifted([mpq(1), mpq(99), mpq(1, 7), mpq(1)], mpq(0), mpq(5))
 
 
-def _long_polynomial():
-    return enclosed_value("polynomial", [Interval.of(2**100)], (mpq(1),) * 9, 64)
+def _enclosed(gate, low, high, length):
+    return lambda: enclosed_value(gate, [Interval(mpq(low), mpq(high))], (mpq(1),) * length, 64)
+
+
+def _long_constant():
+    nodes = [["relu", "0", [[0, "1"]]], ["relu", "1024", []]]
+    return lower(Terms(), Graph.read({"inputs": 1, "nodes": nodes, "outputs": [2]}), [X])
+
+
+def _on_a_box():
+    return bernstein.least_on_box(X**2 * variable(1), [reals(0, 1)] * 2)
+
+
+def _tree(text):
+    return lambda: bernstein.check_tree([mpq(1)], reals(0, 1), text, strict=True)
+
+
+def _parsed(text):
+    return lambda: Given({"f": text}, {}).function("f", 1)
 
 
 @pytest.mark.parametrize(
@@ -121,9 +139,28 @@ def _long_polynomial():
         ("EXPANDED_BITS", 9, lambda: parse_json(rb'["0x1p10\/0x3"]'), "expand past"),
         ("NUMBER_BITS", 99, lambda: two_to(-100), "a number passes"),
         ("NUMBER_BITS", 99, lambda: power(mpq(1, 2), 100), "a number passes"),
-        ("NUMBER_BITS", 99, lambda: read_number(f"0x{'f' * 30}p0"), "a number passes"),
-        ("NUMBER_BITS", 900, _long_polynomial, "a number passes"),
-        ("NUMBER_BITS", 2**24, lambda: (X * two_to(2**23)) ** 2, "a number passes"),
+        ("NUMBER_BITS", 135, lambda: read_number(f"0x{'f' * 30}p0"), "a number passes"),
+        ("NUMBER_BITS", 908, _enclosed("polynomial", 0, 2**100, 9), "a number passes"),
+        ("NUMBER_BITS", 100, _enclosed("relu", -(2**100), 0, 0), "a number passes"),
+        ("NUMBER_BITS", 10, _long_constant, "a number passes"),
+        ("NUMBER_BITS", 6_291_455, _parsed("2^7"), "a number passes"),
+        (
+            "EXPANDED_BITS",
+            8_388_609,
+            lambda: (X * two_to(2**22)) ** 2,
+            "a polynomial product passes",
+        ),
+        ("DEGREE", 9, lambda: X**10, "a monomial's degree"),
+        ("DENSE_DEGREE", 9, lambda: bernstein.dense(X**10), "a degree passes"),
+        ("DENSE_DEGREE", 9, lambda: read_coefficients(["1"] * 11), "too many coefficients"),
+        ("DENSE_DEGREE", 9, _parsed("x^10"), "an exponent passes"),
+        ("DENSE_DEGREE", 9, _parsed("x^(1/10)"), "a root passes"),
+        ("VARIABLES", 2, lambda: Given({"d": "[0,1]^3"}, {}).domain("d"), "too many inputs"),
+        ("EXP_ARGUMENT", 9, _enclosed("exp", 0, 10, 0), "the argument of exp"),
+        ("BISECTIONS", 2, _tree("1110000"), "too deep"),
+        ("BISECTIONS", 2, _tree("1010100"), "too deep"),
+        ("BERNSTEIN_COEFFICIENTS", 5, _on_a_box, "too many Bernstein"),
+        ("NUMBER_BITS", 16_777_217, lambda: (X * two_to(2**23)) ** 2, "a number passes"),
         ("NUMBER_BITS", 99, lambda: horner([mpq(1)] * 11, mpq(2**9)), "a number passes"),
         (
             "NUMBER_BITS",
@@ -132,22 +169,24 @@ def _long_polynomial():
             "a number passes",
         ),
         ("NUMBER_BITS", 99, lambda: Terms().bits(X, X, 100), "a number passes"),
-        ("NUMBER_BITS", 99, _long_place, "a number passes"),
-        ("NUMBER_BITS", 99, _long_chain, "a number passes"),
-        ("NUMBER_BITS", 600, _taylor_terms, "a number passes"),
-        ("ROW_WORK", 9, _shifted_row, "too large to expand"),
+        ("NUMBER_BITS", 100, _long_place, "a number passes"),
+        ("NUMBER_BITS", 100, _long_chain, "a number passes"),
+        ("NUMBER_BITS", 629, _taylor_terms, "a number passes"),
+        ("ROW_WORK", 170, _shifted_row, "too large to expand"),
         ("TERM_PAIRS", 15, lambda: (X + 1) ** 6, "a polynomial product passes"),
-        ("TERM_PAIRS", 15, _taylor_terms, "a Taylor model has too many terms"),
+        ("TERM_PAIRS", 17, _taylor_terms, "a Taylor model has too many terms"),
         ("TERMS", 1, lambda: check(["relu", P("x0")], ["relu", P("t0")]), "number of terms"),
         ("PIECES", 9, _pieces, "more than 9 pieces"),
         ("CORNERS", 6, _corners, "over 6 corners"),
-        ("BISECTIONS", 30, _close_roots, "too close to separate"),
+        ("BISECTIONS", 40, _close_roots, "too close to separate"),
         ("DENSE_DEGREE", 15, _expanded_degree, "a degree passes 15"),
-        ("ROW_WORK", 99, lambda: bernstein.halves([mpq(9).numerator] * 9), "too large to bisect"),
-        ("ROW_WORK", 2**8, _close_roots, "too large to count its roots"),
+        ("ROW_WORK", 526, lambda: bernstein.halves([mpq(9).numerator] * 9), "too large to bisect"),
+        ("ROW_WORK", 44_031, _close_roots, "too large to count its roots"),
     ],
 )
-def test_fixed_limits(limit, value, action, reason, monkeypatch):
+def test_each_limit_is_exact(limit, value, action, reason, monkeypatch):
+    """A limit that crept lower would refuse certificates that users have saved."""
+    monkeypatch.setattr(limits, limit, value + 1)
     action()
     monkeypatch.setattr(limits, limit, value)
     with pytest.raises(Rejected, match=reason):

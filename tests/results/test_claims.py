@@ -18,6 +18,7 @@ from exactnet.kernel.facts import Fact, integers, reals
 from exactnet.kernel.graph import INPUT, Graph, Node
 from exactnet.kernel.polynomial import Poly
 from exactnet.kernel.terms import variable, variables
+from exactnet.statements import budgets
 from exactnet.statements.given import Given
 from exactnet.statements.replay import state
 from exactnet.statements.separation import SawtoothForAll
@@ -165,7 +166,7 @@ def test_the_ends_of_the_other_ranges(name, last, beyond, reason):
 )
 def test_the_longest_string_that_can_be_stored(variant, N, most):
     assert claim_of("floor-relu/lemma-3.1", variant=variant, N=N, J=most // N).count == most
-    with pytest.raises(Rejected, match=f"{most:,}|to {most}"):
+    with pytest.raises(Rejected, match=f"is {most:,}$|to {most}$"):
         claim_of("floor-relu/lemma-3.1", variant=variant, N=N, J=most // N + 1)
 
 
@@ -525,3 +526,18 @@ def test_the_budgets_of_quotients(eps, variant):
 def test_the_errors_allowed_for_the_two_parts_of_a_quotient():
     plan = claim_of("rational/theorem-1.1-part-1", k=3, eps="1/5").plan
     assert (plan.p_error, plan.q_error) == (mpq(1, 5 * 4 * 2**3), mpq(1, 5 * 4 * 4**3))
+
+
+@pytest.mark.parametrize(("L", "need"), [(64, f"{2**64:,}"), (65, r"2\^65")])
+def test_a_refusal_gives_the_size_that_is_needed(L, need):
+    with pytest.raises(Rejected, match=f"weights of {need} bits"):
+        claim_of("floor-relu/lemma-3.2", N=2, L=L)
+
+
+def test_a_network_may_have_exactly_the_most_nodes(monkeypatch):
+    monkeypatch.setattr(budgets, "MOST_NODES", claim_of("rational/lemma-3.1").limits["size"])
+    assert claim_of("rational/lemma-3.1").limits["size"] == budgets.MOST_NODES
+
+
+def test_theorem_1_1_is_built_with_the_papers_sizes():
+    assert claim_of("floor-relu/theorem-1.1", N=9, L=20).built_with == (4, 9)

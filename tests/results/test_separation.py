@@ -243,3 +243,10 @@ def test_false_shallow_claims_are_turned_down():
     refused("uses floor", SHALLOW, network=constructions.cell_index(4))
     refused("2 input", SHALLOW, network=constructions.multiplier(1))
     refused("does not take 'layers'", SHALLOW, network=constructions.sawtooth(1), layers=1)
+
+
+def test_a_bend_at_the_end_of_the_interval_adds_no_piece():
+    builder = en.Builder(1)
+    (x,) = builder.inputs
+    network = builder.build(builder.relu(x - Fraction(3, 4)) + builder.relu(Fraction(1, 2) - x))
+    assert proved(SHALLOW, network=network).measured["pieces"] == 1

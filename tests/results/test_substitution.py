@@ -120,3 +120,9 @@ def test_a_bad_replacement_does_not_refute_that_a_good_one_exists(result_id):
             row[3:] = [["-7"], ["-1"]]
     certificate["proof"] |= {"terms": [], "lemmas": [], "data": {"fails": 0, "x": ["0"]}}
     rejected(certificate, "does not refute it")
+
+
+def test_a_quotient_is_expanded_or_not():
+    certificate = document(proved("rational/theorem-1.1-part-2", eps=1))
+    certificate["proof"]["data"]["expand"] = 2
+    rejected(certificate, "an integer from 0 to 1")

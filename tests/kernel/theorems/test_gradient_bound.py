@@ -72,3 +72,8 @@ def test_only_a_lone_root_is_squared_exactly(constant, square):
     slack = lipschitz_facts(terms, Poly.of(0), 1, term(terms, constant))[-1].poly
     assert float(evaluate(terms, slack).low) == pytest.approx(float(square))
     assert slack.is_constant == (square == 18)
+
+
+def test_a_root_that_is_the_first_atom_is_squared_exactly():
+    terms = Terms()
+    assert lipschitz_facts(terms, Poly.of(0), 1, terms.root(Poly.of(2)))[-1].poly == Poly.of(2)

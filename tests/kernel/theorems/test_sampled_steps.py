@@ -10,6 +10,7 @@ from gmpy2 import mpq
 from kernel.theorems.theories import term, theory_of
 from oracles import fraction
 
+from exactnet.kernel import limits
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.facts import equal, reals
@@ -72,7 +73,8 @@ def test_the_cells_must_be_small_and_an_enclosure_counts_from_its_far_end():
         check_samples(terms, pi, Grid(1, 1), [inside], mpq(1), TINY, 64)
 
 
-def test_step_values_need_the_lemma_on_the_whole_cube():
+def test_step_values_need_the_lemma_on_the_whole_cube(monkeypatch):
+    monkeypatch.setattr(limits, "CELLS", 2)
     terms, grid, n = Terms(), Grid(2, 1), variable(0)
     clamped, unclamped = term(terms, "floor(min(2*x, 1))"), term(terms, "floor(2*x)")
     theory = theory_of(terms, [reals(0, 1)], [equal(clamped, grid.number(terms))])
@@ -118,7 +120,7 @@ def test_a_linear_distance_counts_the_whole_remainder(level):
     assert mpq(1, 4) <= found < mpq(3, 5)
 
 
-HALVE, LINEAR, COVER = ["halve"], ["linear", 64], ["cover", [["run"]]]
+HALVE, LINEAR, COVER = ["halve"], ["linear", 2], ["cover", [["run"]]]
 
 
 @pytest.mark.parametrize(
