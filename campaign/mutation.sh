@@ -61,4 +61,4 @@ mutation_operators += [
 cli()
 END
 python mutate.py run --max-children "${JOBS:-1}" "$@"
-mutmut results
+python campaign/survivors.py .

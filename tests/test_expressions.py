@@ -190,6 +190,7 @@ def test_advice_on_variables(text, count, reason):
     [
         ("(x - 1/3)^2 * sin(x)", 3),
         ("sin(x)^2 * (sin(x)^2 * cos(x))", 4),
+        ("sin(x)^2 * x", 3),
         ("abs(x - 1/3)", 1),
         ("abs(x - 1/3) + 1", 0),
         ("x * sin(x) + 1", 0),
@@ -207,6 +208,10 @@ def test_the_first_atom_is_treated_like_any_other():
     operations = Operations(terms)
     operations.binary("/", x, square)
     assert Fact("!=", x) in operations.defined
+
+
+def test_gathering_prefers_the_outermost_stage():
+    assert gates("(x^2 + 1) * (x^2 + 1)") == gates("(x^2)^3 + x^2") == ["polynomial"] * 2
 
 
 def test_gathering_stops_at_a_long_polynomial():

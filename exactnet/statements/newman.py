@@ -47,8 +47,7 @@ class NewmanBound(Claim):
     def refute(self, evidence: Evidence) -> tuple[Witness, Measured]:
         """Only the point 1 is accepted. It is the worst one wherever the bound fails."""
         require(read_number(*read_list(evidence.take("x"), 1)) == 1, "the witness must be x = 1")
-        # With no node at all, N = 1 and A = 0.
-        error = newman.error_at_one(self.r) if self.r > 1 else Interval.of(1)
+        error = newman.error_at_one(self.r)
         require(error.low > (FACTOR * newman.decay(self.r)).high, "the bound holds at the witness")
         measured = self._shared() | {"error_at_witness": simplest(error)}
         if "peak" in evidence:

@@ -9,7 +9,7 @@ from handwritten import check, cover, encode, error_certificate, proof
 
 import exactnet as en
 from exactnet.kernel import interval, limits
-from exactnet.kernel.bernstein import dense, value_range
+from exactnet.kernel.bernstein import dense, least_on_box, value_range
 from exactnet.kernel.cell import Cell, next_bend
 from exactnet.kernel.enclosure import Encloser
 from exactnet.kernel.errors import Rejected, quoted
@@ -22,7 +22,9 @@ from exactnet.kernel.interval import Interval
 from exactnet.kernel.points import along, meets_zero
 from exactnet.kernel.polynomial import Poly
 from exactnet.kernel.region import Box
-from exactnet.kernel.sign import as_quotient, check_sign
+from exactnet.kernel.roots import common_factor
+from exactnet.kernel.sign import as_quotient, check_sign, sign_conditions
+from exactnet.kernel.taylor import Arithmetic, Model
 from exactnet.kernel.terms import Terms, variables
 from exactnet.statements.deviation import Deviation, error_measures
 from exactnet.statements.error import ErrorClaim
@@ -208,6 +210,10 @@ def test_a_refuted_side_condition_reports_no_error():
     finding = replay(encode(document))
     assert finding.witness.x == [0]
     assert finding.measured.keys().isdisjoint({"bound", "error_at_witness"})
+    # Where two conditions fail at one point, either may be the one that is named.
+    document["network"]["nodes"][-1][1] = "-1"
+    document["proof"] = proof(fails=len(finding.claim.goals), x=["0"])
+    assert replay(encode(document)).measured["error_at_witness"] == 1
 
 
 def test_a_long_name_is_cut_short_in_a_message():
@@ -226,3 +232,37 @@ def test_the_least_tolerance():
     assert claim("1e-100").tolerance == mpq(1, 10**100)
     with pytest.raises(Rejected, match="tolerance must be"):
         claim("0.99e-100")
+
+
+def test_the_least_coefficient_on_a_box_is_that_of_the_true_degree():
+    assert least_on_box((2 * X - 1) ** 2 * Y, [UNIT, UNIT]) == -1
+
+
+def test_a_model_has_a_coefficient_for_each_order():
+    encloser = Encloser(Terms(), Box.of([reals(-1, 1)]), [X], 2, 64)
+    assert encloser.as_polynomial(encloser.enclose(X).model) == ([0, 1, 0], 0)
+
+
+def test_a_product_of_exactly_one_unit_is_kept():
+    half = Model({0: mpz(2)}, mpz(0))
+    assert Arithmetic(1, 2).product(half, half).coefficients == {0: 1}
+
+
+def test_an_enclosure_of_no_width_becomes_exact():
+    terms = Terms()
+    third = terms.inverse(terms.floor(terms.apply("exp", X)) + 1)
+    assert evaluate(terms, third, [ONE]) == Interval.of(mpq(1, 3))
+
+
+def test_a_common_factor_is_monic():
+    assert common_factor(dense(X * X - 1), dense(3 * X + 3)) == [1, 1]
+
+
+def test_a_sign_is_taken_away_from_the_open_ends():
+    inside, hump = Range(ZERO, ONE, low_open=True, high_open=True), X * (1 - X)
+    assert sign_conditions(Terms(), Fact("!=", hump), [inside]) == [Fact(">", hump)]
+
+
+def test_a_claim_may_name_its_network_and_nothing_else():
+    result = en.check("rational/proposition-1.5", network=en.constructions.sawtooth(1))
+    assert list(replay(result.certificate).parameters) == ["network"]

@@ -8,6 +8,7 @@ from campaign.bombs import bombs
 from exactnet.kernel import bernstein, cell, limits, roots, work
 from exactnet.kernel.document import parse_json
 from exactnet.kernel.errors import Rejected
+from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.facts import reals
 from exactnet.kernel.gates import enclosed_value, exact_value, horner
 from exactnet.kernel.graph import Graph, read_coefficients
@@ -122,6 +123,10 @@ def _on_a_box():
     return bernstein.least_on_box(X**2 * variable(1), [reals(0, 1)] * 2)
 
 
+def _common_factor():
+    return roots.common_factor([mpq(1)] * 4, [mpq(1)] * 4)
+
+
 def _tree(text):
     return lambda: bernstein.check_tree([mpq(1)], reals(0, 1), text, strict=True)
 
@@ -150,6 +155,8 @@ def _parsed(text):
             lambda: (X * two_to(2**22)) ** 2,
             "a polynomial product passes",
         ),
+        ("NUMBER_BITS", 99, lambda: evaluate(Terms(), X**100, [mpq(2)]), "a number passes"),
+        ("ROW_WORK", 4095, _common_factor, "too large to count its roots"),
         ("DEGREE", 9, lambda: X**10, "a monomial's degree"),
         ("DENSE_DEGREE", 9, lambda: bernstein.dense(X**10), "a degree passes"),
         ("DENSE_DEGREE", 9, lambda: read_coefficients(["1"] * 11), "too many coefficients"),
@@ -180,7 +187,7 @@ def _parsed(text):
         ("CORNERS", 6, _corners, "over 6 corners"),
         ("BISECTIONS", 40, _close_roots, "too close to separate"),
         ("DENSE_DEGREE", 15, _expanded_degree, "a degree passes 15"),
-        ("ROW_WORK", 526, lambda: bernstein.halves([mpq(9).numerator] * 9), "too large to bisect"),
+        ("ROW_WORK", 383, lambda: bernstein.halves([mpq(9).numerator] * 8), "too large to bisect"),
         ("ROW_WORK", 44_031, _close_roots, "too large to count its roots"),
     ],
 )

@@ -106,7 +106,8 @@ def test_all_k():
     result = proved(SAWTOOTH, k="all")
     assert (result.scope, result.measured["l1_lower_bound"]) == ("all-parameters", mpq(3, 16))
     certificate = document(result)
-    for constant, reason in (("1/5", "the inequality for every k"), ("1/65", "below the claimed")):
+    unproved = "the inequality for every k"
+    for constant, reason in (("1/5", unproved), ("1/64", unproved), ("1/65", "below the claimed")):
         certificate["proof"]["data"]["constant"] = constant
         rejected(certificate, reason)
     (x,), (output,) = refuted(SAWTOOTH, shifted(result.network, TINY), k="all")

@@ -120,6 +120,13 @@ def test_a_linear_distance_counts_the_whole_remainder(level):
     assert mpq(1, 4) <= found < mpq(3, 5)
 
 
+def test_a_linear_distance_comes_from_a_first_order_model():
+    terms, grid = Terms(), Grid(1, 1)
+    found = linear_distance(terms, term(terms, "exp(x)"), grid, [mpq(0)], grid.whole, 64)
+    # The value and the slope at 1/2, and Lagrange's remainder.
+    assert float(found) == pytest.approx(1.5 * math.exp(0.5) + math.e / 8)
+
+
 HALVE, LINEAR, COVER = ["halve"], ["linear", 2], ["cover", [["run"]]]
 
 
