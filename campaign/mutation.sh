@@ -3,6 +3,7 @@
 # Usage: campaign/mutation.sh [--results] FOLDER [PATTERN ...]
 # --results takes the cited theorems and each result's statement, in place of the shared code.
 # A pattern looks like 'exactnet.kernel.steps.*'. JOBS is the number of processes, 1 by default.
+# It fails if a mutant survives that survivors.toml does not explain.
 set -eu
 root=$(dirname "$0")/..
 config=mutmut.cfg
@@ -19,10 +20,11 @@ cd "$copy"
 ulimit -v 4000000  # a mutant may lose a size limit
 
 # A survivor runs every test that reaches it, so leave out those that take 0.15 s or more.
+# The tests of what each claim says always stay.
 if [ $config != mutmut.cfg ] && [ ! -e slow.txt ]; then
     python -m pytest -q --durations=0 --durations-min=0.15 \
         tests/kernel/theorems tests/results tests/constructions > durations.txt
-    sed -n 's/^[0-9.]*s call  */--deselect=/p' durations.txt > slow.txt
+    sed -n '/test_claims/d; s/^[0-9.]*s call  */--deselect=/p' durations.txt > slow.txt
 fi
 
 # mutmut never drops a check or takes the wrong end of an enclosure, so add those changes.
