@@ -10,6 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 
 EXPLAINED = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+NOT_KILLED = (0, 5, 33)  # mutmut's exit codes: every test passed, or no test reaches the mutant
 
 
 def survivors(folder):
@@ -19,7 +20,7 @@ def survivors(folder):
         codes = json.loads(record.read_bytes())["exit_code_by_key"]
         tree = ast.parse(record.with_suffix("").read_bytes())
         bodies = {node.name: node.body for node in ast.walk(tree) if type(node) is ast.FunctionDef}
-        for key in (key for key, code in codes.items() if code == 0):
+        for key in (key for key, code in codes.items() if code in NOT_KILLED):
             module, _, mutant = key.removeprefix("exactnet.").rpartition(".")
             original = re.sub(r"\d+$", "orig", mutant)
             old, new = (ast.unparse(bodies[name]) for name in (original, mutant))
