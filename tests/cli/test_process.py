@@ -60,6 +60,15 @@ def test_a_closed_pipe_is_quiet():
     assert (run.returncode, run.stderr) == (141, b"")
 
 
+@pytest.fixture
+def interruptible():
+    """A shell's background job ignores SIGINT, and its children would inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize(
     ("stop", "status"),
     [
