@@ -3,7 +3,7 @@
 # Usage: campaign/mutation.sh [--results] FOLDER [PATTERN ...]
 # --results takes the cited theorems and each result's statement, in place of the shared code.
 # A pattern looks like 'exactnet.kernel.steps.*'. JOBS is the number of processes, 1 by default.
-# It fails if a mutant survives that survivors.toml does not explain.
+# It fails if a function has more surviving mutants than reasons in survivors.toml.
 set -eu
 root=$(dirname "$0")/..
 config=mutmut.cfg

@@ -13,6 +13,15 @@ EXPLAINED = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding
 NOT_KILLED = (0, 5, 33)  # mutmut's exit codes: every test passed, or no test reaches the mutant
 
 
+def without_zip_guards(code):
+    """The kernel also uses `strict` for inequalities, so only zip's own keyword is dropped."""
+    tree = ast.parse(code)
+    for node in ast.walk(tree):
+        if type(node) is ast.Call and getattr(node.func, "id", None) == "zip":
+            node.keywords = []
+    return ast.unparse(tree)
+
+
 def survivors(folder):
     """By function, the change that each survivor makes."""
     found = defaultdict(list)
@@ -24,7 +33,7 @@ def survivors(folder):
             module, _, mutant = key.removeprefix("exactnet.").rpartition(".")
             original = re.sub(r"\d+$", "orig", mutant)
             old, new = (ast.unparse(bodies[name]) for name in (original, mutant))
-            if new.replace("strict=False", "strict=True") == old and "zip(" in old:
+            if without_zip_guards(new) == without_zip_guards(old):
                 continue  # see the head of survivors.toml
             lines = difflib.ndiff(old.splitlines(), new.splitlines())
             function = re.sub(r"^x[_ǁ]|__mutmut_\d+$", "", mutant).replace("ǁ", ".")

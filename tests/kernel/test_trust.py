@@ -55,3 +55,13 @@ def test_a_surviving_mutant_needs_a_reason(tmp_path):
     codes = {f"exactnet.new.x_f__mutmut_{k}": int(k == 3) for k in (1, 2, 3)}
     source.with_suffix(".py.meta").write_text(json.dumps({"exit_code_by_key": codes}))
     assert unexplained(tmp_path) == {"new.f": [f"- {bodies['orig']}\n+ {bodies[1]}"]}
+
+
+def test_a_lost_strict_inequality_is_not_taken_for_a_zip_guard(tmp_path):
+    source = tmp_path / "mutants" / "new.py"
+    source.parent.mkdir()
+    function = "def x_f__mutmut_{}(): where(zip(a, b, strict=True), strict={})\n"
+    source.write_text(function.format("orig", True) + function.format(1, False))
+    codes = {"exactnet.new.x_f__mutmut_1": 0}
+    source.with_suffix(".py.meta").write_text(json.dumps({"exit_code_by_key": codes}))
+    assert list(unexplained(tmp_path)) == ["new.f"]
