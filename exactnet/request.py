@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from .catalog.index import find
+from .claims.wording import spelled_number
 from .constructions.arguments import parameter_text
 from .errors import BadInput, as_bad_input
 from .formats.load import load
@@ -21,7 +22,6 @@ from .statements.claim import Claim
 from .statements.given import Given
 from .statements.replay import state
 from .statements.substitution import norm
-from .statements.wording import spelled_number
 
 _MAY_NAME_FILES = ("branches", "approximant", "target")
 _NAME_LENGTH = 60

@@ -12,8 +12,8 @@ from .collector import collector_paused
 from .errors import BadInput, InvalidCertificate
 from .files import PathLike, read_bytes, write_atomically
 from .kernel import limits
+from .kernel.arithmetic.interval import Interval
 from .kernel.errors import Rejected
-from .kernel.interval import Interval
 from .statements.claim import Witness
 from .statements.replay import Finding, replay
 

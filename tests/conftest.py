@@ -1,10 +1,5 @@
-import sys
-from pathlib import Path
-
 import gmpy2
 import pytest
-
-sys.path.append(str(Path(__file__).parent.parent))  # for `campaign`, which is not installed
 
 
 @pytest.fixture(autouse=True)

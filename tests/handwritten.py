@@ -3,8 +3,8 @@
 import json
 import re
 
+from exactnet.claims.evidence import Evidence
 from exactnet.kernel.terms import Terms
-from exactnet.statements.evidence import Evidence
 from exactnet.statements.replay import FORMAT
 
 

@@ -5,21 +5,21 @@ from fractions import Fraction
 from random import Random
 
 import pytest
+from campaign.false_claims import false_network_bounds, false_results
+from campaign.originals import catalogue_certificate
 from gmpy2 import mpq, mpz
 from handwritten import P, check, cover, encode, error_certificate, proof, steps
 
 import exactnet as en
-from campaign.false_claims import false_network_bounds, false_results
-from campaign.originals import catalogue_certificate
 from exactnet import certify
-from exactnet.kernel import roots
+from exactnet.claims.deviation import Deviation, shortened
+from exactnet.claims.evidence import Condition, Evidence
+from exactnet.kernel.arithmetic import roots
+from exactnet.kernel.arithmetic.interval import Interval
+from exactnet.kernel.arithmetic.polynomial import Poly
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.facts import Range, integers
-from exactnet.kernel.interval import Interval
-from exactnet.kernel.polynomial import Poly
 from exactnet.kernel.terms import variable
-from exactnet.statements.deviation import Deviation, shortened
-from exactnet.statements.evidence import Condition, Evidence
 from exactnet.statements.replay import replay
 
 UNIT, RUN = ["real 0 1"], ["run"]

@@ -4,8 +4,9 @@ from difflib import get_close_matches
 
 from ..errors import BadInput
 from ..kernel.errors import quoted
-from . import floor_relu, rational
 from .entry import Entry
+from .floor_relu import entries as floor_relu
+from .rational import entries as rational
 
 CATALOG: dict[str, Entry] = {entry.id: entry for entry in (*floor_relu.ENTRIES, *rational.ENTRIES)}
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from gmpy2 import mpq
 
+from ..kernel.arithmetic.numbers import two_to
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.graph import Graph
-from ..kernel.numbers import two_to
-from ..kernel.polynomial import Poly
 from ..kernel.terms import Terms
 from ..network.assembly import Assembly
 from ..statements import arithmetic

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from ..kernel.arithmetic.numbers import two_to
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.graph import Graph, Node
-from ..kernel.numbers import two_to
-from ..kernel.polynomial import Poly
 from ..network.assembly import Assembly
 
 

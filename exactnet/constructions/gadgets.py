@@ -10,8 +10,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from gmpy2 import mpq
 
-from ..kernel.numbers import HALF, Rational, two_to
-from ..kernel.polynomial import Monomial, Poly
+from ..kernel.arithmetic.numbers import HALF, Rational, two_to
+from ..kernel.arithmetic.polynomial import Monomial, Poly
 from ..statements.budgets import Division, Reciprocal, Series, polynomial_levels
 
 Relu = Callable[[Poly], Poly]

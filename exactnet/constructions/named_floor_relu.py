@@ -6,8 +6,8 @@ from itertools import product
 from gmpy2 import mpq
 
 from ..errors import BadInput, as_bad_input
+from ..kernel.arithmetic.interval import Interval
 from ..kernel.errors import require
-from ..kernel.interval import Interval
 from ..network.assembly import Assembly
 from ..network.coerce import is_sequence, to_list, to_rational, to_rationals
 from ..network.network import Network

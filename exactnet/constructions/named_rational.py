@@ -6,12 +6,12 @@ from typing import Any
 from gmpy2 import mpq
 
 from ..errors import BadInput, as_bad_input
+from ..kernel.arithmetic.numbers import ONE
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.graph import Graph, Node
-from ..kernel.numbers import ONE
-from ..kernel.polynomial import Poly
-from ..kernel.theorems import degree
 from ..network.coerce import to_rational
 from ..network.network import Network
+from ..statements.theorems import common_denominator as degree
 from . import rational
 from .arguments import claim_for
 from .division import gadget_graph

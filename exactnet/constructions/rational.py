@@ -2,10 +2,10 @@
 
 from gmpy2 import mpq
 
-from ..kernel import interval
+from ..kernel.arithmetic import interval
+from ..kernel.arithmetic.interval import Interval, round_down
+from ..kernel.arithmetic.numbers import ONE, ZERO
 from ..kernel.graph import Graph, Node
-from ..kernel.interval import Interval, round_down
-from ..kernel.numbers import ONE, ZERO
 from ..network.assembly import Assembly
 from .gadgets import tooth
 

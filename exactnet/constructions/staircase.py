@@ -7,13 +7,13 @@ from gmpy2 import mpq, mpz, pack
 
 from ..errors import BadInput
 from ..kernel import limits
+from ..kernel.arithmetic.numbers import HALF, ZERO, floor, two_to
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.graph import Graph
-from ..kernel.numbers import HALF, ZERO, floor, two_to
-from ..kernel.polynomial import Poly
-from ..kernel.staircase import Grid
 from ..network.assembly import Assembly
 from ..statements.approximation import Approximation
 from ..statements.extraction import COMPACT_STORED_BITS
+from ..statements.theorems.grid import Grid
 from .extraction import Stage, extract, relus, stages
 
 MOST_STORED_BITS = 2**25

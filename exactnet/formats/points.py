@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from gmpy2 import mpq
 
+from ..claims.literals import parse_number
 from ..errors import BadInput
 from ..files import PathLike, read_bytes
 from ..kernel import limits
+from ..kernel.arithmetic.numbers import bit_size
 from ..kernel.errors import Rejected, quoted, require
-from ..kernel.numbers import bit_size
-from ..statements.literals import parse_number
 
 # A first line with such a cell is damaged data. Skipping it as a header would lose a point.
 _LIKE_A_NUMBER = re.compile(r"#|\W*(\d|(nan|inf|infinity|n/?a|null|none|)$)", re.IGNORECASE)

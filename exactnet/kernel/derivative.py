@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from .arithmetic.numbers import ONE, ZERO
+from .arithmetic.polynomial import Poly
 from .errors import Rejected
 from .facts import Fact
-from .numbers import ONE, ZERO
-from .polynomial import Poly
 from .terms import Terms
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from .arithmetic.interval import Interval
+from .arithmetic.numbers import bit_size, floor, power
+from .arithmetic.polynomial import Poly
 from .errors import require
 from .gates import Parameter, enclosed_value, exact_value, read_bits
-from .interval import Interval
-from .numbers import bit_size, floor, power
-from .polynomial import Poly
 from .terms import Terms
 from .work import cost, spend
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from .interval import Interval
-from .numbers import Rational, exact
-from .polynomial import Poly
+from .arithmetic.interval import Interval
+from .arithmetic.numbers import Rational, exact
+from .arithmetic.polynomial import Poly
 from .terms import variable
 
 RELATIONS = (">=", ">", "=", "!=", "integer")

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 from gmpy2 import iroot, mpq, mpz
 
-from . import interval
+from .arithmetic import interval
+from .arithmetic.interval import Interval
+from .arithmetic.numbers import ONE, ZERO, bit_size, floor, require_bits, two_to
 from .errors import Rejected
-from .interval import Interval
-from .numbers import ONE, ZERO, bit_size, floor, require_bits, two_to
 from .work import cost, spend
 
 # A polynomial's parameter is its coefficients, lowest first; a root's is its degree; and that of

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from gmpy2 import mpq
 
 from . import limits
+from .arithmetic.numbers import ZERO, bit_size, read_number, write_number
 from .document import read_index, read_integer, read_list, read_object, read_tagged, write_json
 from .errors import Rejected, require
-from .numbers import ZERO, bit_size, read_number, write_number
 from .work import spend
 
 ACTIVATIONS = ("identity", "relu", "floor", "ceil", "trunc", "rational", "product")

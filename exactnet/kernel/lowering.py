@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from .arithmetic.numbers import require_bits
+from .arithmetic.polynomial import Poly
 from .errors import require
 from .facts import Fact
 from .graph import Graph, Node
-from .numbers import require_bits
-from .polynomial import Poly
 from .terms import Terms
 
 

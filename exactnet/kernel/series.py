@@ -2,9 +2,9 @@
 
 from gmpy2 import mpq
 
-from . import interval
+from .arithmetic import interval
+from .arithmetic.interval import Interval
 from .gates import Parameter, enclosed_value
-from .interval import Interval
 from .work import cost, spend
 
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from . import limits
+from .arithmetic.numbers import require_bits
+from .arithmetic.polynomial import Poly
 from .errors import require
 from .gates import Parameter, exact_value
-from .numbers import require_bits
-from .polynomial import Poly
 from .work import cost, spend
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from gmpy2 import mpq
 
+from ..kernel.arithmetic.numbers import ONE, ZERO
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.graph import INPUT, Graph, Node
-from ..kernel.numbers import ONE, ZERO
-from ..kernel.polynomial import Poly
 
 
 class Assembly:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from ..errors import BadInput
 from ..kernel import limits
-from ..kernel.numbers import ONE, ZERO
-from ..kernel.polynomial import Poly
+from ..kernel.arithmetic.numbers import ONE, ZERO
+from ..kernel.arithmetic.polynomial import Poly
 from .activations import rational_coefficients, require_input_count
 from .assembly import Assembly
 from .coerce import to_list, to_rational, to_rationals

@@ -8,9 +8,9 @@ from typing import Any
 
 from gmpy2 import mpq, mpz
 
+from ..claims.literals import parse_number
 from ..errors import BadInput
 from ..kernel.errors import Rejected
-from ..statements.literals import parse_number
 
 
 def to_rational(value: Any) -> mpq:

@@ -6,9 +6,9 @@ from gmpy2 import mpq
 
 from ..errors import BadInput
 from ..kernel import limits
+from ..kernel.arithmetic.numbers import ZERO, bit_size, ceiling, floor, require_bits
 from ..kernel.errors import Rejected, require
 from ..kernel.graph import Graph, Node
-from ..kernel.numbers import ZERO, bit_size, ceiling, floor, require_bits
 from .slots import require_room
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..errors import BadInput
+from ..kernel.arithmetic.numbers import ZERO
 from ..kernel.graph import INPUT, Graph, Node
-from ..kernel.numbers import ZERO
 from .activations import PIECEWISE_AFFINE, require_input_count
 from .coerce import to_list, to_rationals
 

@@ -13,9 +13,9 @@ from gmpy2 import mpq
 
 from ..errors import BadInput
 from ..kernel import limits
+from ..kernel.arithmetic.numbers import ONE, ZERO, bit_size, ceiling, floor, require_bits
 from ..kernel.errors import Rejected, require
 from ..kernel.graph import Graph, Node
-from ..kernel.numbers import ONE, ZERO, bit_size, ceiling, floor, require_bits
 from .activations import PIECEWISE_AFFINE
 from .coerce import to_rational
 from .slots import assign_slots

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from gmpy2 import gcd, lcm, mpq, mpz
 
 from ..kernel import limits
+from ..kernel.arithmetic.numbers import require_bits
 from ..kernel.errors import require
 from ..kernel.graph import Graph
-from ..kernel.numbers import require_bits
 from .activations import PIECEWISE_AFFINE, ROUNDINGS
 from .slots import require_room
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from gmpy2 import mpq
 
+from ..kernel.arithmetic.numbers import ONE, ZERO
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.graph import Graph
-from ..kernel.numbers import ONE, ZERO
-from ..kernel.polynomial import Poly
 from .assembly import Assembly
 
 SQUARE = (ZERO, ZERO, ONE), (ONE,)

@@ -7,8 +7,8 @@ import sympy
 from gmpy2 import mpq
 
 from ..errors import BadInput
+from ..kernel.arithmetic.numbers import bit_size
 from ..kernel.graph import Graph, Node
-from ..kernel.numbers import bit_size
 
 # sympy walks an expression as a tree, recursively, though the graph shares its parts.
 TERM_LIMIT = 10**7

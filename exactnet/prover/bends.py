@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from gmpy2 import mpq
 
 from ..kernel import limits
-from ..kernel.cell import Cell, next_bend
-from ..kernel.cover import Obligation, apply_move
+from ..kernel.arithmetic.numbers import floor, write_number
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
-from ..kernel.numbers import floor, write_number
-from ..kernel.polynomial import Poly
-from ..kernel.region import is_affine
+from ..kernel.rules.cell import Cell, next_bend
+from ..kernel.rules.cover import Obligation, apply_move
+from ..kernel.rules.region import is_affine
 from ..kernel.terms import variable
 from .geometry import (
     centre,

@@ -5,14 +5,14 @@ from itertools import islice
 
 from gmpy2 import mpq
 
-from ..kernel.bernstein import dense
-from ..kernel.cover import Obligation
+from ..kernel.arithmetic.bernstein import dense
+from ..kernel.arithmetic.numbers import read_number, two_to
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.facts import Domain, Fact, reals
-from ..kernel.numbers import read_number, two_to
-from ..kernel.polynomial import Poly
-from ..kernel.region import Box
-from ..kernel.sign import RATIONAL_GATES, as_quotient
+from ..kernel.rules.cover import Obligation
+from ..kernel.rules.region import Box
+from ..kernel.rules.sign import RATIONAL_GATES, as_quotient
 from ..kernel.terms import Terms
 from ..statements.claim import Defined
 from ..statements.error import ErrorClaim

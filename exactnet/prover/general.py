@@ -6,17 +6,17 @@ from functools import partial
 
 from gmpy2 import context, mpfr, mpq
 
+from ..claims.deviation import TIGHT, Deviation
+from ..claims.evidence import Condition
+from ..claims.wording import spelled_number
 from ..errors import BadInput
 from ..kernel import limits
+from ..kernel.arithmetic.numbers import ZERO, two_to, write_number
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
-from ..kernel.numbers import ZERO, two_to, write_number
-from ..kernel.polynomial import Poly
-from ..kernel.region import Box
+from ..kernel.rules.region import Box
 from ..statements.claim import Claim, Defined
-from ..statements.deviation import TIGHT, Deviation
-from ..statements.evidence import Condition
-from ..statements.wording import spelled_number
 from .bends import DEFAULT_EFFORT, EXACT_CELL_INPUTS
 from .geometry import Point, centre, fails_at
 from .numeric import approximate, between_points, magnitude

@@ -6,12 +6,12 @@ from random import Random
 
 from gmpy2 import mpq
 
+from ..kernel.arithmetic.numbers import ONE, ZERO, floor, two_to
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact, Range
-from ..kernel.numbers import ONE, ZERO, floor, two_to
-from ..kernel.polynomial import Poly
-from ..kernel.region import Polytope, Region, slopes
+from ..kernel.rules.region import Polytope, Region, slopes
 from ..kernel.terms import Terms
 from .numeric import between_points, simplest_between
 from .outcomes import Vanishing, Violation

@@ -6,13 +6,13 @@ from itertools import islice
 
 from gmpy2 import mpq
 
+from ..claims.deviation import TIGHT
 from ..kernel import limits
+from ..kernel.arithmetic.numbers import ZERO
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.facts import Range
-from ..kernel.integral import part_integral, smooth_parts
-from ..kernel.numbers import ZERO
-from ..kernel.polynomial import Poly
-from ..statements.deviation import TIGHT
+from ..kernel.rules.integral import part_integral, smooth_parts
 from .geometry import cut_point
 from .leaves import enclosure_cost
 from .numeric import approximate, magnitude, simplest_between

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from math import comb
 
 from ..kernel import limits
-from ..kernel.bernstein import dense, least_on_box
-from ..kernel.enclosure import Encloser
+from ..kernel.arithmetic.bernstein import dense, least_on_box
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.facts import Fact, Range, reals
-from ..kernel.polynomial import Poly
-from ..kernel.region import Box, Region
-from ..kernel.sign import RATIONAL_GATES, sign_conditions
+from ..kernel.rules.enclosure import Encloser
+from ..kernel.rules.region import Box, Region
+from ..kernel.rules.sign import RATIONAL_GATES, sign_conditions
 from ..kernel.terms import Terms, variable
 from .geometry import centre, probe
 from .outcomes import GaveUp, Vanishing, Violation

@@ -7,10 +7,10 @@ from typing import Any
 import gmpy2
 from gmpy2 import mpfr, mpq
 
+from ..kernel.arithmetic.interval import round_down
+from ..kernel.arithmetic.numbers import ZERO, bit_size, floor
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.gates import exact_value
-from ..kernel.interval import round_down
-from ..kernel.numbers import ZERO, bit_size, floor
-from ..kernel.polynomial import Poly
 from ..kernel.terms import Terms
 
 Approximate = Callable[[Sequence[mpq]], list[mpq]]

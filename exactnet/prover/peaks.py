@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ..kernel.numbers import HALF, ONE
-from ..kernel.region import Box, Region
+from ..kernel.arithmetic.numbers import HALF, ONE
+from ..kernel.rules.region import Box, Region
 from .geometry import Point, centre, corners
 from .numeric import between_points, simplest_between
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from ..claims.evidence import Evidence
+from ..kernel.arithmetic.numbers import write_number
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.facts import Domain, Fact, domain_facts
-from ..kernel.numbers import write_number
-from ..kernel.polynomial import Poly
-from ..kernel.steps import Derivation, Lemma
-from ..kernel.table import Table
+from ..kernel.rules.steps import Derivation, Lemma
+from ..kernel.rules.table import Table
 from ..kernel.terms import Terms
-from ..statements.evidence import Evidence
 
 Json = Any
 

@@ -7,14 +7,14 @@ from contextlib import suppress
 
 from gmpy2 import mpq
 
-from ..kernel.cell import Cell
-from ..kernel.cover import Obligation, apply_move
+from ..kernel.arithmetic.numbers import floor, two_to
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.facts import Domain, Fact
-from ..kernel.numbers import floor, two_to
-from ..kernel.polynomial import Poly
-from ..kernel.region import Box, Region, is_affine, slopes
-from ..kernel.sign import RATIONAL_GATES
+from ..kernel.rules.cell import Cell
+from ..kernel.rules.cover import Obligation, apply_move
+from ..kernel.rules.region import Box, Region, is_affine, slopes
+from ..kernel.rules.sign import RATIONAL_GATES
 from ..kernel.terms import variable
 from .bends import Cutter
 from .geometry import (

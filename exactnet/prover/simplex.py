@@ -2,7 +2,7 @@
 
 from gmpy2 import mpq
 
-from ..kernel.numbers import ZERO
+from ..kernel.arithmetic.numbers import ZERO
 
 
 def nonnegative_solution(rows: list[list[mpq]]) -> list[mpq] | None:

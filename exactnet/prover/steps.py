@@ -7,10 +7,10 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from ..kernel.arithmetic.numbers import ONE, ZERO, Rational
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.facts import Domain, Fact, domain_facts
-from ..kernel.numbers import ONE, ZERO, Rational
-from ..kernel.polynomial import Poly
-from ..kernel.steps import Derivation, Lemma
+from ..kernel.rules.steps import Derivation, Lemma
 from .outcomes import GaveUp
 from .proof import Json, Proof
 from .simplex import nonnegative_solution

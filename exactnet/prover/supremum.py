@@ -8,14 +8,14 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ..kernel import limits
-from ..kernel.cover import Obligation
-from ..kernel.enclosure import Encloser
+from ..kernel.arithmetic.numbers import ZERO, bit_size
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Domain, Fact
-from ..kernel.numbers import ZERO, bit_size
-from ..kernel.polynomial import Poly
-from ..kernel.region import Box, Region, is_affine
+from ..kernel.rules.cover import Obligation
+from ..kernel.rules.enclosure import Encloser
+from ..kernel.rules.region import Box, Region, is_affine
 from ..kernel.terms import Terms
 from .bends import DEFAULT_EFFORT, EXACT_CELL_INPUTS
 from .geometry import Point, corners, lowest_corner

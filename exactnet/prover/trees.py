@@ -5,12 +5,12 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from ..kernel.bernstein import bernstein, halves, passes
+from ..kernel.arithmetic.bernstein import bernstein, halves, passes
+from ..kernel.arithmetic.numbers import HALF, ONE, ZERO
+from ..kernel.arithmetic.polynomial import Poly
+from ..kernel.arithmetic.roots import sign_variations
 from ..kernel.facts import Range
 from ..kernel.gates import horner
-from ..kernel.numbers import HALF, ONE, ZERO
-from ..kernel.polynomial import Poly
-from ..kernel.roots import sign_variations
 from .numeric import simplest_between
 from .outcomes import GaveUp, Violation
 

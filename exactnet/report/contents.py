@@ -4,7 +4,7 @@ from gmpy2 import mpq
 
 from ..catalog.index import CATALOG
 from ..constructions.gadgets import clip, multiplier
-from ..kernel.polynomial import Poly
+from ..kernel.arithmetic.polynomial import Poly
 from ..network.assembly import Assembly
 from ..network.network import Network
 from ..request import Request, catalog_request, error_request

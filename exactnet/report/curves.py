@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from gmpy2 import context, mpfr, mpq
 
-from ..kernel.cell import pieces
+from ..kernel.arithmetic.interval import Interval
+from ..kernel.arithmetic.numbers import bit_size, two_to
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate_many
 from ..kernel.facts import Fact, Range, reals
 from ..kernel.graph import Graph
-from ..kernel.interval import Interval
-from ..kernel.numbers import bit_size, two_to
-from ..kernel.polynomial import Poly
+from ..kernel.rules.cell import pieces
 from ..kernel.terms import Terms, variable
 from ..network.network import Network
 from ..prover.numeric import approximate

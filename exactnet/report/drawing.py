@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from ..kernel.numbers import ONE, ZERO
+from ..kernel.arithmetic.numbers import ONE, ZERO
 from .chart import Bars, Chart, Panel, Point, Series
 from .numbers import decimal
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from gmpy2 import mpq
 
+from ..claims.deviation import Deviation
+from ..kernel.arithmetic.numbers import ONE, ZERO
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.facts import Domain, Fact
-from ..kernel.numbers import ONE, ZERO
-from ..kernel.polynomial import Poly
 from ..prover.numeric import magnitude
 from ..result import Enclosure, Result
 from ..statements.approximation import Approximation
 from ..statements.claim import Claim, Defined
-from ..statements.deviation import Deviation
 from ..statements.error import ErrorClaim
 from .chart import Chart, Panel, Series
 from .comparison import bounded_key, ends

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ..catalog.index import CATALOG
+from ..claims.literals import parse_number
 from ..result import Enclosure, Result
-from ..statements.literals import parse_number
 from .comparison import bounded_key, ends
 from .document import (
     Block,

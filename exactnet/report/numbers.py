@@ -5,7 +5,7 @@ from typing import Literal
 
 from gmpy2 import mpq, mpz
 
-from ..kernel.numbers import bit_size
+from ..kernel.arithmetic.numbers import bit_size
 from ..result import Enclosure
 
 Rounding = Literal["down", "up", "nearest"]

@@ -4,17 +4,17 @@ import math
 
 from gmpy2 import mpq
 
+from ..kernel.arithmetic.numbers import HALF, ONE, ZERO, floor, two_to
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.graph import Graph
-from ..kernel.numbers import HALF, ONE, ZERO, floor, two_to
-from ..kernel.polynomial import Poly
 from ..kernel.terms import Terms, variable
-from ..kernel.theorems.convexity import most_pieces
-from ..kernel.theorems.oscillation import logistic, sawtooth
 from ..network.network import Network
 from ..result import Result
 from ..statements import extraction, newman, separation
 from ..statements.claim import Claim
 from ..statements.shallow import INTERVAL, PRINTED_CONSTANT, ShallowLowerBound
+from ..statements.theorems.descartes_oscillation import logistic, sawtooth
+from ..statements.theorems.pieces_and_convexity import most_pieces
 from .chart import Chart, Curve, Panel, Series, dots
 from .comparison import ends
 from .curves import MOST_SAMPLES, Grid, Line, TooCostly, source

@@ -5,8 +5,8 @@ from itertools import groupby
 
 from gmpy2 import mpq
 
+from ..kernel.arithmetic.numbers import bit_size
 from ..kernel.facts import Range
-from ..kernel.numbers import bit_size
 from ..statements import approximation, arithmetic, extraction, newman, separation, substitution
 from ..statements.claim import Claim
 from ..statements.error import ErrorClaim

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 
 from ..catalog.entry import Entry
 from ..catalog.index import CATALOG, find
+from ..claims.literals import parse_number
 from ..errors import BadInput, as_bad_input
 from ..kernel.errors import at, quoted
 from ..network.network import Network
 from ..request import Request, catalog_request
 from ..statements.given import Given
-from ..statements.literals import parse_number
 from ..statements.replay import state
 
 MOST_CHECKS = 100_000

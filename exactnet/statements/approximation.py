@@ -8,24 +8,25 @@ from math import isqrt
 
 from gmpy2 import mpq
 
+from ..claims.deviation import Deviation, Worst, error_measures, shortened
+from ..claims.evidence import Condition, Evidence, Measured
 from ..kernel import limits
+from ..kernel.arithmetic.interval import Interval
+from ..kernel.arithmetic.numbers import power, read_number, two_to
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.document import read_index, read_integer, read_list, read_object
 from ..kernel.errors import require
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import reals
 from ..kernel.graph import Graph
-from ..kernel.interval import Interval
-from ..kernel.numbers import power, read_number, two_to
-from ..kernel.points import read_point
-from ..kernel.polynomial import Poly
-from ..kernel.staircase import Grid, check_distance, step_values
-from ..kernel.theorems import lipschitz, modulus
+from ..kernel.rules.points import read_point
 from .claim import Claim, Defined, Witness, simplest
-from .deviation import Deviation, Worst, error_measures, shortened
-from .evidence import Condition, Evidence, Measured
 from .extraction import FLOOR_RELU
 from .given import Given
 from .modulus import moduli
+from .theorems import gradient_bound as lipschitz
+from .theorems import sampled_steps as modulus
+from .theorems.grid import Grid, check_distance, step_values
 
 
 class Approximation(Claim):

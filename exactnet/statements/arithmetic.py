@@ -5,19 +5,19 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
+from ..claims.deviation import Deviation
+from ..claims.evidence import Condition
+from ..claims.wording import spelled, spelled_number
+from ..kernel.arithmetic.numbers import two_to
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import require
 from ..kernel.facts import Domain, between, equal, reals, within
 from ..kernel.graph import Graph
-from ..kernel.numbers import two_to
-from ..kernel.polynomial import Poly
 from ..kernel.terms import Terms, variable, variables
 from . import budgets
 from .budgets import Budget
 from .claim import Claim, Defined
-from .deviation import Deviation
-from .evidence import Condition
 from .given import Given
-from .wording import spelled, spelled_number
 
 
 class Gadget(Claim):

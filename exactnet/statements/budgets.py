@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from gmpy2 import mpq, mpz
 
+from ..kernel.arithmetic.numbers import ZERO, ceiling, power, two_to
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import require
-from ..kernel.numbers import ZERO, ceiling, power, two_to
-from ..kernel.polynomial import Poly
 
 MOST_NODES = 600_000
 MOST_TERMS = 2**16

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 from gmpy2 import mpq
 
+from ..claims.deviation import Deviation, Worst, error_measures, shortened, value_at
+from ..claims.evidence import Condition, Evidence, Measure, Measured
+from ..kernel.arithmetic.interval import Interval
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.document import read_index, read_list
 from ..kernel.errors import Rejected, require
 from ..kernel.evaluation import Point, evaluate
 from ..kernel.facts import Domain, Fact
 from ..kernel.graph import Graph
-from ..kernel.interval import Interval
 from ..kernel.lowering import lower
-from ..kernel.points import meets_zero, read_point
-from ..kernel.polynomial import Poly
+from ..kernel.rules.points import meets_zero, read_point
 from ..kernel.terms import Terms, variables
-from .deviation import Deviation, Worst, error_measures, shortened, value_at
-from .evidence import Condition, Evidence, Measure, Measured
 from .given import Given
 
 

@@ -4,23 +4,23 @@ from dataclasses import replace
 
 from gmpy2 import mpq
 
-from ..kernel.bernstein import dense
+from ..claims.deviation import TIGHT, Deviation, error_measures, shortened
+from ..claims.evidence import Condition, Evidence, Measured
+from ..claims.expression import Function
+from ..claims.wording import spelled, spelled_number
+from ..kernel.arithmetic.bernstein import dense
+from ..kernel.arithmetic.interval import Interval
+from ..kernel.arithmetic.numbers import read_number
+from ..kernel.arithmetic.polynomial import Poly
+from ..kernel.arithmetic.roots import common_factor, divide, has_root
 from ..kernel.document import read_index, read_list, read_object
 from ..kernel.errors import Rejected, require
 from ..kernel.facts import Fact, Range, reals
 from ..kernel.graph import ACTIVATIONS, Graph
-from ..kernel.interval import Interval
-from ..kernel.numbers import read_number
-from ..kernel.points import meets_zero, read_point
-from ..kernel.polynomial import Poly
-from ..kernel.roots import common_factor, divide, has_root
-from ..kernel.sign import RATIONAL_GATES, as_quotient
+from ..kernel.rules.points import meets_zero, read_point
+from ..kernel.rules.sign import RATIONAL_GATES, as_quotient
 from .claim import Claim, Witness, has_pole, simplest
-from .deviation import TIGHT, Deviation, error_measures, shortened
-from .evidence import Condition, Evidence, Measured
-from .expression import Function
 from .given import Given
-from .wording import spelled, spelled_number
 
 _APPROXIMANT = "the approximant"
 

@@ -8,16 +8,16 @@ import re
 
 from gmpy2 import mpq, mpz
 
+from ..claims.evidence import Condition, Evidence, Measured
+from ..kernel.arithmetic.numbers import ONE, ZERO, two_to
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import require
 from ..kernel.facts import Range, equal, integers
 from ..kernel.graph import INPUT, Graph
-from ..kernel.numbers import ONE, ZERO, two_to
-from ..kernel.polynomial import Poly
 from ..kernel.terms import variable, variables
-from ..kernel.theorems import extraction
 from .claim import Claim
-from .evidence import Condition, Evidence, Measured
 from .given import Given
+from .theorems import extraction_induction as extraction
 
 FLOOR_RELU = ("relu", "floor")
 MOST_BLOCKS, MOST_COMPACT_BLOCKS = 512, 256

@@ -6,17 +6,17 @@ from contextlib import contextmanager
 
 from gmpy2 import mpq
 
+from ..claims.expression import Function, parse_expression
+from ..claims.literals import parse_number
 from ..kernel import limits
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected, at, quoted, require
 from ..kernel.facts import Range, reals
 from ..kernel.graph import Graph
 from ..kernel.lowering import lower
-from ..kernel.polynomial import Poly
-from ..kernel.sign import RATIONAL_GATES, as_quotient
+from ..kernel.rules.sign import RATIONAL_GATES, as_quotient
 from ..kernel.terms import Terms, variables
 from ..kernel.work import cost, metered, part, spend
-from .expression import Function, parse_expression
-from .literals import parse_number
 
 _FACTOR = re.compile(r"\s*\[([^\[\],]*),([^\[\],]*)\]\s*(?:(?:\^|\*\*)\s*([0-9]{1,6})\s*)?")
 _TIMES = re.compile(r"(?<=[\]0-9\s])[x×*X](?=\s*\[)")

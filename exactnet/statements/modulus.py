@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ..kernel import interval
+from ..claims.evidence import Condition, Evidence
+from ..kernel.arithmetic import interval
+from ..kernel.arithmetic.interval import Interval
+from ..kernel.arithmetic.numbers import read_number
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.document import read_list, read_object, read_tagged
 from ..kernel.errors import require
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact, Range, between, reals, within
-from ..kernel.interval import Interval
-from ..kernel.numbers import read_number
-from ..kernel.points import read_point
-from ..kernel.polynomial import Poly
+from ..kernel.rules.points import read_point
 from ..kernel.terms import Terms, variables
-from ..kernel.theorems import lipschitz
-from .evidence import Condition, Evidence
+from .theorems import gradient_bound as lipschitz
 
 
 class Moduli(NamedTuple):

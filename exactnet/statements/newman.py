@@ -2,20 +2,20 @@
 
 from gmpy2 import mpq
 
+from ..claims.deviation import Deviation, error_measures
+from ..claims.evidence import Evidence, Measured
+from ..kernel.arithmetic.interval import Interval
+from ..kernel.arithmetic.numbers import ONE, read_number
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.document import read_list
 from ..kernel.errors import require
 from ..kernel.facts import reals
 from ..kernel.graph import Graph
-from ..kernel.interval import Interval
-from ..kernel.numbers import ONE, read_number
-from ..kernel.polynomial import Poly
-from ..kernel.sign import as_quotient
+from ..kernel.rules.sign import as_quotient
 from ..kernel.terms import variable
-from ..kernel.theorems import newman
 from .claim import Claim, Witness, simplest
-from .deviation import Deviation, error_measures
-from .evidence import Evidence, Measured
 from .given import Given
+from .theorems import newman_product as newman
 
 FACTOR = mpq(3, 2)
 FIRST_TRUE = 3

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from ..claims.evidence import Evidence, Measured
 from ..kernel import limits
 from ..kernel.document import parse_json, read_list, read_object, read_text
 from ..kernel.errors import at, quoted, require
 from ..kernel.graph import Graph
 from ..kernel.work import metered, part
 from .claim import Claim, Witness
-from .evidence import Evidence, Measured
 from .given import Given
 from .registry import STATEMENTS
 

@@ -2,23 +2,25 @@
 
 from gmpy2 import mpq
 
-from ..kernel.bernstein import dense
+from ..claims.deviation import shortened
+from ..claims.evidence import Condition, Evidence, Measured
+from ..kernel.arithmetic.bernstein import dense
+from ..kernel.arithmetic.interval import Interval
+from ..kernel.arithmetic.numbers import ONE, ZERO, read_number, two_to
+from ..kernel.arithmetic.polynomial import Poly
+from ..kernel.arithmetic.roots import common_factor, divide, has_root, sign_changes, sign_variations
 from ..kernel.errors import require
 from ..kernel.facts import Fact, between, equal, reals
 from ..kernel.graph import Graph
-from ..kernel.interval import Interval
-from ..kernel.numbers import ONE, ZERO, read_number, two_to
-from ..kernel.polynomial import Poly
-from ..kernel.roots import common_factor, divide, has_root, sign_changes, sign_variations
-from ..kernel.sign import RATIONAL_GATES, as_quotient
-from ..kernel.steps import Lemma
+from ..kernel.rules.sign import RATIONAL_GATES, as_quotient
+from ..kernel.rules.steps import Lemma
 from ..kernel.terms import variable, variables
-from ..kernel.theorems import averaging, lipschitz, oscillation
-from ..kernel.theorems.degree import activation_degree
 from .claim import Claim
-from .deviation import shortened
-from .evidence import Condition, Evidence, Measured
 from .given import Given
+from .theorems import descartes_oscillation as oscillation
+from .theorems import gradient_bound as lipschitz
+from .theorems import lap_averaging as averaging
+from .theorems.common_denominator import activation_degree
 
 UNIT = [reals(0, 1)]
 SAWTOOTH_GAP, LOGISTIC_GAP = mpq(1, 64), mpq(1, 128)

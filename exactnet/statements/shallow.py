@@ -4,17 +4,17 @@ from itertools import groupby
 
 from gmpy2 import mpq
 
-from ..kernel.cell import pieces
+from ..claims.deviation import shortened
+from ..claims.evidence import Evidence, Measured
+from ..kernel.arithmetic.numbers import HALF, power, read_number
 from ..kernel.errors import require
 from ..kernel.facts import reals
 from ..kernel.graph import Graph
-from ..kernel.numbers import HALF, power, read_number
+from ..kernel.rules.cell import pieces
 from ..kernel.terms import variable
-from ..kernel.theorems import convexity
 from .claim import Claim
-from .deviation import shortened
-from .evidence import Evidence, Measured
 from .given import Given
+from .theorems import pieces_and_convexity as convexity
 
 INTERVAL = reals(HALF, mpq(3, 4))
 PRINTED_CONSTANT = 27648

@@ -2,22 +2,22 @@
 
 from gmpy2 import mpq
 
-from ..kernel import interval
+from ..claims.deviation import Deviation
+from ..claims.evidence import Condition, Evidence, Measured
+from ..claims.wording import spelled, spelled_number
+from ..kernel.arithmetic import interval
+from ..kernel.arithmetic.interval import Interval
+from ..kernel.arithmetic.numbers import ONE, ceiling
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.document import read_integer
 from ..kernel.errors import Rejected, require
 from ..kernel.facts import Fact, reals
 from ..kernel.graph import Graph, Node
-from ..kernel.interval import Interval
 from ..kernel.lowering import lower
-from ..kernel.numbers import ONE, ceiling
-from ..kernel.polynomial import Poly
 from ..kernel.terms import variables
-from ..kernel.theorems import degree
 from .claim import Claim, Witness
-from .deviation import Deviation
-from .evidence import Condition, Evidence, Measured
 from .given import Given
-from .wording import spelled, spelled_number
+from .theorems import common_denominator as degree
 
 
 def norm(node: Node) -> mpq:

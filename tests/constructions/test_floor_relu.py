@@ -4,8 +4,8 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
+from catalog.support import proved, value
 from oracles import node_values
-from results.support import proved, value
 
 import exactnet as en
 from exactnet.constructions import (

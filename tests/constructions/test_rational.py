@@ -4,17 +4,17 @@ from itertools import product
 
 import pytest
 import sympy
+from catalog.support import assert_encloses, value
 from gmpy2 import mpq
 from oracles import evaluate_fraction, fraction, random_graph, random_layered_graph, random_point
-from results.support import assert_encloses, value
 
 import exactnet as en
 from exactnet import constructions as make
 from exactnet.constructions import gadgets
 from exactnet.kernel.terms import variables
-from exactnet.kernel.theorems.degree import degree_bound
 from exactnet.network.assembly import Assembly
 from exactnet.statements import budgets
+from exactnet.statements.theorems.common_denominator import degree_bound
 
 P = "x1^3*x2^2 - x2^4/2 - x1*x2/4"
 PRIME = 2**61 - 1

@@ -8,16 +8,16 @@ from gmpy2 import mpq, mpz
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from exactnet.kernel.arithmetic.numbers import ceiling, floor, read_number, write_number
+from exactnet.kernel.arithmetic.polynomial import Poly
 from exactnet.kernel.document import parse_json, write_json
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.graph import Graph
 from exactnet.kernel.lowering import lower
-from exactnet.kernel.numbers import ceiling, floor, read_number, write_number
-from exactnet.kernel.polynomial import Poly
 from exactnet.kernel.terms import Terms, variables
 from exactnet.statements.replay import replay
 
-SAVED = sorted((Path(__file__).parent / "saved").glob("*.json"))
+SAVED = sorted((Path(__file__).parents[1] / "released/format-1").glob("*.json"))
 
 
 @settings(derandomize=True, database=None, deadline=None)

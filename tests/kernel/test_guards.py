@@ -8,25 +8,26 @@ from gmpy2 import mpq, mpz
 from handwritten import check, cover, encode, error_certificate, proof
 
 import exactnet as en
-from exactnet.kernel import interval, limits
-from exactnet.kernel.bernstein import dense, least_on_box, value_range
-from exactnet.kernel.cell import Cell, next_bend
-from exactnet.kernel.enclosure import Encloser
+from exactnet.claims.deviation import Deviation, error_measures
+from exactnet.kernel import limits
+from exactnet.kernel.arithmetic import interval
+from exactnet.kernel.arithmetic.bernstein import dense, least_on_box, value_range
+from exactnet.kernel.arithmetic.interval import Interval
+from exactnet.kernel.arithmetic.polynomial import Poly
+from exactnet.kernel.arithmetic.roots import common_factor
+from exactnet.kernel.arithmetic.taylor import Arithmetic, Model
 from exactnet.kernel.errors import Rejected, quoted
 from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.facts import Fact, Range, reals
 from exactnet.kernel.gates import horner, read_bits
 from exactnet.kernel.graph import Graph
-from exactnet.kernel.integral import absolute_integral, part_integral
-from exactnet.kernel.interval import Interval
-from exactnet.kernel.points import along, meets_zero
-from exactnet.kernel.polynomial import Poly
-from exactnet.kernel.region import Box
-from exactnet.kernel.roots import common_factor
-from exactnet.kernel.sign import as_quotient, check_sign, sign_conditions
-from exactnet.kernel.taylor import Arithmetic, Model
+from exactnet.kernel.rules.cell import Cell, next_bend
+from exactnet.kernel.rules.enclosure import Encloser
+from exactnet.kernel.rules.integral import absolute_integral, part_integral
+from exactnet.kernel.rules.points import along, meets_zero
+from exactnet.kernel.rules.region import Box
+from exactnet.kernel.rules.sign import as_quotient, check_sign, sign_conditions
 from exactnet.kernel.terms import Terms, variables
-from exactnet.statements.deviation import Deviation, error_measures
 from exactnet.statements.error import ErrorClaim
 from exactnet.statements.given import Given
 from exactnet.statements.replay import replay

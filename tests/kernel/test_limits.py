@@ -1,20 +1,22 @@
 """Past a limit the kernel refuses, before it does the work."""
 
 import pytest
+from campaign.bombs import bombs
 from gmpy2 import mpq
 from handwritten import P, check, cover, error_certificate, proof
 
-from campaign.bombs import bombs
-from exactnet.kernel import bernstein, cell, limits, roots, work
+from exactnet.kernel import limits, work
+from exactnet.kernel.arithmetic import bernstein, roots
+from exactnet.kernel.arithmetic.interval import Interval
+from exactnet.kernel.arithmetic.numbers import power, read_number, two_to
 from exactnet.kernel.document import parse_json
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.facts import reals
 from exactnet.kernel.gates import enclosed_value, exact_value, horner
 from exactnet.kernel.graph import Graph, read_coefficients
-from exactnet.kernel.interval import Interval
 from exactnet.kernel.lowering import lower
-from exactnet.kernel.numbers import power, read_number, two_to
+from exactnet.kernel.rules import cell
 from exactnet.kernel.terms import Terms, variable
 from exactnet.statements.given import Given
 from exactnet.statements.replay import replay

@@ -6,24 +6,31 @@ from random import Random
 
 import gmpy2
 import pytest
+from campaign.comparisons import COMPARISONS, SMOOTH, compare, inside
+from campaign.reference import gate_value
 from gmpy2 import mpq, mpz
 from oracles import fraction
 
-from campaign.comparisons import COMPARISONS, SMOOTH, compare, inside
-from campaign.reference import gate_value
-from exactnet.kernel.bernstein import bernstein, dense, halves, passes, sparse, value_range
+from exactnet.kernel.arithmetic.bernstein import (
+    bernstein,
+    dense,
+    halves,
+    passes,
+    sparse,
+    value_range,
+)
+from exactnet.kernel.arithmetic.interval import Interval, round_down
+from exactnet.kernel.arithmetic.polynomial import Poly
+from exactnet.kernel.arithmetic.roots import divide
+from exactnet.kernel.arithmetic.taylor import Arithmetic, Model, key_of
 from exactnet.kernel.derivative import derivative
-from exactnet.kernel.enclosure import Encloser
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.facts import Fact, Range, reals
 from exactnet.kernel.gates import enclosed_value, exact_value
-from exactnet.kernel.interval import Interval, round_down
-from exactnet.kernel.points import along
-from exactnet.kernel.polynomial import Poly
-from exactnet.kernel.region import Box
-from exactnet.kernel.roots import divide
-from exactnet.kernel.taylor import Arithmetic, Model, key_of
+from exactnet.kernel.rules.enclosure import Encloser
+from exactnet.kernel.rules.points import along
+from exactnet.kernel.rules.region import Box
 from exactnet.kernel.terms import Terms, variables
 
 ENDS = Fraction(-1), Fraction(1)

@@ -10,17 +10,18 @@ import hashlib
 import pytest
 from gmpy2 import mpq, mpz
 
-from exactnet.kernel import bernstein, interval, work
-from exactnet.kernel.enclosure import Encloser
+from exactnet.claims.deviation import error_measures, shortened
+from exactnet.kernel import work
+from exactnet.kernel.arithmetic import bernstein, interval
+from exactnet.kernel.arithmetic.interval import Interval
+from exactnet.kernel.arithmetic.taylor import Arithmetic
 from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.facts import reals
 from exactnet.kernel.gates import enclosed_value
-from exactnet.kernel.integral import absolute_integral, smooth_parts
-from exactnet.kernel.interval import Interval
-from exactnet.kernel.region import Box
-from exactnet.kernel.taylor import Arithmetic
+from exactnet.kernel.rules.enclosure import Encloser
+from exactnet.kernel.rules.integral import absolute_integral, smooth_parts
+from exactnet.kernel.rules.region import Box
 from exactnet.kernel.terms import Terms, variable
-from exactnet.statements.deviation import error_measures, shortened
 from exactnet.statements.given import Given
 
 THIRD, LONG, X = mpq(1, 3), mpq(3**700, 7**900), variable(0)

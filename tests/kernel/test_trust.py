@@ -4,18 +4,21 @@ import ast
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-
-from campaign.inventory import PAGE, ROOT, refreshed, trusted_files
 from campaign.survivors import unexplained
+
+ROOT = Path(__file__).parents[2]
+TRUSTED = ("kernel", "claims", "statements")
+FILES = sorted(path for name in TRUSTED for path in (ROOT / "exactnet" / name).rglob("*.py"))
 
 
 def nodes_of(path):
     return list(ast.walk(ast.parse(path.read_text())))
 
 
-@pytest.mark.parametrize("path", trusted_files(), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_trusted_code_is_plain(path):
     depth = len(path.relative_to(ROOT / "exactnet").parts)
     for node in nodes_of(path):
@@ -27,19 +30,14 @@ def test_trusted_code_is_plain(path):
         if isinstance(node, ast.Expr):  # an error that is built but never raised
             assert not ast.unparse(node).startswith("Rejected(")
         if isinstance(node, ast.ImportFrom) and node.level >= depth:
-            assert (node.level, node.module.split(".")[0]) == (depth, "kernel")
+            assert node.level == depth and node.module.split(".")[0] in TRUSTED
         elif isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0):
             names = [node.module] if hasattr(node, "module") else [a.name for a in node.names]
             assert {name.split(".")[0] for name in names} <= {*sys.stdlib_module_names, "gmpy2"}
 
 
-def test_the_page_lists_every_trusted_file_and_theorem():
-    page = PAGE.read_text()
-    assert page == refreshed(page), "run `python -m campaign.inventory`"
-
-
 def test_the_quick_campaign_finds_no_fault_with_asserts_off():
-    command = [sys.executable, "-O", "-m", "campaign", "--quick"]
+    command = [sys.executable, "-O", "-m", "tests.campaign", "--quick"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr[-2000:]
     assert "asserts are on: False" in done.stdout

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import exactnet
 from exactnet import Enclosure
+from exactnet.claims.literals import parse_number
 from exactnet.report.labels import LABELS, show_measure
 from exactnet.report.numbers import decimal, short_exact, show, show_point
-from exactnet.statements.literals import parse_number
 
 
 @given(st.integers(), st.integers(1), st.integers(-400, 400), st.integers(1, 20))

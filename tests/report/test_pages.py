@@ -11,13 +11,13 @@ from markdown_it import MarkdownIt
 import exactnet as en
 from exactnet.catalog.index import CATALOG
 from exactnet.certify import unknown
-from exactnet.kernel import theorems
 from exactnet.report.comparison import rows
 from exactnet.report.document import prose
 from exactnet.report.formula import as_mathml, as_text
 from exactnet.report.markdown import markdown_report
 from exactnet.report.notes import table, theorem_proofs
 from exactnet.request import catalog_request
+from exactnet.statements import theorems
 
 
 def strings(value):
@@ -33,7 +33,7 @@ def test_every_result_and_cited_theorem_has_its_notes():
     assert notes["results"].keys() == {*CATALOG, "error"}
     assert notes["theorems"].keys() <= theorem_proofs().keys()
     modules = [value for name, value in vars(theorems).items() if not name.startswith("_")]
-    assert {module.NAME for module in modules} == notes["theorems"].keys()
+    assert {module.NAME for module in modules if hasattr(module, "NAME")} == notes["theorems"].keys()
 
 
 def test_all_our_prose_is_well_formed():

@@ -5,7 +5,7 @@ from gmpy2 import mpq
 from onnx import TensorProto, helper
 
 from ...errors import BadInput
-from ...kernel.polynomial import Poly
+from ...kernel.arithmetic.polynomial import Poly
 from .call import Call, Operator
 from .tensors import INTEGER_RANGES, SIGNIFICANT_BITS, Element, Tensor, require_supported, type_name
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from gmpy2 import mpq
 
 from ...errors import BadInput
-from ...kernel.numbers import ONE
-from ...kernel.polynomial import Poly
+from ...kernel.arithmetic.numbers import ONE
+from ...kernel.arithmetic.polynomial import Poly
 from .call import Call, Operator
 from .tensors import Element, Tensor, common_type
 

@@ -6,8 +6,8 @@ from gmpy2 import mpq
 
 from ...errors import BadInput
 from ...kernel import limits
-from ...kernel.numbers import ONE, ZERO, ceiling, floor, power, require_bits
-from ...kernel.polynomial import Poly
+from ...kernel.arithmetic.numbers import ONE, ZERO, ceiling, floor, power, require_bits
+from ...kernel.arithmetic.polynomial import Poly
 from ...network.assembly import Assembly
 from .tensors import Element
 

@@ -13,8 +13,8 @@ import onnx
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped, unused-ignore]
 
 from ...errors import BadInput
+from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
-from ...kernel.polynomial import Poly
 from ...network.activations import require_input_count
 from ...network.network import Network
 from . import constants, elementwise, matrices, shapes, windows

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from ...errors import BadInput
-from ...kernel.numbers import bit_size
-from ...kernel.polynomial import Poly
+from ...kernel.arithmetic.numbers import bit_size
+from ...kernel.arithmetic.polynomial import Poly
 
 ELEMENT_LIMIT = 2**22
 

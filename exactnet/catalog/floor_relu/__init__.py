@@ -1,0 +1,1 @@
+"""Shen, Yang and Zhang: the entries, and the tactics that follow their constructions."""

@@ -1,0 +1,146 @@
+"""Proving that a network extracts bits: ours level by level, and any other bit by bit."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from gmpy2 import mpq
+
+from ...constructions.extraction import Stage, stages, with_rounding
+from ...kernel.arithmetic.numbers import ZERO, two_to, write_number
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.errors import Rejected
+from ...kernel.facts import Domain, Fact, domain_facts, equal, integers
+from ...kernel.lowering import lower
+from ...kernel.rules.cover import Obligation, apply_move
+from ...kernel.rules.region import Box
+from ...kernel.terms import variable, variables
+from ...prover.general import PROVED, refute_at, settle
+from ...prover.geometry import fails_at
+from ...prover.outcomes import GaveUp, NoProof, Violation
+from ...prover.proof import Proof
+from ...prover.search import Search
+from ...prover.steps import Steps
+from ...statements.claim import Claim
+from ...statements.extraction import BitFitting, BlockExtraction, NestedExtraction, strings
+
+_MOST_SINGLE_BITS = 1024
+
+
+def digit_cover(
+    proof: Proof, domain: Domain, goals: Sequence[Fact], widths: Sequence[int], span: int
+) -> int:
+    """Give variable 0 lower digits of these bit widths, and cut variable 1 into runs of `span`."""
+    move = ["divide", 0, [write_number(two_to(width)) for width in widths]]
+    (root,) = apply_move(proof.table, Obligation.of(proof.terms, Box.of(domain), goals), move)
+    search, moves, stack = Search(proof), [move], [root]
+    try:
+        while stack:
+            todo = stack.pop()
+            low, high = todo.cell.region.ranges[1][:2]
+            runs = int(high - low + 1) // span
+            if runs > 1:
+                cut, parts = search.cut(todo, variable(1) - low - runs // 2 * span)
+                moves.append(cut)
+                stack += reversed(parts)
+            else:
+                moves += search.settle(todo)
+    except Violation as failure:
+        number, index, *digits = failure.point
+        for digit, width in zip(digits[::-1], widths[::-1], strict=True):
+            number = number * two_to(width) + digit
+        raise Violation([number, index]) from None
+    return proof.add_cover(domain, goals, moves)
+
+
+def extractor_lemma(
+    proof: Proof, levels: Sequence[Stage], N: int, word: int, gate: str = "floor"
+) -> tuple[int, Poly]:
+    """The lemma that the stages read word m of S, and their output as a term in (S, m)."""
+    terms, (number, index) = proof.terms, variables(2)
+    steps = Steps(proof, domain_facts([strings(levels[0].bits), integers(1, N * levels[0].span)]))
+    wanted = terms.bits(number, levels[0].bits - word * index, word)
+    values, links = [number, index], []
+    for stage in levels:
+        graph, before = (
+            with_rounding(stage.graph, gate),
+            terms.bits(number, stage.bits - word * index, word),
+        )
+        outputs = lower(terms, graph, [number / two_to(stage.bits), index]).outputs
+        if len(outputs) == 2:
+            outputs[0] *= two_to(stage.bits_after)
+            after = terms.bits(outputs[0], stage.bits_after - word * outputs[1], word)
+            goals = [equal(after, before), *strings(stage.bits_after).facts(outputs[0])]
+            goals += integers(1, stage.span).facts(outputs[1])
+        else:
+            goals = [equal(outputs[0], before), Fact(">=", outputs[0])]
+        block = stage.span * word
+        widths = [stage.bits - N * block, *[block] * (N - 1)]
+        domain = [strings(stage.bits), integers(1, N * stage.span)]
+        lemma = digit_cover(proof, domain, goals, [w for w in widths if w], stage.span)
+        links.append(steps.use(lemma, values)[0])
+        values = terms.substitute(outputs, values)
+    steps.combine("=", *links)
+    return steps.conclude([equal(values[0], wanted), Fact(">=", values[0])]), values[0]
+
+
+def prove_blocks(claim: BlockExtraction, proof: Proof) -> str:
+    (goal,), widths = claim.goals, [claim.length] * (claim.blocks - 1)
+    try:
+        digit_cover(proof, goal.domain, goal.facts, widths, 1)
+    except Violation as failure:
+        return refute_at(claim, proof, failure.point)
+    except GaveUp:
+        return _bit_by_bit(claim, proof, claim.count)
+    return PROVED
+
+
+def prove_nested(claim: NestedExtraction, proof: Proof) -> str:
+    """Lemma 3.2, Proposition 2.2 and the shattering remark."""
+    for compact in (claim.compact, not claim.compact):
+        with suppress(NoProof, Rejected), proof.tentatively():
+            _by_levels(claim, proof, compact=compact)
+            return PROVED
+    if isinstance(claim, BitFitting):
+        return settle(claim, proof)
+    return _bit_by_bit(claim, proof, claim.count)
+
+
+def _by_levels(claim: NestedExtraction, proof: Proof, *, compact: bool) -> None:
+    (goal,), terms = claim.goals, proof.terms
+    levels = stages(claim.blocks, claim.levels, compact=compact, word=1)
+    lemma, output = extractor_lemma(proof, levels, claim.blocks, 1)
+    if not proof.unproved(goal.domain, goal.facts):
+        return
+    # A first layer holds the string and the index, and ReLU passes both unchanged.
+    steps, scale = Steps(proof, domain_facts(goal.domain)), two_to(claim.count)
+    given = [Poly.of(claim.number), variable(0)] if isinstance(claim, BitFitting) else variables(2)
+    passed = [steps.active(value, *steps.hypotheses) for value in (given[0] / scale, given[1])]
+    held = [terms.relu(given[0] / scale) * scale, terms.relu(given[1])]
+    for value, original in zip(held, given, strict=True):
+        steps.derive(equal(value, original), *passed)
+    reads = steps.use(lemma, given, *steps.hypotheses)[0]
+    steps.conclude(goal.facts, reads, steps.rewrite(output, held, given))
+
+
+def _bit_by_bit(claim: Claim, proof: Proof, count: int) -> str:
+    """One variable for each bit and one case for each index, however the network is built."""
+    (goal,) = claim.goals
+    try:
+        _probe(claim, proof)
+        if count > _MOST_SINGLE_BITS:
+            raise GaveUp(f"an unfamiliar network is only checked up to {_MOST_SINGLE_BITS} bits")
+        digit_cover(proof, goal.domain, goal.facts, [1] * (count - 1), 1)
+    except Violation as failure:
+        return refute_at(claim, proof, failure.point)
+    return PROVED
+
+
+def _probe(claim: Claim, proof: Proof) -> None:
+    """Try a few patterned strings at a few indices."""
+    (goal,) = claim.goals
+    top, last = goal.domain[0].high, goal.domain[1].high
+    numbers = [ZERO, top, *(mpq(top.numerator * k // 7) for k in range(1, 7))]
+    indices = sorted({1 + (last.numerator - 1) * k // 8 for k in range(9)})
+    for point in ([number, mpq(index)] for index in indices for number in numbers):
+        if fails_at(proof.terms, goal.facts[0], point, proof.precision):
+            raise Violation(point)

@@ -1,0 +1,1 @@
+"""Telgarsky: the entries, and the tactics that follow his constructions."""

@@ -1,0 +1,66 @@
+"""Gathering a polynomial in one quantity into a single gate, by exact identities.
+
+One gate has a sharp range, where a sum of powers has a very loose one. That is what lets a
+composition of polynomial stages be bounded without expanding it.
+"""
+
+from gmpy2 import mpq
+
+from ..kernel.arithmetic.bernstein import dense, sparse
+from ..kernel.arithmetic.numbers import ONE, ZERO
+from ..kernel.arithmetic.polynomial import Poly
+from ..kernel.terms import Terms
+from ..kernel.work import spend
+
+_DEGREE = 1024
+
+
+def gathered(terms: Terms, poly: Poly) -> Poly:
+    """An equal term. If all of `poly` is a polynomial in one unknown, it becomes one gate."""
+    bases = [_base(terms, name) for name in poly.unknowns()]
+    base = max((name for name in bases if name is not None), default=None)
+    if base is None or (coefficients := _coefficients(terms, poly, base)) is None:
+        return poly
+    return terms.polynomial(coefficients, Poly.unknown(base))
+
+
+def multiplied(terms: Terms, left: Poly, right: Poly) -> Poly:
+    """The product, as one gate if both sides are polynomials in one unknown."""
+    names = left.unknowns() | right.unknowns()
+    if not (left.is_constant or right.is_constant or len(names) > 4):
+        bases = names | {base for name in names if (base := _base(terms, name)) is not None}
+        for base in sorted(bases, reverse=True):
+            a, b = _coefficients(terms, left, base), _coefficients(terms, right, base)
+            if a is not None and b is not None and len(a) + len(b) <= _DEGREE:
+                return terms.polynomial(dense(sparse(a) * sparse(b)), Poly.unknown(base))
+    return terms.product(left, right)
+
+
+def _base(terms: Terms, name: int) -> int | None:
+    """The unknown u, if the atom is a polynomial gate applied to u itself."""
+    if name < 0 or terms.atoms[name].gate != "polynomial":
+        return None
+    return terms.atoms[name].arguments[0].as_unknown()
+
+
+def _coefficients(terms: Terms, poly: Poly, base: int) -> list[mpq] | None:
+    """`poly` as a polynomial in the unknown `base`, if it visibly is one."""
+    if poly.degree > 1:
+        return None
+    total = [poly.constant, poly.coefficients.get(((base, 1),), ZERO)]
+    for name in poly.unknowns() - {base}:
+        inner, own = _base(terms, name), terms.atoms[name].parameter if name >= 0 else ()
+        if inner is not None and inner != base and _is_square_of(terms, inner, base):
+            own = tuple(d for c in own for d in (c, ZERO))[:-1]  # odd stages are written in x^2
+        elif inner != base:
+            return None
+        spend(len(own) // 8)
+        total += [ZERO] * (len(own) - len(total))
+        for k, c in enumerate(own):
+            if c:
+                total[k] += poly.coefficients[((name, 1),)] * c
+    return total
+
+
+def _is_square_of(terms: Terms, name: int, base: int) -> bool:
+    return _base(terms, name) == base and terms.atoms[name].parameter == (ZERO, ZERO, ONE)

@@ -1,0 +1,150 @@
+"""Bernstein coefficients. On an interval, a polynomial is a weighted mean of them.
+
+The weights are positive inside the interval, and at its two ends the polynomial equals the first
+and the last coefficient.
+"""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from math import prod
+from operator import add
+
+from gmpy2 import comb, lcm, mpq, mpz
+
+from .. import limits
+from ..errors import require
+from ..facts import Range
+from ..work import cost, integer_cost, spend, spend_apart
+from .interval import Interval
+from .numbers import ZERO, bit_size
+from .polynomial import Monomial, Poly
+
+Row = list[mpz]
+
+
+def dense(poly: Poly) -> list[mpq]:
+    """The coefficients of a polynomial in at most one unknown, lowest first."""
+    require(len(poly.unknowns()) <= 1, "expected a polynomial in one variable")
+    require(poly.degree <= limits.DENSE_DEGREE, f"a degree passes {limits.DENSE_DEGREE}")
+    coefficients = [ZERO] * (poly.degree + 1)
+    for monomial, c in poly.coefficients.items():
+        coefficients[monomial[0][1] if monomial else 0] = c
+    return coefficients
+
+
+def sparse(coefficients: Sequence[mpq]) -> Poly:
+    """The polynomial in variable 0 with these coefficients."""
+    return Poly({((-1, k),) if k else (): c for k, c in enumerate(coefficients)})
+
+
+def shifted(coefficients: Sequence[mpq], centre: mpq, step: mpq) -> tuple[Row, mpz]:
+    """The coefficients of p(centre + step * t), as integers over a positive scale."""
+    n = len(coefficients) - 1
+    scale, unit = mpz(1), lcm(centre.denominator, step.denominator)
+    for c in coefficients:
+        spend(cost(c) + (scale.bit_length() >> 10))
+        scale = lcm(scale, c.denominator)
+    a, b = (centre * unit).numerator, (step * unit).numerator
+    bits = max(map(bit_size, coefficients)) + scale.bit_length()
+    bits += n * max(a.bit_length(), b.bit_length(), unit.bit_length())
+    require(n * n * bits <= limits.ROW_WORK, "a polynomial is too large to expand on an interval")
+    spend_apart(integer_cost(n * n // 2 if a else 0, bits, a.bit_length()))
+    spend_apart(integer_cost(2 * n, bits, bits))
+    row = [(c * scale).numerator * unit**i for i, c in enumerate(reversed(coefficients))]
+    for end in range(n + 1, 1, -1) if a else ():
+        row[:end] = accumulate(row[:end], lambda total, c: total * a + c)
+    return [c * b**i for i, c in enumerate(reversed(row))], scale * unit**n
+
+
+def bernstein(coefficients: Sequence[mpq], low: mpq, high: mpq) -> tuple[Row, mpz]:
+    """The Bernstein coefficients on [low, high], as integers over a positive scale."""
+    row, scale = shifted(coefficients, low, high - low)
+    n = len(row) - 1
+    _spend_on_triangle(row)
+    for end in range(n + 1, 1, -1):
+        row[:end] = accumulate(row[:end])
+    binomials = [comb(n, i) for i in range(n + 1)]
+    common = lcm(*binomials)
+    return [c * (common // b) for c, b in zip(row, binomials, strict=True)], scale * common
+
+
+def halves(row: Row) -> tuple[Row, Row]:
+    """De Casteljau's rule: the rows of the two half intervals, each times 2^degree."""
+    _spend_on_triangle(row)
+    left, right = [], []
+    for shift in range(len(row) - 1, -1, -1):
+        left.append(row[0] << shift)
+        right.append(row[-1] << shift)
+        row = list(map(add, row, row[1:]))
+    return left, right[::-1]
+
+
+def _spend_on_triangle(row: Row) -> None:
+    bits = max(map(mpz.bit_length, row)) + len(row)
+    require(len(row) ** 2 * bits <= 2 * limits.ROW_WORK, "a polynomial is too large to bisect")
+    spend_apart(integer_cost(len(row) * (len(row) + 16) // 2, bits))
+
+
+def passes(row: Row, strict: bool, low_open: bool, high_open: bool) -> bool:
+    """Whether the row shows that its polynomial is >= 0, or > 0 if strict."""
+    if min(row) < 0:
+        return False
+    return not strict or (max(row) > 0 and (low_open or row[0] > 0) and (high_open or row[-1] > 0))
+
+
+def check_tree(coefficients: Sequence[mpq], values: Range, tree: str, *, strict: bool) -> None:
+    """Show the sign on `values`. In preorder, "1" halves an interval and "0" must pass."""
+    row, _ = bernstein(coefficients, values.low, values.high)
+    stack = [(row, values.low_open, values.high_open, 0)]
+    for mark in tree:
+        require(stack, "the bisection tree is too long")
+        row, low_open, high_open, depth = stack.pop()
+        if mark == "1":
+            require(depth < limits.BISECTIONS, "the bisection tree is too deep")
+            left, right = halves(row)
+            stack += [(right, False, high_open, depth + 1), (left, low_open, False, depth + 1)]
+        else:
+            require(mark == "0", "a bisection tree is a string of 0 and 1")
+            require(passes(row, strict, low_open, high_open), "a leaf does not show the sign")
+    require(not stack, "the bisection tree is cut short")
+
+
+def value_range(coefficients: Sequence[mpq], z: Interval, depth: int) -> Interval:
+    """An enclosure of the polynomial on z, whose excess falls about fourfold with each level."""
+    row, scale = bernstein(coefficients, z.low, z.high)
+    rows, low, high = [row], min(row[0], row[-1]), max(row[0], row[-1])
+    degree = len(row) - 1
+    for _ in range(depth):
+        rows = [row for row in rows if min(row) < low or max(row) > high]
+        if not rows:
+            break
+        rows = [half for row in rows for half in halves(row)]
+        low = min(low << degree, *(row[0] for row in rows))
+        high = max(high << degree, *(row[0] for row in rows))
+        scale <<= degree
+    low, high = min([low, *map(min, rows)]), max([high, *map(max, rows)])
+    return Interval(mpq(low, scale), mpq(high, scale))
+
+
+def least_on_box(poly: Poly, ranges: Sequence[Range]) -> mpq:
+    """A lower bound in several variables: the least tensor-product Bernstein coefficient."""
+    degrees = dict.fromkeys(sorted(poly.unknowns()), 0)
+    for monomial in poly.coefficients:
+        for name, exponent in monomial:
+            degrees[name] = max(degrees[name], exponent)
+    count = prod(degree + 1 for degree in degrees.values())
+    require(count <= limits.BERNSTEIN_COEFFICIENTS, "too many Bernstein coefficients")
+    spend(count * len(degrees))
+    # A key is the Bernstein indices of the variables done, and the monomial in the others.
+    table = {(tuple[int, ...](), monomial): c for monomial, c in poly.coefficients.items()}
+    for name, degree in degrees.items():
+        lines: dict[tuple[tuple[int, ...], Monomial], list[mpq]] = {}
+        for (done, monomial), c in table.items():
+            exponent = monomial[0][1] if monomial and monomial[0][0] == name else 0
+            key = (done, monomial[1:] if exponent else monomial)
+            lines.setdefault(key, [ZERO] * (degree + 1))[exponent] = c
+        table = {}
+        for (done, rest), line in lines.items():
+            row, scale = bernstein(line, ranges[-1 - name].low, ranges[-1 - name].high)
+            table.update({((*done, i), rest): mpq(c, scale) for i, c in enumerate(row)})
+    return min(table.values(), default=ZERO)

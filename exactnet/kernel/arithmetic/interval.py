@@ -1,0 +1,144 @@
+"""Closed intervals with rational ends. Each operation encloses every possible true value."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import gmpy2
+from gmpy2 import mpfr, mpq
+
+from .. import limits
+from ..errors import require
+from .numbers import ONE, ZERO, Rational, exact, power, two_to
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    low: mpq
+    high: mpq
+
+    @staticmethod
+    def of(value: Interval | Rational) -> Interval:
+        return value if isinstance(value, Interval) else Interval(exact(value), exact(value))
+
+    @property
+    def width(self) -> mpq:
+        return self.high - self.low
+
+    @property
+    def middle(self) -> mpq:
+        return (self.low + self.high) / 2
+
+    def meet(self, other: Interval) -> Interval:
+        """The overlap of two enclosures of the same value."""
+        return Interval(max(self.low, other.low), min(self.high, other.high))
+
+    def rounded(self, precision: int) -> Interval:
+        return Interval(round_down(self.low, precision), -round_down(-self.high, precision))
+
+    def __add__(self, other: Interval | Rational) -> Interval:
+        other = Interval.of(other)
+        return Interval(self.low + other.low, self.high + other.high)
+
+    def __neg__(self) -> Interval:
+        return Interval(-self.high, -self.low)
+
+    def __sub__(self, other: Interval | Rational) -> Interval:
+        return self + -other
+
+    def __rsub__(self, other: Rational) -> Interval:
+        return -self + other
+
+    def __mul__(self, other: Interval | Rational) -> Interval:
+        if isinstance(other, Interval):
+            ends = [a * b for a in (self.low, self.high) for b in (other.low, other.high)]
+        else:
+            ends = [self.low * exact(other), self.high * exact(other)]
+        return Interval(min(ends), max(ends))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __abs__(self) -> Interval:
+        return Interval(max(self.low, -self.high, ZERO), max(self.high, -self.low))
+
+    def __pow__(self, exponent: int) -> Interval:
+        base = self if exponent % 2 else abs(self)
+        return Interval(power(base.low, exponent), power(base.high, exponent))
+
+    def inverse(self) -> Interval:
+        require(self.low > 0 or self.high < 0, "a divisor is not separated from zero")
+        return Interval(1 / self.high, 1 / self.low)
+
+
+def round_down(value: mpq, precision: int) -> mpq:
+    """A dyadic number at most `value`, with no more than precision + 2 significant bits."""
+    top, bottom = value.numerator, value.denominator
+    shift = precision - top.bit_length() + bottom.bit_length()
+    if shift >= 0:
+        return mpq((top << shift) // bottom, 1 << shift)
+    return mpq((top // (bottom << -shift)) << -shift)
+
+
+@lru_cache(maxsize=64)
+def directed(precision: int) -> tuple[gmpy2.context, gmpy2.context]:
+    """MPFR contexts that round down and up. MPFR rounds each function correctly."""
+    return (
+        gmpy2.context(precision=precision, round=gmpy2.RoundDown),
+        gmpy2.context(precision=precision, round=gmpy2.RoundUp),
+    )
+
+
+def pi(precision: int) -> Interval:
+    down, up = directed(precision)
+    return Interval(mpq(down.const_pi()), mpq(up.const_pi()))
+
+
+def root(z: Interval, degree: int, precision: int) -> Interval:
+    """The root of max(z, 0)."""
+    down, up = directed(precision)
+    low, high = _floats(Interval(max(z.low, ZERO), max(z.high, ZERO)), precision)
+    return Interval(mpq(down.rootn(low, degree)), mpq(up.rootn(high, degree)))
+
+
+def exp(z: Interval, precision: int) -> Interval:
+    cap = mpq(limits.EXP_ARGUMENT)
+    require(z.high <= cap, f"the argument of exp passes {cap}")
+    down, up = directed(precision)
+    low, high = _floats(Interval(max(z.low, -cap), max(z.high, -cap)), precision)
+    return Interval(ZERO if z.low < -cap else mpq(down.exp(low)), mpq(up.exp(high)))
+
+
+def log(z: Interval, precision: int) -> Interval:
+    require(z.low > 0, "the argument of log is not separated from zero")
+    down, up = directed(precision)
+    low, high = _floats(z, precision)
+    return Interval(mpq(down.log(low)), mpq(up.log(high)))
+
+
+def erf(z: Interval, precision: int) -> Interval:
+    down, up = directed(precision)
+    low, high = _floats(z, precision)
+    return Interval(mpq(down.erf(low)), mpq(up.erf(high)))
+
+
+def wave(name: str, z: Interval, precision: int) -> Interval:
+    """sin or cos. A second derivative of at most 1 keeps it within width^2/8 of its chord."""
+    whole = Interval(-ONE, ONE)
+    if z.width > 4 or abs(z).high > two_to(precision):
+        return whole
+    ends = _floats(z, precision)
+    values = [
+        mpq(context.sin(end) if name == "sin" else context.cos(end))
+        for end in ends
+        for context in directed(precision)
+    ]
+    sag = (mpq(ends[1]) - mpq(ends[0])) ** 2 / 8
+    return Interval(min(values) - sag, max(values) + sag).meet(whole)
+
+
+def _floats(z: Interval, precision: int) -> tuple[mpfr, mpfr]:
+    """Ends that MPFR holds exactly, outside z. Handed an mpq, it would round either way."""
+    z, context = z.rounded(precision), directed(precision + 2)[0]
+    return mpfr(z.low, precision + 2, context), mpfr(z.high, precision + 2, context)

@@ -1,0 +1,80 @@
+"""Exact rationals, and their spelling in files."""
+
+import re
+
+from gmpy2 import mpq, mpz
+
+from .. import limits
+from ..errors import Rejected, quoted, require
+from ..work import cost, spend
+
+Rational = int | mpz | mpq
+ZERO, HALF, ONE = mpq(0), mpq(1, 2), mpq(1)
+
+_SHORT = re.compile(r"-?[0-9]{1,40}(?:/[1-9][0-9]{0,39})?")
+_LONG = re.compile(r"(-?)0x([0-9a-f]+)p(-?[0-9]{1,9})(?:/0x([1-9a-f][0-9a-f]*))?")
+
+
+def exact(value: Rational) -> mpq:
+    """Convert to mpq, refusing the floats that gmpy2 would let in."""
+    if type(value) is mpq:
+        return value
+    require(isinstance(value, int | mpz), f"a {type(value).__name__} is not an exact number")
+    return mpq(value)
+
+
+def floor(value: mpq) -> mpz:
+    # gmpy2.floor rounds through a float, and int() truncates towards zero.
+    return value.numerator // value.denominator
+
+
+def ceiling(value: mpq) -> mpz:
+    return -floor(-value)
+
+
+def bit_size(value: mpq) -> int:
+    return max(value.numerator.bit_length(), value.denominator.bit_length())
+
+
+def require_bits(bits: int) -> None:
+    if bits > limits.NUMBER_BITS:
+        raise Rejected(f"a number passes the limit of {limits.NUMBER_BITS} bits")
+
+
+def two_to(exponent: int) -> mpq:
+    require_bits(abs(exponent))
+    spend(abs(exponent) >> 9)
+    power = mpq(mpz(1) << abs(exponent))
+    return power if exponent >= 0 else 1 / power
+
+
+def power(base: mpq, exponent: int) -> mpq:
+    """base ** exponent, for an exponent that is not negative."""
+    require_bits((bit_size(base) - 1) * exponent)
+    spend(cost(base, exponent))
+    return mpq(base**exponent)
+
+
+def write_number(value: mpq) -> str:
+    """Decimal when short; otherwise odd hexadecimal parts and a power of two, as in -0x3p-200."""
+    if bit_size(value) <= 64:
+        return str(value)
+    top, bottom = abs(value.numerator), value.denominator
+    up, down = top.bit_scan1() or 0, bottom.bit_scan1() or 0
+    text = f"{'-' * (value < 0)}0x{top >> up:x}p{up - down}"
+    return text if bottom >> down == 1 else f"{text}/0x{bottom >> down:x}"
+
+
+def read_number(text: object) -> mpq:
+    """Read what `write_number` writes. mpq's own parser would take "1 0" for 10."""
+    if not isinstance(text, str):
+        raise Rejected("a number must be written as a string")
+    if _SHORT.fullmatch(text):
+        return mpq(text)
+    match = _LONG.fullmatch(text)
+    if match is None:
+        raise Rejected(f"malformed number {quoted(text)}")
+    require_bits(4 * len(text))
+    sign, top, shift, bottom = match.groups()
+    value = mpq(mpz(sign + top, 16), mpz(bottom or "1", 16))
+    return value * two_to(int(shift))

@@ -1,0 +1,173 @@
+"""Sparse polynomials with rational coefficients, in unknowns that are named by integers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+
+from gmpy2 import mpq
+
+from .. import limits
+from ..errors import require
+from ..work import cost, spend
+from .numbers import ONE, ZERO, Rational, bit_size, exact, require_bits
+
+Monomial = tuple[tuple[int, int], ...]  # (unknown, exponent) pairs, sorted by unknown
+
+
+class Poly:
+    """An immutable polynomial. Zero coefficients are never stored, so `==` is identity."""
+
+    __slots__ = ("_cost", "_hash", "coefficients")
+
+    def __init__(self, coefficients: Mapping[Monomial, mpq]) -> None:
+        self.coefficients = {monomial: c for monomial, c in coefficients.items() if c}
+        self._hash: int | None = None
+        self._cost = 0
+
+    @staticmethod
+    def of(value: Poly | Rational) -> Poly:
+        return value if isinstance(value, Poly) else Poly({(): exact(value)})
+
+    @staticmethod
+    @lru_cache(maxsize=2**14)
+    def unknown(name: int) -> Poly:
+        return Poly({((name, 1),): ONE})
+
+    @staticmethod
+    def combination(parts: Iterable[tuple[mpq, Poly]], constant: mpq = ZERO) -> Poly:
+        """constant + the sum of weight * polynomial."""
+        total: dict[Monomial, mpq] = {(): constant}
+        for weight, part in parts:
+            spend(part.cost + len(part.coefficients) * cost(weight))
+            for monomial, c in part.coefficients.items():
+                old = total.get(monomial)
+                if old:
+                    spend(cost(old))  # denominators can pile up
+                    total[monomial] = old + weight * c
+                else:
+                    total[monomial] = weight * c
+        return Poly(total)
+
+    @staticmethod
+    def sum(parts: Iterable[Poly]) -> Poly:
+        return Poly.combination((ONE, part) for part in parts)
+
+    @property
+    def constant(self) -> mpq:
+        return self.coefficients.get((), ZERO)
+
+    @property
+    def is_constant(self) -> bool:
+        return not any(self.coefficients)
+
+    @property
+    def degree(self) -> int:
+        return max((sum(e for _, e in monomial) for monomial in self.coefficients), default=0)
+
+    @property
+    def bits(self) -> int:
+        return max(map(bit_size, self.coefficients.values()), default=0)
+
+    @property
+    def cost(self) -> int:
+        """The work of one pass over the terms."""
+        if not self._cost:
+            self._cost = 1
+            for monomial, c in self.coefficients.items():
+                self._cost += cost(c) + len(monomial) // 4
+        return self._cost
+
+    def unknowns(self) -> set[int]:
+        return {name for monomial in self.coefficients for name, _ in monomial}
+
+    def as_unknown(self) -> int | None:
+        """The unknown's name, if this polynomial is one unknown and nothing more."""
+        return next((name for name in self.unknowns() if self == Poly.unknown(name)), None)
+
+    def substitute(self, value_of: Callable[[int], Poly]) -> Poly:
+        parts = []
+        for monomial, c in self.coefficients.items():
+            product = None
+            for name, exponent in monomial:
+                factor = value_of(name) if exponent == 1 else value_of(name) ** exponent
+                product = factor if product is None else product * factor
+            if product is not None:
+                parts.append((c, product))
+        return Poly.combination(parts, self.constant)
+
+    def __add__(self, other: Poly | Rational) -> Poly:
+        other, total = Poly.of(other), self.coefficients.copy()
+        spend(len(total) // 8 + other.cost)
+        for monomial, c in other.coefficients.items():
+            total[monomial] = total[monomial] + c if monomial in total else c
+        return Poly(total)
+
+    def __neg__(self) -> Poly:
+        spend(self.cost)
+        return Poly({monomial: -c for monomial, c in self.coefficients.items()})
+
+    def __sub__(self, other: Poly | Rational) -> Poly:
+        other, total = Poly.of(other), self.coefficients.copy()
+        spend(len(total) // 8 + other.cost)
+        for monomial, c in other.coefficients.items():
+            total[monomial] = total[monomial] - c if monomial in total else -c
+        return Poly(total)
+
+    def __rsub__(self, other: Rational) -> Poly:
+        return -self + other
+
+    def __mul__(self, other: Poly | Rational) -> Poly:
+        if not isinstance(other, Poly):
+            factor = exact(other)
+            spend(self.cost + len(self.coefficients) * cost(factor))
+            return Poly({monomial: factor * c for monomial, c in self.coefficients.items()})
+        work = self.cost * len(other.coefficients) + other.cost * len(self.coefficients)
+        if work >= limits.TERM_PAIRS >> 4:  # below this, neither limit can be reached
+            pairs, bits = len(self.coefficients) * len(other.coefficients), self.bits + other.bits
+            require_bits(bits)
+            small = pairs <= limits.TERM_PAIRS and pairs * bits <= limits.EXPANDED_BITS
+            require(small, "a polynomial product passes the size limit")
+        spend(work)
+        total: dict[Monomial, mpq] = {}
+        for left, a in self.coefficients.items():
+            for right, b in other.coefficients.items():
+                monomial = _monomial_product(left, right)
+                total[monomial] = total[monomial] + a * b if monomial in total else a * b
+        return Poly(total)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: Rational) -> Poly:
+        return self * (1 / exact(divisor))
+
+    def __pow__(self, exponent: int) -> Poly:
+        require(exponent >= 0, "a polynomial has no negative power")
+        if exponent <= 1:
+            return self if exponent else Poly.of(1)
+        half = self ** (exponent // 2)
+        return half * half * self if exponent % 2 else half * half
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Poly) and self.coefficients == other.coefficients
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            # Hashing an mpq takes a modular inverse; its two parts hash far faster.
+            items = self.coefficients.items()
+            self._hash = hash(frozenset([(m, c.numerator, c.denominator) for m, c in items]))
+        return self._hash
+
+    def __repr__(self) -> str:
+        return f"Poly({self.coefficients})"
+
+
+def _monomial_product(left: Monomial, right: Monomial) -> Monomial:
+    if not left or not right:
+        return left or right
+    exponents = dict(left)
+    for name, exponent in right:
+        exponents[name] = exponents.get(name, 0) + exponent
+        require(exponents[name] <= limits.DEGREE, "a monomial's degree passes the limit")
+    return tuple(sorted(exponents.items()))

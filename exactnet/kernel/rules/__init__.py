@@ -1,0 +1,1 @@
+"""The rules by which a certificate proves facts about terms."""

@@ -1,0 +1,200 @@
+"""Proving facts on a whole domain by cutting it into cells and settling each.
+
+A cover is a list of moves in preorder. Each move takes the next open obligation and replaces it
+by those that imply it. The kernel makes the parts, so none can be left out.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from .. import limits
+from ..arithmetic.numbers import bit_size, floor, read_number, require_bits
+from ..arithmetic.polynomial import Poly
+from ..derivative import derivative
+from ..document import read_index, read_integer, read_list, read_tagged, read_text
+from ..errors import Rejected, require
+from ..facts import Domain, Fact, Range, integers
+from ..terms import Terms, variable, variables
+from ..work import cost, part, spend
+from .cell import Cell
+from .enclosure import Encloser
+from .region import Box, Region
+from .sign import check_sign, sign_conditions
+from .table import Table
+
+
+class Obligation(NamedTuple):
+    """That every goal holds at every point of the cell."""
+
+    cell: Cell
+    goals: Sequence[Fact]
+
+    @staticmethod
+    def of(terms: Terms, region: Region, goals: Sequence[Fact]) -> "Obligation":
+        return Obligation(Cell.of(terms, region, [goal.poly for goal in goals]), goals)
+
+    def simplified(self) -> list[Fact]:
+        return _with_polys(self.goals, self.cell.simplified([goal.poly for goal in self.goals]))
+
+
+def check_cover(table: Table, domain: Domain, goals: Sequence[Fact], moves: object) -> None:
+    with part(limits.MOVE_WORK_PER_BYTE):
+        stack = [Obligation.of(table.terms, Box.of(domain), goals)]
+    for number, move in enumerate(read_list(moves)):
+        try:
+            require(stack, "nothing is left to prove")
+            # Each derivative is larger than the last, so slopes draw on one shared allowance.
+            is_slope = read_list(move)[:1] == ["slope"]
+            with nullcontext() if is_slope else part(limits.MOVE_WORK_PER_BYTE):
+                stack += reversed(apply_move(table, stack.pop(), move))
+        except Rejected as error:
+            raise Rejected(f"move {number}: {error}") from None
+    require(not stack, "the cover is cut short")
+
+
+def apply_move(table: Table, obligation: Obligation, move: object) -> list[Obligation]:
+    name, fields = read_tagged(move, _MOVES)
+    rule, field_count = _MOVES[name]
+    return rule(table, obligation, *read_list(fields, field_count))
+
+
+def _cut(table: Table, todo: Obligation, form: object) -> list[Obligation]:
+    """The part where an affine form is negative, then the rest. An empty part is dropped."""
+    return [Obligation(cell, todo.goals) for cell in todo.cell.cut(table.poly(form))]
+
+
+def _divide(table: Table, todo: Obligation, index: object, bases: object) -> list[Obligation]:
+    """Write an integer variable in a mixed base, with a new variable for each lower digit.
+
+    Division with remainder shows that every value of the old variable is reached.
+    """
+    ranges = list(todo.cell.region.ranges)
+    position = read_index(index, len(ranges))
+    require(ranges[position].integer, "only an integer variable has digits")
+    arguments, digits, place = variables(len(ranges)), [], mpq(1)
+    for base in map(read_number, read_list(bases)):
+        require(base >= 1 and base.denominator == 1, "a base is a positive integer")
+        require(len(ranges) < limits.VARIABLES, f"more than {limits.VARIABLES} variables")
+        digits.append((place, variable(len(ranges))))
+        ranges.append(integers(0, base - 1))
+        place *= base
+        require_bits(bit_size(place))
+        spend(cost(place))
+    ranges[position] = integers(*(floor(end / place) for end in ranges[position][:2]))
+    arguments[position] = Poly.combination([(place, variable(position)), *digits])
+    goals = todo.simplified()
+    polys = table.terms.substitute([goal.poly for goal in goals], arguments)
+    return [Obligation.of(table.terms, Box.of(ranges), _with_polys(goals, polys))]
+
+
+def _branch(table: Table, todo: Obligation, which: object, level: object) -> list[Obligation]:
+    """Fix an undecided gate, once its argument is shown to keep to that branch.
+
+    For a floor, `level` is its value. For a ReLU it is 1 for the active branch, or else 0.
+    """
+    cell, k = todo.cell, read_number(level)
+    name = table.poly(which).as_unknown()
+    if name is None or name not in cell.undecided:
+        raise Rejected("expected an undecided gate")
+    gate, z = table.terms.atoms[name].gate, cell.undecided[name][0]
+    if gate == "relu" and k in (0, 1):
+        needs, value = [Fact(">=", z if k else -z)], z * k
+    elif gate == "floor" and k.denominator == 1:
+        needs, value = Range(k, k + 1, high_open=True).facts(z), Poly.of(k)
+    else:
+        raise Rejected("the gate has no such branch")
+    return [
+        Obligation.of(table.terms, cell.region, needs),
+        Obligation(cell.assuming(name, value), todo.goals),
+    ]
+
+
+def _each(table: Table, todo: Obligation) -> list[Obligation]:
+    """Prove the goals one by one."""
+    return [Obligation.of(table.terms, todo.cell.region, [goal]) for goal in todo.simplified()]
+
+
+def _slope(table: Table, todo: Obligation, index: object, rising: object) -> list[Obligation]:
+    """A term that is monotone in a variable is least on a face of the cell's closed box.
+
+    This settles bounds that are attained, where every enclosure is too wide.
+    """
+    (goal,), terms = _single(todo), table.terms
+    require(goal.relation in (">=", ">"), "a slope only shows an inequality")
+    box = [Range(values.low, values.high) for values in todo.cell.region.ranges]
+    position, rises = read_index(index, len(box)), read_integer(rising, 0, 1)
+    slope, conditions = derivative(terms, goal.poly, position)
+    monotone = [*conditions, Fact(">=", slope if rises else -slope)]
+    arguments, face = variables(len(box)), box.copy()
+    end = box[position].low if rises else box[position].high
+    arguments[position], face[position] = Poly.of(end), Range(end, end)
+    on_face = _with_polys([goal], terms.substitute([goal.poly], arguments))
+    return [
+        Obligation.of(terms, Box.of(box), monotone),
+        Obligation.of(terms, Box.of(face), on_face),
+    ]
+
+
+def _run(_: Table, todo: Obligation) -> list[Obligation]:
+    """Every goal has become affine, and its exact range shows it."""
+    for number, goal in enumerate(todo.simplified()):
+        require(todo.cell.shows(goal), f"running the terms does not show goal {number}")
+    return []
+
+
+def _sign(table: Table, todo: Obligation, reasons: object) -> list[Obligation]:
+    """The goal has become a rational function, and Bernstein coefficients show its sign.
+
+    A reason is [tree], or [tree, S, W] for a polynomial S^2 W >= 0, where the tree is for W.
+    """
+    (goal,), ranges = _single(todo), todo.cell.region.ranges
+    conditions = sign_conditions(table.terms, goal, ranges)
+    for condition, reason in zip(conditions, read_list(reasons, len(conditions)), strict=True):
+        if len(read_list(reason)) != 1:
+            root, rest = map(table.poly, read_list(reason, 3)[1:])
+            require(condition.relation == ">=", "a square factor cannot show strictness")
+            require(root * root * rest == condition.poly, "the factors do not multiply back")
+            condition = Fact(">=", rest)
+        check_sign(condition, ranges, read_text(reason[0]))
+    return []
+
+
+def _enclose(
+    table: Table, todo: Obligation, order: object, precision: object, trees: object
+) -> list[Obligation]:
+    """Taylor models show every goal."""
+    goals = todo.simplified()
+    encloser = Encloser(
+        table.terms,
+        todo.cell.region,
+        [goal.poly for goal in goals],
+        read_integer(order, 1, limits.TAYLOR_ORDER),
+        read_integer(precision, 2, limits.PRECISION),
+    )
+    for goal, tree in zip(goals, read_list(trees, len(goals)), strict=True):
+        encloser.check(goal, read_text(tree))
+    return []
+
+
+def _single(todo: Obligation) -> list[Fact]:
+    require(len(todo.goals) == 1, "this move takes one goal at a time")
+    return todo.simplified()
+
+
+def _with_polys(facts: Sequence[Fact], polys: Sequence[Poly]) -> list[Fact]:
+    return [Fact(fact.relation, poly) for fact, poly in zip(facts, polys, strict=True)]
+
+
+_MOVES: dict[str, tuple[Callable[..., list[Obligation]], int]] = {
+    "cut": (_cut, 1),
+    "divide": (_divide, 2),
+    "branch": (_branch, 2),
+    "each": (_each, 0),
+    "slope": (_slope, 2),
+    "run": (_run, 0),
+    "sign": (_sign, 1),
+    "enclose": (_enclose, 3),
+}

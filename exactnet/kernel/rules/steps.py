@@ -1,0 +1,188 @@
+"""Proving facts from facts. Each rule computes its conclusion; none accepts one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from .. import limits
+from ..arithmetic.polynomial import Poly
+from ..document import read_index, read_list, read_tagged
+from ..errors import Rejected, require
+from ..facts import Fact, equal
+from ..work import spend
+from .table import Table
+
+
+class Lemma(NamedTuple):
+    """For all values of the variables, the hypotheses imply the conclusions."""
+
+    hypotheses: Sequence[Fact]
+    conclusions: Sequence[Fact]
+
+
+class Derivation:
+    """A numbered list of facts, each true wherever the first ones, its hypotheses, are."""
+
+    def __init__(
+        self, table: Table, lemmas: Sequence[Lemma], hypotheses: Iterable[Fact], depth: int = 0
+    ) -> None:
+        require(depth <= limits.NESTING, "case splits are nested too deeply")
+        self.table, self.lemmas, self.depth = table, lemmas, depth
+        self.facts = list(hypotheses)
+        self._known = set(self.facts)
+        spend(len(self.facts) // 4)
+
+    def knows(self, fact: Fact) -> bool:
+        if fact.relation == "!=" and any(self.knows(Fact(">", p)) for p in (fact.poly, -fact.poly)):
+            return True
+        return fact in self._known or fact.is_trivial
+
+    def require(self, facts: Iterable[Fact], role: str) -> None:
+        for number, fact in enumerate(facts):
+            require(self.knows(fact), f"{role} {number} has not been derived")
+
+    def fact(self, reference: object) -> Fact:
+        return self.facts[read_index(reference, len(self.facts))]
+
+    def step(self, step: object) -> list[Fact]:
+        name, fields = read_tagged(step, _RULES)
+        rule, field_count = _RULES[name]
+        derived = rule(self, *read_list(fields, field_count))
+        self.facts += derived
+        self._known.update(derived)
+        return derived
+
+    def run(self, steps: object, goals: Iterable[Fact]) -> None:
+        for number, step in enumerate(read_list(steps)):
+            try:
+                self.step(step)
+            except Rejected as error:
+                raise Rejected(f"step {number}: {error}") from None
+        self.require(goals, "goal")
+
+
+def _combine(proof: Derivation, relation: object, summands: object) -> list[Fact]:
+    """Add up summands [multiplier, reference, ...], each the product of all that it lists.
+
+    A summand with a factor that is 0 is 0. The others must be nonnegative for ">=", with one of
+    them positive for ">", and integers for "integer". For "=" there may be no others.
+    """
+    if relation not in (">=", ">", "=", "integer"):
+        raise Rejected("combine cannot derive that relation")
+    parts, positive = [], False
+    for summand in read_list(summands):
+        require(read_list(summand), "a summand starts with its multiplier")
+        part = multiplier = proof.table.poly(summand[0])
+        factors = [proof.fact(reference) for reference in summand[1:]]
+        for factor in factors:
+            part *= factor.poly
+        parts.append(part)
+        kinds, scale = {factor.relation for factor in factors}, multiplier.constant
+        if "=" in kinds:
+            continue
+        require(relation != "=", "an equation only follows from equations")
+        require(multiplier.is_constant, "only an equation may be multiplied by a term")
+        if relation == "integer":
+            require(kinds <= {"integer"} and scale.denominator == 1, "a factor is not an integer")
+        else:
+            require(kinds <= {">=", ">"} and scale >= 0, "a factor may be negative")
+            positive = positive or (kinds <= {">"} and scale > 0)
+    require(relation != ">" or positive, "no summand is strictly positive")
+    return [Fact(str(relation), Poly.sum(parts))]
+
+
+def _square(proof: Derivation, term: object) -> list[Fact]:
+    return [Fact(">=", proof.table.poly(term) ** 2)]
+
+
+def _squeeze(proof: Derivation, term: object) -> list[Fact]:
+    """From p >= 0 and -p >= 0, p = 0."""
+    poly = proof.table.poly(term)
+    proof.require([Fact(">=", poly), Fact(">=", -poly)], "premise")
+    return [Fact("=", poly)]
+
+
+def _round(proof: Derivation, term: object) -> list[Fact]:
+    """A positive integer is at least 1."""
+    poly = proof.table.poly(term)
+    proof.require([Fact(">", poly), Fact("integer", poly)], "premise")
+    return [Fact(">=", poly - 1)]
+
+
+def _gate(proof: Derivation, gate: object, argument: object) -> list[Fact]:
+    """What defines a ReLU, a floor or an inverse, given what is known of its argument."""
+    terms, z = proof.table.terms, proof.table.poly(argument)
+    if gate == "relu":
+        value = terms.relu(z)
+        facts = [Fact(">=", value), Fact(">=", value - z)]
+        if proof.knows(Fact(">=", z)):
+            facts.append(Fact("=", value - z))
+        if proof.knows(Fact(">=", -z)):
+            facts.append(Fact("=", value))
+        return facts
+    if gate == "floor":
+        value = terms.floor(z)
+        return [Fact("integer", value), Fact(">=", z - value), Fact(">", value + 1 - z)]
+    require(gate == "inverse", "this rule takes relu, floor or inverse")
+    proof.require([Fact(">", z)], "premise")
+    return [Fact("=", z * terms.inverse(z) - 1), Fact(">", terms.inverse(z))]
+
+
+def _unfold(proof: Derivation, term: object) -> list[Fact]:
+    """The equation that a product, a polynomial or a root satisfies."""
+    terms, value = proof.table.terms, proof.table.poly(term)
+    name = value.as_unknown()
+    if name is None or name < 0:
+        raise Rejected("expected one gate")
+    gate, arguments, parameter = terms.atoms[name]
+    if gate == "product":
+        return [equal(value, arguments[0] * arguments[1])]
+    if gate == "polynomial":
+        return [equal(value, Poly.sum(c * arguments[0] ** k for k, c in enumerate(parameter) if c))]
+    require(gate == "root", "this rule takes a product, a polynomial or a root")
+    return [equal(value ** int(parameter[0]), terms.relu(arguments[0]))]
+
+
+def _use(proof: Derivation, which: object, arguments: object) -> list[Fact]:
+    """An earlier lemma, with terms in place of its variables."""
+    hypotheses, conclusions = proof.lemmas[read_index(which, len(proof.lemmas))]
+    facts = [*hypotheses, *conclusions]
+    polys = proof.table.terms.substitute([f.poly for f in facts], proof.table.polys(arguments))
+    facts = [Fact(fact.relation, poly) for fact, poly in zip(facts, polys, strict=True)]
+    proof.require(facts[: len(hypotheses)], "hypothesis")
+    return facts[len(hypotheses) :]
+
+
+def _rewrite(proof: Derivation, template: object, left: object, right: object) -> list[Fact]:
+    """A term takes equal values at equal arguments."""
+    table, count = proof.table, len(read_list(left))
+    olds, news = table.polys(left), table.polys(read_list(right, count))
+    proof.require([Fact("=", old - new) for old, new in zip(olds, news, strict=True)], "premise")
+    before, after = (table.terms.substitute([table.poly(template)], a)[0] for a in (olds, news))
+    return [Fact("=", before - after)]
+
+
+def _split(
+    proof: Derivation, term: object, show: object, above: object, below: object
+) -> list[Fact]:
+    """What follows both from p >= 0 and from -p > 0 is true. Nothing else leaves a case."""
+    poly, goals = proof.table.poly(term), proof.table.facts(show)
+    for case, steps in ((Fact(">=", poly), above), (Fact(">", -poly), below)):
+        Derivation(proof.table, proof.lemmas, [*proof.facts, case], proof.depth + 1).run(
+            steps, goals
+        )
+    return goals
+
+
+_RULES: dict[str, tuple[Callable[..., list[Fact]], int]] = {
+    "combine": (_combine, 2),
+    "square": (_square, 1),
+    "squeeze": (_squeeze, 1),
+    "round": (_round, 1),
+    "gate": (_gate, 2),
+    "unfold": (_unfold, 1),
+    "use": (_use, 2),
+    "rewrite": (_rewrite, 3),
+    "split": (_split, 4),
+}

@@ -1,0 +1,78 @@
+"""Reading the terms, facts and ranges that a proof mentions."""
+
+from collections.abc import Sequence
+
+from .. import limits
+from ..arithmetic.numbers import read_number
+from ..arithmetic.polynomial import Poly
+from ..document import read_index, read_integer, read_list, read_tagged
+from ..errors import Rejected, quoted, require
+from ..facts import RELATIONS, Fact, Range
+from ..gates import ARITY
+from ..graph import read_coefficients
+from ..terms import Terms, variable
+
+
+class Table:
+    """The numbered terms of a proof. Naming a term asserts nothing about it."""
+
+    def __init__(self, terms: Terms, nodes: Sequence[Poly]) -> None:
+        self.terms, self._nodes = terms, nodes
+        self.rows: list[Poly] = []
+
+    def add(self, row: object) -> None:
+        """["node", j] is the network's node j. Any other row is a gate with its arguments."""
+        gate, fields = read_tagged(row, ("node", *ARITY))
+        if gate == "node":
+            self.rows.append(self._nodes[read_index(read_list(fields, 1)[0], len(self._nodes))])
+            return
+        has_parameter = gate in ("polynomial", "root", "bits")
+        read_list(fields, ARITY[gate] + has_parameter)
+        parameter = read_coefficients(fields[-1]) if has_parameter else ()
+        if gate in ("root", "bits"):
+            size, *extra = parameter
+            whole = not extra and size.denominator == 1
+            require(whole and 1 <= size <= limits.NUMBER_BITS, f"{gate} takes a positive integer")
+        arguments = [self.poly(field) for field in fields[: ARITY[gate]]]
+        self.rows.append(self.terms.apply(gate, *arguments, parameter=parameter))
+
+    def poly(self, value: object) -> Poly:
+        """A list of summands [coefficient, reference, exponent, reference, exponent, ...]."""
+        parts = []
+        for summand in read_list(value):
+            require(len(read_list(summand)) % 2, "a summand is a coefficient and then pairs")
+            factors = [
+                self._reference(reference) ** read_integer(exponent, 1, limits.DEGREE)
+                for reference, exponent in zip(summand[1::2], summand[2::2], strict=True)
+            ]
+            part = factors.pop() if factors else Poly.of(1)
+            for factor in factors:
+                part *= factor
+            parts.append((read_number(summand[0]), part))
+        return Poly.combination(parts)
+
+    def polys(self, value: object) -> list[Poly]:
+        return [self.poly(item) for item in read_list(value)]
+
+    def facts(self, value: object) -> list[Fact]:
+        tagged = [read_tagged(item, RELATIONS) for item in read_list(value)]
+        return [Fact(relation, self.poly(*read_list(rest, 1))) for relation, rest in tagged]
+
+    def _reference(self, reference: object) -> Poly:
+        """A row's number, or "x3" for variable 3."""
+        if not isinstance(reference, str):
+            return self.rows[read_index(reference, len(self.rows))]
+        digits = reference[1:]
+        if not (reference[:1] == "x" and digits.isascii() and digits.isdigit() and len(digits) < 6):
+            raise Rejected(f"{quoted(reference)} is not a variable")
+        return variable(int(digits))
+
+
+def read_domain(value: object) -> list[Range]:
+    """Closed ranges, each ["real", low, high] or ["integer", low, high]."""
+    domain = []
+    for item in read_list(value):
+        kind, ends = read_tagged(item, ("real", "integer"))
+        low, high = map(read_number, read_list(ends, 2))
+        domain.append(Range(low, high, integer=kind == "integer"))
+    return domain

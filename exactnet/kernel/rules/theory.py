@@ -1,0 +1,37 @@
+"""The lemmas of one certificate. A lemma gets in only through `add`, which replays its proof."""
+
+from collections.abc import Iterable, Sequence
+
+from ..document import read_object
+from ..errors import require
+from ..facts import Fact, domain_facts
+from .cover import check_cover
+from .steps import Derivation, Lemma
+from .table import Table, read_domain
+
+
+class Theory:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._lemmas: list[Lemma] = []
+
+    def add(self, lemma: object) -> None:
+        if isinstance(lemma, dict) and "cover" in lemma:
+            fields = read_object(lemma, ("domain", "show", "cover"))
+            domain, goals = read_domain(fields["domain"]), self.table.facts(fields["show"])
+            check_cover(self.table, domain, goals, fields["cover"])
+            hypotheses = domain_facts(domain)
+        else:
+            fields = read_object(lemma, ("assume", "show", "steps"))
+            hypotheses, goals = self.table.facts(fields["assume"]), self.table.facts(fields["show"])
+            Derivation(self.table, self._lemmas, hypotheses).run(fields["steps"], goals)
+        self._lemmas.append(Lemma(hypotheses, goals))
+
+    def require(self, hypotheses: Sequence[Fact], goals: Iterable[Fact], what: str) -> None:
+        """Each goal must be concluded by a lemma that assumes no more than `hypotheses`."""
+        allowed, known = set(hypotheses), list(hypotheses)
+        for lemma in self._lemmas:
+            if allowed.issuperset(lemma.hypotheses):
+                known += lemma.conclusions
+        facts = Derivation(self.table, (), known)
+        require(all(map(facts.knows, goals)), f"no lemma proves {what}")

@@ -1,1 +1,0 @@
-"""Tactics that follow the structure of one family of constructions."""
