@@ -4,7 +4,7 @@ from functools import reduce
 
 from gmpy2 import mpq
 
-from ..kernel import limits
+from ..kernel import functions, limits
 from ..kernel.arithmetic.numbers import ONE, ZERO, power, require_bits
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import require
@@ -55,7 +55,7 @@ class Operations:
             case "log":
                 self._require_factors_nonzero(z)
                 self.defined[Fact(">", z)] = None
-        return terms.apply(name, z)
+        return functions.FUNCTIONS[name].formula(terms, z)
 
     def _inverse(self, z: Poly) -> Poly:
         self._require_factors_nonzero(z)

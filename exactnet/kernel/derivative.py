@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from .arithmetic.numbers import ONE, ZERO
+from .arithmetic.numbers import ONE
 from .arithmetic.polynomial import Poly
 from .errors import Rejected
 from .facts import Fact
+from .gates import GATES
 from .terms import Terms
 
 
@@ -20,17 +21,20 @@ def derivative(terms: Terms, poly: Poly, index: int) -> tuple[Poly, list[Fact]]:
     slopes = {-1 - other: Poly.of(int(other == index)) for other in indices}
     conditions = []
     for name in atoms:
-        gate, arguments, _ = terms.atoms[name]
+        gate, arguments, parameter = terms.atoms[name]
         inner = [_chain(terms, argument, slopes.__getitem__) for argument in arguments]
         if gate == "pi":
             slopes[name] = Poly.of(0)
         elif gate == "product":
             left, right = arguments
             slopes[name] = terms.product(inner[0], right) + terms.product(left, inner[1])
+        elif (rule := GATES[gate].derivative) is not None:
+            outer = rule(terms, arguments[0], Poly.unknown(name), parameter)
+            slopes[name] = terms.product(outer, inner[0])
         else:
-            slopes[name] = terms.product(_outer(terms, name), inner[0])
-        if gate in ("inverse", "log"):
-            conditions.append(Fact("!=" if gate == "inverse" else ">", arguments[0]))
+            raise Rejected(f"the gate {gate} has no derivative")
+        if (relation := GATES[gate].domain) is not None:
+            conditions.append(Fact(relation, arguments[0]))
     return _chain(terms, poly, slopes.__getitem__), conditions
 
 
@@ -41,30 +45,3 @@ def _chain(terms: Terms, poly: Poly, slope_of: Callable[[int], Poly]) -> Poly:
             lowered = tuple((n, e - (n == name)) for n, e in monomial if (n, e) != (name, 1))
             parts.append((c * exponent, terms.product(Poly({lowered: ONE}), slope_of(name))))
     return Poly.combination(parts)
-
-
-def _outer(terms: Terms, name: int) -> Poly:
-    """The derivative of an atom's gate, at the atom's argument."""
-    gate, (z, *_), parameter = terms.atoms[name]
-    value, square = Poly.unknown(name), (ZERO, ZERO, ONE)
-    match gate:
-        case "relu":  # 1 where z > 0, and 0 elsewhere
-            return 1 - terms.relu(1 + terms.floor(-value))
-        case "polynomial":
-            return terms.polynomial([k * c for k, c in enumerate(parameter)][1:], z)
-        case "inverse":
-            return -terms.polynomial(square, value)
-        case "root":
-            return terms.product(value, terms.inverse(z)) / parameter[0]
-        case "exp":
-            return value
-        case "log":
-            return terms.inverse(z)
-        case "sin":
-            return terms.apply("cos", z)
-        case "cos":
-            return -terms.apply("sin", z)
-        case "erf":
-            bell = terms.apply("exp", -terms.polynomial(square, z))
-            return 2 * terms.product(bell, terms.inverse(terms.root(terms.apply("pi"))))
-    raise Rejected(f"the gate {gate} has no derivative")

@@ -10,7 +10,7 @@ from .arithmetic.interval import Interval
 from .arithmetic.numbers import bit_size, floor, power
 from .arithmetic.polynomial import Poly
 from .errors import require
-from .gates import Parameter, enclosed_value, exact_value, read_bits
+from .gates import GateName, Parameter, enclosed_value, exact_value, read_bits
 from .terms import Terms
 from .work import cost, spend
 
@@ -69,7 +69,9 @@ def _power(value: Any, exponent: int) -> Any:
     return value**exponent if isinstance(value, Interval) else power(value, exponent)
 
 
-def _exact(gate: str, row: tuple[Any, ...], parameter: Parameter, precision: int) -> mpq | None:
+def _exact(
+    gate: GateName, row: tuple[Any, ...], parameter: Parameter, precision: int
+) -> mpq | None:
     """Each polynomial stage multiplies a number's length, so long ones are enclosed instead."""
     if Interval in map(type, row):
         return None
@@ -79,6 +81,6 @@ def _exact(gate: str, row: tuple[Any, ...], parameter: Parameter, precision: int
     return exact_value(gate, row, parameter)
 
 
-def _enclosed(gate: str, row: tuple[Any, ...], parameter: Parameter, precision: int) -> Any:
+def _enclosed(gate: GateName, row: tuple[Any, ...], parameter: Parameter, precision: int) -> Any:
     result = enclosed_value(gate, [Interval.of(value) for value in row], parameter, precision)
     return result.low if result.low == result.high else result

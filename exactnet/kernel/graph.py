@@ -14,9 +14,13 @@ from . import limits
 from .arithmetic.numbers import ZERO, bit_size, read_number, write_number
 from .document import read_index, read_integer, read_list, read_object, read_tagged, write_json
 from .errors import Rejected, require
+from .functions import FUNCTIONS
 from .work import spend
 
-ACTIVATIONS = ("identity", "relu", "floor", "ceil", "trunc", "rational", "product")
+ACTIVATIONS = (
+    *("identity", "rational", "product"),
+    *(name for name, function in FUNCTIONS.items() if function.arity == 1),
+)
 
 
 class Node(NamedTuple):

@@ -12,6 +12,7 @@ BERNSTEIN_COEFFICIENTS = 2**18
 TAYLOR_ORDER = 60
 PRECISION = 2**14
 EXP_ARGUMENT = 2**16
+ERFC_ARGUMENT = 2**8  # past it, erfc is only known to be small
 NESTING = 100  # of case splits
 TERMS = 2**22  # gate applications alive in one replay
 PIECES = 2**18

@@ -7,6 +7,7 @@ from .arithmetic.numbers import require_bits
 from .arithmetic.polynomial import Poly
 from .errors import require
 from .facts import Fact
+from .functions import FUNCTIONS
 from .graph import Graph, Node
 from .terms import Terms
 
@@ -14,7 +15,7 @@ from .terms import Terms
 class Lowered(NamedTuple):
     outputs: list[Poly]
     values: list[Poly]  # of every node
-    defined: list[Fact]  # that no node divides by zero
+    defined: list[Fact]  # that every node's argument is in its activation's domain
 
 
 def lower(terms: Terms, graph: Graph, arguments: Sequence[Poly]) -> Lowered:
@@ -35,18 +36,13 @@ def lower(terms: Terms, graph: Graph, arguments: Sequence[Poly]) -> Lowered:
 
 
 def activate(terms: Terms, node: Node, z: Poly, defined: list[Fact]) -> Poly:
-    """The node's activation at z. A divisor's fact is added to `defined`."""
-    match node.activation:
-        case "relu":
-            return terms.relu(z)
-        case "floor":
-            return terms.floor(z)
-        case "ceil":
-            return -terms.floor(-z)
-        case "trunc":
-            return terms.floor(terms.relu(z)) - terms.floor(terms.relu(-z))
-        case "rational":
-            divisor = terms.polynomial(node.denominator, z)
-            defined.append(Fact("!=", divisor))
-            return terms.product(terms.polynomial(node.numerator, z), terms.inverse(divisor))
-    return z
+    """The node's activation at z. The facts under which it is defined are added to `defined`."""
+    if node.activation == "identity":
+        return z
+    if node.activation == "rational":
+        divisor = terms.polynomial(node.denominator, z)
+        defined.append(Fact("!=", divisor))
+        return terms.product(terms.polynomial(node.numerator, z), terms.inverse(divisor))
+    function = FUNCTIONS[node.activation]
+    defined += function.domain(terms, z)
+    return function.formula(terms, z)

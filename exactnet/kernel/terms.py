@@ -14,7 +14,7 @@ from . import limits
 from .arithmetic.numbers import require_bits
 from .arithmetic.polynomial import Poly
 from .errors import require
-from .gates import Parameter, exact_value
+from .gates import GateName, Parameter, exact_value
 from .work import cost, spend
 
 
@@ -27,7 +27,7 @@ def variables(count: int) -> list[Poly]:
 
 
 class Atom(NamedTuple):
-    gate: str
+    gate: GateName
     arguments: tuple[Poly, ...]
     parameter: Parameter
 
@@ -38,7 +38,7 @@ class Terms:
         self.reads: list[tuple[int, ...]] = []  # the unknowns in each atom's arguments
         self._names: dict[Atom, int] = {}
 
-    def apply(self, gate: str, *arguments: Poly, parameter: Parameter = ()) -> Poly:
+    def apply(self, gate: GateName, *arguments: Poly, parameter: Parameter = ()) -> Poly:
         """The term gate(arguments). Rational constants are worked out at once."""
         if gate == "product" and (arguments[0].is_constant or arguments[1].is_constant):
             return arguments[0] * arguments[1]

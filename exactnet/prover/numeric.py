@@ -82,7 +82,9 @@ def _gate(context: Any, gate: str, z: list[Any], highest_first: list[Any]) -> An
             return context.const_pi()
         case "floor" | "bits":
             return None
-    return getattr(context, gate)(z[0])
+        case "sigmoid":
+            return 1 / (1 + context.exp(-z[0]))
+    return getattr(context, gate)(z[0])  # MPFR has the others under the same names
 
 
 def looks_monotone(value: Approximate, start: Sequence[mpq], index: int, end: mpq) -> bool:

@@ -18,19 +18,27 @@ from exactnet.kernel.derivative import derivative
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.facts import Range, reals
-from exactnet.kernel.gates import enclosed_value
+from exactnet.kernel.gates import GATES, enclosed_value, taylor_series
 from exactnet.kernel.lowering import lower
 from exactnet.kernel.rules import cell
 from exactnet.kernel.rules.enclosure import Encloser
 from exactnet.kernel.rules.integral import absolute_integral
 from exactnet.kernel.rules.region import Box
-from exactnet.kernel.series import series
 from exactnet.kernel.terms import Terms, variable, variables
 
-from .reference import SLACK, Rows, approximately, expect, gate_value, samples, some_points
+from .reference import (
+    SLACK,
+    Rows,
+    approximately,
+    expect,
+    gate_value,
+    samples,
+    smooth_gate,
+    some_points,
+)
 from .solver import real, satisfiable
 
-SMOOTH = ("exp", "log", "sin", "cos", "erf", "inverse", "root")
+SMOOTH = tuple(name for name, record in GATES.items() if record.series)
 PRECISIONS = (2, 3, 5, 10, 53, 200)
 
 
@@ -248,8 +256,8 @@ def gate_enclosures(rng):
 
 def taylor_coefficients(rng):
     gate, x = rng.choice(SMOOTH), mpq(rng.randint(1, 20), 7)
-    found = series(gate, (mpq(3),), Interval.of(x), 6, rng.choice(PRECISIONS))
-    f = {"inverse": lambda z: 1 / z, "root": mpmath.cbrt}.get(gate) or getattr(mpmath, gate)
+    found = taylor_series(gate, (mpq(3),), Interval.of(x), 6, rng.choice(PRECISIONS))
+    f = smooth_gate(gate)
     k = rng.randrange(6)
     wanted = approximately(lambda z: mpmath.diff(f, z, k), fraction(x)) / math.factorial(k)
     expect(len(found) == 6 and inside(wanted, found[k]), gate, x, k)

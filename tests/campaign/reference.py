@@ -12,7 +12,7 @@ import mpmath
 
 BITS = 500
 SLACK = Fraction(1, 2**400)  # above the error of mpmath, and below any margin that is tested
-_RATIONAL_AT = {"exp": (0, 1), "log": (1, 0), "sin": (0, 0), "cos": (0, 1), "erf": (0, 0)}
+_RATIONAL_AT = {"exp": (0, 1), "log": (1, 0), "cos": (0, 1), "erfc": (0, 1), "sigmoid": (0, "1/2")}
 
 
 class Fault(Exception):
@@ -39,6 +39,11 @@ def approximately(function, *arguments):
     return Rounded((-1) ** sign * int(mantissa) * Fraction(2) ** int(max(exponent, -(10**6))))
 
 
+def smooth_gate(name):
+    """The gate as a function of an mpmath number. A root is a cube root."""
+    return {"inverse": lambda z: 1 / z, "root": mpmath.cbrt}.get(name) or getattr(mpmath, name)
+
+
 def smooth(name, z):
     point, value = _RATIONAL_AT.get(name, (0, 0))
     return Fraction(value) if z == point else approximately(getattr(mpmath, name), z)
@@ -48,6 +53,41 @@ def root(z, degree):
     near = approximately(lambda z: mpmath.root(z, degree), z)
     guess = near.limit_denominator(2**64)
     return guess if degree < 1000 and guess**degree == z else near
+
+
+def _oracle(function, is_defined=lambda z: True):
+    return lambda z: approximately(function, z), is_defined
+
+
+# For each function: its value at Fractions, and whether it is defined at a first argument.
+FUNCTION_ORACLES = {
+    **{
+        name: (function, lambda z: True)
+        for name, function in {
+            "relu": lambda z: max(z, Fraction(0)),
+            "abs": abs,
+            "sign": lambda z: Fraction((z > 0) - (z < 0)),
+            "clamp": lambda z, low, high: min(max(z, low), high),
+            "floor": lambda z: Fraction(math.floor(z)),
+            "ceil": lambda z: Fraction(math.ceil(z)),
+            "trunc": lambda z: Fraction(math.trunc(z)),
+            "round": lambda z: Fraction(round(z)),
+        }.items()
+    },
+    **{
+        name: _oracle(getattr(mpmath, name))
+        for name in "exp expm1 sin cos tan atan sinh cosh tanh erf erfc sigmoid".split()  # noqa: SIM905
+    },
+    "exp2": _oracle(lambda z: 2**z),
+    "softplus": _oracle(lambda z: mpmath.log1p(mpmath.exp(z))),
+    "sqrt": _oracle(mpmath.sqrt, lambda z: z >= 0),
+    "log": _oracle(mpmath.log, lambda z: z > 0),
+    "log2": _oracle(lambda z: mpmath.log(z, 2), lambda z: z > 0),
+    "log10": _oracle(mpmath.log10, lambda z: z > 0),
+    "log1p": _oracle(mpmath.log1p, lambda z: z > -1),
+    "asin": _oracle(mpmath.asin, lambda z: abs(z) <= 1),
+    "acos": _oracle(mpmath.acos, lambda z: abs(z) <= 1),
+}
 
 
 def number(text):

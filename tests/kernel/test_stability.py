@@ -69,7 +69,7 @@ def intervals():
     ranges = [Interval(mpq(low), mpq(high)) for low, high in ranges]
     cap = Interval.of(-(2**16))
     return [
-        [interval.wave("sin", z, 8) for z in ranges],
+        [interval.sin(z, 8) for z in ranges],
         [interval.exp(Interval.of(mpq(k, 7)), 8) for k in range(20, 60)],
         interval.exp(cap, 8).low > 0,
     ]

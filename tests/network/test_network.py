@@ -130,7 +130,7 @@ def test_a_network_and_its_graph_cannot_drift_apart():
         (lambda g: g.add_edge("x", "y"), "node 'y': the edge from 'x' has no weight"),
         (lambda g: g.add_edge("x", "y", weight=float("nan")), "from 'x': nan is not a finite"),
         (lambda g: g.add_edge("up", "x", weight=1), "leads into an input"),
-        (lambda g: g.add_node("up", activation="tanh"), "unknown activation 'tanh'"),
+        (lambda g: g.add_node("up", activation="swish"), "unknown activation 'swish'"),
         (lambda g: g.add_node("new"), "node 'new': no activation"),
         (lambda g: g.add_node("new", activation="input"), "does not list it"),
         (lambda g: g.add_node("x", activation="relu"), "input 'x' has the activation"),

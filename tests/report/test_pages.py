@@ -33,7 +33,9 @@ def test_every_result_and_cited_theorem_has_its_notes():
     assert notes["results"].keys() == {*CATALOG, "error"}
     assert notes["theorems"].keys() <= theorem_proofs().keys()
     modules = [value for name, value in vars(theorems).items() if not name.startswith("_")]
-    assert {module.NAME for module in modules if hasattr(module, "NAME")} == notes["theorems"].keys()
+    assert {module.NAME for module in modules if hasattr(module, "NAME")} == notes[
+        "theorems"
+    ].keys()
 
 
 def test_all_our_prose_is_well_formed():

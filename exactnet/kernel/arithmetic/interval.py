@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -123,17 +124,41 @@ def erf(z: Interval, precision: int) -> Interval:
     return Interval(mpq(down.erf(low)), mpq(up.erf(high)))
 
 
-def wave(name: str, z: Interval, precision: int) -> Interval:
-    """sin or cos. A second derivative of at most 1 keeps it within width^2/8 of its chord."""
+def erfc(z: Interval, precision: int) -> Interval:
+    cap = mpq(limits.ERFC_ARGUMENT)
+    down, up = directed(precision)
+    low, high = _floats(Interval(min(z.low, cap), min(z.high, cap)), precision)
+    return Interval(ZERO if z.high > cap else mpq(down.erfc(high)), mpq(up.erfc(low)))
+
+
+def atan(z: Interval, precision: int) -> Interval:
+    down, up = directed(precision)
+    low, high = _floats(z, precision)
+    return Interval(mpq(down.atan(low)), mpq(up.atan(high)))
+
+
+def sigmoid(z: Interval, precision: int) -> Interval:
+    """1 / (1 + exp(-z)), which rises, and is below its value at -cap wherever exp is capped."""
+    cap = mpq(limits.EXP_ARGUMENT)
+    rising = (1 + exp(Interval(min(-z.high, cap), min(-z.low, cap)), precision)).rounded(precision)
+    return Interval(ZERO if z.low < -cap else 1 / rising.high, 1 / rising.low).rounded(precision)
+
+
+def sin(z: Interval, precision: int) -> Interval:
+    return _wave(gmpy2.context.sin, z, precision)
+
+
+def cos(z: Interval, precision: int) -> Interval:
+    return _wave(gmpy2.context.cos, z, precision)
+
+
+def _wave(wave: Callable[[gmpy2.context, mpfr], mpfr], z: Interval, precision: int) -> Interval:
+    """A second derivative of at most 1 keeps a wave within width^2/8 of its chord."""
     whole = Interval(-ONE, ONE)
     if z.width > 4 or abs(z).high > two_to(precision):
         return whole
     ends = _floats(z, precision)
-    values = [
-        mpq(context.sin(end) if name == "sin" else context.cos(end))
-        for end in ends
-        for context in directed(precision)
-    ]
+    values = [mpq(wave(context, end)) for end in ends for context in directed(precision)]
     sag = (mpq(ends[1]) - mpq(ends[0])) ** 2 / 8
     return Interval(min(values) - sag, max(values) + sag).meet(whole)
 

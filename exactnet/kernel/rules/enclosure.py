@@ -12,8 +12,7 @@ from ..arithmetic.polynomial import Poly
 from ..arithmetic.taylor import DEGREE_MASK, Arithmetic, Model, key_of
 from ..errors import require
 from ..facts import Fact, Range, reals
-from ..gates import Parameter, enclosed_value
-from ..series import series
+from ..gates import GateName, Parameter, enclosed_value, taylor_series
 from ..terms import Terms, variable
 from .region import Region
 
@@ -104,7 +103,7 @@ class Encloser:
             return z if z.width else z.rounded(self.precision)
         return z.rounded(min(32 + floor(abs(z).high / z.width).bit_length(), self.precision))
 
-    def _gate(self, gate: str, arguments: list[Enclosure], parameter: Parameter) -> Enclosure:
+    def _gate(self, gate: GateName, arguments: list[Enclosure], parameter: Parameter) -> Enclosure:
         ranges = [argument.values for argument in arguments]
         if gate == "polynomial":
             z, depth = self._coarse(ranges[0]), _RANGE_DEPTH * (len(parameter) <= _SHARP_LENGTH)
@@ -117,7 +116,9 @@ class Encloser:
             return Enclosure(flat, values)
         return Enclosure(model, values.meet(self.arithmetic.values(model)))
 
-    def _model(self, gate: str, arguments: list[Enclosure], parameter: Parameter) -> Model | None:
+    def _model(
+        self, gate: GateName, arguments: list[Enclosure], parameter: Parameter
+    ) -> Model | None:
         if gate == "pi":
             return None
         arithmetic, (model, z) = self.arithmetic, arguments[0]
@@ -140,8 +141,8 @@ class Encloser:
             row, scale = shifted(parameter, z.middle, half)
             return arithmetic.horner([Interval.of(mpq(c, scale)) for c in row], s)
         order = arithmetic.order
-        at_middle = series(gate, parameter, Interval.of(z.middle), order + 1, self.precision)
-        last = series(gate, parameter, z, order + 2, self.precision)[-1]
+        at_middle = taylor_series(gate, parameter, Interval.of(z.middle), order + 1, self.precision)
+        last = taylor_series(gate, parameter, z, order + 2, self.precision)[-1]
         coefficients = [c * power(half, k) for k, c in enumerate(at_middle)]
         lagrange = abs(last).high * power(half, order + 1)
         coefficients[0] += Interval(-lagrange, lagrange)

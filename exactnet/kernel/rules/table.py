@@ -1,6 +1,7 @@
 """Reading the terms, facts and ranges that a proof mentions."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from .. import limits
 from ..arithmetic.numbers import read_number
@@ -8,7 +9,7 @@ from ..arithmetic.polynomial import Poly
 from ..document import read_index, read_integer, read_list, read_tagged
 from ..errors import Rejected, quoted, require
 from ..facts import RELATIONS, Fact, Range
-from ..gates import ARITY
+from ..gates import GATES, GateName
 from ..graph import read_coefficients
 from ..terms import Terms, variable
 
@@ -22,18 +23,19 @@ class Table:
 
     def add(self, row: object) -> None:
         """["node", j] is the network's node j. Any other row is a gate with its arguments."""
-        gate, fields = read_tagged(row, ("node", *ARITY))
-        if gate == "node":
+        tag, fields = read_tagged(row, ("node", *GATES))
+        if tag == "node":
             self.rows.append(self._nodes[read_index(read_list(fields, 1)[0], len(self._nodes))])
             return
-        has_parameter = gate in ("polynomial", "root", "bits")
-        read_list(fields, ARITY[gate] + has_parameter)
-        parameter = read_coefficients(fields[-1]) if has_parameter else ()
-        if gate in ("root", "bits"):
+        gate = cast(GateName, tag)
+        arity, kind = GATES[gate].arity, GATES[gate].parameter
+        read_list(fields, arity + 1 if kind else arity)
+        parameter = read_coefficients(fields[-1]) if kind else ()
+        if kind == "count":
             size, *extra = parameter
             whole = not extra and size.denominator == 1
             require(whole and 1 <= size <= limits.NUMBER_BITS, f"{gate} takes a positive integer")
-        arguments = [self.poly(field) for field in fields[: ARITY[gate]]]
+        arguments = [self.poly(field) for field in fields[:arity]]
         self.rows.append(self.terms.apply(gate, *arguments, parameter=parameter))
 
     def poly(self, value: object) -> Poly:
