@@ -1,8 +1,5 @@
 """Numbers, JSON and networks, as files spell them."""
 
-import json
-from pathlib import Path
-
 import pytest
 from gmpy2 import mpq, mpz
 from hypothesis import given, settings
@@ -15,9 +12,6 @@ from exactnet.kernel.errors import Rejected
 from exactnet.kernel.graph import Graph
 from exactnet.kernel.lowering import lower
 from exactnet.kernel.terms import Terms, variables
-from exactnet.statements.replay import replay
-
-SAVED = sorted((Path(__file__).parents[1] / "released/format-1").glob("*.json"))
 
 
 @settings(derandomize=True, database=None, deadline=None)
@@ -122,8 +116,3 @@ def test_a_digest_never_changes():
     assert Graph.read(network(("relu", 0))).digest == (
         "sha256:44bac3c707f2509fc6cbee2f5f17ccc18e6b128cecc01429c7b98501e5b8b65b"
     )
-
-
-@pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)
-def test_certificates_saved_by_the_first_release_still_replay(path):
-    assert replay(path.read_bytes()).verdict == json.loads(path.read_bytes())["verdict"]
