@@ -21,6 +21,11 @@ def write_point(point: Iterable[mpq]) -> list[str]:
     return [write_number(x) for x in point]
 
 
+def _forget_rows(row_of: dict[Any, int], first: int) -> None:
+    while row_of and next(reversed(row_of.values())) >= first:
+        row_of.popitem()
+
+
 class Proof:
     def __init__(self, terms: Terms) -> None:
         self.terms, self.table = terms, Table(terms, ())
@@ -32,6 +37,7 @@ class Proof:
         self._row_of: dict[int, int] = {}
         self._nodes: Sequence[Poly] = ()
         self._node_of: dict[int, int] = {}
+        self._named: dict[Poly, int] = {}
 
     def name_nodes(self, nodes: Sequence[Poly]) -> None:
         """From now on, an atom that is a node of the network is written as that node's number."""
@@ -54,6 +60,15 @@ class Proof:
                 self._add_row(name)
         return self._summands(poly)
 
+    def named(self, poly: Poly) -> int:
+        """The number of a row that holds the term, so that it is written and read only once."""
+        row = self._named.get(poly)
+        if row is None:
+            self._rows.append(["term", self.poly(poly)])
+            row = self._named[poly] = len(self.table.rows)
+            self.table.rows.append(poly)
+        return row
+
     def polys(self, polys: Iterable[Poly]) -> Json:
         return [self.poly(poly) for poly in polys]
 
@@ -67,7 +82,7 @@ class Proof:
         return len(self.lemmas) - 1
 
     def add_steps(self, lemma: Lemma, steps: Json) -> int:
-        assume, show = map(self.facts, lemma)
+        assume, show = ([[f.relation, self.named(f.poly)] for f in facts] for facts in lemma)
         self._written.append({"assume": assume, "show": show, "steps": steps})
         self.lemmas.append(lemma)
         return len(self.lemmas) - 1
@@ -90,8 +105,8 @@ class Proof:
         except Exception:
             del self._rows[rows:], self.table.rows[rows:]
             del self.lemmas[lemmas:], self._written[lemmas:]
-            while len(self._row_of) > rows:
-                self._row_of.popitem()
+            _forget_rows(self._row_of, rows)
+            _forget_rows(self._named, rows)
             self.data = data
             raise
 

@@ -131,6 +131,8 @@ class Rows:
         self.rows, self.point, self.exact, self._values = rows, point, True, {}
 
     def poly(self, summands):
+        if isinstance(summands, int):
+            return self._value(summands)
         total = Fraction(0)
         for coefficient, *rest in summands:
             pairs = zip(rest[::2], rest[1::2], strict=True)
@@ -143,7 +145,8 @@ class Rows:
         if reference not in self._values:
             gate, *fields = self.rows[reference]
             parameter = fields.pop() if gate in ("polynomial", "root", "bits") else []
-            value = gate_value(gate, list(map(self.poly, fields)), list(map(number, parameter)))
+            arguments, parameter = list(map(self.poly, fields)), list(map(number, parameter))
+            value = arguments[0] if gate == "term" else gate_value(gate, arguments, parameter)
             self.exact &= not isinstance(value, Rounded)
             self._values[reference] = value
         return self._values[reference]

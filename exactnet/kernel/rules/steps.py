@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from math import prod
 from typing import NamedTuple
 
 from .. import limits
+from ..arithmetic.numbers import ONE
 from ..arithmetic.polynomial import Poly
 from ..document import read_index, read_list, read_tagged
 from ..errors import Rejected, require
@@ -40,7 +42,15 @@ class Derivation:
 
     def require(self, facts: Iterable[Fact], role: str) -> None:
         for number, fact in enumerate(facts):
-            require(self.knows(fact), f"{role} {number} has not been derived")
+            if not self.knows(fact):
+                raise Rejected(f"{role} {number} has not been derived")
+
+    def assuming(self, fact: Fact) -> Derivation:
+        """A case of a split: the facts so far, and then this one."""
+        case = Derivation(self.table, self.lemmas, (), self.depth + 1)
+        spend(len(self.facts) // 4)
+        case.facts, case._known = [*self.facts, fact], self._known | {fact}
+        return case
 
     def fact(self, reference: object) -> Fact:
         return self.facts[read_index(reference, len(self.facts))]
@@ -73,12 +83,13 @@ def _combine(proof: Derivation, relation: object, summands: object) -> list[Fact
     parts, positive = [], False
     for summand in read_list(summands):
         require(read_list(summand), "a summand starts with its multiplier")
-        part = multiplier = proof.table.poly(summand[0])
+        multiplier = proof.table.poly(summand[0])
         factors = [proof.fact(reference) for reference in summand[1:]]
-        for factor in factors:
-            part *= factor.poly
-        parts.append(part)
         kinds, scale = {factor.relation for factor in factors}, multiplier.constant
+        if len(factors) == 1 and multiplier.is_constant:  # the usual case, in one pass
+            parts.append((scale, factors[0].poly))
+        else:
+            parts.append((ONE, prod((factor.poly for factor in factors), start=multiplier)))
         if "=" in kinds:
             continue
         require(relation != "=", "an equation only follows from equations")
@@ -89,7 +100,7 @@ def _combine(proof: Derivation, relation: object, summands: object) -> list[Fact
             require(kinds <= {">=", ">"} and scale >= 0, "a factor may be negative")
             positive = positive or (kinds <= {">"} and scale > 0)
     require(relation != ">" or positive, "no summand is strictly positive")
-    return [Fact(str(relation), Poly.sum(parts))]
+    return [Fact(str(relation), Poly.combination(parts))]
 
 
 def _square(proof: Derivation, term: object) -> list[Fact]:
@@ -148,8 +159,11 @@ def _use(proof: Derivation, which: object, arguments: object) -> list[Fact]:
     """An earlier lemma, with terms in place of its variables."""
     hypotheses, conclusions = proof.lemmas[read_index(which, len(proof.lemmas))]
     facts = [*hypotheses, *conclusions]
-    polys = proof.table.terms.substitute([f.poly for f in facts], proof.table.polys(arguments))
-    facts = [Fact(fact.relation, poly) for fact, poly in zip(facts, polys, strict=True)]
+    if read_list(arguments):
+        polys = proof.table.terms.substitute([f.poly for f in facts], proof.table.polys(arguments))
+        facts = [Fact(fact.relation, poly) for fact, poly in zip(facts, polys, strict=True)]
+    else:
+        spend(sum(fact.poly.cost for fact in facts) // 8)
     proof.require(facts[: len(hypotheses)], "hypothesis")
     return facts[len(hypotheses) :]
 
@@ -169,9 +183,7 @@ def _split(
     """What follows both from p >= 0 and from -p > 0 is true. Nothing else leaves a case."""
     poly, goals = proof.table.poly(term), proof.table.facts(show)
     for case, steps in ((Fact(">=", poly), above), (Fact(">", -poly), below)):
-        Derivation(proof.table, proof.lemmas, [*proof.facts, case], proof.depth + 1).run(
-            steps, goals
-        )
+        proof.assuming(case).run(steps, goals)
     return goals
 
 

@@ -12,6 +12,7 @@ from ..facts import RELATIONS, Fact, Range
 from ..gates import GATES, GateName
 from ..graph import read_coefficients
 from ..terms import Terms, variable
+from ..work import spend
 
 
 class Table:
@@ -22,8 +23,11 @@ class Table:
         self.rows: list[Poly] = []
 
     def add(self, row: object) -> None:
-        """["node", j] is the network's node j. Any other row is a gate with its arguments."""
-        tag, fields = read_tagged(row, ("node", *GATES))
+        """["node", j] is the network's node j, and ["term", p] is p. Other rows are gates."""
+        tag, fields = read_tagged(row, ("term", "node", *GATES))
+        if tag == "term":
+            self.rows.append(self.poly(*read_list(fields, 1)))
+            return
         if tag == "node":
             self.rows.append(self._nodes[read_index(read_list(fields, 1)[0], len(self._nodes))])
             return
@@ -39,7 +43,11 @@ class Table:
         self.rows.append(self.terms.apply(gate, *arguments, parameter=parameter))
 
     def poly(self, value: object) -> Poly:
-        """A list of summands [coefficient, reference, exponent, reference, exponent, ...]."""
+        """A row's number, or summands [coefficient, reference, exponent, reference, ...]."""
+        if type(value) is int:
+            row = self.rows[read_index(value, len(self.rows))]
+            spend(row.cost // 8)  # for comparing it
+            return row
         parts = []
         for summand in read_list(value):
             require(len(read_list(summand)) % 2, "a summand is a coefficient and then pairs")

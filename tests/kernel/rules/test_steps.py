@@ -23,6 +23,12 @@ RELU_ON = steps(["x0 >="], ["t0 - x0 ="], ["gate", "relu", P("x0")])
 WHOLE = cover(["integer 0 3"], ["t0 - x0 ="], ["run"])
 
 ACCEPTED = {
+    "a row that names a term": [
+        ["term", P("x0 - 1")],
+        ["term", P("2")],
+        {"assume": [[">=", 0]], "show": F("2*t0 >="), "steps": [["combine", ">=", [[1, 0]]]]},
+        steps(["x0 - 1 >="], ["2*x0 - 2 >="], ["use", 0, []]),
+    ],
     "a hypothesis": [steps(["x0 >"], ["x0 >"])],
     "constants": [steps([], ["1 >", "0 >=", "0 =", "-2 !=", "-3 integer"])],
     "positive is nonzero": [steps(["x0 >"], ["x0 !=", "-x0 !="])],
@@ -172,6 +178,16 @@ REJECTED = {
     "another gate": ("takes relu, floor or inverse", steps(["x0 >"], [], ["gate", "exp", P("x0")])),
     "use without its hypothesis": ("hypothesis 0", DOUBLING, steps([], [], ["use", 0, [P("x1")]])),
     "use at a false constant": ("hypothesis 0", DOUBLING, steps([], [], ["use", 0, [P("-1")]])),
+    "use as it stands, without its hypothesis": (
+        "hypothesis 0",
+        DOUBLING,
+        steps(["x1 >="], [], ["use", 0, []]),
+    ),
+    "use with arguments that are no list": (
+        "expected a list",
+        DOUBLING,
+        steps([], [], ["use", 0, 0]),
+    ),
     "use itself": (DANGLING, steps([], ["-1 >"], ["use", 0, []])),
     "use on another weight": (
         UNPROVED,
@@ -221,6 +237,10 @@ REJECTED = {
 
 BAD_ROWS = {
     "a row that refers to itself": (DANGLING, ["relu", P("t0")]),
+    "a term that names itself": (DANGLING, ["term", 0]),
+    "a row counted from the end": (DANGLING, RELU, ["term", -1]),
+    "a boolean for a row": ("expected a list", RELU, ["term", False]),
+    "two terms in a row": ("expected 1 items", ["term", P("x0"), P("x1")]),
     "a node of no network": (DANGLING, ["node", 0]),
     "an unknown gate": ("unknown name 'tan'", ["tan", P("x0")]),
     "too many arguments": ("expected 1 items", ["relu", P("x0"), P("x1")]),
