@@ -9,20 +9,23 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from . import constructions
     from .certify import check, error
+    from .enclosure import Enclosure
     from .errors import BadInput, InvalidCertificate
     from .formats.load import load
+    from .network.binary import binary
     from .network.builder import Builder, combine, compose, stack
     from .network.network import Network
-    from .result import Enclosure, Result, verify
+    from .result import Result, verify
     from .runner.sweep import sweep
 
 _HOMES = {
     "BadInput": "errors",
     "Builder": "network.builder",
-    "Enclosure": "result",
+    "Enclosure": "enclosure",
     "InvalidCertificate": "errors",
     "Network": "network.network",
     "Result": "result",
+    "binary": "network.binary",
     "check": "certify",
     "combine": "network.builder",
     "compose": "network.builder",
@@ -39,6 +42,7 @@ __all__ = [
     "InvalidCertificate",
     "Network",
     "Result",
+    "binary",
     "check",
     "combine",
     "compose",

@@ -1,39 +1,104 @@
 """Reading and writing whole files, with one clear line for every failure."""
 
+import errno
 import os
-import secrets
+import shutil
+import stat
 from pathlib import Path
+from typing import BinaryIO
 
 from .errors import BadInput
 
 PathLike = str | os.PathLike[str]
+_BLOCK = 2**20
+_DESCRIPTORS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))  # as in /dev/stdout
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
     """The contents of a file or a pipe, refused if longer than `limit` bytes."""
+    blocks, size = [], 0
     try:
         with Path(path).open("rb") as file:
-            data = file.read(limit + 1)
+            declared = os.fstat(file.fileno()).st_size  # 0 for a pipe
+            # Not one read of `limit` bytes, which reserves them all.
+            while max(size, declared) <= limit and (block := file.read(_BLOCK)):
+                blocks.append(block)
+                size += len(block)
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > limit:
+    if max(size, declared) > limit:
         raise BadInput(f"{path} passes the limit of {limit} bytes")
-    return data
+    return b"".join(blocks)
 
 
 def write_atomically(path: PathLike, data: bytes) -> None:
-    """Replace `path` with `data`. A reader sees the old file or the new one, never a part."""
-    # Not tempfile: it would leave the result readable by its owner alone.
-    temporary = Path(path).parent / f".{secrets.token_hex(8)}.tmp"
+    """Make `data` the contents of `path`. A reader sees the old file or the new one, never a part.
+
+    Everything else about a file stays as it is: its links, permissions and owner. Where a new
+    file could not keep them, the old one is written in place. A read-only file is refused.
+    """
     try:
-        file = temporary.open("xb")
-        try:
-            with file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            temporary.replace(path)
-        finally:
-            temporary.unlink(missing_ok=True)
+        _write(Path(path), data)
     except OSError as error:
         raise BadInput(f"cannot write {path}: {error.strerror}") from None
+
+
+def _write(path: Path, data: bytes) -> None:
+    try:
+        old = path.stat()
+    except FileNotFoundError:
+        _replace(path.resolve(), data, None)
+        return
+    if not stat.S_ISREG(old.st_mode) or (path.is_symlink() and path.parent in _DESCRIPTORS):
+        with path.open("ab") as stream:
+            stream.write(data)
+        return
+    if not old.st_mode & 0o222 or not os.access(path, os.W_OK):  # the superuser passes `access`
+        raise OSError(errno.EACCES, "the file is read-only")
+    if old.st_nlink == 1:
+        try:
+            _replace(path.resolve(), data, old)
+            return
+        except OSError as error:
+            # The folder is read-only, the owner is another, or the file is a mount point.
+            if error.errno not in (errno.EACCES, errno.EPERM, errno.EBUSY, errno.EROFS):
+                raise
+    _overwrite(path, data, old.st_size)
+
+
+def _replace(path: Path, data: bytes, old: os.stat_result | None) -> None:
+    # Not tempfile, which would leave a new file readable by its owner alone.
+    temporary = path.parent / f".{os.urandom(8).hex()}.tmp"
+    mode = 0o666 if old is None else 0o600
+    try:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            if old is not None:
+                new = temporary.stat()
+                if (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
+                    os.chown(temporary, old.st_uid, old.st_gid)
+                shutil.copystat(path, temporary)
+                os.utime(temporary)
+            _store(file, data)
+        temporary.replace(path)
+    finally:
+        if temporary.exists():
+            temporary.unlink()
+
+
+def _overwrite(path: Path, data: bytes, size: int) -> None:
+    """The part past the old end goes first, so that a full disk leaves the old contents."""
+    try:
+        with path.open("ab") as file:
+            _store(file, data[size:])
+    except OSError:
+        os.truncate(path, size)
+        raise
+    with path.open("r+b") as file:
+        _store(file, data[:size])
+        file.truncate(len(data))
+
+
+def _store(file: BinaryIO, data: bytes) -> None:
+    file.write(data)
+    file.flush()
+    os.fsync(file.fileno())

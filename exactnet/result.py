@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from gmpy2 import mpq
 
 from .collector import collector_paused
+from .enclosure import Enclosure as Enclosure
 from .errors import BadInput, InvalidCertificate
 from .files import PathLike, read_bytes, write_atomically
 from .kernel import limits
@@ -19,13 +20,6 @@ from .statements.replay import Finding, replay
 
 if TYPE_CHECKING:
     from .network.network import Network
-
-
-class Enclosure(NamedTuple):
-    """The true value lies between these two."""
-
-    lower: mpq
-    upper: mpq
 
 
 @dataclass(frozen=True)

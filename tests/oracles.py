@@ -15,6 +15,9 @@ _FUNCTIONS = {
     "floor": math.floor,
     "ceil": math.ceil,
     "trunc": math.trunc,
+    "abs": abs,
+    "round": round,
+    "sign": lambda z: (z > 0) - (z < 0),
 }
 
 

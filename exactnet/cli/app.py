@@ -136,18 +136,20 @@ def _eval(
     network: NetworkFile,
     point: Annotated[
         list[str] | None,
-        Argument(metavar="X...", help="One number per input: 3, -1/3, 0.1, 1e-9 or 2^-64."),
+        Argument(metavar="X...", help="One number per input: 3, -1/3, 0.1, 2^-64 or 0b0.1011."),
     ] = None,
     points: Annotated[
         str | None, Option(metavar="FILE", help="A CSV or text file with one point per line.")
     ] = None,
+    trace: Annotated[bool, Option("--trace", help="Print the value of every node.")] = False,
+    binary: Annotated[bool, Option("--binary", help="Print values in base 2.")] = False,
     as_json: Json = False,
 ) -> Status:
     """Print a network's exact outputs."""
     from .networks import evaluate
 
     _refuse_options(network, *point or [])
-    return evaluate(network, point or [], points, as_json)
+    return evaluate(network, point or [], points, as_json, trace=trace, in_binary=binary)
 
 
 @app.command("info")

@@ -1,40 +1,124 @@
 """`exactnet eval` and `exactnet info`."""
 
+import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
+from ..enclosure import Enclosure
 from ..errors import BadInput
 from ..formats.load import load
 from ..formats.points import read_points
+from ..kernel.arithmetic.interval import Interval
+from ..network.binary import binary
 from ..network.coerce import to_rational
+from ..network.network import Network, Value
 from ..report.labels import label
+from ..report.numbers import decimal
 from .names import readable
 from .status import Status
-from .terminal import counted, emit, say, table, wrap
+from .terminal import counted, emit, printable, say, table, wrap
+
+Spelled = str | list[str]  # a number, or the ends of an enclosure
+
+_DIGITS = 20  # of an enclosure's ends
+_PLACES = 64  # of a binary expansion that cannot be shown whole
 
 
-def evaluate(file: str, point: Sequence[str], points_file: str | None, as_json: bool) -> Status:
+def evaluate(
+    file: str,
+    point: Sequence[str],
+    points_file: str | None,
+    as_json: bool,
+    *,
+    trace: bool,
+    in_binary: bool,
+) -> Status:
     if bool(point) == (points_file is not None):
         raise BadInput("give either one number for each input, or --points FILE")
+    if trace and points_file is not None:
+        raise BadInput("--trace follows one point; give its numbers in place of --points")
     network = load(file)
-    inputs = network.flat.inputs
-    points = (
-        [tuple(map(to_rational, point))]
-        if points_file is None
-        else read_points(points_file, inputs)
-    )
-    if len(points[0]) != inputs:
-        advice = "; for several points, use --points FILE" * (len(point) % inputs == 0)
-        raise BadInput(f"the network takes {counted(inputs, 'input')}, not {len(point)}{advice}")
-    values = [network(points[0])] if points_file is None else network.evaluate_many(points)
-    rows = [list(map(str, value if isinstance(value, tuple) else [value])) for value in values]
-    if as_json:
-        for x, outputs in zip(points, rows, strict=True):
-            emit({"x": list(map(str, x)), "outputs": outputs})
+    inputs, several = network.flat.inputs, len(network.flat.outputs) > 1
+    points: Sequence[Sequence[object]]
+    if points_file is not None:
+        points = read_points(points_file, inputs)
+        values = network.evaluate_many(points)
+    elif len(point) == inputs:
+        points = [list(map(to_rational, point))]
+        values = [network(points[0])]
     else:
-        # Not `say`: these are our own digits, perhaps millions of them.
-        print("\n".join(rows[0] if points_file is None else map(" ".join, rows)), flush=True)
+        advice = "; for several points, use --points FILE" if len(point) % inputs == 0 else ""
+        raise BadInput(f"the network takes {counted(inputs, 'input')}, not {len(point)}{advice}")
+    rows = values if several else [(value,) for value in values]
+    spell = _in_binary if in_binary else _in_json if as_json else _in_decimal
+    nodes = _trace(network, points[0], spell) if trace else []
+    # Not `say` or `emit`: these are our own digits, perhaps millions of them.
+    if as_json:
+        traced = {"nodes": nodes} if trace else {}
+        lines = [
+            json.dumps({"x": list(map(spell, x)), "outputs": list(map(spell, row)), **traced})
+            for x, row in zip(points, rows, strict=True)
+        ]
+    elif trace:
+        lines = _trace_table(nodes)
+    elif points_file is None:
+        lines = [_text(spell(value)) for value in rows[0]]
+    else:
+        lines = [" ".join([_text(spell(value)) for value in row]) for row in rows]
+    print("\n".join(lines), flush=True)
     return Status.OK
+
+
+def _in_json(value: Value) -> Spelled:
+    return list(map(str, value)) if isinstance(value, Enclosure) else str(value)
+
+
+def _in_decimal(value: Value) -> Spelled:
+    if isinstance(value, Enclosure):
+        return [decimal(value.lower, "down", _DIGITS), decimal(value.upper, "up", _DIGITS)]
+    return str(value)
+
+
+def _in_binary(value: Value) -> Spelled:
+    if isinstance(value, Enclosure):
+        ends = Interval(*value).rounded(_PLACES)
+        return [binary(ends.low), binary(ends.high)]
+    try:
+        return binary(value)
+    except BadInput:  # its period is too long
+        return binary(value, _PLACES)
+
+
+def _text(value: Spelled) -> str:
+    """An enclosure has no space in it, since spaces separate the outputs."""
+    return value if isinstance(value, str) else f"[{','.join(value)}]"
+
+
+def _trace(
+    network: Network, point: Sequence[object], spell: Callable[[Value], Spelled]
+) -> list[dict[str, Any]]:
+    flat, outputs = network.flat, set(network.flat.outputs)
+    return [
+        {
+            "node": str(network.names[index]),
+            "layer": str(flat.levels[index]),
+            "activation": flat.nodes[index].activation,
+            "output": index in outputs,
+            "value": spell(value),
+        }
+        for index, value in enumerate(network.node_values(point))
+    ]
+
+
+def _trace_table(nodes: list[dict[str, Any]]) -> list[str]:
+    """Not `table`, which would break a long value across lines."""
+    rows = [("node", "layer", "activation", "value")]
+    for node in nodes:
+        role = f"{node['activation']} (output)" if node["output"] else node["activation"]
+        rows.append((printable(node["node"]), node["layer"], role, _text(node["value"])))
+    widths = [max(len(row[column]) for row in rows) for column in range(3)]
+    return ["  ".join(map(str.ljust, row, [*widths, 0])) for row in rows]
 
 
 def describe(file: str, as_json: bool) -> Status:

@@ -44,8 +44,8 @@ def _logarithm(base: int) -> Function:
 
 
 def _step(terms: Terms, z: Poly) -> Poly:
-    """1 where z > 0, and 0 elsewhere: the ceiling of z clamped to [0,1]."""
-    return -terms.floor(terms.relu(z - 1) - terms.relu(z))
+    """1 where z > 0, and 0 elsewhere. z occurs once, so an enclosure of it gives an exact value."""
+    return 1 - terms.floor(terms.relu(1 - terms.relu(z)))
 
 
 def _asin(terms: Terms, z: Poly) -> Poly:

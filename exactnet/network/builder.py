@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NoReturn
 
 from ..errors import BadInput
 from ..kernel import limits
@@ -10,7 +11,7 @@ from ..kernel.arithmetic.numbers import ONE, ZERO
 from ..kernel.arithmetic.polynomial import Poly
 from .activations import rational_coefficients, require_input_count
 from .assembly import Assembly
-from .coerce import to_list, to_rational, to_rationals
+from .coerce import is_sequence, to_list, to_rational, to_rationals
 from .network import Network
 from .splice import SQUARE, is_layered, splice_layered
 
@@ -22,17 +23,30 @@ class Signal:
     A product or quotient of two signals, or a power of one, does add nodes.
     """
 
-    __slots__ = ("_builder", "_form")
+    __slots__ = ("_builder", "_earlier", "_last")
     __array_ufunc__ = None  # so that numpy hands over its scalars unconverted
 
-    def __init__(self, builder: Builder, form: Poly) -> None:
-        self._builder, self._form = builder, form
+    def __init__(self, builder: Builder, last: Poly, earlier: Signal | None = None) -> None:
+        # A sum is a chain of summands until it is read, so that a long `sum` takes linear time.
+        self._builder, self._last, self._earlier = builder, last, earlier
+
+    @property
+    def _form(self) -> Poly:
+        if self._earlier is not None:
+            parts, link = [self._last], self._earlier
+            while link._earlier is not None:
+                parts.append(link._last)
+                link = link._earlier
+            self._last, self._earlier = link._last + Poly.sum(parts), None
+        return self._last
 
     def __add__(self, other: object) -> Signal:
-        return Signal(self._builder, self._form + self._builder._form(other))
+        if isinstance(other, Signal) and other._earlier is not None and self._earlier is None:
+            return other + self
+        return Signal(self._builder, self._builder._form(other), self)
 
     def __sub__(self, other: object) -> Signal:
-        return Signal(self._builder, self._form - self._builder._form(other))
+        return Signal(self._builder, -self._builder._form(other), self)
 
     def __rsub__(self, other: object) -> Signal:
         return -self + other
@@ -55,8 +69,40 @@ class Signal:
         power = [0] * abs(exponent) + [1]
         return self._builder.rational(self, *((power, [1]) if exponent >= 0 else ([1], power)))
 
+    def __pos__(self) -> Signal:
+        return self
+
+    def __abs__(self) -> Signal:
+        return self._builder.abs(self)
+
+    def __floor__(self) -> Signal:
+        return self._builder.floor(self)
+
+    def __ceil__(self) -> Signal:
+        return self._builder.ceil(self)
+
+    def __trunc__(self) -> Signal:
+        return self._builder.trunc(self)
+
+    def __round__(self) -> Signal:
+        return self._builder.round(self)
+
+    def __lt__(self, other: object) -> NoReturn:
+        raise BadInput(
+            "a signal has no value to compare; for max and min, use builder.max and builder.min"
+        )
+
     __radd__ = __add__
     __rmul__ = __mul__
+    __le__ = __gt__ = __ge__ = __lt__
+
+
+def _activation(name: str) -> Callable[[Builder, object], Signal]:
+    def add_node(builder: Builder, z: object) -> Signal:
+        return Signal(builder, builder._assembly.node(name, builder._form(z)))
+
+    add_node.__name__, add_node.__doc__ = name, f"One node for {name}(z)."
+    return add_node
 
 
 class Builder:
@@ -74,17 +120,48 @@ class Builder:
         self._assembly = Assembly(inputs)
         self.inputs = tuple(Signal(self, form) for form in self._assembly.inputs)
 
-    def relu(self, z: object) -> Signal:
-        return self._node("relu", z)
+    relu = _activation("relu")
+    floor = _activation("floor")
+    ceil = _activation("ceil")
+    trunc = _activation("trunc")
+    round = _activation("round")
+    sign = _activation("sign")
+    sqrt = _activation("sqrt")
+    exp = _activation("exp")
+    exp2 = _activation("exp2")
+    expm1 = _activation("expm1")
+    log = _activation("log")
+    log2 = _activation("log2")
+    log10 = _activation("log10")
+    log1p = _activation("log1p")
+    sin = _activation("sin")
+    cos = _activation("cos")
+    tan = _activation("tan")
+    asin = _activation("asin")
+    acos = _activation("acos")
+    atan = _activation("atan")
+    sinh = _activation("sinh")
+    cosh = _activation("cosh")
+    tanh = _activation("tanh")
+    erf = _activation("erf")
+    erfc = _activation("erfc")
+    sigmoid = _activation("sigmoid")
+    softplus = _activation("softplus")
 
-    def floor(self, z: object) -> Signal:
-        return self._node("floor", z)
+    def abs(self, z: object) -> Signal:
+        """Two ReLU nodes: relu(z) + relu(-z)."""
+        return self.relu(z) + self.relu(Signal(self, -self._form(z)))
 
-    def ceil(self, z: object) -> Signal:
-        return self._node("ceil", z)
+    def max(self, *values: object) -> Signal:
+        """The greatest of some signals and numbers, or of one list. Each comparison is a ReLU."""
+        return Signal(self, self._greatest(self._forms(values)))
 
-    def trunc(self, z: object) -> Signal:
-        return self._node("trunc", z)
+    def min(self, *values: object) -> Signal:
+        """The least, as `max` gives the greatest."""
+        return Signal(self, -self._greatest([-form for form in self._forms(values)]))
+
+    def clamp(self, z: object, low: object, high: object) -> Signal:
+        return self.min(self.max(z, low), high)
 
     def rational(
         self, z: object, numerator: Iterable[object], denominator: Iterable[object] = (1,)
@@ -117,8 +194,8 @@ class Builder:
             raise BadInput(f"{len(forms)} signals need {len(forms)} weights, not {len(factors)}")
         return Signal(self, Poly.combination(zip(factors, forms, strict=True), to_rational(bias)))
 
-    def apply(self, network: Network, *arguments: object) -> Signal | tuple[Signal, ...]:
-        """Add a copy of `network`: its output, or a tuple where it has several."""
+    def apply(self, network: Network, *arguments: object) -> Any:
+        """Add a copy of `network`. Returns its output signal, or a tuple where it has several."""
         _require_networks([network])
         _require_fit(len(arguments), network)
         forms = self._assembly.apply(network.flat, [self._form(value) for value in arguments])
@@ -129,10 +206,27 @@ class Builder:
         """The network of every node added so far. The builder can still be used afterwards."""
         if not outputs:
             raise BadInput("a network needs at least one output")
-        return Network.from_flat(self._assembly.finish(*map(self._form, outputs)))
+        return Network.from_flat(self._assembly.finish(*self._forms(outputs)))
 
-    def _node(self, activation: str, z: object) -> Signal:
-        return Signal(self, self._assembly.node(activation, self._form(z)))
+    def _greatest(self, forms: list[Poly]) -> Poly:
+        """By a balanced tree of max(a, b) = b + relu(a - b)."""
+        if len(forms) == 1:
+            return forms[0]
+        middle = len(forms) // 2
+        a, b = self._greatest(forms[:middle]), self._greatest(forms[middle:])
+        if a.is_constant:
+            a, b = b, a
+        if (a - b).is_constant:
+            return a if (a - b).constant > 0 else b
+        return b + self._assembly.relu(a - b)
+
+    def _forms(self, values: Sequence[object]) -> list[Poly]:
+        """Several arguments, or one list of them."""
+        listed = len(values) == 1 and is_sequence(values[0])
+        forms = [self._form(value) for value in (to_list(values[0], "") if listed else values)]
+        if not forms:
+            raise BadInput("give at least one signal")
+        return forms
 
     def _reciprocal(self, z: object) -> Signal:
         form = self._form(z)

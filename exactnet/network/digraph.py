@@ -3,14 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
+from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any, NoReturn
 
 import networkx as nx
 
 from ..errors import BadInput
 from ..kernel.graph import ACTIVATIONS, INPUT, Graph, Node
-from .activations import rational_coefficients, require_input_count
+from .activations import rational_coefficients, require_activation, require_input_count
 from .coerce import to_list, to_rational
+
+_NODE, _EDGE = ("activation", "bias"), ("weight",)
+_RATIONAL = (*_NODE, "numerator", "denominator")
+_SYNONYMS = {
+    "activation": ("nonlinearity", "transfer"),
+    "bias": ("b", "offset", "intercept", "threshold"),
+    "weight": ("w", "coefficient"),
+    "numerator": ("coefficients", "coeffs"),
+    "denominator": ("divisor",),
+}
 
 
 def flatten(
@@ -51,6 +63,10 @@ def _check_input(graph: nx.DiGraph[Any], label: Hashable) -> None:
         raise BadInput(f"the edge {parent!r} -> {label!r} leads into an input")
     if attributes.get("activation", "input") != "input":
         raise BadInput(f"the input {label!r} has the activation {attributes['activation']!r}")
+    try:
+        _check_spelling(attributes, _NODE)
+    except BadInput as error:
+        raise BadInput(f"the input {label!r}: {error}") from None
     if to_rational(attributes.get("bias", 0)):
         raise BadInput(f"the input {label!r} has a bias")
 
@@ -86,14 +102,19 @@ def _read_node(
     activation = attributes.get("activation")
     if activation == "input":
         raise BadInput("it is an input, but `inputs` does not list it")
-    if activation not in ACTIVATIONS:
-        found = "no activation" if activation is None else f"unknown activation {activation!r}"
-        raise BadInput(f"{found}; choose from {', '.join(ACTIVATIONS)}")
+    _check_spelling(attributes, _RATIONAL if activation in ("rational", "identity") else _NODE)
+    if activation is None:
+        raise BadInput(f"no activation; choose from {', '.join(ACTIVATIONS)}")
+    require_activation(activation)
+    if activation == "identity" and attributes.keys() & {"numerator", "denominator"}:
+        raise BadInput("only the activation 'rational' has a numerator and a denominator")
     edges = []
     for parent, edge in parents.items():
         if "weight" not in edge:
             raise BadInput(f"the edge from {parent!r} has no weight")
         try:
+            if len(edge) > 1:
+                _check_spelling(edge, _EDGE)
             edges.append((index[parent], to_rational(edge["weight"])))
         except BadInput as error:
             raise BadInput(f"the edge from {parent!r}: {error}") from None
@@ -104,6 +125,28 @@ def _read_node(
         return Node(activation, bias, tuple(sorted(edges)))
     parts = rational_coefficients(attributes.get("numerator"), attributes.get("denominator", [1]))
     return Node(activation, bias, tuple(sorted(edges)), *parts)
+
+
+def _check_spelling(attributes: Mapping[str, Any], known: tuple[str, ...]) -> None:
+    """Other attributes, such as a colour, are ignored. One that looks like ours must not be."""
+    for name in attributes:
+        if name not in known and (mistake := _mistake(str(name).strip().lower(), known)):
+            raise BadInput(f"the attribute {name!r} would be ignored; {mistake}")
+
+
+@lru_cache(maxsize=256)
+def _mistake(name: str, known: tuple[str, ...]) -> str | None:
+    for meant in known:
+        is_short_for = len(name) >= 3 and meant.startswith(name)
+        if is_short_for or name in _SYNONYMS[meant] or get_close_matches(name, [meant], 1, 0.74):
+            return f"did you mean {meant!r}?"
+    if name in ("weight", "weights"):
+        return "a weight belongs to an edge"
+    if name in _NODE:
+        return "it belongs to a node"
+    if name == "negative_slope":
+        return "a leaky ReLU is two nodes: relu(z) - slope * relu(-z)"
+    return None
 
 
 class _Attributes(dict[str, Any]):

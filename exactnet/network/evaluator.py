@@ -2,14 +2,15 @@
 
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 
 from gmpy2 import mpq
 
 from ..errors import BadInput
 from ..kernel.errors import Rejected
 from ..kernel.graph import Graph
-from .direct import evaluate_directly
+from .activations import Real
+from .direct import DirectEvaluator
 from .lanes import run_packed
 from .program import Program, compile_program, run, twos
 from .slots import assign_slots
@@ -24,19 +25,22 @@ class Evaluator:
     """All three methods give the same values. Only the last one refuses a point."""
 
     def __init__(self, graph: Graph, names: Sequence[Hashable]) -> None:
-        slots = assign_slots(graph)
-        self._directly = partial(evaluate_directly, graph, names, slots)
-        self._program = lru_cache(maxsize=8)(partial(_compile, graph, slots))
+        self._graph, self._names, self._slots = graph, names, assign_slots(graph)
+        self._program = lru_cache(maxsize=8)(partial(_compile, graph, self._slots))
 
-    def at(self, point: Sequence[mpq]) -> tuple[mpq, ...]:
+    @cached_property
+    def directly(self) -> DirectEvaluator:
+        return DirectEvaluator(self._graph, self._names, self._slots)
+
+    def at(self, point: Sequence[mpq]) -> Sequence[Real]:
         program = self._program(_exponents([point]))
         if program is not None:
             with suppress(Rejected):
                 return run(program, point)
-        return self._directly(point)
+        return self.directly(point)
 
-    def at_each(self, points: Sequence[Sequence[mpq]]) -> list[tuple[mpq, ...]]:
-        results: list[tuple[mpq, ...]] = []
+    def at_each(self, points: Sequence[Sequence[mpq]]) -> list[Sequence[Real]]:
+        results: list[Sequence[Real]] = []
         for start in range(0, len(points), BLOCK):
             block = points[start : start + BLOCK]
             program = self._program(_exponents(block)) if len(block) >= FEWEST_LANES else None

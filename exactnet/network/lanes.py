@@ -11,8 +11,8 @@ from gmpy2 import mpq, mpz, pack, unpack
 
 from ..kernel import limits
 from ..kernel.errors import require
-from .activations import ROUNDINGS
-from .program import UNIT_SLOT, Program, Scale, rounded, scale_point, unscale
+from .activations import STEPS
+from .program import UNIT_SLOT, Program, Scale, scale_point, stepped, unscale
 
 # Past this width GMP's time outweighs the interpreter's, and packing gains nothing.
 WIDEST_LANE = 4096
@@ -41,7 +41,7 @@ def _lane_width(program: Program, largest: list[mpz]) -> int:
         for source, coefficient, shift in terms:
             bound = (bound + abs(coefficient) * bounds[source]) << shift
         bits = max(bits, bound.bit_length())
-        if activation in ROUNDINGS:
+        if activation in STEPS:
             bound = (bound >> exponent if exponent >= 0 else bound << -exponent) // odd
             bound += bounds[UNIT_SLOT]
             bits = max(bits, bound.bit_length(), exponent)
@@ -93,8 +93,10 @@ def _run(program: Program, rows: list[list[mpz]], width: int) -> list[tuple[mpq,
                 z <<= shift
         if activation == "relu":
             z = lanes.relu(z)
+        elif activation == "abs":
+            z = lanes.relu(z) + lanes.relu(-z)
         elif activation != "identity":
-            z = _round(lanes, activation, z, scale, units)
+            z = _step(lanes, activation, z, scale, units)
         values[slot] = z
     columns = [
         [unscale(n, scale, unit) for n, unit in zip(lanes.unpack(values[slot]), units, strict=True)]
@@ -103,13 +105,14 @@ def _run(program: Program, rows: list[list[mpz]], width: int) -> list[tuple[mpq,
     return list(zip(*columns, strict=True))
 
 
-def _round(lanes: _Lanes, activation: str, z: mpz, scale: Scale, units: list[mpz]) -> mpz:
+def _step(lanes: _Lanes, activation: str, z: mpz, scale: Scale, units: list[mpz]) -> mpz:
     odd, exponent = scale
-    if odd != 1 or max(units) != 1:  # a true division cannot be done in every lane at once
-        pairs = zip(lanes.unpack(z), units, strict=True)
-        return lanes.pack([rounded(activation, n, scale, unit) for n, unit in pairs])
-    if activation == "floor":
-        return lanes.floor(z, exponent)
-    if activation == "ceil":
-        return -lanes.floor(-z, exponent)
-    return lanes.floor(lanes.relu(z), exponent) - lanes.floor(lanes.relu(-z), exponent)
+    if odd == 1 and max(units) == 1:  # a true division cannot be done in every lane at once
+        if activation == "floor":
+            return lanes.floor(z, exponent)
+        if activation == "ceil":
+            return -lanes.floor(-z, exponent)
+        if activation == "trunc":
+            return lanes.floor(lanes.relu(z), exponent) - lanes.floor(lanes.relu(-z), exponent)
+    pairs = zip(lanes.unpack(z), units, strict=True)
+    return lanes.pack([stepped(activation, n, scale, unit) for n, unit in pairs])

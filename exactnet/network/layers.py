@@ -5,9 +5,11 @@ from typing import Any
 
 from ..errors import BadInput
 from ..kernel.arithmetic.numbers import ZERO
-from ..kernel.graph import INPUT, Graph, Node
-from .activations import PIECEWISE_AFFINE, require_input_count
+from ..kernel.graph import ACTIVATIONS, INPUT, Graph, Node
+from .activations import require_activation, require_input_count
 from .coerce import to_list, to_rationals
+
+_NAMED = [name for name in ACTIVATIONS if name not in ("rational", "product")]
 
 
 def dense_graph(layers: Iterable[tuple[Any, Any]], activation: str | Sequence[str]) -> Graph:
@@ -52,6 +54,5 @@ def _activations(activation: str | Sequence[str], count: int) -> list[str]:
     if len(names) != count:
         raise BadInput(f"{count} layers need {count} activations, not {len(names)}")
     for name in [activation] if isinstance(activation, str) else names:
-        if name not in PIECEWISE_AFFINE:
-            raise BadInput(f"a layer's activation is one of {', '.join(PIECEWISE_AFFINE)}")
+        require_activation(name, _NAMED)
     return names

@@ -8,10 +8,14 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from gmpy2 import mpq
 
+from ..collector import collector_paused
+from ..enclosure import Enclosure
 from ..errors import BadInput
 from ..files import PathLike, write_atomically
+from ..kernel.arithmetic.interval import Interval
 from ..kernel.graph import Graph
-from .coerce import is_sequence, to_list, to_rational
+from .activations import Real
+from .coerce import is_sequence, to_list, to_rational, whole_array
 from .evaluator import Evaluator
 from .layers import dense_graph
 from .pieces import PIECE_LIMIT, Piece, affine_pieces
@@ -20,7 +24,8 @@ from .storage import write_network
 if TYPE_CHECKING:
     import networkx as nx
 
-Value = mpq | tuple[mpq, ...]
+# An mpq, an Enclosure or a tuple of them. Only the graph decides which, so no type checker can.
+Value = Any
 
 
 class Network:
@@ -104,18 +109,38 @@ class Network:
         return self.flat.size
 
     def __call__(self, *point: object) -> Value:
-        """The exact output, or a tuple of them. Give one number per input, or one list."""
-        return _unwrap(self._evaluator.at(self._point(point[0] if len(point) == 1 else point)))
+        """The exact output, or a tuple of them. Give one number per input, or one list.
+
+        An output that is not known to be rational is an `Enclosure`. Given a builder's signals,
+        it adds a copy of the network to that builder.
+        """
+        values = _coordinates(point[0] if len(point) == 1 else point)
+        for value in values:
+            if builder := getattr(value, "_builder", None):
+                return builder.apply(self, *values)
+        return _unwrap(self._evaluator.at(self._point(values)))
 
     def evaluate_many(self, points: Iterable[object]) -> list[Value]:
         """The output at each point. With one input, a point may be a bare number."""
-        exact = []
-        for number, point in enumerate(to_list(points, "points"), 1):
-            try:
-                exact.append(self._point(point))
-            except BadInput as error:
-                raise BadInput(f"point {number}: {error}") from None
-        return [_unwrap(outputs) for outputs in self._evaluator.at_each(exact)]
+        with collector_paused():
+            return [_unwrap(outputs) for outputs in self._evaluator.at_each(self._points(points))]
+
+    def trace(self, *point: object) -> nx.DiGraph[Any]:
+        """A copy of `graph` in which each node has its `value` at this point.
+
+        >>> absolute = Network.from_layers([([[1], [-1]], None), ([[1, 1]], None)])
+        >>> print(*[value for _, value in absolute.trace(-3).nodes(data="value")])
+        -3 0 3 3
+        """
+        graph = self.graph.copy()
+        for name, value in zip(self.names, self.node_values(*point), strict=True):
+            graph.nodes[name]["value"] = value
+        return graph
+
+    def node_values(self, *point: object) -> list[Value]:
+        """The value of each node at this point, in the order of `names`."""
+        values = self._exposed(*point)
+        return list(values) if len(self.names) > 1 else [values]
 
     def pieces(
         self, low: object, high: object, *, output: int | None = None, limit: int = PIECE_LIMIT
@@ -147,8 +172,29 @@ class Network:
     def _evaluator(self) -> Evaluator:
         return Evaluator(self.flat, self.names)
 
+    @cached_property
+    def _exposed(self) -> Network:
+        """The same network, with every node an output."""
+        flat = Graph(self.flat.inputs, self.flat.nodes, tuple(range(len(self.names))))
+        return Network.from_flat(flat, self.names)
+
+    def _points(self, points: Any) -> list[tuple[mpq, ...]]:
+        count = self.flat.inputs
+        shape = tuple(getattr(points, "shape", ()))
+        if shape[1:] == (count,) or (len(shape), count) == (1, 1):
+            numbers = whole_array(points, len(shape))
+            if numbers is not None:
+                return list(zip(*[iter(numbers)] * count, strict=True))
+        exact = []
+        for number, point in enumerate(to_list(points, "points"), 1):
+            try:
+                exact.append(self._point(point))
+            except BadInput as error:
+                raise BadInput(f"point {number}: {error}") from None
+        return exact
+
     def _point(self, point: Any) -> tuple[mpq, ...]:
-        values = tuple(map(to_rational, point)) if is_sequence(point) else (to_rational(point),)
+        values = tuple(map(to_rational, _coordinates(point)))
         if len(values) != self.flat.inputs:
             plural = "s" * (self.flat.inputs > 1)
             raise BadInput(f"the network takes {self.flat.inputs} input{plural}, not {len(values)}")
@@ -176,5 +222,10 @@ class Network:
         )
 
 
-def _unwrap(outputs: tuple[mpq, ...]) -> Value:
-    return outputs[0] if len(outputs) == 1 else outputs
+def _coordinates(point: object) -> list[Any]:
+    return to_list(point, "a point") if is_sequence(point) else [point]
+
+
+def _unwrap(outputs: Sequence[Real]) -> Value:
+    values = [Enclosure(v.low, v.high) if isinstance(v, Interval) else v for v in outputs]
+    return values[0] if len(values) == 1 else tuple(values)

@@ -4,7 +4,7 @@ A function is a list of segments, each running from its own cut to the next segm
 (x, after) lies just before the point x or just after it, which settles open and closed ends.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -13,10 +13,9 @@ from gmpy2 import mpq
 
 from ..errors import BadInput
 from ..kernel import limits
-from ..kernel.arithmetic.numbers import ONE, ZERO, bit_size, ceiling, floor, require_bits
+from ..kernel.arithmetic.numbers import HALF, ONE, ZERO, bit_size, ceiling, floor, require_bits
 from ..kernel.errors import Rejected, require
 from ..kernel.graph import Graph, Node
-from .activations import PIECEWISE_AFFINE
 from .coerce import to_rational
 from .slots import assign_slots
 
@@ -62,7 +61,7 @@ def affine_pieces(
     if low > high:
         raise BadInput("the interval is empty: its low end is above its high end")
     for name, node in zip(names[1:], graph.nodes[1:], strict=True):
-        if node.activation not in PIECEWISE_AFFINE:
+        if node.activation not in _ACTIVATIONS:
             raise BadInput(f"node {name!r} is a {node.activation} node, which has no affine pieces")
     interval = _Interval(low, high, limit)
     slots = assign_slots(Graph(1, graph.nodes, (output,)))
@@ -112,18 +111,7 @@ class _Interval:
             yield start, end, slope, intercept
 
     def apply(self, node: Node, terms: list[tuple[mpq, Function]]) -> Function:
-        z = self.combine(terms, node.bias)
-        match node.activation:
-            case "relu":
-                z = self.relu(z)
-            case "floor":
-                z = self.floor(z)
-            case "ceil":
-                z = _negated(self.floor(_negated(z)))
-            case "trunc":
-                above, below = self.floor(self.relu(z)), self.floor(self.relu(_negated(z)))
-                z = self.combine([(ONE, above), (-ONE, below)], ZERO)
-        z = self.tidy(z)
+        z = self.tidy(_ACTIVATIONS[node.activation](self, self.combine(terms, node.bias)))
         self.require_count(len(z))
         return z
 
@@ -177,6 +165,19 @@ class _Interval:
                 result.append((((k - intercept) / slope, True), ZERO, mpq(k - 1)))
         return result
 
+    def not_positive(self, function: Function) -> Function:
+        """1 where the function is at most 0, and 0 elsewhere."""
+        above = [(cut, -slope, 1 - intercept) for cut, slope, intercept in self.relu(function)]
+        return self.floor(self.relu(above))
+
+    def round_half(self, function: Function) -> Function:
+        """floor(z/2 + 1/4). Its odd part is z rounded to the nearest integer, a tie to even."""
+        return self.floor(self.combine([(HALF, function)], HALF / 2))
+
+    def odd(self, half: Callable[[Function], Function], function: Function) -> Function:
+        """half(z) - half(-z)."""
+        return self.combine([(ONE, half(function)), (-ONE, half(_negated(function)))], ZERO)
+
     def tidy(self, function: Function) -> Function:
         """The one shortest form: a point joins the piece on its right if it can, else its left."""
         result: Function = []
@@ -200,3 +201,15 @@ class _Interval:
 
 def _negated(function: Function) -> Function:
     return [(cut, -slope, -intercept) for cut, slope, intercept in function]
+
+
+_ACTIVATIONS: dict[str, Callable[[_Interval, Function], Function]] = {
+    "identity": lambda on, z: z,
+    "relu": _Interval.relu,
+    "abs": lambda on, z: on.combine([(ONE, on.relu(z)), (ONE, on.relu(_negated(z)))], ZERO),
+    "sign": lambda on, z: on.odd(on.not_positive, _negated(z)),
+    "floor": _Interval.floor,
+    "ceil": lambda on, z: _negated(on.floor(_negated(z))),
+    "trunc": lambda on, z: on.odd(lambda side: on.floor(on.relu(side)), z),
+    "round": lambda on, z: on.odd(on.round_half, z),
+}

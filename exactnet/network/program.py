@@ -16,7 +16,7 @@ from ..kernel import limits
 from ..kernel.arithmetic.numbers import require_bits
 from ..kernel.errors import require
 from ..kernel.graph import Graph
-from .activations import PIECEWISE_AFFINE, ROUNDINGS
+from .activations import PIECEWISE_AFFINE, STEPS
 from .slots import require_room
 
 UNIT_SLOT = -1
@@ -39,7 +39,7 @@ INTEGER = Scale(_ONE, 0)
 # (slot, coefficient, shift): add coefficient * slot to the sum so far, then shift the sum left.
 # This is Horner's rule in powers of two, so short terms meet before a long shift lengthens them.
 Term = tuple[int, mpz, int]
-# (slot, activation, terms, the scale of their sum). A rounding's result has the scale INTEGER.
+# (slot, activation, terms, the scale of their sum). A step's result has the scale INTEGER.
 Step = tuple[int, str, tuple[Term, ...], Scale]
 
 
@@ -64,7 +64,7 @@ def compile_program(graph: Graph, slots: Sequence[int], exponents: tuple[int, ..
         edges = [(slots[parent], weight, scales[parent]) for parent, weight in node.edges]
         terms, scale = _sum([*edges, (UNIT_SLOT, node.bias, INTEGER)])
         steps.append((slots[index], node.activation, terms, scale))
-        scales.append(INTEGER if node.activation in ROUNDINGS else scale)
+        scales.append(INTEGER if node.activation in STEPS else scale)
     outputs = tuple((slots[index], scales[index]) for index in graph.outputs)
     return Program(max(slots) + 2, exponents, tuple(steps), outputs)
 
@@ -140,8 +140,10 @@ def run(program: Program, point: Sequence[mpq]) -> tuple[mpq, ...]:
         if activation == "relu":
             if z < _ZERO:
                 z = _ZERO
+        elif activation == "abs":
+            z = abs(z)
         elif activation != "identity":
-            z = rounded(activation, z, scale, unit)
+            z = stepped(activation, z, scale, unit)
         values[slot] = z
         unchecked += z.bit_length()
         if unchecked > limits.NUMBER_BITS:
@@ -150,13 +152,17 @@ def run(program: Program, point: Sequence[mpq]) -> tuple[mpq, ...]:
     return tuple(unscale(values[slot], scale, unit) for slot, scale in program.outputs)
 
 
-def rounded(activation: str, z: mpz, scale: Scale, unit: mpz) -> mpz:
-    """The floor, ceiling or truncation of the value that z stands for, times the unit."""
+def stepped(activation: str, z: mpz, scale: Scale, unit: mpz) -> mpz:
+    """One of STEPS at the value that z stands for, times the unit."""
+    if activation == "floor":
+        odd, exponent = scale
+        z = z >> exponent if exponent >= 0 else z << -exponent
+        return z if odd == 1 and unit == 1 else z // (odd * unit) * unit
     if activation == "ceil" or (activation == "trunc" and z < 0):
-        return -rounded("floor", -z, scale, unit)
-    odd, exponent = scale
-    z = z >> exponent if exponent >= 0 else z << -exponent
-    return z if odd == 1 and unit == 1 else z // (odd * unit) * unit
+        return -stepped("floor", -z, scale, unit)
+    if activation == "trunc":
+        return stepped("floor", z, scale, unit)
+    return STEPS[activation](unscale(z, scale, unit)).numerator * unit
 
 
 def unscale(z: mpz, scale: Scale, unit: mpz) -> mpq:

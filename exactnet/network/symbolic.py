@@ -1,6 +1,6 @@
 """A network as sympy expressions."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import sympy
@@ -34,7 +34,7 @@ def _require_small(graph: Graph) -> None:
         size = sum(sizes[parent] + bit_size(weight) // 64 for parent, weight in node.edges)
         size += 1 + bit_size(node.bias) // 64
         copies = len(node.numerator) + len(node.denominator) - 2
-        sizes.append(size * (2 if node.activation == "trunc" else max(copies, 1)))
+        sizes.append(size * (2 if node.activation in ("trunc", "round") else max(copies, 1)))
         if sizes[-1] > TERM_LIMIT:
             raise BadInput(f"written out, the expression passes the limit of {TERM_LIMIT} terms")
     if graph.depth > NESTING_LIMIT:
@@ -46,22 +46,42 @@ def _expression(node: Node, terms: list[Any]) -> Any:
     if node.activation == "product":
         return terms[0] * terms[1] + _number(node.bias)
     z = sympy.Add(*terms, _number(node.bias))
-    # Left to simplify a symbolic Max or floor, sympy takes seconds per node.
-    evaluate = bool(z.is_Number)
-    match node.activation:
-        case "relu":
-            return sympy.Max(0, z, evaluate=evaluate)
-        case "floor":
-            return sympy.floor(z, evaluate=evaluate)
-        case "ceil":
-            return sympy.ceiling(z, evaluate=evaluate)
-        case "trunc":
-            whole = sympy.floor(sympy.Abs(z, evaluate=evaluate), evaluate=evaluate)
-            return sympy.sign(z, evaluate=evaluate) * whole
-        case "rational":
-            denominator = _polynomial(node.denominator, z)
-            return None if denominator == 0 else _polynomial(node.numerator, z) / denominator
-    return z
+    if node.activation == "rational":
+        denominator = _polynomial(node.denominator, z)
+        return None if denominator == 0 else _polynomial(node.numerator, z) / denominator
+    return _FUNCTIONS[node.activation](z)
+
+
+def _held(function: Callable[..., Any], *before: int) -> Callable[[Any], Any]:
+    """Left to simplify a symbolic Max or floor, sympy takes seconds per node."""
+    return lambda z: function(*before, z, evaluate=bool(z.is_Number))
+
+
+_floor, _abs, _sign, _exp, _log = map(
+    _held, (sympy.floor, sympy.Abs, sympy.sign, sympy.exp, sympy.log)
+)
+_SAME_NAME = ("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "erf", "erfc")
+_FUNCTIONS: dict[str, Callable[[Any], Any]] = {
+    "identity": lambda z: z,
+    "relu": _held(sympy.Max, 0),
+    "abs": _abs,
+    "sign": _sign,
+    "floor": _floor,
+    "ceil": _held(sympy.ceiling),
+    "trunc": lambda z: _sign(z) * _floor(_abs(z)),
+    "round": lambda z: _floor((2 * z + 1) / 4) - _floor((1 - 2 * z) / 4),
+    "sqrt": _held(sympy.sqrt),
+    "exp": _exp,
+    "exp2": _held(sympy.Pow, 2),
+    "expm1": lambda z: _exp(z) - 1,
+    "log": _log,
+    "log2": lambda z: _log(z) / sympy.log(2),
+    "log10": lambda z: _log(z) / sympy.log(10),
+    "log1p": lambda z: _log(1 + z),
+    "sigmoid": lambda z: 1 / (1 + _exp(-z)),
+    "softplus": lambda z: _log(1 + _exp(z)),
+    **{name: _held(getattr(sympy, name)) for name in _SAME_NAME},
+}
 
 
 def _polynomial(coefficients: Sequence[mpq], z: Any) -> Any:

@@ -1,7 +1,10 @@
 import json
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
+
+import exactnet as en
 
 
 @pytest.mark.parametrize(
@@ -25,6 +28,28 @@ def test_eval_reads_points(cli):
     assert cli("eval pair.json --points points.csv").out == "7/2 -1\n1/3 -5/6\n"
 
 
+def test_eval_traces_and_writes_binary(cli):
+    assert cli("eval abs.json -11/16 --binary").out == "0.1011\n"
+    assert cli("eval abs.json 1e-30 --binary").out == f"0.{'0' * 64}...\n"
+    lines = [line.split() for line in cli("eval abs.json -1/3 --trace --binary").out.splitlines()]
+    assert [line[-1] for line in lines] == ["value", "-0.(01)", "0", "0.(01)", "0.(01)"]
+    assert lines[-1][1:4] == ["1", "identity", "(output)"]
+    (traced,) = cli("eval abs.json -2 --trace --json").objects
+    assert [node["value"] for node in traced["nodes"]] == ["-2", "0", "2", "2"]
+
+
+def test_eval_encloses_an_irrational_output(cli):
+    en.Network.from_layers([([[1], [2]], None)], ["sqrt"]).save("roots.json")
+    root = "[1.4142135623730950488,1.4142135623730950489]"
+    assert cli("eval roots.json 2").out == f"{root}\n2\n"
+    Path("points.csv").write_text("2\n1/2\n")
+    assert cli("eval roots.json --points points.csv").out.startswith(f"{root} 2\n[0.7071")
+    (low, high), two = cli("eval roots.json 2 --json").objects[0]["outputs"]
+    assert Fraction(low) ** 2 < int(two) < Fraction(high) ** 2
+    assert cli("eval roots.json 2 --binary").out.startswith("[1.0110101")
+    assert "node 1: sqrt is undefined" in cli("eval roots.json -1").err
+
+
 def test_info(cli):
     (info,) = cli("info abs.json --json").objects
     assert [info[key] for key in ("inputs", "width", "depth", "size")] == ["1", "2", "1", "2"]
@@ -38,6 +63,7 @@ def test_info(cli):
         ("eval abs.json", "either one number for each input, or --points"),
         ("eval abs.json 1 --points p.csv", "either one number for each input, or --points"),
         ("eval abs.json 1 2", "takes 1 input, not 2; for several points, use --points"),
+        ("eval abs.json --trace --points p.csv", "--trace follows one point"),
         ("eval pair.json 1", "takes 2 inputs, not 1"),
         ("eval abs.json 1,5", "is not a number"),
         ("eval abs.json 1e999999999", "limit"),

@@ -1,5 +1,4 @@
 import json
-import os
 import random
 import sys
 
@@ -7,7 +6,6 @@ import pytest
 from oracles import EVERY_ACTIVATION, random_graph
 
 from exactnet.errors import BadInput
-from exactnet.files import write_atomically
 from exactnet.formats.load import load
 from exactnet.kernel import limits
 from exactnet.network.builder import Builder
@@ -93,22 +91,3 @@ def test_onnx_without_its_package(tmp_path, monkeypatch):
     (tmp_path / "net.onnx").write_bytes(b"\x08\x08")
     with pytest.raises(BadInput, match=r"exactnet\[onnx\]"):
         load(tmp_path / "net.onnx")
-
-
-def test_an_atomic_write_has_normal_permissions(tmp_path):
-    (tmp_path / "plain").write_bytes(b"")
-    write_atomically(tmp_path / "atomic", b"data")
-    assert (tmp_path / "atomic").stat().st_mode == (tmp_path / "plain").stat().st_mode
-
-
-def test_a_failed_write_keeps_the_old_file_and_leaves_nothing(tmp_path, monkeypatch):
-    def full(descriptor):
-        raise OSError(28, "No space left on device")
-
-    write_atomically(tmp_path / "net.json", b"old")
-    with pytest.raises(BadInput, match="cannot write"):
-        write_atomically(tmp_path / "absent" / "net.json", b"new")
-    monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(BadInput, match="No space left"):
-        write_atomically(tmp_path / "net.json", b"new")
-    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]

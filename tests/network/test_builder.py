@@ -4,8 +4,9 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+import sympy
 from gmpy2 import mpq
-from oracles import evaluate_fraction, random_graph, random_layered_graph, random_point
+from oracles import evaluate_fraction, fraction, random_graph, random_layered_graph, random_point
 
 from exactnet.errors import BadInput
 from exactnet.kernel.graph import INPUT, Graph, Node
@@ -45,6 +46,64 @@ def test_a_polynomial_stage_is_one_node():
     twice = b.build(b.apply(stage, b.apply(stage, b.inputs[0])))
     assert (stage.size, compose(stage, stage).size) == (1, 2)
     assert twice("1/2") == compose(stage, stage)("1/2") == stage(stage("1/2"))
+
+
+@pytest.mark.parametrize(
+    "polynomial",
+    [
+        np.poly1d([2, 0, -1]),
+        np.polynomial.Polynomial([-1, 0, 2]),
+        sympy.Poly([2, 0, -1], sympy.Symbol("t")),
+    ],
+)
+def test_a_polynomial_object_keeps_its_meaning(polynomial):
+    b = Builder()
+    assert b.build(b.polynomial(*b.inputs, polynomial), b.rational(*b.inputs, [1], polynomial))(
+        3
+    ) == (17, mpq(1, 17))
+
+
+@pytest.mark.parametrize(
+    "series", [np.polynomial.Chebyshev([0, 0, 1]), np.polynomial.Polynomial([0, 1], domain=[0, 4])]
+)
+def test_coefficients_in_another_basis_are_refused(series):
+    b = Builder()
+    with pytest.raises(BadInput, match="not those of 1, x"):
+        b.polynomial(*b.inputs, series)
+    with pytest.raises(BadInput, match="must be a list"):
+        b.affine([1] * len(series), series)
+
+
+def test_max_min_abs_and_rounding_of_signals():
+    b, rng = Builder(3), random.Random(0)
+
+    def formulas(greatest, least, x, y, z):
+        extremes = greatest(x, y, z), least([x, 2 * y, 1]), greatest(x, x + 1), least(2, 3, z)
+        return *extremes, abs(x - y), round(x), math.floor(+y), math.ceil(z), math.trunc(x)
+
+    network = b.build(formulas(b.max, b.min, *b.inputs))
+    clamped = b.build(b.clamp(b.inputs[0], -1, "1/2"))
+    for _ in range(40):
+        point = list(map(fraction, random_point(rng, 3)))
+        assert network(point) == formulas(max, min, *point)
+        assert clamped(point) == min(max(point[0], -1), Fraction(1, 2))
+
+
+def test_a_network_can_be_called_on_signals():
+    swap, b = Network.from_layers([([[0, 1], [1, 0]], None)], ["relu"]), Builder()
+    first, second = swap(b.inputs[0], 5)
+    assert b.build(*swap([first, -second]))(-2) == (0, 5)
+
+
+def test_sums_share_their_summands_without_changing_them():
+    b = Builder(3)
+    x, y, z = b.inputs
+    pair = x + y
+    longer, doubled = pair + z, pair
+    for _ in range(100):
+        doubled = doubled + doubled
+    outputs = longer - pair, z + pair, pair, doubled, sum(b.inputs * 2000)
+    assert b.build(outputs)(1, 10, 100) == (100, 111, 11, 11 * 2**100, 222_000)
 
 
 def sparse(rng):
@@ -92,6 +151,8 @@ def test_mistakes():
     for mistake, reason in [
         (lambda: x + Builder().inputs[0], "another builder"),
         (lambda: x * 0.1, "ambiguous"),
+        (lambda: max(x, 0), "use builder.max"),
+        (lambda: b.min(), "at least one signal"),
         (lambda: x / 0, "division by zero"),
         (lambda: x**0.5, "an exponent is an int"),
         (lambda: b.affine([x], [1, 2]), "need 1 weights"),

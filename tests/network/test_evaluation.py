@@ -18,12 +18,13 @@ from exactnet.kernel import limits
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.graph import INPUT, Graph, Node
 from exactnet.network import lanes
-from exactnet.network.direct import evaluate_directly
+from exactnet.network.direct import DirectEvaluator
 from exactnet.network.network import Network
 from exactnet.network.program import compile_program, run
 from exactnet.network.slots import assign_slots
 
 ONE, ZERO = mpq(1), mpq(0)
+AFFINE_PIECES = ("identity", "relu", "abs", "floor", "ceil", "trunc", "round", "sign")
 
 
 def dyadic(rng):
@@ -50,13 +51,13 @@ def test_each_method_agrees_with_the_oracle(weights, inputs, monkeypatch):
     monkeypatch.setattr(lanes, "WIDEST_LANE", 2**14)
     rng = random.Random(1)
     for _ in range(40):
-        graph = random_graph(rng, nodes=10, outputs=4, number=weights)
+        graph = random_graph(rng, nodes=10, outputs=4, activations=AFFINE_PIECES, number=weights)
         points = [random_point(rng, 2, inputs) for _ in range(7)]
         expected = [evaluate_fraction(graph, point) for point in points]
         slots, network = assign_slots(graph), Network.from_flat(graph)
         program = compile_program(graph, slots, (203, 203) if inputs is far_apart else (4, 5))
         for results in (
-            [evaluate_directly(graph, network.names, slots, point) for point in points],
+            [DirectEvaluator(graph, network.names, slots)(point) for point in points],
             [run(program, point) for point in points],
             lanes.run_packed(program, points),
             [network(*point) for point in points],
@@ -65,7 +66,7 @@ def test_each_method_agrees_with_the_oracle(weights, inputs, monkeypatch):
             assert list(map(fractions, results)) == expected
 
 
-@pytest.mark.parametrize("activation", ["identity", "relu", "floor", "ceil", "trunc"])
+@pytest.mark.parametrize("activation", AFFINE_PIECES)
 @pytest.mark.parametrize("weight", ["1", "-1", "1/8", "1/64", "4", "1/3"])
 def test_lanes_at_the_edge_of_their_width(activation, weight):
     graph = chain([Node(activation, ZERO, ((0, mpq(weight)),))])
@@ -89,6 +90,15 @@ def test_rational_and_product_nodes_agree_with_the_oracle_including_at_poles():
         else:
             assert fractions(Network.from_flat(graph)(*point)) == expected
     assert 0 < poles < 100
+
+
+def test_dense_layers_agree_with_the_oracle_in_rationals():
+    rng = random.Random(4)
+    for weights in (random_number, dyadic, far_apart):
+        graph = random_layered_graph(rng, (5, 6, 4, 6, 2), AFFINE_PIECES, weights)
+        evaluate = DirectEvaluator(graph, range(len(graph.nodes)), assign_slots(graph))
+        for point in (random_point(rng, 5, weights) for _ in range(5)):
+            assert fractions(evaluate(point)) == evaluate_fraction(graph, point)
 
 
 def test_a_pole_names_its_node_and_point():

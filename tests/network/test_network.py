@@ -142,6 +142,20 @@ def test_a_network_and_its_graph_cannot_drift_apart():
             lambda g: g.add_node("up", activation="rational", numerator=[1], denominator=[0]),
             "zero everywhere",
         ),
+        (lambda g: g.add_node("up", biases=7), "'biases' would be ignored; did you mean 'bias'"),
+        (lambda g: g.add_node("up", Bias=7), "did you mean 'bias'"),
+        (lambda g: g.add_node("up", b=7), "did you mean 'bias'"),
+        (lambda g: g.add_node("x", offset=7), "input 'x'.*did you mean 'bias'"),
+        (lambda g: g.add_node("new", act="relu"), "did you mean 'activation'"),
+        (lambda g: g.add_node("up", weight=2), "a weight belongs to an edge"),
+        (lambda g: g.add_node("up", negative_slope=2), "a leaky ReLU is two nodes"),
+        (lambda g: g.add_node("y", numerator=[0, 0, 1]), "only the activation 'rational'"),
+        (lambda g: g.add_edge("x", "up", bias=2), "edge from 'x'.*belongs to a node"),
+        (lambda g: g.add_edge("x", "up", weights=2), "did you mean 'weight'"),
+        (
+            lambda g: g.add_node("up", activation="rational", numerator=[1], denom=[1, 0, 1]),
+            "did you mean 'denominator'",
+        ),
         (lambda g: g.remove_node("y"), "output 'y' is not a node"),
     ],
 )
@@ -168,6 +182,55 @@ def test_bad_arguments(kind, inputs, outputs, reason):
         Network(kind(absolute_value()), inputs, outputs)
 
 
+def test_attributes_for_other_purposes_are_ignored():
+    graph = absolute_value()
+    graph.add_node("up", label="a", pos=(0, 1), color="red", layer=1, height=2, num=3, value=4)
+    graph.add_edge("x", "up", color="red", width=2, capacity=3)
+    assert Network(graph, ["x"], ["y"]) == Network(absolute_value(), ["x"], ["y"])
+
+
+class Table:
+    """Like a pandas frame: an array to numpy, but its column names to a loop."""
+
+    def __init__(self, rows):
+        self.rows, self.shape = rows, np.shape(rows)
+
+    def __array__(self, dtype=None, copy=None):
+        return np.array(self.rows)
+
+    def __iter__(self):
+        return iter(range(self.shape[1]))
+
+
+class Tensor(Table):
+    """Like a PyTorch parameter, which numpy cannot read until it is detached."""
+
+    def __array__(self, dtype=None, copy=None):
+        raise RuntimeError("it requires grad")
+
+    def detach(self):
+        return self
+
+    cpu = is_floating_point = detach
+
+    def double(self):
+        return Table(self.rows)
+
+
+@pytest.mark.parametrize("kind", [np.array, Table, Tensor, np.ma.array, lambda a: np.array(a, "O")])
+def test_array_likes_are_read_by_rows(kind):
+    network = Network.from_layers([(kind([[1, 2], [3, 4]]), kind([0.5, 0]))])
+    assert network(kind([1, 0])) == (mpq(3, 2), 3)
+    assert network.evaluate_many(kind([[1, 0], [0, 1]])) == [(mpq(3, 2), 3), (mpq(5, 2), 4)]
+
+
+def test_a_sympy_matrix_is_read_by_rows_and_a_masked_value_is_refused():
+    network = Network.from_layers([(sympy.Matrix([[1], [3]]), [5, 0])])
+    assert network(2) == (7, 6)
+    with pytest.raises(BadInput, match="masked value"):
+        network.evaluate_many(np.ma.array([1, 2], mask=[False, True]))
+
+
 def test_from_layers_means_w_times_x_plus_b():
     rng = np.random.default_rng(0)
     w, b, v, x = (rng.integers(-9, 9, shape) / 4 for shape in ((3, 2), 3, (2, 3), 2))
@@ -176,7 +239,8 @@ def test_from_layers_means_w_times_x_plus_b():
     for arguments, reason in [
         (([(w, b), (v.T, x)],), r"layer 2 needs weights of shape \(2, 3\)"),
         (([w],), "must be a pair"),
-        (([(w, b)], "tanh"), "activation is one of"),
+        (([(w, b)], "product"), "unknown activation 'product'; choose from"),
+        (([(w, b)], "Tanh"), "write 'tanh'"),
         (([(w, b)], ["relu", "relu"]), "need 1 activations"),
         (([(w * np.nan, b)],), "layer 1: nan is not a finite"),
     ]:

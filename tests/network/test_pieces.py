@@ -36,8 +36,9 @@ def test_pieces_tile_the_interval_match_the_oracle_and_cannot_be_merged():
     def small(rng):
         return random_number(rng, (1, 1, 2, 3), 3)
 
+    kinds = ("identity", "relu", "abs", "floor", "ceil", "trunc", "round", "sign")
     for _ in range(400):
-        graph = random_graph(rng, 1, rng.randint(1, 7), 2, number=small)
+        graph = random_graph(rng, 1, rng.randint(1, 7), 2, kinds, number=small)
         low, high = sorted((small(rng), small(rng)))
         output = rng.randrange(2)
         pieces = Network.from_flat(graph).pieces(low, high, output=output)
