@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import constructions
-    from .certify import check, error
+    from .api import check, error, prove, prove_file
     from .enclosure import Enclosure
     from .errors import BadInput, InvalidCertificate
     from .formats.load import load
@@ -26,10 +26,12 @@ _HOMES = {
     "Network": "network.network",
     "Result": "result",
     "binary": "network.binary",
-    "check": "certify",
+    "check": "api",
     "combine": "network.builder",
     "compose": "network.builder",
-    "error": "certify",
+    "error": "api",
+    "prove": "api",
+    "prove_file": "api",
     "load": "formats.load",
     "stack": "network.builder",
     "sweep": "runner.sweep",
@@ -49,6 +51,8 @@ __all__ = [
     "constructions",
     "error",
     "load",
+    "prove",
+    "prove_file",
     "stack",
     "sweep",
     "verify",

@@ -1,23 +1,22 @@
-"""From a request to a replayed result."""
+"""From a request to a replayed result, in this process."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from .catalog.entry import take_network
-from .catalog.index import CATALOG
 from .collector import collector_paused
-from .errors import InvalidCertificate
+from .enclosure import Enclosure
+from .errors import BadInput, InvalidCertificate
 from .kernel.document import write_json
 from .kernel.errors import Rejected
+from .prover import general
 from .prover.bends import DEFAULT_EFFORT
-from .prover.error import measure_error
 from .prover.outcomes import NoProof
+from .prover.portfolio import establish
 from .prover.proof import Proof
-from .request import Request, catalog_request, error_request
-from .result import Enclosure, Result
-from .statements.error import ErrorClaim
-from .statements.replay import FORMAT
+from .request import Request
+from .result import Result
+from .statements.replay import FORMAT, OWN
 
 _ROUGH = (("1", 20_000), ("1/100", DEFAULT_EFFORT // 8))  # (tolerance, effort)
 
@@ -26,47 +25,70 @@ _ROUGH = (("1", 20_000), ("1/100", DEFAULT_EFFORT // 8))  # (tolerance, effort)
 def certificate(request: Request, effort: int = DEFAULT_EFFORT, *, extras: bool = True) -> bytes:
     """Search for a proof or a refutation. The bytes mean nothing until they are replayed.
 
-    `effort` and `extras` (the L1 error and the nearest pole) concern a user's own claim.
+    `effort` and `extras` (the L1 error and the nearest pole) concern `error`.
     """
-    claim = request.claim()
-    proof = Proof(claim.terms)
-    if isinstance(claim, ErrorClaim):
-        take_network(claim, proof, claim.subject)
-        verdict = measure_error(claim, proof, effort, extras=extras)
+    if request.id not in OWN:
+        from .catalog.entry import Attempt
+        from .catalog.index import CATALOG
+
+        attempt = Attempt(request.id, request.given(), request.network)
+        verdict = CATALOG[request.id].method(attempt)
+        goals, proof = attempt.goals, attempt.proof
     else:
-        verdict = CATALOG[request.id].method(claim, proof, request.network)
-    attached = [graph.write() for graph in request.graphs.values() if graph != claim.graph]
+        goals = request.goals()
+        proof = Proof(goals.terms)
+        proof.name_nodes(goals.nodes)
+        for premise in goals.premises:
+            general.assume(proof, premise)
+        _prove_lemmas(request, proof, set())
+        if request.id == "error":
+            from .prover.error import measure_error
+
+            verdict = measure_error(goals, proof, effort, extras=extras)
+        else:
+            verdict = general.settle(goals, proof)
+    subject = goals.claim.graph
     return write_json(
         {
             "format": FORMAT,
             "id": request.id,
             "parameters": request.parameters,
             "verdict": verdict,
-            "network": claim.graph and claim.graph.write(),
-            "proof": proof.write(attached),
+            "network": subject and subject.write(),
+            "proof": proof.write([g.write() for g in request.graphs.values() if g != subject]),
         }
     )
 
 
+def _prove_lemmas(request: Request, proof: Proof, done: set[str]) -> None:
+    """Each is proved afresh, in this proof. One that is not is simply of no help."""
+    for lemma in request.using:
+        if lemma.stem not in done:
+            done.add(lemma.stem)
+            _prove_lemmas(lemma, proof, done)
+            with suppress(NoProof, Rejected, BadInput), proof.tentatively():
+                establish(proof, lemma.goals(proof.terms).refutable)
+
+
 def unknown(request: Request, reason: str, bounds: Result | None = None) -> Result:
     """No verdict. `bounds` is a replayed result with the best enclosure of the error so far."""
-    claim = request.claim()
-    blank = Result(
-        request.id, request.parameters, "unknown", claim.scope, claim.text, reason=reason
-    )
+    blank = Result.undecided(request.id, request.parameters, request.claim(), reason)
     if bounds is None:
         return blank
     measured = dict(bounds.measured)
     if isinstance(rough := measured.pop("sup_error", None), Enclosure):
         measured |= {"error_lower_bound": rough.lower, "error_upper_bound": rough.upper}
-    kept = {name: getattr(bounds, name) for name in ("worst", "certificate", "finding")}
-    return replace(blank, measured=measured, **kept)
+    found = replace(blank, measured=measured, worst=bounds.worst, variables=bounds.variables)
+    if "bound" in request.parameters:  # the certificate would say "proved", of a looser claim
+        return found
+    return replace(found, certificate=bounds.certificate, finding=bounds.finding)
 
 
 def judged(request: Request, data: bytes) -> Result:
     """Replay a certificate made for this request. Rough bounds on an error leave it unknown."""
     result = Result.replayed(data)
-    about = result.finding is not None and request.network in (None, result.finding.claim.graph)
+    finding = result.finding
+    about = finding is not None and request.network in (None, finding.goals.claim.graph)
     if (result.id, result.parameters) != (request.id, request.parameters) or not about:
         raise InvalidCertificate("the certificate answers another request")
     if (
@@ -88,7 +110,7 @@ def rough_bounds(request: Request, keep: Callable[[bytes], object]) -> None:
 
 
 def settle(request: Request) -> Result:
-    """Prove or refute, in this process. Whatever stops the search or the replay gives "unknown"."""
+    """Prove or refute. Whatever stops the search or the replay gives "unknown"."""
     try:
         return judged(request, certificate(request))
     except (NoProof, Rejected) as failure:
@@ -103,32 +125,3 @@ def settle(request: Request) -> Result:
             bounds = Result.replayed(data)
             return unknown(request, reason, bounds if bounds.verdict == "proved" else None)
     return unknown(request, reason)
-
-
-def check(result_id: str, /, network: object = None, **parameters: object) -> Result:
-    """Check one result of the catalogue, for our network or for the given one.
-
-    >>> result = check("floor-relu/lemma-3.2", N=3, L=2)
-    >>> result.verdict, result.network("357/512", 1)
-    ('proved', mpq(1,1))
-    """
-    return settle(catalog_request(result_id, parameters, network))
-
-
-def error(
-    approximant: object,
-    target: object,
-    domain: object,
-    bound: object = None,
-    *,
-    relative: bool = False,
-    tolerance: object = None,
-) -> Result:
-    """Enclose the sup error on a box or, given `bound`, prove or refute that it is at most that.
-
-    >>> print(*error("x", "x^2", "[0,1]").measured["sup_error"])
-    1/4 1/4
-    """
-    return settle(
-        error_request(approximant, target, domain, bound, relative=relative, tolerance=tolerance)
-    )

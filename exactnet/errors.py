@@ -14,6 +14,10 @@ class InvalidCertificate(ValueError):
     """A certificate that is damaged, or whose proof the kernel rejects."""
 
 
+class OutOfTime(Exception):
+    """A time-out ran out before there was a claim to give a result for."""
+
+
 @contextmanager
 def as_bad_input() -> Iterator[None]:
     """For trusted code that reads a user's input: its refusal is then the input's fault."""

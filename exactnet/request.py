@@ -3,28 +3,34 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
-from .catalog.index import find
+from .claims.claim import Claim
+from .claims.goals import Goals
+from .claims.parser import parse_claim
+from .claims.syntax import Definition, ForAll
 from .claims.wording import spelled_number
-from .constructions.arguments import parameter_text
 from .errors import BadInput, as_bad_input
-from .formats.load import load
+from .kernel import limits
 from .kernel.document import write_json
 from .kernel.errors import quoted
 from .kernel.graph import Graph
-from .network.coerce import is_sequence, to_list, to_rationals
-from .network.network import Network
-from .statements.claim import Claim
+from .kernel.terms import Terms
+from .kernel.work import metered, part
 from .statements.given import Given
 from .statements.replay import state
-from .statements.substitution import norm
+
+if TYPE_CHECKING:
+    from .network.network import Network
 
 _MAY_NAME_FILES = ("branches", "approximant", "target")
 _NAME_LENGTH = 60
+_SMALL = 2**18  # bytes of networks, so few that a claim is tried out as it is read
 
 
 @dataclass(frozen=True)
@@ -35,9 +41,17 @@ class Request:
     parameters: dict[str, str]
     graphs: dict[str, Graph] = field(default_factory=dict, repr=False)  # named by the parameters
     network: Graph | None = field(default=None, repr=False)  # the user's, in place of ours
+    using: tuple[Request, ...] = field(default=(), repr=False)  # lemmas, which only help the search
+
+    def given(self) -> Given:
+        return Given(self.parameters, self.graphs)
 
     def claim(self) -> Claim:
-        return state(self.id, Given(self.parameters, self.graphs))
+        return state(self.id, Given(self.parameters, self.graphs, self.network))
+
+    def goals(self, terms: Terms | None = None) -> Goals:
+        with as_bad_input():
+            return lowered(self.claim(), terms)
 
     @property
     def stem(self) -> str:
@@ -48,14 +62,80 @@ class Request:
             for name, text in self.parameters.items()
             if re.fullmatch("[0-9]{1,8}|all", text) and self.id != "error"
         ]
-        readable = "_".join([self.id.replace("/", "_"), *simple])[:_NAME_LENGTH]
+        parts = [self.parameters["name"]] if self.id == "claim" else [self.id, *simple]
+        readable = re.sub(r"[^\w.=-]", "_", "_".join(parts), flags=re.ASCII)[:_NAME_LENGTH]
         return f"{readable}_{hashlib.sha256(whole).hexdigest()[:16]}"
+
+
+def lowered(claim: Claim, terms: Terms | None = None) -> Goals:
+    """The claim's goals, under the limit that a replay will set."""
+    size = len(claim.text) + sum(graph.length for graph in claim.networks.values())
+    with metered(size), part(2 * limits.CLAIM_WORK_PER_BYTE, limits.CLAIM_WORK):
+        return Goals(claim, terms)
+
+
+def claim_request(
+    text: object,
+    networks: Mapping[str, object],
+    name: str = "claim",
+    using: tuple[Request, ...] = (),
+) -> Request:
+    if not isinstance(text, str):
+        raise BadInput(f"a claim is a string, not a {type(text).__name__}")
+    text = re.sub("#.*", "", text.removeprefix("\ufeff"))
+    with as_bad_input(), metered(len(text)), part(limits.CLAIM_WORK_PER_BYTE):
+        definitions, statement = parse_claim(text)
+    return statement_request(statement, definitions, networks, name, using)
+
+
+def statement_request(
+    statement: ForAll,
+    definitions: Sequence[Definition],
+    networks: Mapping[str, object],
+    name: str,
+    using: tuple[Request, ...],
+    load: Callable[[Any], Graph] | None = None,
+) -> Request:
+    """Definitions and networks that the claim does not mention are left out."""
+    definitions, used = _mentioned(statement, definitions)
+    graphs = {label: (load or loaded)(value) for label, value in networks.items() if label in used}
+    claim = Claim((statement,), graphs, definitions)
+    texts = {"name": name, "claim": claim.text}
+    if graphs:
+        texts["networks"] = "; ".join(
+            f"{label} = {graphs[label].digest}" for label in sorted(graphs)
+        )
+    request = _checked("claim", texts, {graph.digest: graph for graph in graphs.values()}, None)
+    if sum(graph.length for graph in graphs.values()) <= _SMALL:
+        with as_bad_input():
+            lowered(claim)  # here, an error can still point at the text as it was typed
+    return replace(request, using=using)
+
+
+def _mentioned(
+    statement: ForAll, definitions: Sequence[Definition]
+) -> tuple[tuple[Definition, ...], set[str]]:
+    """The definitions that a statement needs, and every name that it or they use or bind."""
+    names = {name for expression in statement.expressions for name in expression.names}
+    names |= {name.text for binder in statement.binders for name in binder.names}
+    needed = []
+    for definition in reversed(definitions):
+        if definition.name.text in names:
+            names |= definition.body.names - {parameter.text for parameter in definition.parameters}
+            needed.append(definition)
+    return tuple(reversed(needed)), names
+
+
+def loaded(value: object) -> Graph:
+    return _network(value).flat
 
 
 def catalog_request(
     result_id: str, parameters: Mapping[str, object], network: object = None
 ) -> Request:
     """Fill in the defaults and refuse bad input, before anything is built."""
+    from .catalog.index import find
+
     entry, graphs = find(result_id), dict[str, Graph]()
     for name in parameters:
         if name not in entry.defaults:
@@ -96,12 +176,15 @@ def _checked(
     given = Given(texts, graphs)
     with as_bad_input():
         claim = state(result_id, given)
-    if network is not None and not claim.activations:
+    if network is not None and claim.subject is None:
         raise BadInput(f"{result_id} is not about a network, with these parameters")
     return Request(result_id, given.parameters, given.graphs, network)
 
 
 def _network(value: object) -> Network:
+    from .formats.load import load
+    from .network.network import Network
+
     if isinstance(value, Network):
         return value
     if isinstance(value, str | os.PathLike):
@@ -110,7 +193,12 @@ def _network(value: object) -> Network:
 
 
 def _text(name: str, value: object, graphs: dict[str, Graph]) -> str:
-    return parameter_text(name, _loaded(value) if name in _MAY_NAME_FILES else value, graphs)
+    value = _loaded(value) if name in _MAY_NAME_FILES else value
+    if isinstance(value, str):
+        return value
+    from .constructions.arguments import parameter_text
+
+    return parameter_text(name, value, graphs)
 
 
 def _loaded(value: object) -> object:
@@ -129,21 +217,31 @@ def _names_file(value: object) -> bool:
     has_suffix = value.lower().endswith((".json", ".onnx")) and (
         ";" not in value or os.path.isfile(value)
     )
-    return has_suffix or (
-        not re.fullmatch(r"x[0-9]*|e|pi|[0-9.]+", value) and os.path.isfile(value)
-    )
+    is_name = re.fullmatch(r"[A-Za-z][0-9]*|pi|[0-9.]+", value)
+    return has_suffix or (not is_name and os.path.isfile(value))
 
 
 def _domain(domain: object) -> str:
     """Text, a pair (low, high), or a list of such pairs."""
     if isinstance(domain, str):
         return domain
+    from .network.coerce import is_sequence, to_list
+
     items = to_list(domain, "a domain")
     pairs = items if items and is_sequence(items[0]) else [items]
-    return "x".join(f"[{','.join(map(str, to_rationals(pair, 'an interval')))}]" for pair in pairs)
+    ends = ([_end(end) for end in to_list(pair, "an interval")] for pair in pairs)
+    return "x".join(f"[{','.join(pair)}]" for pair in ends)
+
+
+def _end(value: object) -> str:
+    if isinstance(value, float) and math.isinf(value):
+        return str(value)
+    return _text("an interval", value, {})
 
 
 def _require_small_norms(network: Network) -> None:
+    from .statements.rational import norm
+
     for name, node in zip(network.names, network.flat.nodes, strict=True):
         if norm(node) > 1:
             raise BadInput(

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from gmpy2 import mpq
 
+from .claims.claim import Claim
+from .claims.evidence import Witness
 from .collector import collector_paused
 from .enclosure import Enclosure as Enclosure
 from .errors import BadInput, InvalidCertificate
@@ -15,34 +17,56 @@ from .files import PathLike, read_bytes, write_atomically
 from .kernel import limits
 from .kernel.arithmetic.interval import Interval
 from .kernel.errors import Rejected
-from .statements.claim import Witness
+from .kernel.graph import Graph
 from .statements.replay import Finding, replay
 
 if TYPE_CHECKING:
     from .network.network import Network
+    from .request import Request
+
+Verdict = Literal["proved", "refuted", "unknown"]
+_JSON_FIELDS = (
+    *("id", "name", "parameters", "verdict", "scope", "statement", "assumes", "networks"),
+    *("claimed", "measured", "variables", "witness", "worst", "example", "reason"),
+)
+
+
+class NetworkSummary(TypedDict):
+    digest: str
+    gates: list[str]
+    inputs: int
+    outputs: int
+    width: int
+    depth: int
+    size: int
 
 
 @dataclass(frozen=True)
 class Result:
-    """`verdict` is "proved", "refuted" or "unknown". `measured` is derived by the kernel.
+    """What the kernel found. It is true, as a condition, only if the verdict is "proved".
 
     `witness` has `x`, or at a pole `pole`: an interval for one input, and otherwise the two ends
-    of a segment. `worst` is a point at which the sup error is reached or approached.
+    of a segment. `worst` is a point at which the sup error is reached or approached, and `example`
+    one that meets the hypotheses. `variables` names the coordinates of those points.
     """
 
     id: str
     parameters: dict[str, str]
-    verdict: str
+    verdict: Verdict
     scope: str
     statement: str
     assumes: list[str] = field(default_factory=list)
     claimed: dict[str, mpq] = field(default_factory=dict)  # the most that each size may be
-    measured: dict[str, mpq | Enclosure] = field(default_factory=dict)
+    measured: dict[str, Any] = field(default_factory=dict)  # each is an mpq or an Enclosure
     witness: dict[str, Any] | None = None
     worst: dict[str, Any] | None = None
-    reason: str | None = None  # why it is refuted or unknown
+    reason: str | None = None  # why it is refuted or unknown; or, if proved, that it is vacuous
+    example: dict[str, Any] | None = None
+    variables: list[str] = field(default_factory=list)
+    networks: dict[str, NetworkSummary] = field(default_factory=dict)
     certificate: bytes | None = field(default=None, repr=False)
     finding: Finding | None = field(default=None, repr=False, compare=False)
+    request: Request | None = field(default=None, repr=False, compare=False)  # if it had lemmas
 
     @staticmethod
     def replayed(certificate: bytes) -> Result:
@@ -51,40 +75,72 @@ class Result:
                 finding = replay(certificate)
         except Rejected as error:
             raise InvalidCertificate(str(error)) from None
-        claim, witness = finding.claim, finding.witness
-        worst = claim.worst
+        claim, evidence = finding.goals.claim, finding.evidence
+        witness, worst = evidence.witness, evidence.worst
         return Result(
             finding.id,
-            finding.parameters,
-            finding.verdict,
+            finding.given.parameters,
+            "proved" if finding.verdict == "proved" else "refuted",
             claim.scope,
             claim.text,
-            finding.assumes,
-            {name: mpq(most) for name, most in claim.limits.items()},
+            list(evidence.table.cited),
+            {name: mpq(n) for name, n in claim.subject.limits.items()} if claim.subject else {},
             {
                 name: Enclosure(value.low, value.high)
                 if isinstance(value, Interval)
                 else mpq(value)
-                for name, value in finding.measured.items()
+                for name, value in evidence.measured.items()
             },
             _witness(witness) if witness else None,
             {"x": worst.x, "attained": not worst.approached} if worst and worst.x else None,
-            witness.reason if witness else None,
+            witness.reason if witness else evidence.remark,
+            None if evidence.example is None else {"x": evidence.example},
+            list(evidence.names),
+            _summaries(claim),
             certificate,
             finding,
         )
+
+    @staticmethod
+    def undecided(result_id: str, parameters: dict[str, str], claim: Claim, reason: str) -> Result:
+        blank = Result(result_id, parameters, "unknown", claim.scope, claim.text, reason=reason)
+        return replace(blank, networks=_summaries(claim))
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
+    @property
+    def name(self) -> str:
+        """The name that its author gave a claim; or else the id."""
+        return self.parameters["name"] if self.id == "claim" else self.id
 
     @cached_property
     def network(self) -> Network | None:
         from .network.network import Network
 
-        graph = self.finding and self.finding.claim.graph
+        claim = self.finding.goals.claim if self.finding else Claim(())
+        own = list(claim.networks.values()) if self.id == "claim" else []
+        graph = own[0] if len(own) == 1 else claim.graph
         return Network.from_flat(graph) if graph else None
 
+    def roles(self, network: Network) -> list[str]:
+        """What this network is to the claim: nothing, if the certificate does not hold it."""
+        if self.finding is None:
+            return []
+        claim, digest = self.finding.goals.claim, network.flat.digest
+        if self.id == "claim":
+            return [
+                f"the network {n}" for n, graph in claim.networks.items() if graph == network.flat
+            ]
+        named = [name for name, text in self.parameters.items() if digest in text]
+        if self.id == "error":
+            return [f"the {name}" for name in named]
+        checked = ["the network that was checked"] if claim.graph == network.flat else []
+        return checked + [f"the parameter {name}" for name in named]
+
     def is_about(self, network: Network) -> bool:
-        """Whether the certificate holds this network, as its witness or as a parameter."""
-        found = self.finding
-        return found is not None and network.flat in (found.claim.graph, *found.graphs.values())
+        """Whether the certificate holds this network, in any role."""
+        return bool(self.roles(network))
 
     def save(self, path: PathLike) -> None:
         """Write the certificate."""
@@ -94,10 +150,7 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         """The fields, with every number as an exact string."""
-        names = ("id", "parameters", "verdict", "scope", "statement", "assumes", "claimed")
-        return {
-            n: _plain(getattr(self, n)) for n in (*names, "measured", "witness", "worst", "reason")
-        }
+        return {name: _plain(getattr(self, name)) for name in _JSON_FIELDS}
 
     def _repr_html_(self) -> str:
         """What Jupyter shows: the verdict, the statement, the numbers and the figures."""
@@ -109,6 +162,21 @@ class Result:
 def verify(path: PathLike) -> Result:
     """Replay a certificate file. Raises InvalidCertificate unless the kernel accepts it."""
     return Result.replayed(read_bytes(path, limits.FILE_BYTES))
+
+
+def _summaries(claim: Claim) -> dict[str, NetworkSummary]:
+    def summary(graph: Graph) -> NetworkSummary:
+        return {
+            "digest": graph.digest,
+            "gates": sorted(graph.activations - {"identity"}),
+            "inputs": graph.inputs,
+            "outputs": len(graph.outputs),
+            "width": graph.width,
+            "depth": graph.depth,
+            "size": graph.size,
+        }
+
+    return {name: summary(graph) for name, graph in claim.networks.items()}
 
 
 def _witness(witness: Witness) -> dict[str, Any]:
@@ -124,4 +192,4 @@ def _plain(value: Any) -> Any:
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    return str(value) if isinstance(value, mpq) else value
+    return str(value) if type(value) in (mpq, int) else value

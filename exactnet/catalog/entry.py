@@ -5,15 +5,39 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..claims.goals import Goals
 from ..errors import as_bad_input
 from ..kernel.graph import Graph
 from ..prover.general import assume
 from ..prover.proof import Proof
+from ..statements.given import Given
+from ..statements.replay import state
 
 # A default is a text, or is worked out from the parameters known so far. None means "leave out".
 Default = str | Callable[[Mapping[str, str]], str | None] | None
-# Takes the claim, an empty proof and the user's network if any. Returns the verdict it argued for.
-Method = Callable[[Any, Proof, Graph | None], str]
+Values = Mapping[str, Any]  # the parameters, as the statement read them
+
+
+class Attempt:
+    """One result at given parameters. Its `goals` are only its premises until it has a network."""
+
+    def __init__(self, result_id: str, given: Given, network: Graph | None) -> None:
+        self._id, self.given, self.network = result_id, given, network
+        with as_bad_input():
+            self.goals = Goals(state(result_id, given))
+        self.proof = Proof(self.goals.terms)
+
+    def take(self, graph: Graph | None) -> Goals:
+        """State the goals for this network."""
+        if graph is not None and self.goals.claim.graph is None:
+            self.given.subject = graph
+            with as_bad_input():
+                self.goals = Goals(state(self._id, self.given), self.proof.terms)
+        self.proof.name_nodes(self.goals.nodes)
+        return self.goals
+
+
+Method = Callable[[Attempt], str]  # returns the verdict that it argued for
 
 
 @dataclass(frozen=True)
@@ -36,22 +60,19 @@ class Entry:
         return {name: known[name] for name in (*self.defaults, *known) if name in known}
 
 
-def method(build: Callable[[Any], Graph | None], tactic: Callable[[Any, Proof], str]) -> Method:
-    """Prove the hypotheses, take the user's network or build ours, then run the tactic."""
+def method(
+    build: Callable[[Given], Graph | None], tactic: Callable[[Goals, Proof, Values], str]
+) -> Method:
+    """Prove the premises, take the user's network or build ours, then run the tactic."""
 
-    def run(claim: Any, proof: Proof, network: Graph | None) -> str:
-        for hypothesis in claim.hypotheses:
-            assume(proof, hypothesis)
-        take_network(claim, proof, network or build(claim))
-        return tactic(claim, proof)
+    def run(attempt: Attempt) -> str:
+        for premise in attempt.goals.premises:
+            assume(attempt.proof, premise)
+        wanted = attempt.goals.claim.subject is not None
+        goals = attempt.take(attempt.network or (build(attempt.given) if wanted else None))
+        return tactic(goals, attempt.proof, attempt.given.values)
 
     return run
-
-
-def take_network(claim: Any, proof: Proof, graph: Graph | None) -> None:
-    with as_bad_input():
-        claim.about(graph)
-    proof.name_nodes(claim.nodes)
 
 
 def inputs_of(*names: str, otherwise: int = 1) -> Default:

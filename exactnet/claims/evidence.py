@@ -1,4 +1,4 @@
-"""What a certificate offers in support of a claim."""
+"""What a certificate offers in support of a claim, and what is found from it."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -7,46 +7,79 @@ from gmpy2 import mpq
 
 from ..kernel import limits
 from ..kernel.arithmetic.interval import Interval
-from ..kernel.arithmetic.numbers import read_number
+from ..kernel.arithmetic.numbers import bit_size, read_number
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.document import read_integer, read_list, read_object
 from ..kernel.errors import at, require
-from ..kernel.facts import Domain, Fact, Range, domain_facts
+from ..kernel.evaluation import Point, Valuation
+from ..kernel.facts import Fact, Range
 from ..kernel.rules.integral import absolute_integral
-from ..kernel.rules.region import Box
 from ..kernel.rules.table import Table
 from ..kernel.rules.theory import Theory
 from ..kernel.terms import Terms
+from ..kernel.work import part
+from .sequent import Goal
 
 Measure = int | mpq | Interval
 Measured = dict[str, Measure]
 
 
-class Condition(NamedTuple):
-    """The facts hold at every point of the domain."""
+class Witness(NamedTuple):
+    """Where a claim fails: at `x`, or somewhere on the segment `pole`."""
 
-    text: str
-    domain: Domain
-    facts: Sequence[Fact]
-    inputs: Sequence[Poly] = ()  # the network's inputs, where they are not just the variables
+    reason: str
+    x: list[mpq] | None = None
+    pole: tuple[list[mpq], list[mpq]] | None = None
+
+
+class Worst(NamedTuple):
+    """An enclosure of the sup, and a point where the error reaches or tends to its lower end."""
+
+    error: Interval
+    x: list[mpq] | None
+    approached: bool = False
+
+
+class At:
+    """Terms at a point of the certificate's choosing, which may be very long."""
+
+    def __init__(self, terms: Terms, point: Point, precision: int) -> None:
+        self.point, self._valuation = list(point), Valuation(terms, [point], precision)
+
+    def value(self, poly: Poly) -> Interval:
+        with part(limits.MOVE_WORK_PER_BYTE):
+            return Interval.of(self._valuation.column(poly)[0])
+
+    def holds(self, fact: Fact) -> bool:
+        """Whether it is seen to hold. It may be seen neither to hold nor to fail."""
+        return fact.holds_on(self.value(fact.poly))
+
+    def fails(self, fact: Fact) -> bool:
+        return fact.fails_on(self.value(fact.poly))
 
 
 class Evidence:
-    """A proof's lemmas, already replayed, and the data that the statement asks it for."""
+    """Nothing that is found here counts until `finish` has returned.
+
+    The lemmas are replayed last, so that a certificate with any other flaw is refused at once.
+    """
 
     def __init__(self, terms: Terms, nodes: Sequence[Poly], proof: dict[str, Any]) -> None:
         self.terms, self.table = terms, Table(terms, nodes)
-        self.theory = Theory(self.table)
         self.precision = read_integer(proof["precision"], 2, limits.PRECISION)
-        self.assumes: list[str] = []
         require(isinstance(proof["data"], dict), "the proof's data must be an object")
-        self._data = dict(proof["data"])
-        for number, row in enumerate(read_list(proof["terms"])):
-            with at(f"term {number}"):
-                self.table.add(row)
-        for number, lemma in enumerate(read_list(proof["lemmas"])):
-            with at(f"lemma {number}"):
-                self.theory.add(lemma)
+        self._data, self._lemmas = dict(proof["data"]), read_list(proof["lemmas"])
+        self._required: list[Goal] = []
+        self.measured: Measured = {}
+        self.witness: Witness | None = None
+        self.worst: Worst | None = None
+        self.example: list[mpq] | None = None  # a point that meets the hypotheses
+        self.names: Sequence[str] = ()  # of the coordinates of those points
+        self.remark: str | None = None
+        with part(limits.ALGEBRA_WORK_PER_BYTE):
+            for number, row in enumerate(read_list(proof["terms"])):
+                with at(f"term {number}"):
+                    self.table.add(row)
 
     def __contains__(self, key: str) -> bool:
         return key in self._data
@@ -55,16 +88,34 @@ class Evidence:
         require(key in self._data, f"the proof gives no {key!r}")
         return self._data.pop(key)
 
-    def finish(self) -> None:
-        read_object(self._data, ())
-
     def cite(self, theorem: str) -> None:
-        if theorem not in self.assumes:
-            self.assumes.append(theorem)
+        self.table.cited[theorem] = None
 
-    def require(self, condition: Condition) -> None:
-        Box.of(condition.domain)  # on an empty domain, anything would hold
-        self.theory.require(domain_facts(condition.domain), condition.facts, condition.text)
+    def require(self, *goals: Goal) -> None:
+        self._required += goals
+
+    def finish(self) -> None:
+        """Check that all the data was used, and that the lemmas prove every required goal."""
+        read_object(self._data, ())
+        theory = Theory(self.table)
+        with part(limits.ALGEBRA_WORK_PER_BYTE):
+            for number, lemma in enumerate(self._lemmas):
+                with at(f"lemma {number}"):
+                    theory.add(lemma)
+        for goal in self._required:
+            theory.require(goal.hypotheses, goal.facts, f"that {goal.text}")
+
+    def point(self, value: object, goal: Goal) -> At:
+        """A point that is seen to meet the goal's hypotheses."""
+        point = [read_number(item) for item in read_list(value, goal.dimension)]
+        found = At(self.terms, point, self.precision)
+        inside = all(map(found.holds, goal.hypotheses))
+        require(inside, "a point lies outside the domain, or is not seen to meet a hypothesis")
+        return found
+
+    def reported(self, point: At, goal: Goal) -> list[mpq]:
+        self.names = goal.names
+        return [point.value(poly).low for poly in goal.shown] or point.point
 
     def integral(self, key: str, poly: Poly, values: Range) -> Interval:
         """Enclose the integral of |poly|, with the cut points given under `key`."""
@@ -72,3 +123,16 @@ class Evidence:
         order = read_integer(fields["order"], 1, limits.TAYLOR_ORDER)
         points = [read_number(point) for point in read_list(fields["points"])]
         return absolute_integral(self.terms, poly, values, points, order, self.precision)
+
+
+def shortened(enclosure: Interval, bits: int = 128) -> Interval:
+    """The same enclosure, with a very long end rounded outward."""
+    if enclosure.width == 0:
+        return enclosure
+    rounded = enclosure.rounded(bits)
+    low, high = (bit_size(end) <= bits + 32 for end in (enclosure.low, enclosure.high))
+    return Interval(enclosure.low if low else rounded.low, enclosure.high if high else rounded.high)
+
+
+def simplest(enclosure: Interval) -> mpq | Interval:
+    return enclosure.low if enclosure.width == 0 else shortened(enclosure)

@@ -1,146 +1,231 @@
-"""The one expression grammar. It runs no code, and errors name the column."""
+"""The one expression grammar. Reading runs no code, and errors name the place.
+
+An expression is kept in postfix order, so that nothing recurses on it, however deep it is.
+"""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from ..kernel.arithmetic.polynomial import Poly
-from ..kernel.errors import at, quoted
-from ..kernel.facts import Fact
-from ..kernel.terms import Terms, variable
-from .literals import parse_decimal
-from .operations import FUNCTIONS, Operations
-from .stages import gathered
-from .tokens import Token, tokens
+from gmpy2 import mpq
 
-NESTING_LIMIT = 2000
-_PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "negate": 3, "^": 4}
-_NAME_ADVICE = {"ln": "write log", "y": "write x2", "z": "write x3"}
+from ..kernel import limits
+from ..kernel.arithmetic.numbers import ZERO
+from ..kernel.errors import at
+from .literals import parse_literal
+from .tokens import Cursor, Token
+
+Kind = Literal[
+    "number", "name", "call", "iterate", "index", "vector", "group", "negate", "sum", "*", "/", "^",
+    "width", "depth", "size",
+]  # fmt: skip
+SIZES: dict[str, Kind] = {"width": "width", "depth": "depth", "size": "size"}
+# The minus of a - b*c negates all that binds more tightly than the sum.
+_BRACKET, _SUM, _SUBTRAHEND, _PRODUCT, _SIGN, _POWER = range(6)
+_OPERATORS: dict[str, tuple[Kind, int]] = {
+    "*": ("*", _PRODUCT),
+    "/": ("/", _PRODUCT),
+    "^": ("^", _POWER),
+}
 
 
-class Function(NamedTuple):
-    """The outputs of an expression or a network, and the facts under which they are defined."""
+class Operation(NamedTuple):
+    """It takes the last `arity` values and leaves one. `token` names a function or variable.
 
-    outputs: list[Poly]
-    defined: list[Fact]
+    "iterate" takes the number of repetitions, and then the arguments.
+    """
 
-
-@dataclass
-class _Pending:
-    """An operator that waits for its right side, or a bracket with its count of arguments."""
-
+    kind: Kind
     token: Token
-    arguments: int = 0
+    arity: int = 0
+    value: mpq = ZERO  # of a number
 
 
-def parse_expression(terms: Terms, text: str, dimension: int) -> Function:
-    """Read an expression in x, or in x1 to x<dimension>."""
-    parser = _Parser(terms, dimension)
-    for token in tokens(text):
-        parser.feed(token)
-    defined = [fact for fact in parser.operations.defined if not fact.is_trivial]
-    return Function([gathered(terms, parser.pop())], defined)
+class Expression(NamedTuple):
+    text: str  # its own tokens and brackets, evenly spaced
+    program: tuple[Operation, ...]
 
+    @property
+    def names(self) -> set[str]:
+        """Every variable, constant, function and network that it mentions."""
+        return {o.token.text for o in self.program if o.token.kind == "name"}
 
-class _Parser:
-    """Operator precedence with explicit stacks, so that nesting costs no recursion."""
-
-    def __init__(self, terms: Terms, dimension: int) -> None:
-        self.terms, self.dimension, self.operations = terms, dimension, Operations(terms)
-        self._sums: list[list[Poly]] = []  # values, each added up only when it is needed
-        self._pending: list[_Pending] = []
-        self._wants_value = True
-        self._function: Token | None = None  # a function's name, until its bracket opens
-
-    def feed(self, token: Token) -> None:
-        if len(self._pending) > NESTING_LIMIT:
-            token.refuse(f"nested more than {NESTING_LIMIT} deep")
-        if self._function is not None and token.text != "(":
-            token.refuse(f"write {self._function.text}(x), with brackets")
-        if self._wants_value:
-            self._value(token)
-        elif token.kind in ("number", "name") or token.text == "(":
-            token.refuse("an operator is missing; write 2*x for 2x")
-        elif token.text in _PRECEDENCE:
-            # ^ groups to the right, and the others to the left.
-            self._reduce(_PRECEDENCE[token.text] + (token.text == "^"))
-            self._pending.append(_Pending(token))
-            self._wants_value = True
-        else:
-            self._close(token)
-
-    def pop(self) -> Poly:
-        first, *others = self._sums.pop()
-        return first + Poly.sum(others) if others else first
-
-    def _value(self, token: Token) -> None:
-        if token.text == "(":
-            self._pending.append(_Pending(self._function or token, arguments=1))
-            self._function = None
-        elif token.text == "-":
-            self._pending.append(_Pending(token._replace(text="negate")))
-        elif token.text in FUNCTIONS:
-            self._function = token
-        elif token.kind in ("number", "name"):
-            self._sums.append([self._leaf(token)])
-            self._wants_value = False
-        elif token.text != "+":
-            token.refuse("expected a number, a variable or a bracket")
-
-    def _leaf(self, token: Token) -> Poly:
-        name, count = token.text, self.dimension
-        if token.kind == "number":
-            with at(f"column {token.column}"):
-                return Poly.of(parse_decimal(name))
-        if name in ("pi", "e"):
-            return self.terms.apply("pi") if name == "pi" else self.operations.e
-        if name == "x" and count == 1:
-            return variable(0)
-        if re.fullmatch("x[1-9][0-9]{0,5}", name) and int(name[1:]) <= count:
-            return variable(int(name[1:]) - 1)
-        known = {0: "there is no variable", 1: "the only variable is x"}.get(
-            count, f"the variables are x1 to x{count}"
+    def renamed(self, synonyms: Mapping[str, str]) -> "Expression":
+        if self.names.isdisjoint(synonyms):
+            return self
+        program = (
+            o._replace(token=o.token._replace(text=synonyms[o.token.text]))
+            if o.kind == "name" and o.token.text in synonyms
+            else o
+            for o in self.program
         )
-        if not re.fullmatch("[a-z][0-9]*", name):
-            known = f"the functions are {', '.join(FUNCTIONS)}"
-        advice = _NAME_ADVICE.get(name, known) if count > 1 or name == "ln" else known
-        token.refuse(f"unknown name {quoted(name)}; {advice}")
+        text = re.sub(r"\b\w+", lambda name: synonyms.get(name[0], name[0]), self.text)
+        return Expression(text, tuple(program))
+
+
+def parse_expression(text: str) -> Expression:
+    """
+    >>> parse_expression("2 ** -x+ .5×f( x )[1]").text
+    '2^-x + 0.5*f(x)[1]'
+    """
+    cursor = Cursor(text)
+    expression = read_expression(cursor)
+    cursor.finish()
+    return expression
+
+
+def number(value: mpq, text: str) -> Expression:
+    """A number that is shown as `text`."""
+    return Expression(text, (Operation("number", Token("number", "0"), value=value),))
+
+
+def applied(network: str, variables: Sequence[str]) -> Expression:
+    """A network at these variables, shown by its name alone."""
+    arguments = [Operation("name", Token("name", name)) for name in variables]
+    call = Operation("call", Token("name", network), len(arguments))
+    return Expression(network, (*arguments, call))
+
+
+def listed(expressions: Sequence[Expression]) -> Expression:
+    """The vector of all their entries."""
+    program = [operation for expression in expressions for operation in expression.program]
+    program.append(Operation("vector", Token("symbol", "["), len(expressions)))
+    return Expression(f"[{', '.join(e.text for e in expressions)}]", tuple(program))
+
+
+def read_expression(cursor: Cursor, *, single: bool = False) -> Expression:
+    """Read as far as an expression goes; or, if `single`, one number, name or bracket."""
+    return _Reader(cursor).read(single)
+
+
+@dataclass(slots=True)
+class _Pending:
+    """An operator that waits for its right side, or an open bracket."""
+
+    kind: Kind
+    token: Token
+    precedence: int
+    count: int = 1
+    applied: bool = False  # for iterate: whether its second bracket has been opened
+
+
+class _Reader:
+    """Operator precedence, with an explicit stack."""
+
+    def __init__(self, cursor: Cursor) -> None:
+        self.cursor = cursor
+        self._program: list[Operation] = []
+        self._pending: list[_Pending] = []
+        self._text: list[str] = []
+
+    def read(self, single: bool) -> Expression:
+        self._operand()
+        while (self._pending or not single) and self._continues():
+            pass
+        self._reduce(_SUM)
+        if self._pending:
+            self._pending[-1].token.refuse("this bracket is never closed")
+        return Expression("".join(self._text), tuple(self._program))
+
+    def _operand(self) -> None:
+        """Read signs and opening brackets, up to and including a number or a name."""
+        cursor = self.cursor
+        while True:
+            token = cursor.take()
+            if token.kind == "number":
+                with at(token.place):
+                    self._program.append(Operation("number", token, 0, parse_literal(token.text)))
+                # A point at either end could run into the dots of a range.
+                self._text.append(
+                    f"0{token.text}" if token.text[0] == "." else token.text.rstrip(".")
+                )
+                return
+            if token.kind == "name" and cursor.next.text != "(":
+                self._program.append(Operation("name", token))
+                self._text.append(token.text)
+                return
+            if token.text in SIZES:
+                _, network, closer = cursor.take(), cursor.take(), cursor.take()
+                if network.kind != "name" or closer.text != ")":
+                    token.refuse(f"write {token.text}(f), for a network f")
+                self._program.append(Operation(SIZES[token.text], network))
+                self._text.append(f"{token.text}({network.text})")
+                return
+            if token.text == "iterate":
+                cursor.take()
+                token, advice = cursor.take(), "write iterate(g, 30)(x)"
+                if token.kind != "name":
+                    token.refuse(advice)
+                cursor.expect(",", advice)
+                self._push("iterate", token, _BRACKET, f"iterate({token.text}, ")
+            elif token.kind == "name":
+                self._push("call", token, _BRACKET, token.text + cursor.take().text)
+            elif token.text in ("(", "["):
+                self._push("group" if token.text == "(" else "vector", token, _BRACKET, token.text)
+            elif token.text == "-":
+                self._push("negate", token, _SIGN, "-")
+            elif token.text != "+":
+                token.refuse("expected a number, a variable or a bracket")
+
+    def _continues(self) -> bool:
+        """Read what follows a value. False, with nothing read, if the expression ends there."""
+        token = self.cursor.next
+        if token.kind in ("number", "name") or token.text == "(":
+            token.refuse("an operator is missing; write 2*x for 2x, and sin(x) for sin x")
+        if token.text in _OPERATORS:
+            kind, precedence = _OPERATORS[token.text]
+            self._reduce(precedence + 1 if kind == "^" else precedence)  # ^ groups to the right
+            self._push(kind, token, precedence, token.text, 2)
+        elif token.text in ("+", "-"):
+            self._reduce(_SUBTRAHEND)
+            if not self._pending or self._pending[-1].kind != "sum":
+                self._push("sum", token, _SUM, "")
+            self._pending[-1].count += 1
+            self._text.append(f" {token.text} ")
+            if token.text == "-":
+                self._push("negate", token, _SUBTRAHEND, "")
+        elif token.text == "[":
+            self._push("index", token, _BRACKET, "[", 2)
+        else:
+            self._reduce(_SUM)
+            return bool(self._pending) and token.text in (",", ")", "]") and self._close()
+        self.cursor.take()
+        self._operand()
+        return True
+
+    def _close(self) -> bool:
+        """Read a comma or a closing bracket."""
+        token, bracket = self.cursor.take(), self._pending[-1]
+        closer = "]" if bracket.kind in ("vector", "index") else ")"
+        is_count = bracket.kind == "iterate" and not bracket.applied
+        if token.text == ",":
+            if is_count or bracket.kind in ("group", "index"):
+                token.refuse("a comma only separates arguments; write 0.5 for 0,5")
+            self._text.append(", ")
+        elif token.text != closer:
+            token.refuse(f"expected {closer!r}, to close the bracket at {bracket.token.place}")
+        elif is_count:
+            self.cursor.expect("(", "write iterate(g, 30)(x)")
+            bracket.applied = True
+            self._text.append(")(")
+        else:
+            self._pending.pop()
+            self._program.append(Operation(bracket.kind, bracket.token, bracket.count))
+            self._text.append(closer)
+            return True
+        bracket.count += 1
+        self._operand()
+        return True
+
+    def _push(self, kind: Kind, token: Token, precedence: int, text: str, count: int = 1) -> None:
+        if len(self._pending) > limits.EXPRESSION_NESTING:
+            token.refuse(f"nested more than {limits.EXPRESSION_NESTING} deep")
+        self._pending.append(_Pending(kind, token, precedence, count))
+        self._text.append(text)
 
     def _reduce(self, precedence: int) -> None:
         """Apply the waiting operators that bind at least this tightly."""
-        while self._pending and not self._pending[-1].arguments:
-            token = self._pending[-1].token
-            if _PRECEDENCE[token.text] < precedence:
-                return
-            self._pending.pop()
-            right = self.pop()
-            if token.text == "negate":
-                self._sums.append([-right])
-            elif token.text in ("+", "-"):
-                self._sums[-1].append(right if token.text == "+" else -right)
-            else:
-                with at(f"column {token.column}"):
-                    self._sums.append([self.operations.binary(token.text, self.pop(), right)])
-
-    def _close(self, token: Token) -> None:
-        """A comma, a closing bracket or the end."""
-        self._reduce(0)
-        if token.kind == "end":
-            if self._pending:
-                self._pending[-1].token.refuse("this bracket is never closed")
-            return
-        in_function = bool(self._pending) and self._pending[-1].token.text != "("
-        if token.text == ",":
-            if not in_function:
-                token.refuse("a comma only separates arguments; write 0.5 for 0,5")
-            self._pending[-1].arguments += 1
-            self._wants_value = True
-            return
-        if not self._pending:
-            token.refuse("this bracket was never opened")
-        bracket = self._pending.pop()
-        arguments = [gathered(self.terms, self.pop()) for _ in range(bracket.arguments)][::-1]
-        if in_function:
-            with at(f"column {bracket.token.column}"):
-                arguments = [self.operations.function(bracket.token.text, arguments)]
-        self._sums.append(arguments)
+        while self._pending and self._pending[-1].precedence >= precedence:
+            waiting = self._pending.pop()
+            self._program.append(Operation(waiting.kind, waiting.token, waiting.count))

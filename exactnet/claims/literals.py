@@ -4,18 +4,26 @@ import re
 
 from gmpy2 import mpq, mpz
 
-from ..kernel.arithmetic.numbers import bit_size, power
+from ..kernel.arithmetic.numbers import bit_size, floor, power, two_to
 from ..kernel.errors import Rejected, quoted, require
 
-DECIMAL = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_MANTISSA = r"(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)"  # in 1..8, the dots make a range
+_HEXADECIMAL = r"0[xX](?:[0-9a-fA-F]+(?:\.(?!\.)[0-9a-fA-F]*)?|\.[0-9a-fA-F]+)"
+_SHIFT = r"[+-]?[0-9]+"
+# As in C, only a number with a point or an exponent takes the suffix f.
+LITERAL = (
+    rf"(?:{_HEXADECIMAL}(?:[pP]{_SHIFT}[fF]?)?|0[bB](?:[01]+(?:\.(?!\.)[01]*)?|\.[01]+)(?![0-9])"
+    rf"|(?!0[bB]){_MANTISSA}[bB]{_SHIFT}|{_MANTISSA}[eE]{_SHIFT}[fF]?"
+    rf"|(?=[0-9]*\.(?!\.)){_MANTISSA}[fF]?|[0-9]+)"
+)
 EXPONENT_LIMIT = 10**6
 _POWER_BITS = 2**22  # enough for 10^EXPONENT_LIMIT
-_POWER = rf"({DECIMAL})(?: *(?:\^|\*\*) *(?:([+-]?[0-9]+)|\(([+-]?[0-9]+)\)))?"
+_POWER = rf"({LITERAL})(?: *(?:\^|\*\*) *(?:({_SHIFT})|\(({_SHIFT})\)))?"
 _NUMBER = re.compile(rf"([+-]?) *{_POWER}(?: */ *{_POWER})?")
 
 
 def parse_number(text: str) -> mpq:
-    """Read 3, -1/3, 0.1, 1e-9 or 2^-64.
+    """Read 3, -1/3, 0.1, 1e-9, 2^-64, 0x1.8p-3, 0b0.1011, 1b-9 or 0.1f.
 
     >>> print(parse_number("-0.1"), parse_number("3/2^4"))
     -1/10 3/16
@@ -24,20 +32,46 @@ def parse_number(text: str) -> mpq:
     if match is None:
         raise Rejected(f"{quoted(text)} is not a number; write 3, -1/3, 0.1, 1e-9 or 2^-64")
     sign, *parts = match.groups()
-    value = _raised(parse_decimal(parts[0]), parts[1] or parts[2] or "1")
+    value = _raised(parse_literal(parts[0]), parts[1] or parts[2] or "1")
     if parts[3] is not None:
-        divisor = _raised(parse_decimal(parts[3]), parts[4] or parts[5] or "1")
+        divisor = _raised(parse_literal(parts[3]), parts[4] or parts[5] or "1")
         require(divisor, f"{quoted(text)} divides by zero")
         value /= divisor
     return -value if sign == "-" else value
 
 
-def parse_decimal(text: str) -> mpq:
-    """The value of a text that matches DECIMAL."""
-    digits, _, exponent = text.lower().partition("e")
+def parse_literal(text: str) -> mpq:
+    """The value of a text that matches LITERAL."""
+    if is_single(text):
+        return _nearest_single(parse_literal(text[:-1]))
+    text = text.lower()
+    if text.startswith(("0x", "0b")):
+        digits, _, exponent = text[2:].partition("p")
+        base, scale = 16 if text[1] == "x" else 2, 2
+    else:
+        digits, mark, exponent = text.partition("b" if "b" in text else "e")
+        base, scale = 10, 2 if mark == "b" else 10
     whole, _, fraction = digits.partition(".")
-    value = mpq(mpz(whole + fraction, 10)) / power(mpq(10), len(fraction))
-    return value * _raised(mpq(10), exponent or "0")
+    value = mpq(mpz(whole + fraction, base))
+    if fraction:
+        value /= power(mpq(base), len(fraction))
+    return value * _raised(mpq(scale), exponent) if exponent else value
+
+
+def is_single(text: str) -> bool:
+    """Whether a literal has the suffix f. In 0x1f, that letter is a digit."""
+    return text[-1] in "fF" and (text[1] not in "xX" or "p" in text.lower())
+
+
+def _nearest_single(value: mpq) -> mpq:
+    """The nearest float32 to a value that is not negative. A tie goes to the even one."""
+    exponent = value.numerator.bit_length() - value.denominator.bit_length()
+    if value < two_to(exponent):
+        exponent -= 1
+    unit = two_to(max(exponent - 23, -149))
+    rounded = (floor(value / unit / 2 + mpq(1, 4)) - floor(mpq(1, 4) - value / unit / 2)) * unit
+    require(rounded < two_to(128), "a number with the suffix f is too large for float32")
+    return rounded
 
 
 def _raised(base: mpq, exponent_text: str) -> mpq:

@@ -1,65 +1,101 @@
-"""What the operators and functions of an expression mean."""
+"""What the operators and named functions mean, on single terms."""
 
-from functools import reduce
+from collections.abc import Mapping
 
 from gmpy2 import mpq
 
-from ..kernel import functions, limits
+from ..kernel import limits
 from ..kernel.arithmetic.numbers import ONE, ZERO, power, require_bits
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import require
+from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact
+from ..kernel.functions import Function
 from ..kernel.terms import Terms
-from .stages import multiplied
+from .stages import gathered, multiplied
 
-FUNCTIONS = (
-    *("abs", "relu", "min", "max", "floor", "sqrt"),
-    *("exp", "log", "sin", "cos", "tanh", "erf"),
-)
 _ONE_GATE_DEGREE = 256
 
 
 class Operations:
-    """Builds terms, and collects in `defined` the facts under which they mean what they say.
+    """Builds terms, and collects in `needs` the facts under which they mean what they say.
 
-    A fact is kept even if its term later cancels, so x/x stays undefined at 0.
+    Where a fact marked True fails, the expression is undefined. One marked False is a premise:
+    where it fails, the expression may well have a value that its term does not give. A fact is
+    kept even if its term later cancels, so x/x stays undefined at 0.
     """
 
-    def __init__(self, terms: Terms) -> None:
-        self.terms = terms
-        self.defined: dict[Fact, None] = {}
+    def __init__(self, terms: Terms, functions: Mapping[str, Function], expanded: bool) -> None:
+        self.terms, self.functions, self.expanded = terms, functions, expanded
+        self.needs: dict[Fact, bool] = {}
         self.e = terms.apply("exp", Poly.of(1))
 
-    def binary(self, symbol: str, left: Poly, right: Poly) -> Poly:
-        match symbol:
-            case "*":
-                return multiplied(self.terms, left, right)
-            case "/":
-                return multiplied(self.terms, left, self._inverse(right))
-        return self._power(left, right)
+    def need(self, fact: Fact, *, defining: bool = True) -> None:
+        if not fact.is_trivial:
+            self.needs[fact] = defining or self.needs.get(fact, False)
 
-    def function(self, name: str, arguments: list[Poly]) -> Poly:
-        terms, z = self.terms, arguments[0]
-        if name in ("min", "max"):
-            require(len(arguments) >= 2, f"{name} takes two or more arguments")
-            sign = 1 if name == "max" else -1
-            return reduce(lambda a, b: b + sign * terms.relu(sign * (a - b)), arguments)
-        require(len(arguments) == 1, f"{name} takes one argument")
-        match name:
-            case "abs":
-                return terms.absolute(z)
-            case "sqrt":
-                return self._root(z, 2)
-            case "tanh":
-                return 1 - 2 * terms.inverse(terms.apply("exp", 2 * z) + 1)
-            case "log":
-                self._require_factors_nonzero(z)
-                self.defined[Fact(">", z)] = None
-        return functions.FUNCTIONS[name].formula(terms, z)
+    def bracketed(self, poly: Poly) -> Poly:
+        return poly if self.expanded else gathered(self.terms, poly)
+
+    def times(self, left: Poly, right: Poly) -> Poly:
+        return left * right if self.expanded else multiplied(self.terms, left, right)
+
+    def over(self, left: Poly, right: Poly) -> Poly:
+        return self.times(left, self._inverse(right))
+
+    def function(self, name: str, *arguments: Poly) -> Poly:
+        for fact in self.functions[name].domain(self.terms, *arguments):
+            if fact.relation != ">=":
+                self._require_factors_nonzero(fact.poly)
+            self.need(fact)
+        return self.functions[name].formula(self.terms, *arguments)
+
+    def power(self, base: Poly, exponent: Poly) -> Poly:
+        if base == self.e:
+            return self.terms.apply("exp", exponent)
+        if not exponent.is_constant:
+            # Calling (-1)^floor(x) or 0^x undefined would refute claims that a reader finds true.
+            if self.terms.reachable([base])[0]:
+                self.need(Fact(">", base), defining=False)
+                logarithm = self.terms.apply("log", base)
+            else:
+                positive = evaluate(self.terms, base).low > 0
+                require(positive, "a base that is not positive needs a rational exponent")
+                logarithm = self.function("log", base)
+            return self.terms.apply("exp", self.terms.product(exponent, logarithm))
+        top, bottom = exponent.constant.numerator, exponent.constant.denominator
+        if bottom > limits.DENSE_DEGREE:  # such as 2^-58.4567, or x^0.4166667
+            return self._real_power(base, exponent)
+        if bottom > 1:
+            self.need(Fact(">=", base))
+            base = self.terms.root(base, int(bottom))
+        if base.is_constant:
+            require_bits(top.bit_length() << 21)
+            raised = Poly.of(power(base.constant, int(abs(top))))
+        elif self.expanded:
+            require(abs(top) <= limits.DEGREE, f"an exponent passes {limits.DEGREE}")
+            raised = base ** int(abs(top))
+        elif abs(top) <= limits.DENSE_DEGREE:
+            raised = self._raised(base, int(abs(top)))
+        else:
+            require(bottom > 1, f"an exponent passes {limits.DENSE_DEGREE}")
+            return self._real_power(base, Poly.of(top))
+        return raised if top >= 0 else self._inverse(raised)
+
+    def chebyshev(self, degree: int, z: Poly) -> Poly:
+        """T_n(z). Each coefficient follows from the one two places above it."""
+        coefficients = [ZERO] * degree + [mpq(2 ** max(degree - 1, 0))]
+        for k in range(degree - 2, -1, -2):
+            coefficients[k] = coefficients[k + 2] * (k + 2) * (k + 1) / (k * k - degree * degree)
+        return self.terms.polynomial(coefficients, z)
+
+    def _real_power(self, base: Poly, exponent: Poly) -> Poly:
+        self.need(Fact(">", base), defining=False)
+        return self.terms.apply("exp", self.terms.apply("log", base) * exponent)
 
     def _inverse(self, z: Poly) -> Poly:
         self._require_factors_nonzero(z)
-        self.defined[Fact("!=", z)] = None
+        self.need(Fact("!=", z))
         return self.terms.inverse(z)
 
     def _require_factors_nonzero(self, z: Poly) -> None:
@@ -82,37 +118,9 @@ class Operations:
                     gate in ("product", "root") or (gate == "polynomial" and not parameter[0])
                 )
             if vanishes:  # wherever one of its arguments does
-                self.defined.update(dict.fromkeys(Fact("!=", factor) for factor in arguments))
+                for factor in arguments:
+                    self.need(Fact("!=", factor))
                 stack += arguments
-
-    def _root(self, z: Poly, degree: int) -> Poly:
-        self.defined[Fact(">=", z)] = None
-        return self.terms.root(z, degree)
-
-    def _power(self, base: Poly, exponent: Poly) -> Poly:
-        if base == self.e:
-            return self.terms.apply("exp", exponent)
-        if not exponent.is_constant:
-            require(
-                not self.terms.reachable([base])[0],
-                "a variable's exponent must be a rational number; write exp(b*log(a)) for a^b",
-            )
-            # Calling (-1)^floor(x) or 0^x undefined would refute claims that a reader finds true.
-            positive = not base.is_constant or base.constant > 0
-            require(positive, "a base that is not positive needs a rational exponent")
-            return self.terms.apply(
-                "exp", self.terms.product(exponent, self.function("log", [base]))
-            )
-        top, bottom = exponent.constant.numerator, exponent.constant.denominator
-        require(bottom <= limits.DENSE_DEGREE, f"a root passes degree {limits.DENSE_DEGREE}")
-        base = base if bottom == 1 else self._root(base, int(bottom))
-        if base.is_constant:
-            require_bits(top.bit_length() << 21)
-            raised = Poly.of(power(base.constant, int(abs(top))))
-        else:
-            require(abs(top) <= limits.DENSE_DEGREE, f"an exponent passes {limits.DENSE_DEGREE}")
-            raised = self._raised(base, int(abs(top)))
-        return raised if top >= 0 else self._inverse(raised)
 
     def _raised(self, base: Poly, exponent: int) -> Poly:
         if exponent <= _ONE_GATE_DEGREE:

@@ -1,43 +1,119 @@
-"""Cutting an expression into tokens, with advice for the usual slips."""
+"""Cutting a text into tokens, each in its one spelling, with advice for the usual slips."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple, NoReturn
 
+from ..kernel import limits
 from ..kernel.errors import Rejected, require
-from .literals import DECIMAL
+from .literals import LITERAL
 
-LENGTH_LIMIT = 2**21
-_TOKEN = re.compile(rf"\s*(?:({DECIMAL})|([A-Za-z_][A-Za-z_0-9]*)|(\*\*|[-+*/^(),])|(\S))")
-_LOOKALIKES = str.maketrans("−–×·⋅÷", "--***/")
+# Greek letters that look like Latin ones are left out, so that two names never look alike.
+_LETTER = "A-Za-z_α-ξρ-ωϵϕΓΔΘΛΞΠΣΦΨΩ"
+NAME = rf"[{_LETTER}][{_LETTER}0-9]*'*"
+KEYWORDS = ("forall", "in", "where", "and", "or", "not", "implies", "let", "inf")
+_SPELLINGS = {
+    **{"**": "^", "==": "=", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!="},
+    **{"∀": "forall", "∈": "in", "∧": "and", "&&": "and", "∨": "or", "||": "or", "¬": "not"},
+    **dict.fromkeys(("==>", "=>", "->", "⇒", "⟹", "→"), "implies"),
+    **{"∞": "inf", "Inf": "inf", "infinity": "inf", "π": "pi", "ℝ": "R", "ℤ": "Z"},
+}
+_LOOKALIKES = str.maketrans("−–×·⋅∗÷₀₁₂₃₄₅₆₇₈₉", "--****/0123456789")
+_RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _ADVICE = {
     "|": "write abs(x) for |x|",
-    "²": "write x^2 for x²",
-    "³": "write x^3 for x³",
     "√": "write sqrt(x) for √x",
-    "π": "write pi for π",
-    "[": "use round brackets",
-    "{": "use round brackets",
+    "{": "use round brackets, and write 1..n for a set of integers",
+    "=<": "write <=",
+    "<>": "write !=",
+    "!": "write not, or != for unequal",
+    "&": "write and",
+    "%": "write a - b*floor(a/b) for a % b",
+    "...": "write two dots, as in 1..8",
+    ".": "write a colon after the variables, as in forall x in [0,1]: ...",
+    "\\": "write plain text and not TeX, as in forall x in [0,1]: x <= 1",
+    "∃": "only forall can be claimed; claim the opposite, and a refutation gives the example",
+    **dict.fromkeys(("<=>", "<->", "⇔"), "write (a implies b) and (b implies a)"),
 }
+_SIGNS = sorted({*_SPELLINGS, *_ADVICE, "<=", ">=", "!=", ".."}, key=len, reverse=True)
+_TOKEN = re.compile(
+    rf"\s*(?:({LITERAL})|({NAME})|(⁻?[⁰¹²³⁴-⁹]+)|({'|'.join(map(re.escape, _SIGNS))}|\S))"
+)
+_SYMBOLS = {*"+-*/^()[],:;<>=", "<=", ">=", "!=", "..", *KEYWORDS}
 
 
 class Token(NamedTuple):
-    kind: str  # number, name, symbol or end
+    kind: str  # number, name, symbol or end; a keyword is a symbol
     text: str
-    column: int
+    column: int = 0
+    line: int = 0  # 0 in a text of one line
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line}, column {self.column}" if self.line else f"column {self.column}"
 
     def refuse(self, reason: str) -> NoReturn:
-        raise Rejected(f"column {self.column}: {reason}")
+        raise Rejected(f"{self.place}: {reason}")
 
 
-def tokens(text: str) -> Iterator[Token]:
-    require(len(text) <= LENGTH_LIMIT, f"an expression passes {LENGTH_LIMIT} characters")
-    text = text.translate(_LOOKALIKES).rstrip()
-    for match in _TOKEN.finditer(text):
-        group = match.lastindex or 0
-        kind = ("", "number", "name", "symbol", "other")[group]
-        token = Token(kind, match[group].replace("**", "^"), match.start(group) + 1)
-        if kind == "other":
-            token.refuse(_ADVICE.get(token.text, f"{token.text!r} has no meaning here"))
-        yield token
-    yield Token("end", "", len(text) + 1)
+def tokens(text: str, first_line: int = 0) -> list[Token]:
+    """The last one has the kind "end"."""
+    require(len(text) <= limits.TEXT_LENGTH, f"a text passes {limits.TEXT_LENGTH} characters")
+    lines, found = text.translate(_LOOKALIKES).rstrip().split("\n"), []
+    for line, content in enumerate(lines, first_line or min(len(lines) - 1, 1)):
+        for match in _TOKEN.finditer(content.rstrip()):
+            group = match.lastindex or 0
+            word, column = _SPELLINGS.get(match[group], match[group]), match.start(group) + 1
+            if group == 3:
+                found += [t._replace(column=column, line=line) for t in _exponent(word)]
+            elif group == 1 or word in _SYMBOLS:
+                found.append(Token("number" if group == 1 else "symbol", word, column, line))
+            elif group == 2 or match[group] in _SPELLINGS:
+                found.append(Token("name", word, column, line))
+            else:
+                Token("", word, column, line).refuse(
+                    _ADVICE.get(word, f"{word!r} has no meaning here")
+                )
+    return [*found, Token("end", "", len(content) + 1, line)]
+
+
+def _exponent(raised: str) -> list[Token]:
+    return tokens("^" + raised.translate(_RAISED))[:-1]
+
+
+class Cursor:
+    """The tokens that are still to be read."""
+
+    def __init__(self, text: str, first_line: int = 0) -> None:
+        self.tokens, self.position = tokens(text, first_line), 0
+
+    @property
+    def next(self) -> Token:
+        return self.tokens[self.position]
+
+    def ahead(self, count: int) -> Token:
+        return self.tokens[min(self.position + count, len(self.tokens) - 1)]
+
+    def take(self) -> Token:
+        token = self.next
+        self.position += token.kind != "end"
+        return token
+
+    def accept(self, *texts: str) -> bool:
+        """Take the next tokens, if they are these."""
+        found = all(self.ahead(i).text == text for i, text in enumerate(texts))
+        if found:
+            self.position += len(texts)
+        return found
+
+    def expect(self, text: str, advice: str = "") -> None:
+        if not self.accept(text):
+            self.next.refuse(advice or f"expected {text!r}")
+
+    def finish(self) -> None:
+        token = self.next
+        if token.text in (")", "]"):
+            token.refuse("this bracket was never opened")
+        if token.text == ",":
+            token.refuse("a comma only separates arguments; write 0.5 for 0,5, or join with and")
+        if token.kind != "end":
+            token.refuse(f"{token.text!r} has no meaning here")

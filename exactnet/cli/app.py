@@ -1,5 +1,7 @@
 """The commands and their arguments. Each imports its code when run, so that start-up is quick."""
 
+from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -21,12 +23,18 @@ Out = Annotated[Path, Option("--out", metavar="DIR", help="Where certificates an
 Timeout = Annotated[
     float | None, Option(metavar="SECONDS", help="Give up on a check after this long.")
 ]
+Jobs = Annotated[int | None, Option(metavar="N", help="Processes to use.  [default: one per core]")]
 Certificates = Annotated[
     list[str], Argument(metavar="CERTIFICATE|DIR...", help="A folder is searched for *.json.")
 ]
 NetworkFile = Annotated[
     str, Argument(metavar="NETWORK", help="A network file, a certificate or an ONNX file.")
 ]
+
+
+class Expected(StrEnum):
+    proved = "proved"
+    refuted = "refuted"
 
 
 def _version(wanted: bool) -> None:
@@ -53,6 +61,37 @@ def _root(
     if context.invoked_subcommand is None:
         typer.echo(context.get_help(), err=True)
         raise typer.Exit(Status.BAD_INPUT)
+
+
+@app.command("prove", context_settings=_SIGNED)
+def _prove(
+    source: Annotated[
+        str, Argument(metavar="CLAIM|FILE", help="A claim in quotes, or a .claims file.")
+    ],
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="NAME...", help="Which claims of the file. None means all."),
+    ] = None,
+    networks: Annotated[
+        list[str] | None,
+        Option("--network", metavar="NAME=FILE", help="A network that the claim names."),
+    ] = None,
+    out: Out = _OUT,
+    jobs: Jobs = None,
+    timeout: Timeout = None,
+    as_json: Json = False,
+) -> Status:
+    """Prove or refute your own claims.
+
+    \b
+    exactnet prove "forall x, y in R: max(x, y) = y + relu(x - y)"
+    exactnet prove "forall x in [0,1]: abs(f(x) - x^2) <= 2^-8" --network f=net.onnx
+    exactnet prove paper.claims
+    """
+    from .prove import prove
+
+    _refuse_options(source, *names or [])
+    return prove(source, names or [], networks or [], out, jobs, timeout, as_json)
 
 
 @app.command("list")
@@ -82,9 +121,7 @@ def _check(
         str | None, Option(metavar="FILE", help="Check this network in place of ours.")
     ] = None,
     out: Out = _OUT,
-    jobs: Annotated[
-        int | None, Option(metavar="N", help="Processes to use.  [default: one per core]")
-    ] = None,
+    jobs: Jobs = None,
     timeout: Timeout = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Search on this Dask cluster.")
@@ -108,6 +145,12 @@ def _verify(
     network: Annotated[
         str | None, Option(metavar="FILE", help="Confirm that they are about this network.")
     ] = None,
+    expect: Annotated[
+        Expected | None, Option(help="Exit with 1 if a valid certificate has another verdict.")
+    ] = None,
+    timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="Give up on a certificate after this long.")
+    ] = None,
     as_json: Json = False,
 ) -> Status:
     """Replay certificates.
@@ -116,7 +159,7 @@ def _verify(
     """
     from .verify import verify
 
-    return verify(paths, network, as_json)
+    return verify(paths, network, expect, timeout, as_json)
 
 
 @app.command("report")
@@ -164,13 +207,13 @@ def _info(network: NetworkFile, as_json: Json = False) -> Status:
 def _error(
     approximant: Annotated[
         str,
-        Argument(metavar="APPROXIMANT", help="A network file, or an expression in x or x1, x2..."),
+        Argument(metavar="APPROXIMANT", help="A network file, or an expression."),
     ],
     target: Annotated[
         str, Option("--target", metavar="TARGET", help="Likewise, a file or an expression.")
     ],
     domain: Annotated[
-        str, Option("--domain", metavar="DOMAIN", help="[-1,1], [0,1]x[0,2] or [0,1]^3.")
+        str, Option("--domain", metavar="DOMAIN", help="[-1,1], (0,inf), [0,1]x[0,pi] or [0,1]^3.")
     ],
     bound: Annotated[
         str | None, Option(metavar="EPS", help="Prove or refute that the error is at most this.")
@@ -195,8 +238,8 @@ def _error(
     from .error import certify_error
 
     _refuse_options(approximant)
-    request = error_request(
-        approximant, target, domain, bound, relative=relative, tolerance=tolerance
+    request = partial(
+        error_request, approximant, target, domain, bound, relative=relative, tolerance=tolerance
     )
     typed = {"approximant": approximant, "target": target}
     return certify_error(request, typed, out, timeout, as_json)

@@ -1,7 +1,7 @@
 """The certificates named on a command line, and how a replay's outcome is printed."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..errors import BadInput, InvalidCertificate
@@ -41,11 +41,16 @@ def _under(folder: str) -> list[Path]:
     return sorted(found)
 
 
-def announce(path: Path, replayed: Result | InvalidCertificate, as_json: bool) -> Status:
+def announce(
+    path: Path,
+    replayed: Result | InvalidCertificate,
+    as_json: bool,
+    more: Mapping[str, object] = {},
+) -> Status:
     """Print the JSON line if that is wanted, and the complaint about an invalid certificate."""
     if isinstance(replayed, Result):
         if as_json:
-            emit(replayed.to_json() | {"certificate": str(path), "valid": True})
+            emit(replayed.to_json() | {"certificate": str(path), "valid": True, **more})
         return Status.OK
     complain(f"{path} is invalid: {replayed}")
     if as_json:

@@ -1,12 +1,14 @@
 """`exactnet check`."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 
 from ..errors import BadInput
 from ..formats.load import load
 from ..kernel.errors import quoted
-from ..runner.plan import plan, select
+from ..runner.plan import Plan, plan, select
+from ..runner.single import prepared
 from .detail import detail, files
 from .names import file_names
 from .running import Finished, settle_all
@@ -26,20 +28,18 @@ def check(
     as_json: bool,
 ) -> Status:
     entries, parameters = select(ids), _parameters(assignments)
-    network = None if network_file is None else load(network_file)
-    planned = plan(entries, parameters, network)
+    (planned, digest), spent = prepared(partial(_plan, ids, parameters, network_file), timeout)
     for refusal in planned.refusals:
         complain(refusal)
-    finished = settle_all(planned.requests, out, as_json, timeout, jobs, scheduler)
+    finished = settle_all(planned.requests, out, as_json, timeout, jobs, scheduler, spent=spent)
     errata = {entry.id for entry in entries if entry.erratum and entry.id not in ids}
 
     if not as_json and len(finished) == 1 == len(planned.requests):
         result, outcome = finished[0]
         names = file_names(result.parameters, parameters)
-        digest = network.flat.digest if network else None
         if digest and network_file:
             names[digest] = network_file
-        say(*detail(result, names, digest), *files(outcome.certificate, outcome.report))
+        say(*detail(result, names), *files(outcome.certificate, outcome.report))
     elif not as_json and finished:
         _summarise(finished, errata, out)
 
@@ -50,6 +50,14 @@ def check(
     if planned.refusals or len(finished) < len(planned.requests):
         statuses.add(Status.BAD_INPUT)
     return overall(statuses)
+
+
+def _plan(
+    ids: Sequence[str], parameters: dict[str, str], network_file: str | None
+) -> tuple[Plan, str | None]:
+    """The requests, and the digest of the user's network."""
+    network = None if network_file is None else load(network_file)
+    return plan(select(ids), parameters, network), network.flat.digest if network else None
 
 
 def _parameters(assignments: Sequence[str]) -> dict[str, str]:

@@ -1,16 +1,16 @@
 """One result in full."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from gmpy2 import mpq
 
+from ..claims.checker import VACUOUS
 from ..report.labels import label, show_measure
 from ..report.numbers import short_exact, show, show_point
 from ..result import Enclosure, Result
 from .names import Names, readable
-from .terminal import clipped, table
+from .terminal import clipped, counted, table
 
 _SCOPES = {
     "instance": "instance: these parameters, and every input",
@@ -20,14 +20,36 @@ _COMPARED_WITH_BOUND = ("sup_error", "error_upper_bound", "error_at_witness", "l
 _LONGEST_VALUE = 200
 
 
-def detail(result: Result, names: Names, network: str | None = None) -> list[str]:
-    """`network` is the digest of the user's network, where it was checked in place of ours."""
-    title = "Error bound" if result.id == "error" else result.id  # "error:" reads as a failure
-    lines = [f"{title}: {result.verdict}", "", *table(_facts(result, names, network), "  ")]
+def detail(result: Result, names: Names) -> list[str]:
+    lines = [f"{title(result)}: {verdict(result)}", "", *table(_facts(result, names), "  ")]
     if result.measured:
         lines += ["", *table(_figures(result), "  ")]
-    if result.id == "error":
+    if result.id == "error" or (result.id == "claim" and result.networks):
         lines += ["", "  This concerns the stored weights as exact reals, not a float32 run."]
+    return lines
+
+
+def title(result: Result) -> str:
+    """A user's claim is always called one, so that no name can pass for a paper's result."""
+    if result.id == "claim":
+        return "Claim" if result.name == "claim" else f"Claim {result.name}"
+    return "Error bound" if result.id == "error" else result.id  # "error:" reads as a failure
+
+
+def verdict(result: Result) -> str:
+    if result.verdict == "proved" and result.reason:
+        return "proved, but vacuous" if result.reason == VACUOUS else "proved, perhaps vacuous"
+    return result.verdict
+
+
+def described(result: Result) -> list[str]:
+    """Each network's gates and sizes."""
+    lines = []
+    for name, network in result.networks.items():
+        ends = f"{counted(network['inputs'], 'input')}, {counted(network['outputs'], 'output')}"
+        sizes = ", ".join(f"{size} {network[size]}" for size in ("width", "depth", "size"))
+        label = name if name == network["digest"] else f"{name} = {network['digest']}"
+        lines.append(f"{label}: {ends}; gates {', '.join(network['gates']) or 'none'}; {sizes}")
     return lines
 
 
@@ -37,12 +59,24 @@ def files(certificate: Path | None, report: Path | None) -> list[str]:
     return ["", "Certificate and report:", *paths] if paths else []
 
 
-def witness(fields: Mapping[str, Any]) -> str:
+def witness(result: Result) -> str:
+    fields = result.witness or {}
     if "x" in fields:
-        return f"x = {show_point(fields['x'])}"
+        return point(fields["x"], result.variables)
+    kind = "a pole" if "pole" in (result.reason or "") else "a point"
     if isinstance(pole := fields["pole"], Enclosure):
-        return f"a pole in {show(pole)}"
-    return f"a pole between {show_point(pole[0])} and {show_point(pole[1])}"
+        return f"{kind} in {show(pole)}"
+    return f"{kind} between {show_point(pole[0])} and {show_point(pole[1])}"
+
+
+def point(values: Sequence[mpq], variables: Sequence[str]) -> str:
+    """By name, with the entries of each vector together."""
+    if len(variables) != len(values):
+        return f"x = {show_point(values)}"
+    groups: dict[str, list[mpq]] = {}
+    for name, value in zip(variables, values, strict=True):
+        groups.setdefault(name.partition("[")[0], []).append(value)
+    return ", ".join(f"{name} = {show_point(group)}" for name, group in groups.items())
 
 
 def _certified(key: str, value: mpq | Enclosure) -> str:
@@ -65,26 +99,30 @@ def _claimed(result: Result, key: str) -> str:
     return ""
 
 
-def _facts(result: Result, names: Names, network: str | None) -> list[tuple[str, str]]:
+def _facts(result: Result, names: Names) -> list[tuple[str, str]]:
     rows = [("Claim", result.statement)]
-    if result.id != "error":
+    if result.id not in ("error", "claim"):
         shown = (f"{n}={clipped(v, _LONGEST_VALUE)}" for n, v in result.parameters.items())
         rows.append(("Parameters", ", ".join(shown)))
-    if network and "network" not in result.parameters:
-        rows.append(("Network", network))
-    rows.append(("Scope", _SCOPES[result.scope]))
+    rows += [("Network", line) for line in described(result)]
+    if result.id != "claim":
+        rows.append(("Scope", _SCOPES[result.scope]))
     if result.verdict != "unknown" or result.assumes:
         cited = f"cited theorems: {', '.join(result.assumes)}"
         rows.append(("Assumes", cited if result.assumes else "no cited theorem"))
     if result.reason:
         rows.append(("Reason", result.reason))
-    if result.witness:
-        rows.append(("Witness", witness(result.witness)))
+    if result.witness and any(result.witness.values()):
+        rows.append(("Witness", witness(result)))
+    if result.example and result.example["x"]:
+        rows.append(
+            ("Example", f"the hypotheses hold at {point(result.example['x'], result.variables)}")
+        )
     if result.worst:
         verb = "at" if result.worst["attained"] else "approached towards"
-        title = "Worst case" if "sup_error" in result.measured else "Worst found"
-        rows.append((title, f"{verb} x = {show_point(result.worst['x'])}"))
-    return [(title, readable(text, names)) for title, text in rows]
+        heading = "Worst case" if "sup_error" in result.measured else "Worst found"
+        rows.append((heading, f"{verb} {point(result.worst['x'], result.variables)}"))
+    return [(heading, readable(text, names)) for heading, text in rows]
 
 
 def _figures(result: Result) -> list[tuple[str, ...]]:

@@ -1,9 +1,10 @@
 """`exactnet error`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from ..request import Request
+from ..runner.single import prepared
 from .detail import detail, files
 from .names import file_names
 from .running import settle_all
@@ -12,9 +13,14 @@ from .terminal import say
 
 
 def certify_error(
-    request: Request, typed: Mapping[str, str], out: Path, timeout: float | None, as_json: bool
+    make_request: Callable[[], Request],
+    typed: Mapping[str, str],
+    out: Path,
+    timeout: float | None,
+    as_json: bool,
 ) -> Status:
-    finished = settle_all([request], out, as_json, timeout)
+    request, spent = prepared(make_request, timeout)
+    finished = settle_all([request], out, as_json, timeout, spent=spent)
     if not finished:
         return Status.BAD_INPUT
     result, outcome = finished[0]

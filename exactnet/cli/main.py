@@ -5,19 +5,25 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ..errors import BadInput
+from ..errors import BadInput, OutOfTime
 from .status import Status
-from .terminal import complain
+from .terminal import complain, emit
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        return int(_dispatch(sys.argv[1:] if arguments is None else arguments))
+        return int(_dispatch(arguments))
     except BadInput as error:
         complain(str(error))
         return Status.BAD_INPUT
+    except OutOfTime as late:
+        complain(f"unknown: {late}")
+        if "--json" in arguments:
+            emit({"verdict": "unknown", "reason": str(late), "certificate": None})
+        return Status.UNKNOWN
     except KeyboardInterrupt:
         complain("interrupted")
         return Status.INTERRUPTED

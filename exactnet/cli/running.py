@@ -22,10 +22,18 @@ def settle_all(
     timeout: float | None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    *,
+    spent: float = 0,
 ) -> list[Finished]:
     """The results in the order of the requests. Bad input is reported, and left out."""
     outcomes = run(
-        requests, out, jobs=jobs, timeout=timeout, scheduler=scheduler, reporter=markdown_report
+        requests,
+        out,
+        jobs=jobs,
+        timeout=timeout,
+        scheduler=scheduler,
+        reporter=markdown_report,
+        spent=spent,
     )
     early: dict[int, Outcome] = {}
     finished: list[Finished] = []
@@ -37,7 +45,11 @@ def settle_all(
                 outcome = early.pop(turn)
                 with progress.paused():
                     if isinstance(outcome.result, BadInput):
-                        place = f"{requests[turn].id}: " if len(requests) > 1 else ""
+                        place = (
+                            f"{requests[turn].parameters.get('name', requests[turn].id)}: "
+                            if len(requests) > 1
+                            else ""
+                        )
                         complain(f"{place}{outcome.result}")
                         continue
                     finished.append((outcome.result, outcome))

@@ -8,7 +8,7 @@ from gmpy2 import mpq
 from ..report.labels import label
 from ..report.numbers import Rounding, decimal
 from ..result import Enclosure, Result
-from .detail import witness
+from .detail import title, verdict, witness
 from .names import readable
 from .terminal import clipped, table
 
@@ -18,8 +18,9 @@ _DIGITS = 3
 
 
 def summary(results: Sequence[Result]) -> list[str]:
-    rows = [(_title(result), result.verdict, _finding(result)) for result in results]
-    return table([("Result", "Verdict", "Certified (claimed)"), *rows])
+    rows = [(_title(result), verdict(result), _finding(result)) for result in results]
+    figures = any(result.measured for result in results)
+    return table([("Result", "Verdict", "Certified (claimed)" if figures else ""), *rows])
 
 
 def tally(results: Sequence[Result]) -> list[str]:
@@ -29,6 +30,8 @@ def tally(results: Sequence[Result]) -> list[str]:
 
 def _title(result: Result) -> str:
     """The id and the parameters, packed into as few lines as they fit."""
+    if result.id == "claim":
+        return title(result)
     lines = [result.id]
     for name, text in result.parameters.items():
         if (name, text) not in _USUAL:
@@ -42,7 +45,7 @@ def _title(result: Result) -> str:
 
 def _finding(result: Result) -> str:
     if result.witness:
-        return "fails at " * ("x" in result.witness) + witness(result.witness)
+        return f"fails at {witness(result)}" if any(result.witness.values()) else ""
     if result.verdict == "unknown":
         return readable(result.reason or "", {})
     lines = [*_distance(result), *_sizes(result)]

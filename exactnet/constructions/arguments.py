@@ -1,8 +1,8 @@
 """Python values as a statement's parameters, so that one reader checks them for every caller."""
 
 from collections.abc import Mapping
-from typing import Any
 
+from ..claims.claim import Claim
 from ..errors import BadInput, as_bad_input
 from ..kernel.graph import Graph
 from ..network.coerce import is_sequence, to_list, to_rational
@@ -28,11 +28,12 @@ def parameter_text(name: str, value: object, graphs: dict[str, Graph]) -> str:
     return str(to_rational(value))
 
 
-def claim_for(result_id: str, parameters: Mapping[str, object]) -> Any:
+def stated(result_id: str, parameters: Mapping[str, object]) -> tuple[Given, Claim]:
     graphs: dict[str, Graph] = {}
     texts = {name: parameter_text(name, value, graphs) for name, value in parameters.items()}
+    given = Given(texts, graphs)
     with as_bad_input():
-        claim = state(result_id, Given(texts, graphs))
+        claim = state(result_id, given)
     if claim.scope != "instance":
         raise BadInput("a network needs definite sizes, not all")
-    return claim
+    return given, claim

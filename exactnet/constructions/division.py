@@ -9,7 +9,8 @@ from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.graph import Graph
 from ..kernel.terms import Terms
 from ..network.assembly import Assembly
-from ..statements import arithmetic
+from ..statements import budgets
+from ..statements.given import Given
 from . import gadgets
 
 _MOST_FACTORS = 1000  # beyond this, one factor at a time is too slow to try
@@ -30,44 +31,51 @@ def prefers_powers(p: Poly, d: int) -> bool:
     return sizes[1] <= sizes[0]
 
 
-def gadget_graph(claim: arithmetic.Gadget) -> Graph:
-    net = Assembly(len(claim.domain), merge=True)
-    return net.finish(_output(net, claim))
+def gadget_graph(name: str, given: Given) -> Graph:
+    """The network for one of Section 3's results."""
+    inputs = 2 if name == "lemma-3.2" else given.values.get("d", 1)
+    net = Assembly(inputs, merge=True)
+    return net.finish(_output(net, name, given))
 
 
-def _output(net: Assembly, claim: arithmetic.Gadget) -> Poly:
-    relu, xs, x = net.relu, net.inputs, net.inputs[0]
+def _output(net: Assembly, name: str, given: Given) -> Poly:
+    relu, xs, x, v = net.relu, net.inputs, net.inputs[0], given.values
+    eps, doubling = v["eps"], v.get("variant") == "doubling"
 
     def polynomial(p: Poly, eps: mpq, low: mpq) -> Poly:
         return gadgets.polynomial(relu, xs, p, eps, (low, 1), by_powers=prefers_powers(p, len(xs)))
 
-    match claim:
-        case arithmetic.Square():
-            return gadgets.square(relu, x, claim.levels)
-        case arithmetic.Product():
-            return claim.side**2 * gadgets.product(
-                relu, x / claim.side, xs[1] / claim.side, claim.levels
+    match name:
+        case "lemma-3.1":
+            return gadgets.square(relu, x, budgets.square_levels(eps))
+        case "lemma-3.2":
+            side, levels = v["B"], budgets.product_levels(v["B"], eps)
+            return gadgets.product(relu, x / side, xs[1] / side, levels) * mpq(side**2)
+        case "lemma-3.3":
+            return gadgets.multiplier(relu, budgets.power_levels(v["y"], eps)).power(x, v["y"])
+        case "lemma-3.4":
+            return polynomial(v["p"], eps, mpq(-1))
+        case "lemma-3.5":
+            return gadgets.reciprocal(
+                relu, x, budgets.Reciprocal.of(v["k"], eps, doubling=doubling)
             )
-        case arithmetic.Power():
-            return gadgets.multiplier(relu, claim.levels).power(x, claim.exponent)
-        case arithmetic.Polynomial():
-            return polynomial(claim.target, claim.eps, mpq(-1))
-        case arithmetic.DyadicReciprocal():
-            return gadgets.reciprocal(relu, x, claim.plan)
-        case arithmetic.SeriesReciprocal():
-            b = claim.domain[0].high
-            return gadgets.series(relu, 1 - x / b, claim.plan) / b
-        case arithmetic.Switch():
-            branches = _copied(net, claim.terms, claim.branches)
-            return gadgets.switch(relu, x, claim.knots, branches, claim.height, claim.levels)
-        case arithmetic.Quotient():
-            plan = claim.plan
-            top = polynomial(claim.p, plan.p_error, mpq(-1))
-            bottom = polynomial(claim.q, plan.q_error, two_to(-plan.reciprocal.k))
+        case "lemma-3.6":
+            series = budgets.Series.between(v["a"], v["b"], eps, doubling=doubling)
+            return gadgets.series(relu, 1 - x / v["b"], series) / mpq(v["b"])
+        case "lemma-3.7":
+            branches, levels = (
+                _copied(net, given.terms, v["branches"].polys),
+                budgets.switch_levels(v["B"], eps),
+            )
+            return gadgets.switch(relu, x, v["knots"], branches, v["B"], levels)
+        case "theorem-1.1-part-1":
+            plan = budgets.Division.of(v["k"], eps, doubling=doubling)
+            top = polynomial(v["p"], plan.p_error, mpq(-1))
+            bottom = polynomial(v["q"], plan.q_error, two_to(-plan.reciprocal.k))
             return gadgets.signed_product(
                 relu, top, gadgets.reciprocal(relu, bottom, plan.reciprocal), plan
             )
-    raise TypeError(f"no construction for {type(claim).__name__}")
+    raise KeyError(name)
 
 
 def _copied(net: Assembly, terms: Terms, polys: Sequence[Poly]) -> list[Poly]:

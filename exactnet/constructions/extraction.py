@@ -1,10 +1,10 @@
 """Floor-ReLU networks that read bits out of a number."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 from ..kernel.arithmetic.numbers import two_to
 from ..kernel.arithmetic.polynomial import Poly
@@ -81,6 +81,19 @@ def stages(N: int, L: int, *, compact: bool, word: int) -> list[Stage]:
         else:
             result.append(Stage(_paper_stage(N, J, last=last), N * J, J, J))
     return result
+
+
+def block_graph_for(values: Mapping[str, Any]) -> Graph:
+    return block_graph(values["N"], values["J"], compact=values["variant"] == "compact")
+
+
+def extractor_graph_for(values: Mapping[str, Any]) -> Graph:
+    return extractor_graph(values["N"], values["L"], compact=values["variant"] == "compact")
+
+
+def fitting_graph_for(values: Mapping[str, Any]) -> Graph:
+    number = mpq(mpz(values.get("bits", "0"), 2))
+    return fitting_graph(values["N"], values["L"], number, compact=values["variant"] == "compact")
 
 
 def block_graph(N: int, J: int, *, compact: bool) -> Graph:

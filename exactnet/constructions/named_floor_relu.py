@@ -11,8 +11,8 @@ from ..kernel.errors import require
 from ..network.assembly import Assembly
 from ..network.coerce import is_sequence, to_list, to_rational, to_rationals
 from ..network.network import Network
-from .arguments import claim_for
-from .extraction import block_graph, extractor_graph, fitting_graph
+from .arguments import stated
+from .extraction import block_graph_for, extractor_graph_for, fitting_graph_for
 from .staircase import Layout, cell_indices, quantised, staircase_graph
 
 
@@ -22,8 +22,8 @@ def block_extractor(N: int, J: int, variant: str = "paper") -> Network:
     >>> print(block_extractor(3, 2)("45/64", 2))
     3/4
     """
-    claim = claim_for("floor-relu/lemma-3.1", {"N": N, "J": J, "variant": variant})
-    return Network.from_flat(block_graph(claim.blocks, claim.length, compact=claim.compact))
+    given, _ = stated("floor-relu/lemma-3.1", {"N": N, "J": J, "variant": variant})
+    return Network.from_flat(block_graph_for(given.values))
 
 
 def bit_extractor(N: int, L: int, variant: str = "paper") -> Network:
@@ -33,8 +33,8 @@ def bit_extractor(N: int, L: int, variant: str = "paper") -> Network:
     >>> print(*(net("357/512", m) for m in range(1, 10)))
     1 0 1 1 0 0 1 0 1
     """
-    claim = claim_for("floor-relu/lemma-3.2", {"N": N, "L": L, "variant": variant})
-    return Network.from_flat(extractor_graph(claim.blocks, claim.levels, compact=claim.compact))
+    given, _ = stated("floor-relu/lemma-3.2", {"N": N, "L": L, "variant": variant})
+    return Network.from_flat(extractor_graph_for(given.values))
 
 
 def bit_fitter(bits: str, N: int, L: int, variant: str = "paper") -> Network:
@@ -43,11 +43,10 @@ def bit_fitter(bits: str, N: int, L: int, variant: str = "paper") -> Network:
     >>> print(*bit_fitter("0110", 2, 2).evaluate_many([1, 2, 3, 4]))
     0 1 1 0
     """
-    claim = claim_for(
+    given, _ = stated(
         "floor-relu/proposition-2.2", {"N": N, "L": L, "bits": bits, "variant": variant}
     )
-    graph = fitting_graph(claim.blocks, claim.levels, claim.number, compact=claim.compact)
-    return Network.from_flat(graph)
+    return Network.from_flat(fitting_graph_for(given.values))
 
 
 def cell_index(cells: int) -> Network:
@@ -79,16 +78,17 @@ def approximator(
     2009/8192
     """
     sizes = {"d": d, "N": N, "L": L, "variant": variant, "normalisation": "midpoint"}
-    claim = claim_for("floor-relu/theorem-2.1", {"f": f if isinstance(f, str) else 0, **sizes})
-    layout = Layout.of(claim)
+    given, _ = stated("floor-relu/theorem-2.1", {"f": f if isinstance(f, str) else 0, **sizes})
+    layout = Layout.of(given.values)
     grid = layout.grid
     if isinstance(f, str):
         with as_bad_input():
-            for fact in claim.hypotheses[0].facts:
-                values = map(Interval.of, grid.corner_values(claim.terms, fact.poly, 128))
+            for fact in given.values["f"].needs:
+                values = map(Interval.of, grid.corner_values(given.terms, fact.poly, 128))
                 require(not any(map(fact.fails_on, values)), "f is undefined at a corner of a cell")
             values = map(
-                Interval.of, grid.corner_values(claim.terms, claim.targets[0], 128 + layout.word)
+                Interval.of,
+                grid.corner_values(given.terms, given.values["f"].polys[0], 128 + layout.word),
             )
             samples = [value.middle for value in values]
     elif callable(f):

@@ -13,7 +13,7 @@ from ..network.coerce import to_rational
 from ..network.network import Network
 from ..statements.theorems import common_denominator as degree
 from . import rational
-from .arguments import claim_for
+from .arguments import stated
 from .division import gadget_graph
 
 
@@ -23,8 +23,8 @@ def newman(r: int) -> Network:
     >>> round(float(newman(9)(1)), 4)
     0.9894
     """
-    claim = claim_for("rational/newman-network", {"r": r})
-    return Network.from_flat(rational.newman_graph(claim.limits["degree"]))
+    given, _ = stated("rational/newman-network", {"r": r})
+    return Network.from_flat(rational.newman_graph(given.values["r"]))
 
 
 def sawtooth(k: int) -> Network:
@@ -178,7 +178,7 @@ def divider(p: str, q: str, d: int, k: int, eps: object, variant: str = "paper")
 
 
 def _gadget(name: str, **parameters: object) -> Network:
-    return Network.from_flat(gadget_graph(claim_for(f"rational/{name}", parameters)))
+    return Network.from_flat(gadget_graph(name, stated(f"rational/{name}", parameters)[0]))
 
 
 def _count(name: str, value: object, most: int) -> int:

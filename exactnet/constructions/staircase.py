@@ -1,7 +1,8 @@
 """Floor-ReLU networks that hold one stored value on each cell of the unit cube."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from math import isqrt
+from typing import Any, NamedTuple
 
 from gmpy2 import mpq, mpz, pack
 
@@ -11,8 +12,7 @@ from ..kernel.arithmetic.numbers import HALF, ZERO, floor, two_to
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.graph import Graph
 from ..network.assembly import Assembly
-from ..statements.approximation import Approximation
-from ..statements.extraction import COMPACT_STORED_BITS
+from ..statements.floor_relu import COMPACT_STORED_BITS
 from ..statements.theorems.grid import Grid
 from .extraction import Stage, extract, relus, stages
 
@@ -29,8 +29,11 @@ class Layout(NamedTuple):
     compact: bool
 
     @staticmethod
-    def of(claim: Approximation) -> "Layout":
-        layout = Layout(claim.dimension, *claim.built_with, claim.compact)
+    def of(values: Mapping[str, Any], *, root_exponential: bool = False) -> "Layout":
+        """For a root-exponential rate, the sizes are those at which Theorem 2.1 gives it."""
+        N, L = values.get("N", 2), values.get("L") or values["W"]
+        N, L = (isqrt(N) + 1, isqrt(4 * L) + 1) if root_exponential else (N, L)
+        layout = Layout(values["d"], N, L, values["variant"] == "compact")
         layout._require_buildable()
         return layout
 

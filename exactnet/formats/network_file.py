@@ -5,9 +5,7 @@ from ..kernel.errors import quoted, require
 from ..kernel.graph import Graph
 from ..network.network import Network
 from ..network.storage import FORMAT, read_name
-
-CERTIFICATE_FORMAT = "exactnet-certificate/1"
-_CERTIFICATE_KEYS = ("format", "id", "parameters", "verdict", "network", "proof")
+from ..statements.replay import FORMATS, KEYS
 
 
 def read_network(data: bytes) -> Network:
@@ -15,8 +13,12 @@ def read_network(data: bytes) -> Network:
     document = parse_json(data)
     found = document.get("format") if isinstance(document, dict) else None
     require(isinstance(found, str), "this JSON is neither a network file nor a certificate")
-    if found == CERTIFICATE_FORMAT:
-        network = read_object(document, _CERTIFICATE_KEYS)["network"]
+    if found in FORMATS:
+        fields = read_object(document, KEYS)
+        network, proof = fields["network"], fields["proof"]
+        if fields["id"] == "claim" and isinstance(proof, dict) and proof.get("graphs"):
+            network, *others = read_list(proof["graphs"])
+            require(not others, "this certificate has several networks")
         require(network is not None, "this certificate has no network")
         return Network.from_flat(Graph.read(network))
     require(found == FORMAT, f"unknown format {quoted(str(found))}; expected {FORMAT!r}")

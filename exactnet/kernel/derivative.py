@@ -9,6 +9,8 @@ from .facts import Fact
 from .gates import GATES
 from .terms import Terms
 
+GRADIENT_BOUND = "gradient-bound"  # the cited theorem by which these derivatives bound a change
+
 
 def derivative(terms: Terms, poly: Poly, index: int) -> tuple[Poly, list[Fact]]:
     """The derivative in variable `index`, and the facts under which it is one.

@@ -26,30 +26,44 @@ def evaluate(terms: Terms, poly: Poly, point: Point = (), precision: int = PRECI
 def evaluate_many(
     terms: Terms, poly: Poly, points: Sequence[Point], precision: int = PRECISION
 ) -> list[mpq | Interval]:
-    indices, atoms = terms.reachable([poly])
-    given = all(index < len(point) for index in indices for point in points)
-    require(given, "a term reads a variable that has no value")
-    # On a grid, sin(x1) meets the same argument in every row. A cache that outlived this call
-    # would make the work count, and so a verdict, depend on what ran before.
-    enclosed = cache(_enclosed)
-    columns = {-1 - index: [point[index] for point in points] for index in indices}
-    for name in atoms:
-        gate, arguments, parameter = terms.atoms[name]
-        inputs = [_column(argument, columns, len(points)) for argument in arguments]
+    return Valuation(terms, points, precision).column(poly)
+
+
+class Valuation:
+    """Terms at some points. Each atom is evaluated once, when it is first needed."""
+
+    def __init__(self, terms: Terms, points: Sequence[Point], precision: int = PRECISION) -> None:
+        self.terms, self.points, self.precision = terms, points, precision
+        self._columns: dict[int, Column] = {}
+        # On a grid, sin(x1) meets the same argument in every row. A cache that outlived this
+        # object would make the work count, and so a verdict, depend on what ran before.
+        self._enclosed = cache(_enclosed)
+
+    def column(self, poly: Poly) -> Column:
+        columns, points = self._columns, self.points
+        if not poly.unknowns() <= columns.keys():
+            indices, atoms = self.terms.reachable([poly])
+            given = all(index < len(point) for index in indices for point in points)
+            require(given, "a term reads a variable that has no value")
+            columns.update({-1 - index: [point[index] for point in points] for index in indices})
+            for name in atoms:
+                columns[name] = columns.get(name) or self._atom(name)
+        return _column(poly, columns, len(points))
+
+    def _atom(self, name: int) -> Column:
+        (gate, arguments, parameter), count = self.terms.atoms[name], len(self.points)
+        inputs = [_column(argument, self._columns, count) for argument in arguments]
         if gate == "bits" and arguments[0].is_constant and Interval not in map(type, inputs[1]):
             # A stored string is unpacked once, or a table's cost would be quadratic in its cells.
             spend(cost(arguments[0].constant))
             whole, width = floor(arguments[0].constant), int(parameter[0])
-            columns[name] = [read_bits(whole, position, width) for position in inputs[1]]
-            continue
-        rows = zip(*inputs, strict=True) if inputs else [()] * len(points)
-        columns[name] = [
-            enclosed(gate, row, parameter, precision)
-            if (value := _exact(gate, row, parameter, precision)) is None
+            return [read_bits(whole, position, width) for position in inputs[1]]
+        return [
+            self._enclosed(gate, row, parameter, self.precision)
+            if (value := _exact(gate, row, parameter, self.precision)) is None
             else value
-            for row in rows
+            for row in (zip(*inputs, strict=True) if inputs else [()] * count)
         ]
-    return _column(poly, columns, len(points))
 
 
 def _column(poly: Poly, columns: dict[int, Column], count: int) -> Column:

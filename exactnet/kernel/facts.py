@@ -10,6 +10,7 @@ from gmpy2 import mpq
 from .arithmetic.interval import Interval
 from .arithmetic.numbers import Rational, exact
 from .arithmetic.polynomial import Poly
+from .errors import require
 from .terms import variable
 
 RELATIONS = (">=", ">", "=", "!=", "integer")
@@ -21,8 +22,9 @@ class Fact(NamedTuple):
     relation: str
     poly: Poly
 
-    def holds_on(self, values: Range) -> bool:
+    def holds_on(self, values: Range | Interval) -> bool:
         """Whether the relation holds for every one of these values of `poly`."""
+        values = values if isinstance(values, Range) else Range(values.low, values.high)
         positive = values.low > 0 or (values.low == 0 and values.low_open)
         negative = values.high < 0 or (values.high == 0 and values.high_open)
         single = values.low == values.high
@@ -50,6 +52,15 @@ class Fact(NamedTuple):
         value = self.poly.constant
         return self.poly.is_constant and self.holds_on(Range(value, value))
 
+    def negated(self) -> Fact:
+        require(self.relation != "integer", "that a term is not an integer is not one fact")
+        if self.relation in ("=", "!="):
+            return Fact("!=" if self.relation == "=" else "=", self.poly)
+        return Fact(">" if self.relation == ">=" else ">=", -self.poly)
+
+
+FALSE = Fact(">", Poly.of(0))
+
 
 class Range(NamedTuple):
     low: mpq
@@ -64,11 +75,11 @@ class Range(NamedTuple):
 
     def facts(self, poly: Poly) -> list[Fact]:
         """That `poly` lies in this range."""
-        return [
+        ends = [
             Fact(">" if self.low_open else ">=", poly - self.low),
             Fact(">" if self.high_open else ">=", self.high - poly),
-            *[Fact("integer", poly)] * self.integer,
         ]
+        return [*ends, Fact("integer", poly)] if self.integer else ends
 
 
 Domain = Sequence[Range]  # variable i runs over the i-th range

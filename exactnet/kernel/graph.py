@@ -79,6 +79,11 @@ class Graph:
     def activations(self) -> set[str]:
         return {node.activation for node in self.nodes[self.inputs :]}
 
+    @property
+    def length(self) -> int:
+        """Its file has about this many bytes or more."""
+        return 8 * sum(2 + len(node.edges) + len(node.numerator) for node in self.nodes)
+
     def parameters(self) -> list[mpq]:
         """Every nonzero weight, bias and activation coefficient."""
         return [

@@ -20,11 +20,15 @@ CORNERS = 2**10  # of one cell
 BISECTIONS = 1000  # the depth of one Bernstein tree
 ROW_WORK = 2**38  # degree^2 * bits, in expanding a polynomial on an interval
 CELLS = 2**20  # of a step function
+TEXT_LENGTH = 2**21  # of an expression or a claim
+EXPRESSION_NESTING = 2000
+CASES = 2**14  # that a claim's connectives and index variables expand to
 
 # In the units of work.py, and per byte of the certificate or parameter.
 TOTAL_WORK = 2**28
 TOTAL_WORK_PER_BYTE = 2**12
 PART_WORK = 2**19  # each part has this, and then one of the rates below
 ALGEBRA_WORK_PER_BYTE = 2**6  # all the terms and steps together
-CLAIM_WORK_PER_BYTE = 2**8  # reading one parameter, or the network
+CLAIM_WORK = 2**21  # in place of PART_WORK, for turning a claim and its networks into goals
+CLAIM_WORK_PER_BYTE = 2**8  # the same; or reading one parameter
 MOVE_WORK_PER_BYTE = 2**10  # one move of a cover, or one evaluation at a witness

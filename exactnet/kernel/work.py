@@ -39,11 +39,11 @@ def metered(size: int) -> Iterator[None]:
 
 
 @contextmanager
-def part(per_byte: int) -> Iterator[None]:
+def part(per_byte: int, base: int = limits.PART_WORK) -> Iterator[None]:
     """Limit the work done inside more tightly. It does not count against an enclosing part."""
     meter = _METER.get() or _Meter(0, 0, 0)
     left = meter.ceiling - meter.spent
-    meter.ceiling = min(meter.spent + limits.PART_WORK + per_byte * meter.size, meter.total)
+    meter.ceiling = min(meter.spent + base + per_byte * meter.size, meter.total)
     try:
         yield
     finally:
@@ -57,6 +57,17 @@ def spend(units: int) -> None:
         meter.spent += units
         if meter.spent > meter.ceiling:
             raise Rejected("the work passes the limit for an input of this size")
+
+
+def repeated(count: int) -> Iterator[int]:
+    """range(count), but refused early if every round costs as much as the second."""
+    meter = _METER.get() or _Meter(0, 0, 0)
+    for index in range(count):
+        before = meter.spent
+        spend(1)
+        yield index
+        if index == 1 and meter.spent + (meter.spent - before) * (count - 2) > meter.ceiling:
+            raise Rejected("written out, the claim passes the limit on its size")
 
 
 def spend_apart(units: int) -> None:

@@ -44,7 +44,7 @@ class Cutter(ABC):
     exact_inputs: int = EXACT_CELL_INPUTS  # cells are listed for up to so many
 
     def cut(self, todo: Obligation, form: Poly) -> tuple[Json, list[Obligation]]:
-        parts = [Obligation(part, todo.goals) for part in todo.cell.cut(form)]
+        parts = [todo._replace(cell=part) for part in todo.cell.cut(form)]
         return ["cut", self.proof.poly(form)], parts
 
     def smooth_cells(self, todo: Obligation) -> list[Json | Obligation]:
@@ -86,7 +86,7 @@ class Cutter(ABC):
     def _bend(self, cell: Cell) -> Poly | None:
         """None where listing cells is hopeless: enclosures then stand in for the gates."""
         ranges, bend = cell.region.ranges, next_bend(cell)
-        if bend is None or any(values.integer for values in ranges):
+        if bend is None or any(r.integer and r.low < r.high for r in ranges):
             return None
         few_gates = len(ranges) <= limits.POLYTOPE_DIMENSION and len(cell.waiting) <= _FEW_GATES
         for name, (z, *_) in cell.undecided.items():

@@ -50,7 +50,7 @@ def _cusps(proof: Proof, domain: Domain, poly: Poly) -> dict[Poly, NoProof]:
     cusps = {}
     for z in dict.fromkeys(atom.arguments[0] for atom in atoms if atom.gate == "root"):
         try:
-            if z in divisors and proof.unproved(domain, [Fact(">", z)]):
+            if z in divisors and proof.unproved(domain_facts(domain), [Fact(">", z)]):
                 Search(proof, _SIGN_EFFORT).prove(domain, [Fact(">", z)])
         except NoProof as failure:
             cusps[z] = failure
@@ -96,7 +96,7 @@ class _Cases:
         for penalty in _PENALTIES if zeros else _PENALTIES[:1]:
             eased = Fact(">=", rest + Poly.sum(zero.poly for zero in zeros) * penalty)
             with suppress(NoProof):
-                if steps.proof.unproved(self.domain, [eased]):
+                if steps.proof.unproved(domain_facts(self.domain), [eased]):
                     Search(steps.proof, self.effort).prove(self.domain, [eased])
                 steps.recall(self.domain, [eased])
                 refunds = [[-penalty, scale, zero] for zero in zeros]

@@ -5,59 +5,63 @@ from itertools import islice
 
 from gmpy2 import mpq
 
-from ..kernel.arithmetic.bernstein import dense
+from ..claims.checker import rational_interval
+from ..claims.deviation import Deviation
+from ..claims.goals import Goals
+from ..claims.poles import lowest_denominator, quotients
 from ..kernel.arithmetic.numbers import read_number, two_to
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
-from ..kernel.facts import Domain, Fact, reals
+from ..kernel.facts import Domain, Fact, Range, reals
 from ..kernel.rules.cover import Obligation
 from ..kernel.rules.region import Box
-from ..kernel.rules.sign import RATIONAL_GATES, as_quotient
-from ..kernel.terms import Terms
-from ..statements.claim import Defined
-from ..statements.error import ErrorClaim
+from ..kernel.rules.sign import RATIONAL_GATES
 from .bends import DEFAULT_EFFORT
-from .general import PROVED, REFUTED, establish, settle_deviation, settle_goals
+from .general import PROVED, REFUTED, settle_deviation, settle_goals
 from .integrals import integral_points
 from .leaves import expanded_degree
 from .numeric import magnitude
 from .outcomes import GaveUp, NoProof, Vanishing, Violation
 from .proof import Proof, write_point
+from .ranges import box_of
 from .search import Search
-from .trees import root_bound
+from .trees import real_roots, root_bound
 
 _POLE_DEGREE = 200
-_MOST_POLES = 100
+_FAR = two_to(64)  # poles beyond it are not looked for
 _MOST_ZEROS = 16
 _L1_PIECES = 2**14
 
 
 def measure_error(
-    claim: ErrorClaim, proof: Proof, effort: int = DEFAULT_EFFORT, *, extras: bool = True
+    goals: Goals, proof: Proof, effort: int = DEFAULT_EFFORT, *, extras: bool = True
 ) -> str:
-    proof.precision += 2 * max(-magnitude(claim.tolerance) - 20, 0)
-    if settle_goals(claim, proof) == REFUTED or (claim.relative and _has_target_zero(claim, proof)):
+    proof.precision += 2 * max(-magnitude(goals.tolerance) - 20, 0)
+    deviation = goals.deviation
+    if settle_goals(goals, proof) == REFUTED or deviation is None:
         return REFUTED
-    verdict = settle_deviation(claim, proof, claim.tolerance, effort)
-    if verdict == PROVED and extras and len(claim.domain) == 1 == len(claim.errors):
-        with suppress(NoProof, Rejected), proof.tentatively():
-            _add_l1(claim, proof)
-        with suppress(NoProof, Rejected), proof.tentatively():
-            _add_nearest_pole(claim, proof)
+    with suppress(GaveUp):
+        if deviation.relative and _has_target_zero(deviation, proof):
+            return REFUTED
+    verdict = settle_deviation(goals, proof, effort)
+    if verdict == PROVED and extras and deviation.domain.dimension == 1 == len(deviation.errors):
+        for add_figure in (_add_l1, _add_nearest_pole):
+            with suppress(NoProof, Rejected), proof.tentatively():
+                add_figure(deviation, rational_interval(deviation.domain), proof)
     return verdict
 
 
-def _has_target_zero(claim: ErrorClaim, proof: Proof) -> bool:
+def _has_target_zero(deviation: Deviation, proof: Proof) -> bool:
     """Look for a zero of the target that the approximant does not share."""
-    for index, target in enumerate(claim.target.outputs):
-        boxes = [claim.domain]
+    for index, target in enumerate(deviation.target.polys):
+        boxes = [box_of(deviation.domain)]
         for box in islice(boxes, _MOST_ZEROS):  # the list grows as it is read
             segment = _zero_of(proof, target, box)
             if segment is None:
                 continue
             around = [reals(min(pair), max(pair)) for pair in zip(*segment, strict=True)]
             with suppress(NoProof), proof.tentatively():
-                Search(proof, 30_000).prove(around, [Fact("!=", claim.errors[index])])
+                Search(proof, 30_000).prove(around, [Fact("!=", deviation.errors[index])])
                 ends = list(map(write_point, segment))
                 proof.data = {"target_zero": {"output": index, "segment": ends}}
                 return True
@@ -84,38 +88,28 @@ def _zero_of(proof: Proof, poly: Poly, box: Domain) -> list[list[mpq]] | None:
     return None
 
 
-def _add_l1(claim: ErrorClaim, proof: Proof) -> None:
+def _add_l1(deviation: Deviation, values: Range, proof: Proof) -> None:
     scale = read_number(proof.data["error"]["upper"])
-    proof.data["l1"] = integral_points(proof, claim.errors[0], claim.domain[0], scale, _L1_PIECES)
+    proof.data["l1"] = integral_points(proof, deviation.errors[0], values, scale, _L1_PIECES)
 
 
-def _add_nearest_pole(claim: ErrorClaim, proof: Proof) -> None:
-    """Widen the domain until a divisor vanishes, then narrow it until none does any more."""
-    terms, defined, (low, high, *_) = proof.terms, claim.approximant.defined, claim.domain[0]
-    if not defined or not terms.gates(fact.poly for fact in defined) <= {"relu", *RATIONAL_GATES}:
+def _add_nearest_pole(deviation: Deviation, values: Range, proof: Proof) -> None:
+    terms, (polys, needs), (low, high, *_) = proof.terms, deviation.approximant, values
+    if not needs or not terms.gates(polys) <= {"relu", *RATIONAL_GATES}:
         return
-    reach = max(_reach(terms, fact.poly) for fact in defined)
-    window, pole = reals(low - reach, high + reach), None
-    for _ in range(_MOST_POLES):
-        try:
-            with proof.tentatively():
-                establish(proof, Defined("", [window], defined), DEFAULT_EFFORT // 30)
-                if pole is None or any(fact.relation != "!=" for fact in defined):
-                    raise GaveUp("there is no pole to report")
-                proof.data["nearest_pole"] = write_point(pole)
-                return
-        except Violation as zero:
-            pole = zero.point * 2
-        except Vanishing as zero:
-            pole = sorted(zero.start + zero.end)
-        window = claim.clear_of(*pole)
-
-
-def _reach(terms: Terms, divisor: Poly) -> mpq:
-    """How far out to look for its zeros: past them all, if it is a rational function."""
-    degree = expanded_degree(terms, divisor)
-    if degree is None:
-        return two_to(32)
-    if degree > _POLE_DEGREE:
-        raise GaveUp("the divisor is too large to expand")
-    return root_bound(dense(as_quotient(terms, divisor)[0].numerator))
+    if any((expanded_degree(terms, fact.poly) or 0) > _POLE_DEGREE for fact in needs):
+        return
+    poles = []
+    for part, top, bottom in quotients(terms, polys, reals(low - _FAR, high + _FAR)):
+        bottom = lowest_denominator(top, bottom)
+        reach = root_bound(bottom)
+        sides = (
+            (max(part.low, -reach), min(part.high, low)),
+            (max(part.low, high), min(part.high, reach)),
+        )
+        poles += [root for a, b in sides if a <= b for root in real_roots(bottom, a, b)]
+    if poles:
+        nearest = min(poles, key=lambda pole: max(pole[0] - high, low - pole[1]))
+        proof.data["nearest_pole"] = write_point(nearest)
+        if not 0 <= nearest[1] - nearest[0] < max(nearest[0] - high, low - nearest[1]):
+            raise GaveUp("the pole was not told apart from the domain")

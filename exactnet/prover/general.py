@@ -1,4 +1,4 @@
-"""The tactic that knows no construction: it proves or refutes any claim by covers."""
+"""From a claim's goals to a verdict and the data that it needs. Nothing here knows a paper."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,8 +6,12 @@ from functools import partial
 
 from gmpy2 import context, mpfr, mpq
 
-from ..claims.deviation import TIGHT, Deviation
-from ..claims.evidence import Condition
+from ..claims.checker import refute
+from ..claims.claim import TIGHT
+from ..claims.deviation import Deviation
+from ..claims.evidence import At
+from ..claims.goals import Goals
+from ..claims.sequent import Goal
 from ..claims.wording import spelled_number
 from ..errors import BadInput
 from ..kernel import limits
@@ -16,14 +20,15 @@ from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
 from ..kernel.rules.region import Box
-from ..statements.claim import Claim, Defined
 from .bends import DEFAULT_EFFORT, EXACT_CELL_INPUTS
-from .geometry import Point, centre, fails_at
+from .geometry import Point, centre
 from .numeric import approximate, between_points, magnitude
-from .outcomes import GaveUp, Vanishing, Violation
+from .outcomes import GaveUp, NoProof, Vanishing, Violation
 from .peaks import sampled
+from .portfolio import establish
 from .proof import Json, Proof, write_point
-from .search import Search
+from .ranges import box_of
+from .sampling import fails_at
 from .supremum import Exceeded, Maximum
 
 PROVED, REFUTED = "proved", "refuted"
@@ -38,51 +43,61 @@ def shown(point: Sequence[mpq], *, exactly: bool = True) -> str:
     return f"x = {texts[0]}" if len(point) == 1 else f"x = ({', '.join(texts)})"
 
 
-def establish(proof: Proof, condition: Condition, effort: int = DEFAULT_EFFORT) -> None:
-    facts = proof.unproved(condition.domain, condition.facts)
-    # A divisor is only meaningful once those inside it are known not to vanish.
-    for group in [[fact] for fact in facts] if isinstance(condition, Defined) else [facts]:
-        if group:
-            Search(proof, effort).prove(condition.domain, group)
-
-
-def assume(proof: Proof, hypothesis: Condition) -> None:
-    """Prove a hypothesis. A false one is the request's fault, not the result's."""
+def assume(proof: Proof, premise: Goal) -> None:
+    """Prove a premise. A false one is the request's fault, not the claim's."""
     try:
-        establish(proof, hypothesis)
+        establish(proof, [premise])
     except (Violation, Vanishing) as failure:
         exact = isinstance(failure, Violation)
-        point = failure.point if isinstance(failure, Violation) else failure.start
-        place = f"{'at' if exact else 'near'} {shown(point, exactly=exact)}"
-        raise BadInput(f"the result needs that {hypothesis.text}, which fails {place}") from None
+        place = f"{'at' if exact else 'near'} {shown(failure.points[0], exactly=exact)}"
+        raise BadInput(f"the result needs that {premise.text}, which fails {place}") from None
     except GaveUp:
-        raise GaveUp(f"could not decide whether {hypothesis.text}") from None
+        raise GaveUp(f"could not decide whether {premise.text}") from None
 
 
-def refute_at(claim: Claim, proof: Proof, point: Sequence[mpq]) -> str:
+def refute_at(goals: Goals, proof: Proof, point: Sequence[mpq]) -> str:
     """Record a witness, at the least precision that shows it."""
+    refutable = goals.refutable
     for precision in (proof.precision, 4 * proof.precision, 2**13):
-        for number, condition in enumerate(claim.refutable()):
-            if any(fails_at(proof.terms, fact, point, precision) for fact in condition.facts):
+        for number, goal in enumerate(refutable):
+            if fails_at(proof.terms, goal, list(point), precision):
                 proof.data, proof.precision = {"fails": number, "x": write_point(point)}, precision
                 return REFUTED
     raise GaveUp("a suspected counterexample was not confirmed")
 
 
-def settle_goals(claim: Claim, proof: Proof) -> str:
-    for number, goal in enumerate(claim.goals):
-        try:
-            establish(proof, goal)
-        except Violation as failure:
-            proof.data = {"fails": number, "x": write_point(failure.point)}
-            return REFUTED
-        except Vanishing as zero:
-            proof.data = {
-                "fails": number,
-                "pole": [write_point(p) for p in sorted([zero.start, zero.end])],
-            }
-            return REFUTED
+def settle_goals(goals: Goals, proof: Proof, wanted: Sequence[Goal] | None = None) -> str:
+    """Prove the claim's goals, or the wanted ones among those that can be refuted."""
+    try:
+        establish(proof, goals.goals if wanted is None else wanted)
+    except Violation as failure:
+        return refute_at(goals, proof, failure.point)
+    except Vanishing as zero:
+        return _refute_on(goals, proof, sorted(zero.points))
     return PROVED
+
+
+def _refute_on(goals: Goals, proof: Proof, segment: list[Point]) -> str:
+    for number in range(len(goals.refutable)):
+        proof.data = {"fails": number, "pole": list(map(write_point, segment))}
+        with suppress(Rejected):
+            refute(goals, proof.replayed())
+            return REFUTED
+    raise GaveUp("a term seems to vanish, but that was not confirmed")
+
+
+def show_hypotheses(emptiness: Sequence[Goal], proof: Proof) -> None:
+    """Give a point that meets the hypotheses, or show that there is none, if either is found."""
+    try:
+        establish(proof, emptiness, DEFAULT_EFFORT // 8)
+        proof.data["vacuous"] = True
+    except Violation as found:
+        for number, case in enumerate(emptiness):
+            if fails_at(proof.terms, case, found.point, proof.precision):
+                proof.data["example"] = {"case": number, "x": write_point(found.point)}
+                return
+    except NoProof:
+        pass
 
 
 def maximum_of(
@@ -94,11 +109,11 @@ def maximum_of(
     equality: bool = False,
 ) -> Maximum:
     sides = [side for error in deviation.errors for side in (-error, error)]
-    scales = [proof.terms.absolute(target) for target in deviation.targets for _ in range(2)]
+    scales = [scale for scale in deviation.scales for _ in range(2)]
     bits = 16 + max(-magnitude(tolerance), 20) // 2
     # No enclosure shows an equality, so for one it is worth listing cells in more dimensions.
     inputs = limits.POLYTOPE_DIMENSION if equality else EXACT_CELL_INPUTS
-    return Maximum(proof, deviation.domain, sides, scales, effort, bits, inputs)
+    return Maximum(proof, box_of(deviation.domain), sides, scales, effort, bits, inputs)
 
 
 def bound_maximum(maximum: Maximum, tolerance: mpq, ceiling: mpq | None) -> mpq:
@@ -141,14 +156,14 @@ def lower_witness(proof: Proof, deviation: Deviation, maximum: Maximum) -> Json:
 
     def lower(point: Point) -> mpq:
         with suppress(Rejected):
-            return deviation.at(terms, point, proof.precision).low
+            return deviation.at(At(terms, point, proof.precision)).low
         return ZERO
 
     if lower(peak) >= enough:
         return {"x": write_point(peak)}
     side = centre(maximum.piece.region)
     with suppress(Rejected):
-        if deviation.approaching(terms, peak, side) >= enough:
+        if deviation.approaching(peak, side) >= enough:
             return {"x": write_point(peak), "from": write_point(side)}
     return {"x": write_point(max([peak, *inside[:7]], key=lower))}
 
@@ -163,21 +178,26 @@ def _sampled_worst(proof: Proof, deviation: Deviation) -> Point:
     def height(point: Sequence[mpq]) -> mpq:
         return max(map(abs, errors(point)))
 
-    return sampled(height, Box.of(deviation.domain), max(5, min(97, 10**5 // count)) | 1).point
+    return sampled(
+        height, Box.of(box_of(deviation.domain)), max(5, min(97, 10**5 // count)) | 1
+    ).point
 
 
-def settle_deviation(
-    claim: Claim, proof: Proof, tolerance: mpq = TIGHT, effort: int = DEFAULT_EFFORT
-) -> str:
-    if claim.deviation is None:
+def settle_deviation(goals: Goals, proof: Proof, effort: int = DEFAULT_EFFORT) -> str:
+    deviation, tolerance = goals.deviation, goals.tolerance
+    if deviation is None:
         return PROVED
-    bound = None if claim.bound is None else evaluate(proof.terms, claim.bound, (), proof.precision)
+    ceiling = deviation.bound
+    bound = None if ceiling is None else evaluate(proof.terms, ceiling, (), proof.precision)
+    if bound is not None and not _is_closed_box(deviation.domain):
+        verdict = settle_goals(goals, proof, [deviation.within(bound.low)])
+        if verdict == PROVED:
+            proof.data["error"] = {"upper": write_number(bound.low)}
+        return verdict
     if bound is not None and len(proof.terms.atoms) > _MANY_GATES:
         with suppress(GaveUp):
-            return refute_at(claim, proof, _sampled_worst(proof, claim.deviation))
-    maximum = maximum_of(
-        proof, claim.deviation, effort, tolerance, equality=claim.bound == Poly.of(0)
-    )
+            return refute_at(goals, proof, _sampled_worst(proof, deviation))
+    maximum = maximum_of(proof, deviation, effort, tolerance, equality=ceiling == Poly.of(0))
     try:
         if bound is not None and maximum.peak.height > bound.high * (1 + two_to(-64)):
             raise Exceeded
@@ -185,15 +205,21 @@ def settle_deviation(
     except Exceeded:
         for point in [*nearby_points(maximum), *maximum.violations[-1:]]:
             with suppress(GaveUp):
-                return refute_at(claim, proof, point)
+                return refute_at(goals, proof, point)
         raise GaveUp("a suspected counterexample was not confirmed") from None
-    proof.data["error"] = {
-        "upper": write_number(upper),
-        **lower_witness(proof, claim.deviation, maximum),
-    }
+    proof.data["error"] = {"upper": write_number(upper), **lower_witness(proof, deviation, maximum)}
     return PROVED
 
 
-def settle(claim: Claim, proof: Proof) -> str:
-    verdict = settle_goals(claim, proof)
-    return settle_deviation(claim, proof) if verdict == PROVED else verdict
+def _is_closed_box(domain: Goal) -> bool:
+    with suppress(GaveUp):
+        return not any(values.low_open or values.high_open for values in box_of(domain))
+    return False
+
+
+def settle(goals: Goals, proof: Proof) -> str:
+    if settle_goals(goals, proof) == REFUTED or settle_deviation(goals, proof) == REFUTED:
+        return REFUTED
+    if goals.emptiness is not None:
+        show_hypotheses(goals.emptiness, proof)
+    return PROVED

@@ -6,7 +6,7 @@ from itertools import islice
 
 from gmpy2 import mpq
 
-from ..claims.deviation import TIGHT
+from ..claims.claim import TIGHT
 from ..kernel import limits
 from ..kernel.arithmetic.numbers import ZERO
 from ..kernel.arithmetic.polynomial import Poly

@@ -13,7 +13,7 @@ from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.derivative import derivative
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
-from ..kernel.facts import Domain
+from ..kernel.facts import Domain, domain_facts
 from ..kernel.rules.region import Box
 from ..statements.theorems.gradient_bound import lipschitz_facts
 from .cusps import prove_across_cusps
@@ -46,9 +46,9 @@ def steepest(proof: Proof, f: Poly, cube: Domain) -> Peak:
 
 def prove_lipschitz(proof: Proof, f: Poly, cube: Domain, constant: Poly, effort: int) -> None:
     *conditions, slack = lipschitz_facts(proof.terms, f, len(cube), constant)
-    for fact in proof.unproved(cube, conditions):
+    for fact in proof.unproved(domain_facts(cube), conditions):
         Search(proof, effort).prove(cube, [fact])
-    if proof.unproved(cube, [slack]):
+    if proof.unproved(domain_facts(cube), [slack]):
         prove_across_cusps(proof, cube, slack, effort)
 
 

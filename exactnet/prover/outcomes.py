@@ -18,6 +18,7 @@ class Violation(NoProof):
 
     def __init__(self, point: Sequence[mpq]) -> None:
         self.point = list(point)
+        self.points = [self.point]
 
 
 class Vanishing(NoProof):
@@ -25,3 +26,4 @@ class Vanishing(NoProof):
 
     def __init__(self, start: Sequence[mpq], end: Sequence[mpq]) -> None:
         self.start, self.end = list(start), list(end)
+        self.points = [self.start, self.end]

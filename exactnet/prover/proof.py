@@ -9,7 +9,7 @@ from gmpy2 import mpq
 from ..claims.evidence import Evidence
 from ..kernel.arithmetic.numbers import write_number
 from ..kernel.arithmetic.polynomial import Poly
-from ..kernel.facts import Domain, Fact, domain_facts
+from ..kernel.facts import FALSE, Domain, Fact, Range, domain_facts
 from ..kernel.rules.steps import Derivation, Lemma
 from ..kernel.rules.table import Table
 from ..kernel.terms import Terms
@@ -24,6 +24,12 @@ def write_point(point: Iterable[mpq]) -> list[str]:
 def _forget_rows(row_of: dict[Any, int], first: int) -> None:
     while row_of and next(reversed(row_of.values())) >= first:
         row_of.popitem()
+
+
+def _write_range(values: Range) -> Json:
+    brackets = ("(" if values.low_open else "[") + (")" if values.high_open else "]")
+    row = ["integer" if values.integer else "real", *write_point(values[:2])]
+    return row if brackets == "[]" else [*row, brackets]
 
 
 class Proof:
@@ -75,10 +81,16 @@ class Proof:
     def facts(self, facts: Iterable[Fact]) -> Json:
         return [[fact.relation, self.poly(fact.poly)] for fact in facts]
 
-    def add_cover(self, domain: Domain, goals: Sequence[Fact], moves: Json) -> int:
-        ranges = [["integer" if r.integer else "real", *write_point(r[:2])] for r in domain]
-        self._written.append({"domain": ranges, "show": self.facts(goals), "cover": moves})
-        self.lemmas.append(Lemma(domain_facts(domain), goals))
+    def add_cover(
+        self, domain: Domain, goals: Sequence[Fact], moves: Json, assumed: Sequence[Fact] = ()
+    ) -> int:
+        lemma = {
+            "domain": list(map(_write_range, domain)),
+            "show": self.facts(goals),
+            "cover": moves,
+        }
+        self._written.append({**lemma, "assume": self.facts(assumed)} if assumed else lemma)
+        self.lemmas.append(Lemma([*domain_facts(domain), *assumed], goals))
         return len(self.lemmas) - 1
 
     def add_steps(self, lemma: Lemma, steps: Json) -> int:
@@ -87,13 +99,15 @@ class Proof:
         self.lemmas.append(lemma)
         return len(self.lemmas) - 1
 
-    def unproved(self, domain: Domain, facts: Iterable[Fact]) -> list[Fact]:
-        """The facts that no lemma yet concludes on this domain."""
-        known = domain_facts(domain)
+    def unproved(self, hypotheses: Iterable[Fact], facts: Iterable[Fact]) -> list[Fact]:
+        """The facts that no lemma yet concludes from these hypotheses."""
+        known = list(hypotheses)
         allowed = set(known)
-        for hypotheses, conclusions in self.lemmas:
-            known += conclusions if allowed.issuperset(hypotheses) else ()
+        for lemma in self.lemmas:
+            known += lemma.conclusions if allowed.issuperset(lemma.hypotheses) else ()
         derivation = Derivation(self.table, (), known)
+        if derivation.knows(FALSE):
+            return []
         return [fact for fact in dict.fromkeys(facts) if not derivation.knows(fact)]
 
     @contextmanager
@@ -120,7 +134,7 @@ class Proof:
         }
 
     def replayed(self) -> Evidence:
-        """The proof so far, as a statement would see it."""
+        """The data so far, as a statement would see it."""
         return Evidence(self.terms, self._nodes, self.write([]))
 
     def _add_row(self, name: int) -> None:

@@ -7,6 +7,8 @@ from contextlib import suppress
 
 from gmpy2 import mpq
 
+from ..claims.evidence import At
+from ..kernel import limits
 from ..kernel.arithmetic.numbers import floor, two_to
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
@@ -29,7 +31,7 @@ from .geometry import (
 )
 from .leaves import enclose_move, enclosure_cost, expanded_degree, sign_move
 from .numeric import approximate, looks_monotone, magnitude
-from .outcomes import GaveUp, NoProof
+from .outcomes import GaveUp, NoProof, Vanishing, Violation
 from .proof import Json
 
 _SIDE_EFFORT = 30_000
@@ -38,10 +40,10 @@ _EXPANDED_DEGREE = {0: 1, 1: 1000, 2: 40, 3: 16}  # by the number of variables
 
 
 class Search(Cutter):
-    def prove(self, domain: Domain, goals: Sequence[Fact]) -> int:
+    def prove(self, domain: Domain, goals: Sequence[Fact], assumed: Sequence[Fact] = ()) -> int:
         """Add the lemma that the goals hold on the domain, and return its number."""
-        moves = self.solve(Obligation.of(self.proof.terms, Box.of(domain), goals))
-        return self.proof.add_cover(domain, goals, moves)
+        moves = self.solve(Obligation.of(self.proof.terms, Box.of(domain), goals, assumed))
+        return self.proof.add_cover(domain, goals, moves, assumed)
 
     def solve(self, todo: Obligation) -> list[Json]:
         moves = []
@@ -58,14 +60,55 @@ class Search(Cutter):
                 moves += self.solve(current)
                 continue
             goals = current.simplified()
-            closing = self._close(current, goals, depth)
+            face = self._face(current)
+            closing = (
+                None if face else self._excuse(current, depth) or self._try(current, goals, depth)
+            )
             if closing is not None:
                 moves += closing
                 continue
-            move, parts = self.cut(current, self._halving(current.cell, goals, whole, depth))
+            read = [*goals, *current.assumed]
+            move, parts = self.cut(current, face or self._halving(current.cell, read, whole, depth))
             moves.append(move)
             stack += [(part, depth + 1) for part in reversed(parts)]
         return moves
+
+    def _face(self, todo: Obligation) -> Poly | None:
+        """An affine hypothesis whose boundary passes through the cell, as a cut."""
+        cell, affine = todo.cell, [fact for fact in todo.assumed if is_affine(fact.poly)]
+        if len(cell.region.ranges) > limits.POLYTOPE_DIMENSION:
+            return None
+        if any(cell.shows(fact.negated()) for fact in affine):
+            return None
+        crossing = (f for f in affine if f.relation != "=" and not cell.shows(f))
+        return next((f.poly if f.relation == ">=" else -f.poly for f in crossing), None)
+
+    def _excuse(self, todo: Obligation, depth: int) -> list[Json] | None:
+        """Close a cell on which a hypothesis fails throughout."""
+        terms, region = self.proof.terms, todo.cell.region
+        for index, fact in enumerate(todo.assumed):
+            if fails_at(terms, fact, centre(region), self._precision(depth)):
+                side = Obligation.of(terms, region, [fact.negated()])
+                with suppress(Violation, Vanishing):
+                    if (closing := self._close(side, side.simplified(), depth)) is not None:
+                        return [["contradict", index], *closing]
+        return None
+
+    def _try(self, todo: Obligation, goals: list[Fact], depth: int) -> list[Json] | None:
+        """A point at which a goal fails only counts if the hypotheses hold there."""
+        try:
+            return self._close(todo, goals, depth)
+        except (Violation, Vanishing) as failure:
+            for point in failure.points:
+                pairs = zip(point, todo.cell.region.ranges, strict=False)
+                whole = all(x.denominator == 1 for x, values in pairs if values.integer)
+                at = At(self.proof.terms, point, self._precision(depth))
+                try:
+                    if not (whole and all(map(at.holds, todo.assumed))):
+                        return None
+                except Rejected:
+                    return None
+            raise
 
     def _aside(self, obligations: Sequence[Obligation]) -> list[Json]:
         side = Search(self.proof, _SIDE_EFFORT, self.accuracy, self.cancellation, self.nesting + 1)
@@ -85,12 +128,14 @@ class Search(Cutter):
             if is_affine(goal.poly):
                 ends = [lowest_corner(cell.region, sign * goal.poly) for sign in (1, -1)]
                 probe(terms, cell.region, goal, [*ends, centre(cell.region)], precision)
-        if any(values.integer for values in cell.region.ranges):
+        gates = {terms.atoms[name].gate for name in atoms}
+        if any(values.integer and values.low < values.high for values in cell.region.ranges):
             for goal in hard:
                 probe(terms, cell.region, goal, corners(cell.region)[:4], precision)
-            return None
+            if cell.undecided or any(goal.relation == "integer" for goal in hard):
+                return None  # or else the goals may hold between the integers too
 
-        is_rational = {terms.atoms[name].gate for name in atoms} <= RATIONAL_GATES
+        is_rational = gates <= RATIONAL_GATES
         worth_asking = is_rational or len(atoms) < 100
         exact = [worth_asking and self._is_expandable(goal, cell.region) for goal in hard]
         if len(goals) > 1 and (any(exact) or len(hard) < len(goals)):
@@ -183,7 +228,8 @@ class Search(Cutter):
         indices = [i for i in indices if ranges[i].low < ranges[i].high]
         if not indices or depth > _MOST_DEPTH:
             raise GaveUp("a cell could not be settled, however small")
-        if ranges[indices[0]].integer:
+        if any(ranges[i].integer for i in indices):
+            indices = [i for i in indices if ranges[i].integer]
             blocking = [z for z, *_ in cell.undecided.values() if is_affine(z)][:1]
             weights = {i: abs(c) for z in blocking for i, c in slopes(z)}
             index = max(indices, key=lambda i: weights.get(i, 0) * length(ranges[i]))

@@ -8,7 +8,7 @@ from gmpy2 import mpq
 from ..kernel.arithmetic.bernstein import bernstein, halves, passes
 from ..kernel.arithmetic.numbers import HALF, ONE, ZERO
 from ..kernel.arithmetic.polynomial import Poly
-from ..kernel.arithmetic.roots import sign_variations
+from ..kernel.arithmetic.roots import common_factor, divide, sign_variations
 from ..kernel.facts import Range
 from ..kernel.gates import horner
 from .numeric import simplest_between
@@ -47,7 +47,8 @@ def square_factor(coefficients: Sequence[mpq]) -> tuple[list[mpq], list[mpq]]:
 
 def real_roots(coefficients: Sequence[mpq], low: mpq, high: mpq) -> list[tuple[mpq, mpq]]:
     """Narrow isolating intervals for the roots in [low, high]. A simple root is found exactly."""
-    simple = _from_sympy(_to_sympy(coefficients).sqf_part())
+    slope = [k * c for k, c in enumerate(coefficients)][1:]
+    simple = divide(coefficients, common_factor(coefficients, slope))[0]
     found = {(end, end) for end in (low, high) if not horner(simple, end)}
     stack = [(bernstein(simple, low, high)[0], low, high)] if low < high else []
     while stack:

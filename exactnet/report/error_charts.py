@@ -1,18 +1,14 @@
 """An approximant beside its target, and the error inside the band of its bound."""
 
-from collections.abc import Sequence
-
 from gmpy2 import mpq
 
-from ..claims.deviation import Deviation
+from ..claims.goals import Goals
 from ..kernel.arithmetic.numbers import ONE, ZERO
-from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.facts import Domain, Fact
 from ..prover.numeric import magnitude
+from ..prover.ranges import box_of
 from ..result import Enclosure, Result
-from ..statements.approximation import Approximation
-from ..statements.claim import Claim, Defined
-from ..statements.error import ErrorClaim
+from ..statements.theorems.sampled_steps import Approximation
 from .chart import Chart, Panel, Series
 from .comparison import bounded_key, ends
 from .curves import Grid, Line, TooCostly, source
@@ -21,15 +17,15 @@ from .numbers import show_point
 _MOST_OUTPUTS = 4
 
 
-def error_chart(result: Result, claim: Claim) -> tuple[Chart, str] | None:
+def error_chart(result: Result, goals: Goals) -> tuple[Chart, str] | None:
     """The chart and its caption, for any claim that bounds an error."""
-    deviation = claim.deviation
-    if isinstance(claim, Approximation):
-        deviation = Deviation(claim.cube, claim.errors)
-    if deviation is None or (outputs := _outputs(claim)) is None:
+    claim, cited = goals.claim, goals.cited
+    deviation = cited.deviation(goals) if isinstance(cited, Approximation) else goals.deviation
+    if deviation is None:
         return None
-    terms, (name, point) = claim.terms, _point_of_interest(result)
-    line, axis, where = _line(deviation.domain, point)
+    outputs = deviation.approximant.polys
+    terms, (name, point) = goals.terms, _point_of_interest(result)
+    line, axis, where = _line(box_of(deviation.domain), point)
     band, band_label = _band(result)
     bits = min(abs(magnitude(band or ONE)), 4096)
     pairs = list(zip(outputs, deviation.errors, strict=True))[:_MOST_OUTPUTS]
@@ -37,21 +33,21 @@ def error_chart(result: Result, claim: Claim) -> tuple[Chart, str] | None:
     theirs = source(terms, [output - error for output, error in pairs], bits=bits)
     has_pole = result.witness is not None and "pole" in result.witness
     through = point[0] if point and not has_pole else None
-    grid = Grid(terms, line, [ours, theirs], _defined(claim) if result.witness else (), through)
+    grid = Grid(terms, line, [ours, theirs], _defined(goals) if result.witness else (), through)
     if not grid.places:
         raise TooCostly
 
     functions, errors = list[Series](), list[Series]()
     for values, targets in zip(grid.columns(ours), grid.columns(theirs), strict=False):
         gaps = [a - t for a, t in zip(values, targets, strict=True)]
-        if deviation.targets:
+        if deviation.relative:
             gaps = [gap / abs(t) if t else ZERO for gap, t in zip(gaps, targets, strict=True)]
         functions += [
             Series("network" if claim.graph else "approximant", "approximant", grid.curve(values)),
             Series("target", "target", grid.curve(targets)),
         ]
         errors.append(Series("error", "error", grid.curve(gaps)))
-    label = "relative error" if deviation.targets else "error"
+    label = "relative error" if deviation.relative else "error"
     panels = [
         Panel("value", functions, has_pole=has_pole),
         Panel(label, errors, band, band_label, has_pole=has_pole),
@@ -67,16 +63,8 @@ def error_chart(result: Result, claim: Claim) -> tuple[Chart, str] | None:
     return Chart(axis, panels, mark), f"{caption} The curves are samples, and prove nothing."
 
 
-def _outputs(claim: Claim) -> Sequence[Poly] | None:
-    if isinstance(claim, ErrorClaim):
-        return claim.approximant.outputs
-    if claim.graph is None or not claim.nodes:
-        return None
-    return [claim.nodes[index] for index in claim.graph.outputs]
-
-
-def _defined(claim: Claim) -> list[Fact]:
-    return [fact for goal in claim.goals if isinstance(goal, Defined) for fact in goal.facts]
+def _defined(goals: Goals) -> list[Fact]:
+    return [fact for goal in goals.goals if goal.defining for fact in goal.facts]
 
 
 def _point_of_interest(result: Result) -> tuple[str, list[mpq] | None]:

@@ -4,6 +4,7 @@ from functools import partial
 
 from ..errors import BadInput
 from ..kernel.errors import Rejected
+from ..prover.outcomes import GaveUp
 from ..result import Result
 from . import diagram
 from .chart import Bars, Chart
@@ -20,10 +21,10 @@ def figures(result: Result) -> list[Figure]:
     finding = checked(result)
     if finding is None:
         return []
-    claim, found = finding.claim, []
+    claim, found = finding.goals.claim, []
     try:
-        plot = paper_chart(result, claim) or error_chart(result, claim) or _shares(result)
-    except (TooCostly, Rejected, BadInput):  # the last two are limits on a number's length
+        plot = paper_chart(result, finding) or error_chart(result, finding.goals) or _shares(result)
+    except (TooCostly, Rejected, BadInput, GaveUp):  # the last two are limits on a number's length
         plot = _shares(result)
     if plot is not None:
         found.append(figure(*plot))

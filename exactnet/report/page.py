@@ -28,7 +28,6 @@ from .document import (
 )
 from .notes import Note, note_on, papers, theorem_summary
 from .numbers import decimal, short_exact, show_point
-from .statement import typeset
 
 _SCOPES = {
     "instance": "these parameter values only, and every input that the statement ranges over",
@@ -57,13 +56,10 @@ def result_summary(result: Result, figures: Sequence[Figure] = ()) -> Document:
     finding, note = checked(result), note_on(result)
     paper = papers().get(result.id.partition("/")[0])
     origin = code(result.id) + (plain(f", from {paper.citation}") if paper else ())
-    typeset_blocks = typeset(finding) if finding else []
     blocks: list[Block] = [
         Paragraph(origin, "aside"),
         Paragraph(verdict(result.verdict) + plain(f" {_meaning(result, finding)}"), "lead"),
         Heading("Statement" if result.verdict == "proved" else f"Statement ({result.verdict})"),
-        *typeset_blocks,
-        Paragraph(plain("In the kernel's own words:"), "aside"),
         Paragraph(plain(result.statement), "quote"),
         *_witness(result),
         *_numbers(result),
@@ -93,7 +89,7 @@ def _meaning(result: Result, finding: Finding | None) -> str:
         return f"Neither proved nor refuted: {result.reason}."
     if result.verdict == "proved":
         return "The kernel replayed the certificate and accepted its proof of the statement below."
-    if result.id != "error" and finding.claim.graph is not None:
+    if result.id != "error" and finding.goals.claim.graph is not None:
         return (
             "The network in this certificate fails the statement below. That is a fact about "
             "this network, and does not count against the paper's result."

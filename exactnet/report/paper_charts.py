@@ -1,20 +1,34 @@
 """Charts for the results that are not a plain error bound on a network."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
+from ..claims.goals import Goals
 from ..kernel.arithmetic.numbers import HALF, ONE, ZERO, floor, two_to
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.graph import Graph
 from ..kernel.terms import Terms, variable
 from ..network.network import Network
 from ..result import Result
-from ..statements import extraction, newman, separation
-from ..statements.claim import Claim
-from ..statements.shallow import INTERVAL, PRINTED_CONSTANT, ShallowLowerBound
-from ..statements.theorems.descartes_oscillation import logistic, sawtooth
-from ..statements.theorems.pieces_and_convexity import most_pieces
+from ..statements.replay import Finding
+from ..statements.theorems.descartes_oscillation import (
+    LogisticDistance,
+    SawtoothDistance,
+    SawtoothForAll,
+    logistic,
+    sawtooth,
+)
+from ..statements.theorems.extraction_induction import Recipe
+from ..statements.theorems.newman_product import FACTOR, FIRST_TRUE, NewmanBound, NewmanForAll
+from ..statements.theorems.pieces_and_convexity import (
+    INTERVAL,
+    PRINTED_CONSTANT,
+    ShallowDistance,
+    most_pieces,
+)
 from .chart import Chart, Curve, Panel, Series, dots
 from .comparison import ends
 from .curves import MOST_SAMPLES, Grid, Line, TooCostly, source
@@ -25,26 +39,26 @@ _MOST_INDICES = 32
 _MOST_NEWMAN_NODES = 5000
 
 
-def paper_chart(result: Result, claim: Claim) -> Captioned | None:
-    match claim:
-        case extraction.Recipe():
+def paper_chart(result: Result, finding: Finding) -> Captioned | None:
+    goals, values = finding.goals, finding.given.values
+    match goals.cited:
+        case Recipe():
             return gate(mpq(1, 8))
-        case extraction.PrintedEquation() if result.witness:
-            return _printed_equation(result)
-        case extraction.BlockExtraction() | extraction.NestedExtraction() if claim.graph:
-            return _extraction(result, claim, claim.graph)
-        case newman.NewmanBound():
-            return _newman(result, claim.r)
-        case newman.NewmanForAll():
+        case NewmanBound(r):
+            return _newman(result, r)
+        case NewmanForAll():
             return _newman_for_all()
-        case separation.SawtoothSeparation() | separation.LogisticSeparation():
-            return _oscillation(result, claim)
-        case separation.SawtoothForAll() if claim.graph:
-            block = _curve(claim.terms, claim.nodes[claim.graph.outputs[0]], Line(ZERO, ONE))
+        case SawtoothDistance() | LogisticDistance():
+            return _oscillation(result, goals, goals.cited)
+        case SawtoothForAll():
+            block = _curve(goals.terms, goals.subject(1).polys[0], Line(ZERO, ONE))
             chart = Chart("x", [Panel("value", [Series("the block", "approximant", block)])])
             return chart, "The block that is repeated. Each copy doubles the number of slopes."
-        case ShallowLowerBound():
-            return _reciprocal(claim) if claim.concrete else _shallow_bounds(result, claim)
+        case ShallowDistance(layers, nodes, is_concrete):
+            return _reciprocal(goals) if is_concrete else _shallow_bounds(result, layers, nodes)
+        case None if result.id.startswith("floor-relu/"):
+            graph = goals.claim.graph
+            return _extraction(result, values, graph) if graph else _printed_equation(result)
     return None
 
 
@@ -80,25 +94,25 @@ def _printed_equation(result: Result) -> Captioned:
     return chart, f"The printed formula beside the block that it should give, for n = {n}."
 
 
-def _extraction(
-    result: Result, claim: extraction.BlockExtraction | extraction.NestedExtraction, graph: Graph
-) -> Captioned:
+def _extraction(result: Result, values: Mapping[str, Any], graph: Graph) -> Captioned:
     """The network, run exactly on one string."""
-    most = min(_MOST_INDICES, 2**32 // (claim.count * len(graph.nodes)))
+    word = values.get("J", 1)
+    count = word * values["N"] ** values.get("L", 1)
+    number = mpz(values["bits"], 2) if "bits" in values else floor(two_to(count) * mpq(71, 101))
+    most = min(_MOST_INDICES, 2**32 // (count * len(graph.nodes)))
     if most < 2:
         raise TooCostly
-    word = claim.length if isinstance(claim, extraction.BlockExtraction) else 1
-    witness, string = (result.witness or {}).get("x"), _example_string(claim)
+    witness, string = (result.witness or {}).get("x"), number / two_to(count)
     if witness and len(witness) == 2:
         string = witness[0]
     first = max(1, int(witness[-1]) - most // 2) if witness else 1
-    indices = [mpq(m) for m in range(first, claim.count // word + 1)[:most]]
-    if isinstance(claim, extraction.Shattering):
+    indices = [mpq(m) for m in range(first, count // word + 1)[:most]]
+    if result.id == "floor-relu/vc-dimension":
         inputs, varied, *later = graph.nodes
         graph = Graph(1, (inputs, varied._replace(bias=string), *later), graph.outputs)
     points = [[string, m][-graph.inputs :] for m in indices]
     outputs = [v for v in Network.from_flat(graph).evaluate_many(points) if isinstance(v, mpq)]
-    unit = two_to(-word) if isinstance(claim, extraction.BlockExtraction) else ONE
+    unit = two_to(-word) if "J" in values else ONE
     wanted = [floor(string * two_to(word * int(m))) % 2**word * unit for m in indices]
     name, axis = ("bit", "m") if unit == 1 else ("block", "n")
     series = [
@@ -106,18 +120,12 @@ def _extraction(
         Series(f"wanted {name}", "target", dots(list(zip(indices, wanted, strict=True)))),
     ]
     mark = ("counterexample", witness[-1]) if witness else None
-    shown = min(claim.count, _MOST_INDICES)
-    digits = f"{int(floor(string * two_to(shown))):0{shown}b}{'…' * (shown < claim.count)}"
+    shown = min(count, _MOST_INDICES)
+    digits = f"{int(floor(string * two_to(shown))):0{shown}b}{'…' * (shown < count)}"
     caption = f"The network, evaluated exactly on the string {digits}."
-    if not witness and not isinstance(claim, extraction.BitFitting):
+    if not witness and "bits" not in values:
         caption += " This is one example; the certificate covers every string."
     return Chart(axis, [Panel("output", series)], mark), caption
-
-
-def _example_string(claim: extraction.BlockExtraction | extraction.NestedExtraction) -> mpq:
-    if isinstance(claim, extraction.BitFitting):
-        return claim.number / two_to(claim.count)
-    return floor(two_to(claim.count) * mpq(71, 101)) / two_to(claim.count)
 
 
 def _newman_errors(r: int, places: list[float]) -> list[float]:
@@ -157,35 +165,36 @@ def _newman(result: Result, r: int) -> Captioned:
 def _newman_for_all() -> Captioned:
     orders = range(1, 41)
     errors = [(mpq(r), mpq(max(map(abs, _newman_errors(r, _newman_places(r)))))) for r in orders]
-    bounds = [(mpq(r), newman.FACTOR * mpq(math.exp(-math.sqrt(r)))) for r in orders]
+    bounds = [(mpq(r), FACTOR * mpq(math.exp(-math.sqrt(r)))) for r in orders]
     series = [
         Series("greatest sampled error", "error", dots(errors)),
         Series("claimed bound", "bound", Curve([bounds])),
     ]
     return Chart("r", [Panel("error", series, logarithmic=True)]), (
-        f"The error and the bound for small r. The bound holds from r = {newman.FIRST_TRUE} on. "
+        f"The error and the bound for small r. The bound holds from r = {FIRST_TRUE} on. "
         "The dots come from samples, and prove nothing."
     )
 
 
 def _oscillation(
-    result: Result, claim: separation.SawtoothSeparation | separation.LogisticSeparation
+    result: Result, goals: Goals, claim: SawtoothDistance | LogisticDistance
 ) -> Captioned:
-    rival = claim.rival if isinstance(claim, separation.SawtoothSeparation) else None
+    given = claim.rival if isinstance(claim, SawtoothDistance) else None
+    rival = given.term(goals) if given and not given.has_pole else None
     # The logistic map's swings crowd together near 0, quadratically.
-    is_logistic = isinstance(claim, separation.LogisticSeparation)
+    is_logistic = isinstance(claim, LogisticDistance)
     halvings = (claim.k - 4) * (1 + is_logistic) if claim.k > (4 if is_logistic else 6) else 0
     line = Line(ZERO, two_to(-halvings * (result.witness is None)))
-    network = _curve(claim.terms, claim.output, line, claim.graph, 2 * claim.k)
+    network = _curve(goals.terms, goals.subject(1).polys[0], line, goals.claim.graph, 2 * claim.k)
     series = [
         Series("network", "approximant", network),
         Series("level 1/2", "target", Curve([[(line.low, HALF), (line.high, HALF)]])),
     ]
     if result.witness is not None:
-        wanted = (logistic if is_logistic else sawtooth)(claim.terms, claim.k)
-        series[1] = Series("wanted", "target", _curve(claim.terms, wanted, line, bits=2 * claim.k))
+        wanted = (logistic if is_logistic else sawtooth)(goals.terms, claim.k)
+        series[1] = Series("wanted", "target", _curve(goals.terms, wanted, line, bits=2 * claim.k))
     if rival is not None:
-        series.append(Series("g", "rival", _curve(claim.terms, rival, line)))
+        series.append(Series("g", "rival", _curve(goals.terms, rival, line)))
     witness = (result.witness or {}).get("x")
     mark = ("counterexample", witness[0]) if witness else None
     part = "[0, 1]" if line.high == 1 else f"[0, 2^-{halvings}], the start of [0, 1]"
@@ -195,19 +204,23 @@ def _oscillation(
     return Chart("x", [Panel("value", series)], mark), caption
 
 
-def _reciprocal(claim: ShallowLowerBound) -> Captioned:
+def _reciprocal(goals: Goals) -> Captioned:
     line = Line(INTERVAL.low, INTERVAL.high)
     series = [
-        Series("network", "approximant", _curve(claim.terms, claim.output, line, claim.graph)),
-        Series("1/x", "target", _curve(claim.terms, claim.target, line)),
+        Series(
+            "network",
+            "approximant",
+            _curve(goals.terms, goals.subject(1).polys[0], line, goals.claim.graph),
+        ),
+        Series("1/x", "target", _curve(goals.terms, goals.terms.inverse(variable(0)), line)),
     ]
     caption = f"The network and 1/x. The L1 error is the area between them. {_SAMPLED}"
     return Chart("x", [Panel("value", series)]), caption
 
 
-def _shallow_bounds(result: Result, claim: ShallowLowerBound) -> Captioned:
-    layers, constant = claim.layers, ends(result.measured["constant"]).upper
-    counts = [m for i in range(-4, 5) if (m := int(claim.node_count * two_to(i))) >= 1]
+def _shallow_bounds(result: Result, layers: int, nodes: int) -> Captioned:
+    constant = ends(result.measured["constant"]).upper
+    counts = [m for i in range(-4, 5) if (m := int(nodes * two_to(i))) >= 1]
     ours = [(mpq(m), 1 / (constant * most_pieces(layers, m) ** 2)) for m in counts]
     printed = [(mpq(m), 1 / (PRINTED_CONSTANT * mpq(2 * m) ** (2 * layers))) for m in counts]
     series = [
@@ -215,7 +228,7 @@ def _shallow_bounds(result: Result, claim: ShallowLowerBound) -> Captioned:
         Series("as printed", "bound", Curve([printed])),
     ]
     panel = Panel("lower bound on the L1 error", series, logarithmic=True)
-    chart = Chart("nodes m", [panel], ("this certificate", mpq(claim.node_count)), True)
+    chart = Chart("nodes m", [panel], ("this certificate", mpq(nodes)), True)
     return chart, (
         f"The two formulas for the least error of a network with l = {layers}. Higher is stronger. "
         "The certificate proves the value at the marked number of nodes."

@@ -22,7 +22,7 @@ from ..result import Result
 from .answers import Answer, Reporter, Task
 from .cluster import LOST, Cluster
 from .folder import prepare, store
-from .processes import Processes, cause_of_death, usable_cores
+from .processes import Processes, cause_of_death, require_timeout, usable_cores
 from .remote import Search
 
 T = TypeVar("T")
@@ -52,15 +52,16 @@ def run(
     timeout: float | None = None,
     scheduler: str | None = None,
     reporter: Reporter | None = None,
+    spent: float = 0,
 ) -> Generator[Outcome, None, None]:
     """Yield each outcome as it finishes. Closing the generator stops every worker.
 
-    `timeout` is in seconds for each request. One that times out, dies or crashes is unknown.
+    `timeout` is in seconds for each request, of which `spent` went on reading its input. One that
+    times out, dies or crashes is unknown.
     """
     if jobs is not None and jobs < 1:
         raise BadInput("jobs must be at least 1")
-    if timeout is not None and not 0 < timeout <= 1e6:
-        raise BadInput("timeout must be a number of seconds above 0 and at most 1e6")
+    require_timeout(timeout)
     prepare(out)
     count = min(jobs or usable_cores(), len(requests))
     with ExitStack() as stack:
@@ -68,7 +69,7 @@ def run(
         # The rough bounds on an error are sought beside the real search, not at its expense.
         spare = timeout is not None and any(request.id == "error" for request in requests)
         processes = stack.enter_context(closing(Processes(count * (1 + spare))))
-        batch = _Batch(processes, cluster, timeout)
+        batch = _Batch(processes, cluster, timeout, timeout and max(timeout - spent, 1e-3))
         waiting = (
             stack.enter_context(closing(batch.job(index, Task(request, out, reporter))))
             for index, request in enumerate(requests)
@@ -96,6 +97,7 @@ class _Batch:
     processes: Processes
     cluster: Cluster | None
     timeout: float | None
+    left: float | None  # of the time-out, for the work itself
 
     def job(self, index: int, task: Task) -> Job[Outcome]:
         try:
@@ -119,10 +121,10 @@ class _Batch:
         return done
 
     def _call(self, work: Callable[[], T]) -> Job[T]:
-        future = self.processes.submit(work, self.timeout)
+        future = self.processes.submit(work, self.left)
         yield future
         if isinstance(future.exception(), BrokenProcessPool):  # probably not this job's doing
-            future = self.processes.submit(work, self.timeout)
+            future = self.processes.submit(work, self.left)
             yield future
         return future.result()
 
@@ -130,7 +132,7 @@ class _Batch:
         with TemporaryDirectory(prefix="exactnet-", ignore_cleanup_errors=True) as scratch:
             note = Path(scratch, "bounds")
             work = partial(task.leave_bounds, note, self._reason(TimeoutError()))
-            rough = self.processes.submit(work, self.timeout)
+            rough = self.processes.submit(work, self.left)
             try:
                 return (yield from self._call(task.solve))
             except (TimeoutError, ProcessExpired) as error:
@@ -144,7 +146,7 @@ class _Batch:
     def _on_cluster(self, task: Task, cluster: Cluster) -> Job[Answer]:
         if task.path.exists() and (earlier := (yield from self._call(task.resume))):
             return earlier
-        future = cluster.submit(Search(task.request, self.timeout))
+        future = cluster.submit(Search(task.request, self.left))
         yield future
         found = future.result()
         if isinstance(found, bytes):

@@ -13,7 +13,6 @@ from ..errors import BadInput, as_bad_input
 from ..kernel.errors import at, quoted
 from ..network.network import Network
 from ..request import Request, catalog_request
-from ..statements.given import Given
 from ..statements.replay import state
 
 MOST_CHECKS = 100_000
@@ -111,18 +110,7 @@ def _integer(name: str, text: str) -> int:
     return int(value)
 
 
-class _Watched(Given):
-    """Notes which parameters a statement reads as integers."""
-
-    integers: frozenset[str] = frozenset()
-
-    def integer(self, name: str, low: int, high: int) -> int:
-        self.integers |= {name}
-        return super().integer(name, low, high)
-
-
 def _integer_parameters(entry: Entry) -> frozenset[str]:
-    default = catalog_request(entry.id, {})
-    given = _Watched(default.parameters, default.graphs)
+    given = catalog_request(entry.id, {}).given()
     state(entry.id, given)
-    return given.integers
+    return frozenset(name for name, value in given.values.items() if type(value) is int)

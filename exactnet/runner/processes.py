@@ -7,11 +7,13 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any, TypeVar
 from weakref import WeakSet
 
 import pebble
+
+from ..errors import BadInput
 
 T = TypeVar("T")
 
@@ -65,6 +67,18 @@ class Processes:
         for future in list(self._futures):
             with suppress(InvalidStateError):
                 future.set_exception(BrokenProcessPool("the pool was stopped"))
+
+
+def within(work: Callable[[], T], timeout: float) -> T:
+    """What `work` returns in another process. Raises TimeoutError."""
+    require_timeout(timeout)
+    with closing(Processes(1)) as processes:
+        return processes.submit(work, timeout).result()
+
+
+def require_timeout(timeout: float | None) -> None:
+    if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout <= 1e6):
+        raise BadInput("timeout must be a number of seconds above 0 and at most 1e6")
 
 
 def _initialise() -> None:

@@ -4,7 +4,6 @@ import os
 import pickle
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 
 from ..certify import certificate
@@ -26,35 +25,32 @@ class Search:
         The search has a process of its own, so that it can time out or abort without the worker.
         Dask's workers are daemons, which the multiprocessing module allows no children.
         """
-        command = f"from {__name__} import serve; serve({os.getpid()})"
-        try:
-            child = subprocess.run(
-                [sys.executable, "-c", command],
-                input=pickle.dumps(self.request),
-                stdout=subprocess.PIPE,
-                timeout=self.timeout,
-            )
-        except subprocess.TimeoutExpired:
-            raise TimeoutError from None
+        command = [sys.executable, "-c", f"from {__name__} import serve; serve()"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+            # The pipe stays open while this process lives, whatever launcher stands between.
+            lifeline = os.dup(child.stdin.fileno()) if child.stdin else -1
+            try:
+                output, _ = child.communicate(pickle.dumps(self.request), self.timeout)
+            except subprocess.TimeoutExpired:
+                child.kill()
+                raise TimeoutError from None
+            finally:
+                os.close(lifeline)
         if child.returncode:
             return cause_of_death(child.returncode)
-        found: bytes | str | Exception = pickle.loads(child.stdout)
+        found: bytes | str | Exception = pickle.loads(output)
         if isinstance(found, Exception):
             raise found
         return found
 
 
-def serve(worker: int) -> None:
+def serve() -> None:
     """Read one request from standard input, and write what was found to standard output."""
-
-    def outlive_worker() -> None:
-        while os.getppid() == worker:
-            time.sleep(0.2)
-
-    exit_after(outlive_worker)
+    request = pickle.load(sys.stdin.buffer)
+    exit_after(lambda: os.read(sys.stdin.fileno(), 1))
     found: bytes | str | Exception
     try:
-        found = certificate(pickle.load(sys.stdin.buffer))
+        found = certificate(request)
     except (NoProof, Rejected) as failure:
         found = str(failure) or "no tactic succeeded"
     except BadInput as error:

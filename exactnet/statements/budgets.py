@@ -27,6 +27,18 @@ def square_levels(eps: mpq) -> int:
     return levels(1 / (4 * eps))
 
 
+def product_levels(side: mpq, eps: mpq) -> int:
+    return levels(side * side / eps)
+
+
+def power_levels(y: int, eps: mpq) -> int:
+    return levels((y - 1) / eps)
+
+
+def switch_levels(height: mpq, eps: mpq) -> int:
+    return levels(height / eps)
+
+
 def product(m: int) -> Budget:
     return Budget(6 * m + 2, m + 2)
 
@@ -71,6 +83,11 @@ class Series(NamedTuple):
         if not doubling:
             count = bisect_left(range(count), True, lo=2, key=enough)
         return Series(ratio, error, count, levels(count**2 / error), doubling)
+
+    @staticmethod
+    def between(a: mpq, b: mpq, eps: mpq, *, doubling: bool) -> "Series":
+        """For 1/x on [a,b], in u = 1 - x/b."""
+        return Series.of(1 - a / b, b * eps, doubling=doubling)
 
     @property
     def budget(self) -> Budget:

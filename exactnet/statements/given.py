@@ -1,34 +1,47 @@
 """A result's parameters: read strictly, and recorded in one spelling."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from gmpy2 import mpq
 
-from ..claims.expression import Function, parse_expression
-from ..claims.literals import parse_number
+from ..claims.claim import Claim
+from ..claims.expression import Expression, applied, parse_expression
+from ..claims.goals import Goals
+from ..claims.interpreter import Outputs
 from ..kernel import limits
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected, at, quoted, require
-from ..kernel.facts import Range, reals
+from ..kernel.functions import FUNCTIONS, Function
 from ..kernel.graph import Graph
-from ..kernel.lowering import lower
 from ..kernel.rules.sign import RATIONAL_GATES, as_quotient
-from ..kernel.terms import Terms, variables
-from ..kernel.work import cost, metered, part, spend
+from ..kernel.terms import Terms
+from ..kernel.work import metered, part
 
-_FACTOR = re.compile(r"\s*\[([^\[\],]*),([^\[\],]*)\]\s*(?:(?:\^|\*\*)\s*([0-9]{1,6})\s*)?")
-_TIMES = re.compile(r"(?<=[\]0-9\s])[x×*X](?=\s*\[)")
+
+def input_names(dimension: int) -> tuple[str, ...]:
+    return ("x",) if dimension == 1 else tuple(f"x{i + 1}" for i in range(dimension))
 
 
 class Given:
-    """Parameters by name. A network is given by its digest, and found in `graphs`."""
+    """Parameters by name. A network is given by its digest, and found in `graphs`.
 
-    def __init__(self, texts: Mapping[str, str], graphs: Mapping[str, Graph]) -> None:
-        self.terms = Terms()
+    `subject` is the network that the verdict is about, once there is one.
+    """
+
+    def __init__(
+        self,
+        texts: Mapping[str, str],
+        graphs: Mapping[str, Graph],
+        subject: Graph | None = None,
+        functions: Mapping[str, Function] = FUNCTIONS,
+    ) -> None:
+        self.subject, self.functions = subject, functions
+        self.terms = Terms()  # for looking at parameters; a claim's goals have their own
         self._texts, self._graphs = texts, graphs
         self.parameters: dict[str, str] = {}  # those read so far
+        self.values: dict[str, Any] = {}  # likewise, as they were read
         self.graphs: dict[str, Graph] = {}  # likewise
 
     def __contains__(self, name: str) -> bool:
@@ -44,14 +57,15 @@ class Given:
         if not text.isprintable():
             bad = next(character for character in text if not character.isprintable())
             raise Rejected(f"{name}: the character {bad!r} has no meaning here")
-        self.parameters[name] = text
+        self.parameters[name] = self.values[name] = text
         return text
 
     @contextmanager
-    def _parsing(self, name: str) -> Iterator[None]:
-        """Name the parameter in any rejection, and limit the work by the length of its text."""
-        with at(name), metered(len(self._texts[name])), part(limits.CLAIM_WORK_PER_BYTE):
-            yield
+    def reading(self, name: str) -> Iterator[Goals]:
+        """Name the parameter in any rejection, and limit the work by the length of what it says."""
+        size = len(self._texts[name]) + sum(graph.length for graph in self.graphs.values())
+        with at(name), metered(size), part(limits.CLAIM_WORK_PER_BYTE):
+            yield Goals(Claim((), self.graphs, functions=self.functions), self.terms)
 
     def items(self, name: str) -> list[str]:
         return [item.strip() for item in self.text(name).rstrip("; ").split(";")]
@@ -66,24 +80,35 @@ class Given:
         require(count in (0, len(names)), f"give all for each of {' and '.join(names)}, or none")
         return count > 0
 
-    def number(self, name: str) -> mpq:
+    def constant(self, name: str) -> Poly:
+        """Any constant expression. A rational one is recorded in lowest terms."""
         text = self.text(name)
-        with self._parsing(name):
-            value = parse_number(text)
-        self.parameters[name] = str(value)
+        with self.reading(name) as goals:
+            value = goals.interpreter.constant(parse_expression(text))
+        if value.is_constant:
+            self.parameters[name] = str(value.constant)
         return value
+
+    def number(self, name: str) -> mpq:
+        value = self.constant(name)
+        require(value.is_constant, f"{name} must be a rational number")
+        self.values[name] = value.constant
+        return value.constant
 
     def numbers(self, name: str) -> list[mpq]:
         items = self.items(name)
-        with self._parsing(name):
-            values = [parse_number(item) for item in items]
-        self.parameters[name] = "; ".join(map(str, values))
-        return values
+        with self.reading(name) as goals:
+            values = [goals.interpreter.constant(parse_expression(item)) for item in items]
+        require(all(value.is_constant for value in values), f"{name} must be rational numbers")
+        self.values[name] = numbers = [value.constant for value in values]
+        self.parameters[name] = "; ".join(map(str, numbers))
+        return numbers
 
     def integer(self, name: str, low: int, high: int) -> int:
         value = self.number(name)
         inside = value.denominator == 1 and low <= value <= high
         require(inside, f"{name} must be an integer from {low} to {high}")
+        self.values[name] = int(value)
         return int(value)
 
     def accuracy(self) -> mpq:
@@ -92,51 +117,45 @@ class Given:
         require(eps * 2**1024 >= 1, "eps is below the limit of 2^-1024")
         return eps
 
-    def domain(self, name: str) -> list[Range]:
-        """[-1,1], [0,1]x[0,2] or [0,1]^3."""
-        domain: list[Range] = []
-        factors = _TIMES.split(self.text(name))
-        with self._parsing(name):
-            for factor in factors:
-                match = _FACTOR.fullmatch(factor)
-                if match is None:
-                    raise Rejected("write closed intervals, as [-1,1], [0,1]x[0,2] or [0,1]^3")
-                low, high = parse_number(match[1]), parse_number(match[2])
-                count = int(match[3] or 1)
-                require(low <= high and count, f"{quoted(factor.strip())} is empty")
-                require(len(domain) + count <= limits.VARIABLES, "too many inputs")
-                spend(count * (cost(low) + cost(high)))
-                domain += [reals(low, high)] * count
-        return domain
-
     def graph(self, digest: str) -> Graph:
-        require(digest in self._graphs, "a network that the claim names is missing")
+        require(digest in self._graphs, f"the network {quoted(digest)} is missing")
         self.graphs[digest] = self._graphs[digest]
         return self.graphs[digest]
 
-    def functions(self, name: str, dimension: int) -> Function:
-        """A list of expressions and networks, with all their outputs in order."""
-        items, found = self.items(name), dict[str, Function]()
-        with at(name), part(limits.CLAIM_WORK_PER_BYTE):
-            for item in dict.fromkeys(item for item in items if item.startswith("sha256:")):
-                outputs, _, defined = lower(self.terms, self.graph(item), variables(dimension))
-                found[item] = Function(outputs, defined)
-        with self._parsing(name):
-            for item in items:
-                found[item] = found.get(item) or parse_expression(self.terms, item, dimension)
-        spend(sum(len(found[item].outputs) for item in items))
-        outputs = [output for item in items for output in found[item].outputs]
-        defined = [fact for item in dict.fromkeys(items) for fact in found[item].defined]
-        return Function(outputs, [fact for fact in defined if not fact.is_trivial])
+    def parsed(self, name: str) -> list[Expression | str]:
+        """A list of expressions and of networks, each as its digest."""
+        found: list[Expression | str] = []
+        for item in self.items(name):
+            with at(name):
+                is_network = item.startswith("sha256:") and self.graph(item)
+                found.append(item if is_network else parse_expression(item))
+        return found
 
-    def function(self, name: str, dimension: int) -> tuple[Poly, Function]:
-        function = self.functions(name, dimension)
-        require(len(function.outputs) == 1, f"{name} must be a single expression")
-        return function.outputs[0], function
+    def expressions(self, name: str, dimension: int) -> tuple[tuple[Expression, ...], Outputs]:
+        """A list of functions of x, or of x1, x2, ..., and all their outputs in order."""
+        names = input_names(dimension)
+        expressions = at_inputs(self.parsed(name), names)
+        with self.reading(name) as goals:
+            self.values[name] = outputs = goals.outputs(expressions, names)
+        return expressions, outputs
 
-    def polynomial(self, name: str, dimension: int) -> Poly:
-        value, function = self.function(name, dimension)
-        is_polynomial = self.terms.gates([value]) <= RATIONAL_GATES and not function.defined
+    def expression(self, name: str, dimension: int) -> tuple[Expression, Outputs]:
+        expressions, outputs = self.expressions(name, dimension)
+        require(len(outputs.polys) == 1, f"{name} must be a single expression")
+        return expressions[0], outputs
+
+    def polynomial(self, name: str, dimension: int) -> tuple[Expression, Poly]:
+        expression, (polys, needs) = self.expression(name, dimension)
+        is_polynomial = self.terms.gates(polys) <= RATIONAL_GATES and not needs
         require(is_polynomial, f"{name} must be a polynomial with rational coefficients")
-        with self._parsing(name):
-            return as_quotient(self.terms, value)[0].numerator
+        with self.reading(name):
+            self.values[name] = expanded = as_quotient(self.terms, polys[0])[0].numerator
+        return expression, expanded
+
+
+def at_inputs(items: Sequence[Expression | str], names: Sequence[str]) -> tuple[Expression, ...]:
+    """Networks are applied to the variables. A lone x may also be called x1."""
+    synonyms = {"x1": "x"} if names == ("x",) else {}
+    return tuple(
+        applied(item, names) if isinstance(item, str) else item.renamed(synonyms) for item in items
+    )

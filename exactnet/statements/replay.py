@@ -1,40 +1,55 @@
 """From a certificate's bytes to a verdict. This is the only source of "proved" and "refuted"."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
-from ..claims.evidence import Evidence, Measured
+from ..claims import checker
+from ..claims.claim import Claim
+from ..claims.evidence import Evidence
+from ..claims.goals import Goals
 from ..kernel import limits
 from ..kernel.document import parse_json, read_list, read_object, read_text
 from ..kernel.errors import at, quoted, require
+from ..kernel.functions import FUNCTIONS, Function
 from ..kernel.graph import Graph
 from ..kernel.work import metered, part
-from .claim import Claim, Witness
+from . import own
 from .given import Given
-from .registry import STATEMENTS
 
-FORMAT = "exactnet-certificate/1"
-_KEYS = ("format", "id", "parameters", "verdict", "network", "proof")
+FORMAT = "exactnet-certificate/2"
+# For each format, the formulas in which its lemmas spell the functions.
+FORMATS: dict[str, Mapping[str, Function]] = {
+    FORMAT: FUNCTIONS,
+    "exactnet-certificate/1": {
+        **FUNCTIONS,
+        "tanh": Function(lambda t, z: 1 - 2 * t.inverse(t.apply("exp", 2 * z) + 1)),
+    },
+}
+KEYS = ("format", "id", "parameters", "verdict", "network", "proof")
+OWN: dict[str, Callable[[Given], Claim]] = {"claim": own.claim, "error": own.error}
 _PROOF_KEYS = ("precision", "graphs", "terms", "lemmas", "data")
 
 
 @dataclass(frozen=True)
 class Finding:
     id: str
-    parameters: dict[str, str]
     verdict: str
-    claim: Claim
-    graphs: dict[str, Graph]  # the networks that the parameters name, by digest
-    assumes: list[str]
-    measured: Measured
-    witness: Witness | None
+    given: Given
+    goals: Goals
+    evidence: Evidence
 
 
 def state(result_id: str, given: Given) -> Claim:
-    require(result_id in STATEMENTS, f"unknown result {quoted(result_id)}")
-    claim = STATEMENTS[result_id](given)
+    statements = OWN
+    if result_id not in OWN:  # a user's own claim rests on neither paper's code
+        from . import floor_relu, rational
+
+        statements = floor_relu.STATEMENTS | rational.STATEMENTS
+    require(result_id in statements, f"unknown result {quoted(result_id)}")
+    claim = statements[result_id](given)
     unread = given.unread()
     require(not unread, f"{result_id} does not take {quoted(unread[0])} here" if unread else "")
-    return claim
+    return replace(claim, functions=given.functions)
 
 
 def replay(certificate: bytes) -> Finding:
@@ -44,40 +59,28 @@ def replay(certificate: bytes) -> Finding:
 
 
 def _replay(document: object) -> Finding:
-    known = isinstance(document, dict) and document.get("format") == FORMAT
-    require(known, f"not a certificate in the format {FORMAT}")
-    fields = read_object(document, _KEYS)
-    proof = read_object(fields["proof"], _PROOF_KEYS)
+    version = document.get("format") if isinstance(document, dict) else None
+    known = isinstance(version, str) and version in FORMATS
+    require(known, f"not a certificate in the format {' or '.join(FORMATS)}")
+    fields = read_object(document, KEYS)
+    proof, verdict = read_object(fields["proof"], _PROOF_KEYS), read_text(fields["verdict"])
+    require(verdict in ("proved", "refuted"), "a verdict is proved or refuted")
     with at("network"), part(limits.ALGEBRA_WORK_PER_BYTE):
-        network = None if fields["network"] is None else Graph.read(fields["network"])
+        subject = None if fields["network"] is None else Graph.read(fields["network"])
         attached = [Graph.read(item) for item in read_list(proof["graphs"])]
     require(isinstance(fields["parameters"], dict), "the parameters must be an object")
     texts = {name: read_text(text) for name, text in fields["parameters"].items()}
-    if network is not None and any("sha256:" in text for text in texts.values()):
-        attached.append(network)
+    if subject is not None and any("sha256:" in text for text in texts.values()):
+        attached.append(subject)
 
-    result_id, given = read_text(fields["id"]), Given(texts, {g.digest: g for g in attached})
+    result_id = read_text(fields["id"])
+    given = Given(texts, {g.digest: g for g in attached}, subject, FORMATS[fields["format"]])
     claim = state(result_id, given)
-    with part(limits.CLAIM_WORK_PER_BYTE):
-        claim.about(network)
-    with part(limits.ALGEBRA_WORK_PER_BYTE):
-        evidence = Evidence(claim.terms, claim.nodes, proof)
-    for hypothesis in claim.hypotheses:
-        evidence.require(hypothesis)
-    verdict, witness = read_text(fields["verdict"]), None
-    if verdict == "refuted":
-        witness, measured = claim.refute(evidence)
-    else:
-        require(verdict == "proved", "a verdict is proved or refuted")
-        measured = claim.confirm(evidence)
+    require((subject is None) == (claim.subject is None), "a network is missing, or is not wanted")
+    require(subject == claim.graph, "the network is not the one that the claim names")
+    with part(2 * limits.CLAIM_WORK_PER_BYTE, limits.CLAIM_WORK):
+        goals = Goals(claim)
+    evidence = Evidence(goals.terms, goals.nodes, proof)
+    (checker.confirm if verdict == "proved" else checker.refute)(goals, evidence)
     evidence.finish()
-    return Finding(
-        result_id,
-        given.parameters,
-        verdict,
-        claim,
-        given.graphs,
-        evidence.assumes,
-        measured,
-        witness,
-    )
+    return Finding(result_id, verdict, given, goals, evidence)

@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ...claims.deviation import TIGHT, Deviation
+from ...claims.claim import TIGHT
+from ...claims.deviation import Deviation
+from ...claims.evidence import At
+from ...claims.goals import Goals
 from ...constructions.extraction import with_rounding
 from ...constructions.staircase import Codes, Layout, quantised, staircase_graph
 from ...errors import BadInput
@@ -34,8 +37,9 @@ from ...prover.numeric import approximate, magnitude, rounded_up
 from ...prover.outcomes import GaveUp, NoProof, Violation
 from ...prover.proof import Json, Proof, write_point
 from ...prover.supremum import Maximum
-from ...statements.approximation import Approximation, LipschitzApproximation
-from ...statements.modulus import increment
+from ...statements.theorems.modulus import increment
+from ...statements.theorems.sampled_steps import Approximation
+from ..entry import Values
 from .lookup import Lookup
 from .staircase import StepDistance
 
@@ -55,27 +59,35 @@ class Extent(NamedTuple):
 class Approximator:
     """Builds the network for a claim and proves it. Both need the range of f, found only once."""
 
-    def __init__(self, claim: Approximation, proof: Proof) -> None:
-        self.claim, self.proof, self.terms = claim, proof, claim.terms
-        self.layout = Layout.of(claim)
-        self.gate = claim.activations[1]
+    def __init__(
+        self, goals: Goals, proof: Proof, values: Values, *, root_exponential: bool
+    ) -> None:
+        claim, subject = goals.cited, goals.claim.subject
+        if not isinstance(claim, Approximation) or subject is None:
+            raise TypeError("this is not a claim about approximation")
+        self.claim, self.proof, self.terms, self.goals = claim, proof, goals.terms, goals
+        self.targets, self.layout = (
+            claim.targets(goals).polys,
+            Layout.of(values, root_exponential=root_exponential),
+        )
+        self.gate, self.normalisation = subject.gates[1], values["normalisation"]
         proof.precision = 128 + self.layout.word
         self._assume()
-        self.extents = [self._extent(f) for f in claim.targets]
+        self.extents = [self._extent(f) for f in self.targets]
         self._require_variation()
-        self.tables = [self._table(index) for index in range(len(claim.targets))]
+        self.tables = [self._table(index) for index in range(len(self.targets))]
 
     def graph(self) -> Graph:
         return with_rounding(staircase_graph(self.layout, self.tables), self.gate)
 
-    def prove(self) -> str:
-        claim, proof = self.claim, self.proof
+    def prove(self, goals: Goals) -> str:
+        proof, deviation = self.proof, self.claim.deviation(goals)
         with suppress(NoProof), proof.tentatively():
             lookup, steps, moduli = Lookup(proof, self.layout, self.gate), [], []
             lookups = [lookup.prove(table) for table in self.tables]
-            if [output for output, _ in lookups] != claim.outputs:
+            if [output for output, _ in lookups] != deviation.approximant.polys:
                 raise GaveUp("the network is not the usual construction")
-            for index, (f, table) in enumerate(zip(claim.targets, self.tables, strict=True)):
+            for index, (f, table) in enumerate(zip(self.targets, self.tables, strict=True)):
                 distance = StepDistance(proof, f, self.layout.grid, table.values())
                 steps.append(
                     {
@@ -87,19 +99,18 @@ class Approximator:
                 moduli.append(self._moduli(index, distance.peak.point))
             proof.data |= {"steps": steps, "moduli": moduli}
             return PROVED
-        return self._prove_directly()
+        return self._prove_directly(deviation)
 
-    def _prove_directly(self) -> str:
+    def _prove_directly(self, deviation: Deviation) -> str:
         """For any network: enclose its error, and compare that with an enclosure of the bound."""
         claim, proof = self.claim, self.proof
-        deviation = Deviation(claim.cube, claim.errors)
         maximum = maximum_of(proof, deviation, DEFAULT_EFFORT)
         upper = bound_maximum(maximum, TIGHT, None)
-        moduli = [self._moduli(index, maximum.peak.point) for index in range(len(claim.targets))]
+        moduli = [self._moduli(index, maximum.peak.point) for index in range(len(self.targets))]
         proof.data["moduli"] = moduli
-        bound, _ = claim.bound_and_slack(proof.replayed())
+        bound, _ = claim.bound_and_slack(self.goals, proof.replayed())
         for point in nearby_points(maximum):
-            if deviation.at(self.terms, point, proof.precision).low > bound.high:
+            if deviation.at(At(self.terms, point, proof.precision)).low > bound.high:
                 proof.data["x"] = write_point(point)
                 return REFUTED
         if upper > bound.low:
@@ -112,15 +123,17 @@ class Approximator:
 
     def _assume(self) -> None:
         claim, proof = self.claim, self.proof
-        if not isinstance(claim, LipschitzApproximation):
-            return assume(proof, claim.hypotheses[0])
-        for hypothesis in claim.hypotheses[:-1]:
-            assume(proof, hypothesis)
+        premises = self.goals.premises
+        for premise in premises[:-1] if claim.lipschitz else premises:
+            assume(proof, premise)
+        if claim.lipschitz is None:
+            return
+        mu = self.goals.interpreter.constant(claim.lipschitz)
         try:
-            prove_lipschitz(proof, claim.targets[0], claim.cube, claim.constant, _EFFORT * 5)
+            prove_lipschitz(proof, self.targets[0], claim.cube, mu, _EFFORT * 5)
         except NoProof as failure:
             near = failure.point if isinstance(failure, Violation) else None
-            pair = steep_pair(proof, claim.targets[0], claim.cube, claim.constant, near)
+            pair = steep_pair(proof, self.targets[0], claim.cube, mu, near)
             if pair is None:
                 raise GaveUp("could not decide whether mu is a Lipschitz constant of f") from None
             raise BadInput(
@@ -159,7 +172,7 @@ class Approximator:
     def _require_variation(self) -> None:
         """The bound's second summand pays for rounding, so it must be seen to be positive."""
         gaps = []
-        for f, extent in zip(self.claim.targets, self.extents, strict=True):
+        for f, extent in zip(self.targets, self.extents, strict=True):
             low, high = (evaluate(self.terms, f, x, self.proof.precision) for x in extent[2:])
             gaps.append(abs(high - low))
         if not any(gap.low for gap in gaps) and any(
@@ -169,7 +182,7 @@ class Approximator:
 
     def _table(self, index: int) -> Codes:
         f, extent, grid, bits = (
-            self.claim.targets[index],
+            self.targets[index],
             self.extents[index],
             self.layout.grid,
             self.layout.word,
@@ -189,7 +202,7 @@ class Approximator:
             )
         ]
         self.extents[index] = Extent(extent.low, extent.high, ends[0], ends[1])
-        if self.claim.normalisation == "paper":
+        if self.normalisation == "paper":
             if (lowest, highest) != (Interval.of(extent.low), Interval.of(extent.high)):
                 raise BadInput(
                     "normalisation=paper needs the least and greatest values of f as rationals"
@@ -207,18 +220,20 @@ class Approximator:
         claim, proof, f, extent = (
             self.claim,
             self.proof,
-            self.claim.targets[index],
+            self.targets[index],
             self.extents[index],
         )
-        radius = evaluate(self.terms, claim.radius, (), proof.precision)
+        radius = evaluate(
+            self.terms, self.goals.interpreter.constant(claim.radius), (), proof.precision
+        )
         reach = radius.low if not radius.width else radius.rounded(40).low
         starts, upper = [worst], ["range"]
         with suppress(NoProof, Rejected), proof.tentatively():
-            if isinstance(claim, LipschitzApproximation):
+            if claim.lipschitz:
                 raise GaveUp("this bound is stated in mu, so the modulus need not be sharp")
             if claim.dimension == 1:
                 box, difference = increment(self.terms, f, radius.high)
-                maximum = maximum_of(proof, Deviation(box, [difference]), _EFFORT)
+                maximum = Maximum(proof, box, [-difference, difference], effort=_EFFORT, bits=26)
                 t, h = maximum.peak.point
                 starts.append([t * (1 - h)])
                 upper = ["increment", write_number(bound_maximum(maximum, TIGHT, None))]

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
+from ...claims.goals import Goals
+from ...claims.sequent import Goal
 from ...constructions.extraction import Stage, stages, with_rounding
 from ...kernel.arithmetic.numbers import ZERO, two_to, write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
-from ...kernel.facts import Domain, Fact, domain_facts, equal, integers
+from ...kernel.facts import Domain, Fact, Range, domain_facts, equal, integers
 from ...kernel.lowering import lower
 from ...kernel.rules.cover import Obligation, apply_move
 from ...kernel.rules.region import Box
@@ -18,12 +20,16 @@ from ...prover.general import PROVED, refute_at, settle
 from ...prover.geometry import fails_at
 from ...prover.outcomes import GaveUp, NoProof, Violation
 from ...prover.proof import Proof
+from ...prover.ranges import box_of
 from ...prover.search import Search
 from ...prover.steps import Steps
-from ...statements.claim import Claim
-from ...statements.extraction import BitFitting, BlockExtraction, NestedExtraction, strings
+from ..entry import Values
 
 _MOST_SINGLE_BITS = 1024
+
+
+def strings(count: int) -> Range:
+    return integers(0, two_to(count) - 1)
 
 
 def digit_cover(
@@ -83,37 +89,36 @@ def extractor_lemma(
     return steps.conclude([equal(values[0], wanted), Fact(">=", values[0])]), values[0]
 
 
-def prove_blocks(claim: BlockExtraction, proof: Proof) -> str:
-    (goal,), widths = claim.goals, [claim.length] * (claim.blocks - 1)
+def prove_blocks(goals: Goals, proof: Proof, values: Values) -> str:
+    (goal,), widths = goals.goals, [values["J"]] * (values["N"] - 1)
     try:
-        digit_cover(proof, goal.domain, goal.facts, widths, 1)
+        digit_cover(proof, box_of(goal), goal.facts, widths, 1)
     except Violation as failure:
-        return refute_at(claim, proof, failure.point)
+        return refute_at(goals, proof, failure.point)
     except GaveUp:
-        return _bit_by_bit(claim, proof, claim.count)
+        return _bit_by_bit(goals, proof, values["N"] * values["J"])
     return PROVED
 
 
-def prove_nested(claim: NestedExtraction, proof: Proof) -> str:
+def prove_nested(goals: Goals, proof: Proof, values: Values) -> str:
     """Lemma 3.2, Proposition 2.2 and the shattering remark."""
-    for compact in (claim.compact, not claim.compact):
+    for variant in sorted(("paper", "compact"), key=lambda name: name != values["variant"]):
         with suppress(NoProof, Rejected), proof.tentatively():
-            _by_levels(claim, proof, compact=compact)
+            _by_levels(goals.goals[0], proof, values, compact=variant == "compact")
             return PROVED
-    if isinstance(claim, BitFitting):
-        return settle(claim, proof)
-    return _bit_by_bit(claim, proof, claim.count)
+    if "bits" in values:
+        return settle(goals, proof)
+    return _bit_by_bit(goals, proof, values["N"] ** values["L"])
 
 
-def _by_levels(claim: NestedExtraction, proof: Proof, *, compact: bool) -> None:
-    (goal,), terms = claim.goals, proof.terms
-    levels = stages(claim.blocks, claim.levels, compact=compact, word=1)
-    lemma, output = extractor_lemma(proof, levels, claim.blocks, 1)
-    if not proof.unproved(goal.domain, goal.facts):
+def _by_levels(goal: Goal, proof: Proof, values: Values, *, compact: bool) -> None:
+    terms, N, L = proof.terms, values["N"], values["L"]
+    lemma, output = extractor_lemma(proof, stages(N, L, compact=compact, word=1), N, 1)
+    if not proof.unproved(goal.hypotheses, goal.facts):
         return
     # A first layer holds the string and the index, and ReLU passes both unchanged.
-    steps, scale = Steps(proof, domain_facts(goal.domain)), two_to(claim.count)
-    given = [Poly.of(claim.number), variable(0)] if isinstance(claim, BitFitting) else variables(2)
+    steps, scale = Steps(proof, goal.hypotheses), two_to(N**L)
+    given = [Poly.of(mpz(values["bits"], 2)), variable(0)] if "bits" in values else variables(2)
     passed = [steps.active(value, *steps.hypotheses) for value in (given[0] / scale, given[1])]
     held = [terms.relu(given[0] / scale) * scale, terms.relu(given[1])]
     for value, original in zip(held, given, strict=True):
@@ -122,25 +127,24 @@ def _by_levels(claim: NestedExtraction, proof: Proof, *, compact: bool) -> None:
     steps.conclude(goal.facts, reads, steps.rewrite(output, held, given))
 
 
-def _bit_by_bit(claim: Claim, proof: Proof, count: int) -> str:
+def _bit_by_bit(goals: Goals, proof: Proof, count: int) -> str:
     """One variable for each bit and one case for each index, however the network is built."""
-    (goal,) = claim.goals
+    (goal,) = goals.goals
     try:
-        _probe(claim, proof)
+        _probe(goal, proof)
         if count > _MOST_SINGLE_BITS:
             raise GaveUp(f"an unfamiliar network is only checked up to {_MOST_SINGLE_BITS} bits")
-        digit_cover(proof, goal.domain, goal.facts, [1] * (count - 1), 1)
+        digit_cover(proof, box_of(goal), goal.facts, [1] * (count - 1), 1)
     except Violation as failure:
-        return refute_at(claim, proof, failure.point)
+        return refute_at(goals, proof, failure.point)
     return PROVED
 
 
-def _probe(claim: Claim, proof: Proof) -> None:
+def _probe(goal: Goal, proof: Proof) -> None:
     """Try a few patterned strings at a few indices."""
-    (goal,) = claim.goals
-    top, last = goal.domain[0].high, goal.domain[1].high
+    top, last = (values.high for values in box_of(goal))
     numbers = [ZERO, top, *(mpq(top.numerator * k // 7) for k in range(1, 7))]
     indices = sorted({1 + (last.numerator - 1) * k // 8 for k in range(9)})
     for point in ([number, mpq(index)] for index in indices for number in numbers):
-        if fails_at(proof.terms, goal.facts[0], point, proof.precision):
+        if any(fails_at(proof.terms, fact, point, proof.precision) for fact in goal.facts):
             raise Violation(point)

@@ -8,7 +8,7 @@ from ...kernel.terms import variables
 from ...prover.general import PROVED
 from ...prover.proof import Proof
 from ...prover.steps import Product, Steps
-from ...statements.extraction import Recipe
+from ...statements.theorems.extraction_induction import Recipe
 from ...statements.theorems.extraction_induction import steps as recipe_steps
 
 

@@ -7,7 +7,7 @@ from itertools import count
 
 from gmpy2 import mpq
 
-from ...claims.deviation import TIGHT
+from ...claims.claim import TIGHT
 from ...kernel.arithmetic.numbers import ZERO, two_to, write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected

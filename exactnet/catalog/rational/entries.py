@@ -1,6 +1,7 @@
 """Telgarsky: neural networks and rational functions."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from gmpy2 import mpq
 
@@ -10,8 +11,8 @@ from ...errors import BadInput
 from ...kernel.graph import Graph
 from ...network.assembly import Assembly
 from ...prover.general import settle
-from ...statements.separation import SawtoothForAll
-from ...statements.substitution import RationalActivation
+from ...statements.given import Given
+from ...statements.rational import degree_allowed
 from ..entry import Default, Entry, inputs_of, method
 from .arithmetic import prove_gadget
 from .newman import least_odd_degree, prove_newman
@@ -36,13 +37,15 @@ def _bump() -> Graph:
     return net.finish(net.relu(x / 4 - net.relu(x) * mpq(5, 8) + mpq(1, 8)))
 
 
-def _substituted(claim: RationalActivation) -> Graph:
-    r = least_odd_degree(claim.eps / claim.source.depth, min(claim.allowed, rational.MOST_DEGREE))
+def _substituted(given: Given) -> Graph:
+    eps, source = given.values["eps"], given.graphs[given.values["network"]]
+    most = min(degree_allowed(source.depth, eps), rational.MOST_DEGREE)
+    r = least_odd_degree(eps / source.depth, most)
     if r is None:
         raise BadInput(
             f"this needs an activation of degree above the limit of {rational.MOST_DEGREE}"
         )
-    return rational.with_activation(claim.source, *rational.rational_relu(r))
+    return rational.with_activation(source, *rational.rational_relu(r))
 
 
 def _default_p(known: Mapping[str, str]) -> str:
@@ -59,14 +62,15 @@ def _unless_network(default: str) -> Default:
 
 
 def _gadget(name: str, summary: str, **defaults: Default) -> Entry:
-    return Entry(
-        f"rational/{name}", summary, {"eps": _EPS, **defaults}, method(gadget_graph, prove_gadget)
-    )
+    prove = method(partial(gadget_graph, name), partial(prove_gadget, name))
+    return Entry(f"rational/{name}", summary, {"eps": _EPS, **defaults}, prove)
 
 
-_SUBSTITUTE = method(
-    _substituted, lambda claim, proof: prove_substitution(claim, claim.graph, proof)
-)
+def _sawtooth(given: Given) -> Graph:
+    return rational.sawtooth_graph(1 if given.values["k"] == "all" else given.values["k"])
+
+
+_SUBSTITUTE = method(_substituted, prove_substitution)
 ENTRIES = [
     Entry(
         "rational/newman",
@@ -79,16 +83,16 @@ ENTRIES = [
         "rational/newman-network",
         "A network with rational weights meets Newman's bound.",
         {"r": "9"},
-        method(lambda claim: rational.newman_graph(claim.limits["degree"]), settle),
+        method(
+            lambda given: rational.newman_graph(given.values["r"]),
+            lambda goals, proof, _: settle(goals, proof),
+        ),
     ),
     Entry(
         "rational/theorem-1.2",
         "Rational functions with 2^(k-2) terms stay 1/64 from a 2k-layer network.",
         {"k": "6", "g": None},
-        method(
-            lambda c: rational.sawtooth_graph(1 if isinstance(c, SawtoothForAll) else c.k),
-            prove_sawtooth,
-        ),
+        method(_sawtooth, prove_sawtooth),
         takes_all=("k",),
     ),
     Entry(
@@ -109,13 +113,13 @@ ENTRIES = [
         "rational/corollary-1.4",
         "Rational functions with 2^(k-2) terms stay 1/128 from a rational network.",
         {"k": "6"},
-        method(lambda claim: rational.logistic_graph(claim.k), prove_logistic),
+        method(lambda given: rational.logistic_graph(given.values["k"]), prove_logistic),
     ),
     Entry(
         "rational/proposition-1.5",
         "Small ReLU networks are far from 1/x on [1/2,3/4].",
         {"layers": _unless_network("3"), "nodes": _unless_network("12")},
-        method(lambda claim: claim.concrete, prove_shallow),
+        method(lambda _: None, prove_shallow),
         subject=lambda: None,
     ),
     _gadget("lemma-3.1", "A ReLU network of size O(ln(1/eps)) squares."),

@@ -9,13 +9,15 @@ from typing import Any
 import gmpy2
 from gmpy2 import mpq
 
+from ...claims.goals import Goals
 from ...kernel.arithmetic.interval import round_down
 from ...kernel.arithmetic.numbers import write_number
 from ...kernel.errors import Rejected
 from ...prover.general import PROVED, REFUTED
 from ...prover.proof import Proof
-from ...statements.newman import FACTOR, FIRST_TRUE, NewmanBound, NewmanForAll
 from ...statements.theorems import newman_product as newman
+from ...statements.theorems.newman_product import FACTOR, FIRST_TRUE
+from ..entry import Values
 
 _BITS = 96
 
@@ -42,14 +44,14 @@ def peak(r: int) -> mpq:
         return round_down(mpq(b * last), _BITS)
 
 
-def prove_newman(claim: NewmanBound | NewmanForAll, proof: Proof) -> str:
-    if isinstance(claim, NewmanForAll):
+def prove_newman(_: Goals, proof: Proof, values: Values) -> str:
+    if values["r"] == "all":
         start = next(r for r in count(FIRST_TRUE) if _tail_starts(r))
         proof.data["peaks"] = [write_number(peak(r)) for r in range(FIRST_TRUE, start)]
         return PROVED
-    if claim.r > 1:
-        proof.data["peak"] = write_number(peak(claim.r))
-    if claim.r >= FIRST_TRUE:
+    if values["r"] > 1:
+        proof.data["peak"] = write_number(peak(values["r"]))
+    if values["r"] >= FIRST_TRUE:
         return PROVED
     proof.data["x"] = ["1"]
     return REFUTED

@@ -1,12 +1,14 @@
 """Proving that a network is an iterated map, and the lower bounds of Telgarsky's paper."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from gmpy2 import mpq
 
+from ...claims.goals import Goals
 from ...kernel.arithmetic.numbers import write_number
 from ...kernel.arithmetic.polynomial import Poly
-from ...kernel.facts import Fact, between, domain_facts, equal
+from ...kernel.facts import Fact, between, domain_facts, equal, reals
 from ...kernel.graph import Graph
 from ...kernel.rules.cell import Cell
 from ...kernel.rules.region import Box
@@ -19,53 +21,54 @@ from ...prover.outcomes import GaveUp, NoProof
 from ...prover.proof import Proof
 from ...prover.search import Search
 from ...prover.steps import Steps
-from ...statements.separation import UNIT, LogisticSeparation, SawtoothForAll, SawtoothSeparation
-from ...statements.shallow import INTERVAL, ShallowLowerBound
 from ...statements.theorems import descartes_oscillation as oscillation
 from ...statements.theorems import lap_averaging as averaging
 from ...statements.theorems import pieces_and_convexity as convexity
+from ...statements.theorems.descartes_oscillation import SawtoothDistance, SawtoothForAll
+from ...statements.theorems.pieces_and_convexity import INTERVAL
+from ..entry import Values
 
+UNIT = [reals(0, 1)]
 _MOST_LISTED_LEVELS = 10  # beyond 2^10 laps, the L1 distance is found by averaging
 _MOST_UNFAMILIAR_TENTS, _MOST_UNFAMILIAR_PARABOLAS = 14, 9
 
 
-def prove_sawtooth(claim: SawtoothSeparation | SawtoothForAll, proof: Proof) -> str:
-    if isinstance(claim, SawtoothForAll):
+def prove_sawtooth(goals: Goals, proof: Proof, values: Values) -> str:
+    claim, graph = goals.cited, goals.claim.networks["f"]
+    if not isinstance(claim, SawtoothDistance):
         constant = mpq(3, 16)
-        hypotheses, conclusions = claim.inequality(constant)
-        Steps(proof, hypotheses).conclude(conclusions, *hypotheses)
+        inequality = SawtoothForAll.inequality(constant)
+        Steps(proof, inequality.hypotheses).conclude(inequality.facts, *inequality.hypotheses)
         proof.data["constant"] = write_number(constant)
-        return settle(claim, proof)
-    if claim.graph is not None:
-        with suppress(NoProof), proof.tentatively():
-            _Folding(proof, claim.k).follow(claim.graph, claim)
+        return settle(goals, proof)
+    with suppress(NoProof), proof.tentatively():
+        _Folding(proof, claim.k).follow(graph, goals.goals[0].facts)
     # An odd denominator keeps a point's orbit short to write, and off the joints of the laps.
     probes = [mpq(top, 101) for top in range(0, 102, 4)]
-    verdict = _settle_iterate(claim, proof, probes, _MOST_UNFAMILIAR_TENTS)
-    if verdict == PROVED and claim.rival is not None:
-        integrand = claim.output - claim.rival
+    verdict = _settle_iterate(goals, proof, probes, claim.k, _MOST_UNFAMILIAR_TENTS)
+    if verdict == PROVED and claim.rival is not None and not claim.rival.has_pole:
+        g = claim.rival.term(goals)
+        integrand = goals.subject(1).polys[0] - g
         if claim.k > _MOST_LISTED_LEVELS:
-            proof.data["lipschitz"] = write_number(lipschitz_constant(proof, claim.rival, UNIT))
-            integrand = averaging.mean_distance(proof.terms, claim.rival)
+            proof.data["lipschitz"] = write_number(lipschitz_constant(proof, g, UNIT))
+            integrand = averaging.mean_distance(proof.terms, g)
         proof.data["l1"] = integral_points(proof, integrand, UNIT[0])
     return verdict
 
 
-def prove_logistic(claim: LogisticSeparation, proof: Proof) -> str:
+def prove_logistic(goals: Goals, proof: Proof, values: Values) -> str:
     probes = [mpq(top, 4) for top in range(5)]  # any other orbit doubles in length at each step
-    return _settle_iterate(claim, proof, probes, _MOST_UNFAMILIAR_PARABOLAS)
+    return _settle_iterate(goals, proof, probes, values["k"], _MOST_UNFAMILIAR_PARABOLAS)
 
 
-def _settle_iterate(
-    claim: SawtoothSeparation | LogisticSeparation, proof: Proof, probes: list[mpq], most: int
-) -> str:
+def _settle_iterate(goals: Goals, proof: Proof, probes: list[mpq], k: int, most: int) -> str:
     """The general search takes time 2^k, so for a large k only a few points are tried."""
-    (fact,) = claim.goals[-1].facts
-    if claim.k <= most or not proof.unproved(UNIT, [fact]):
-        return settle(claim, proof)
+    goal = goals.goals[-1]
+    if k <= most or not proof.unproved(goal.hypotheses, goal.facts):
+        return settle(goals, proof)
     for x in probes:
-        if fails_at(proof.terms, fact, [x], proof.precision):
-            return refute_at(claim, proof, [x])
+        if fails_at(proof.terms, goal.facts[0], [x], proof.precision):
+            return refute_at(goals, proof, [x])
     raise GaveUp(f"a network built in an unfamiliar way is only checked up to k = {most}")
 
 
@@ -99,7 +102,7 @@ class _Folding:
         self.steps, self.iterate = Steps(proof, domain_facts(UNIT)), variable(0)
         self._folds: dict[tuple[Poly, ...], tuple[int, list[Poly]] | None] = {}
 
-    def follow(self, graph: Graph, claim: SawtoothSeparation) -> None:
+    def follow(self, graph: Graph, facts: Sequence[Fact]) -> None:
         terms, steps = self.terms, self.steps
         layers, last_read = _schedule(graph)
         # For each node that is still needed: its template, and the fact that it equals that.
@@ -125,7 +128,7 @@ class _Folding:
         last = Search(self.proof).prove(
             UNIT, [equal(template, self.tent if self.left else variable(0))]
         )
-        steps.conclude(claim.goals[0].facts, link, *steps.use(last, [self.iterate]))
+        steps.conclude(facts, link, *steps.use(last, [self.iterate]))
 
     def _fold(self, templates: list[Poly], links: list[Fact]) -> tuple[list[Poly], list[Fact]]:
         while self.left and (fold := self._folded(tuple(templates))) is not None:
@@ -151,11 +154,11 @@ class _Folding:
         return self._folds[templates]
 
 
-def prove_shallow(claim: ShallowLowerBound, proof: Proof) -> str:
-    curvature = 2 / INTERVAL.high**3
-    for fact in convexity.curvature_facts(proof.terms, claim.target, curvature):
+def prove_shallow(goals: Goals, proof: Proof, _: Values) -> str:
+    curvature, target = 2 / INTERVAL.high**3, proof.terms.inverse(variable(0))
+    for fact in convexity.curvature_facts(proof.terms, target, curvature):
         Search(proof).prove([INTERVAL], [fact])
     proof.data["curvature"] = write_number(curvature)
-    if claim.concrete is not None:
-        proof.data["l1"] = integral_points(proof, claim.output - claim.target, INTERVAL)
+    if goals.claim.subject is not None:
+        proof.data["l1"] = integral_points(proof, goals.subject(1).polys[0] - target, INTERVAL)
     return PROVED

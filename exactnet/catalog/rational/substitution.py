@@ -5,38 +5,40 @@ from math import comb
 
 from gmpy2 import mpq
 
+from ...claims.goals import Goals
 from ...kernel.arithmetic.numbers import write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact, between, domain_facts, reals, within
-from ...kernel.graph import Graph, Node
+from ...kernel.graph import Node
 from ...kernel.lowering import activate, lower
 from ...kernel.terms import variables
 from ...prover.general import PROVED
 from ...prover.proof import Proof
 from ...prover.search import Search
 from ...prover.steps import Product, Steps
-from ...statements.substitution import RationalActivation, SingleQuotient
-from ...statements.theorems.common_denominator import activation_degree
+from ...statements.theorems.common_denominator import SingleQuotient, activation_degree
+from ..entry import Values
 from .newman import relu_error
 
 _MOST_EXPANDED_TERMS = 400
 
 
-def prove_substitution(claim: RationalActivation, graph: Graph, proof: Proof) -> str:
+def prove_substitution(claim: Goals, proof: Proof, _: Values) -> str:
+    graph, source = claim.claim.networks.values()
+    nodes = claim.nodes[: len(graph.nodes)]
     terms, activation = proof.terms, next(n for n in graph.nodes if n.activation == "rational")
     step = relu_error(activation_degree(activation))
     lemma = _node_lemma(proof, activation, step)
-    steps = Steps(proof, domain_facts(claim.cube))
-    exact = lower(terms, claim.source, variables(graph.inputs)).values
-    ranges = [between(-1, value, 1) for value in claim.nodes]
+    steps = Steps(proof, domain_facts([reals(-1, 1)] * graph.inputs))
+    exact = lower(terms, source, variables(graph.inputs)).values
+    ranges = [between(-1, value, 1) for value in nodes]
     errors = [
         within(value - ideal, step * level)
-        for value, ideal, level in zip(claim.nodes, exact, graph.levels, strict=True)
+        for value, ideal, level in zip(nodes, exact, graph.levels, strict=True)
     ]
     for index, node in enumerate(graph.nodes[graph.inputs :], graph.inputs):
         z, y = (
-            Poly.combination([(w, v[p]) for p, w in node.edges], node.bias)
-            for v in (claim.nodes, exact)
+            Poly.combination([(w, v[p]) for p, w in node.edges], node.bias) for v in (nodes, exact)
         )
         error = step * (graph.levels[index] - (node.activation == "rational"))
         for goals, known in ((between(-1, z, 1), ranges), (within(z - y, error), errors)):
@@ -45,14 +47,13 @@ def prove_substitution(claim: RationalActivation, graph: Graph, proof: Proof) ->
         if node.activation == "rational":
             steps.use(lemma, [z, y, error])
     upper = step * max(graph.levels[index] for index in graph.outputs)
-    goals = [
-        fact for index in graph.outputs for fact in within(claim.nodes[index] - exact[index], upper)
-    ]
+    goals = [fact for index in graph.outputs for fact in within(nodes[index] - exact[index], upper)]
     for goal in goals:
         steps.derive(goal, *(fact for index in graph.outputs for fact in errors[index]))
-    steps.conclude([*goals, *(fact for goal in claim.goals for fact in goal.facts)])
+    others = [*claim.goals, SingleQuotient.positive(claim)]
+    steps.conclude([*goals, *(fact for goal in others for fact in goal.facts)])
     proof.data["error"] = {"upper": write_number(upper)}
-    if isinstance(claim, SingleQuotient):
+    if claim.cited is not None:
         degree = min(claim.sizes["degree"], _MOST_EXPANDED_TERMS)
         proof.data["expand"] = int(comb(degree + graph.inputs, degree) <= _MOST_EXPANDED_TERMS)
     return PROVED

@@ -13,7 +13,7 @@ from gmpy2 import mpq
 from .. import limits
 from ..arithmetic.numbers import bit_size, floor, read_number, require_bits
 from ..arithmetic.polynomial import Poly
-from ..derivative import derivative
+from ..derivative import GRADIENT_BOUND, derivative
 from ..document import read_index, read_integer, read_list, read_tagged, read_text
 from ..errors import Rejected, require
 from ..facts import Domain, Fact, Range, integers
@@ -27,22 +27,27 @@ from .table import Table
 
 
 class Obligation(NamedTuple):
-    """That every goal holds at every point of the cell."""
+    """That every goal holds at every point of the cell at which the assumed facts hold."""
 
     cell: Cell
     goals: Sequence[Fact]
+    assumed: Sequence[Fact] = ()
 
     @staticmethod
-    def of(terms: Terms, region: Region, goals: Sequence[Fact]) -> "Obligation":
-        return Obligation(Cell.of(terms, region, [goal.poly for goal in goals]), goals)
+    def of(
+        terms: Terms, region: Region, goals: Sequence[Fact], assumed: Sequence[Fact] = ()
+    ) -> "Obligation":
+        return Obligation(Cell.of(terms, region, [goal.poly for goal in goals]), goals, assumed)
 
     def simplified(self) -> list[Fact]:
         return _with_polys(self.goals, self.cell.simplified([goal.poly for goal in self.goals]))
 
 
-def check_cover(table: Table, domain: Domain, goals: Sequence[Fact], moves: object) -> None:
+def check_cover(
+    table: Table, domain: Domain, goals: Sequence[Fact], moves: object, assumed: Sequence[Fact] = ()
+) -> None:
     with part(limits.MOVE_WORK_PER_BYTE):
-        stack = [Obligation.of(table.terms, Box.of(domain), goals)]
+        stack = [Obligation.of(table.terms, Box.of(domain), goals, assumed)]
     for number, move in enumerate(read_list(moves)):
         try:
             require(stack, "nothing is left to prove")
@@ -63,7 +68,7 @@ def apply_move(table: Table, obligation: Obligation, move: object) -> list[Oblig
 
 def _cut(table: Table, todo: Obligation, form: object) -> list[Obligation]:
     """The part where an affine form is negative, then the rest. An empty part is dropped."""
-    return [Obligation(cell, todo.goals) for cell in todo.cell.cut(table.poly(form))]
+    return [todo._replace(cell=cell) for cell in todo.cell.cut(table.poly(form))]
 
 
 def _divide(table: Table, todo: Obligation, index: object, bases: object) -> list[Obligation]:
@@ -108,13 +113,20 @@ def _branch(table: Table, todo: Obligation, which: object, level: object) -> lis
         raise Rejected("the gate has no such branch")
     return [
         Obligation.of(table.terms, cell.region, needs),
-        Obligation(cell.assuming(name, value), todo.goals),
+        todo._replace(cell=cell.assuming(name, value)),
     ]
 
 
 def _each(table: Table, todo: Obligation) -> list[Obligation]:
     """Prove the goals one by one."""
-    return [Obligation.of(table.terms, todo.cell.region, [goal]) for goal in todo.simplified()]
+    region = todo.cell.region
+    return [Obligation.of(table.terms, region, [goal], todo.assumed) for goal in todo.simplified()]
+
+
+def _contradict(table: Table, todo: Obligation, which: object) -> list[Obligation]:
+    """Nothing is left to prove on a cell where an assumed fact fails throughout."""
+    fact = todo.assumed[read_index(which, len(todo.assumed))]
+    return [Obligation.of(table.terms, todo.cell.region, [fact.negated()])]
 
 
 def _slope(table: Table, todo: Obligation, index: object, rising: object) -> list[Obligation]:
@@ -127,6 +139,7 @@ def _slope(table: Table, todo: Obligation, index: object, rising: object) -> lis
     box = [Range(values.low, values.high) for values in todo.cell.region.ranges]
     position, rises = read_index(index, len(box)), read_integer(rising, 0, 1)
     slope, conditions = derivative(terms, goal.poly, position)
+    table.cited[GRADIENT_BOUND] = None
     monotone = [*conditions, Fact(">=", slope if rises else -slope)]
     arguments, face = variables(len(box)), box.copy()
     end = box[position].low if rises else box[position].high
@@ -193,6 +206,7 @@ _MOVES: dict[str, tuple[Callable[..., list[Obligation]], int]] = {
     "divide": (_divide, 2),
     "branch": (_branch, 2),
     "each": (_each, 0),
+    "contradict": (_contradict, 1),
     "slope": (_slope, 2),
     "run": (_run, 0),
     "sign": (_sign, 1),

@@ -5,25 +5,16 @@ from collections.abc import Sequence
 from gmpy2 import mpq
 
 from ..arithmetic.bernstein import dense
-from ..arithmetic.numbers import ONE, ZERO, read_number
+from ..arithmetic.numbers import ONE, ZERO
 from ..arithmetic.polynomial import Poly
 from ..arithmetic.roots import has_root
-from ..document import read_list
 from ..errors import require
 from ..evaluation import evaluate
-from ..facts import Domain, Range, reals
+from ..facts import Range, reals
 from ..terms import Terms, variable
 from .cell import Cell
 from .region import Box
 from .sign import RATIONAL_GATES, as_quotient
-
-
-def read_point(value: object, domain: Domain) -> list[mpq]:
-    point = [read_number(item) for item in read_list(value, len(domain))]
-    for x, values in zip(point, domain, strict=True):
-        inside = all(fact.is_trivial for fact in values.facts(Poly.of(x)))
-        require(inside, "a point lies outside the domain, or is not an integer where it must be")
-    return point
 
 
 def along(terms: Terms, poly: Poly, start: Sequence[mpq], end: Sequence[mpq], t: Range) -> Poly:

@@ -21,6 +21,7 @@ class Table:
     def __init__(self, terms: Terms, nodes: Sequence[Poly]) -> None:
         self.terms, self._nodes = terms, nodes
         self.rows: list[Poly] = []
+        self.cited: dict[str, None] = {}  # the theorems that the proof has leaned on, in order
 
     def add(self, row: object) -> None:
         """["node", j] is the network's node j, and ["term", p] is p. Other rows are gates."""
@@ -79,10 +80,14 @@ class Table:
 
 
 def read_domain(value: object) -> list[Range]:
-    """Closed ranges, each ["real", low, high] or ["integer", low, high]."""
+    """Ranges, each ["real", low, high] or ["integer", low, high].
+
+    A range is closed, unless it ends with its brackets: "(]", "[)" or "()".
+    """
     domain = []
     for item in read_list(value):
-        kind, ends = read_tagged(item, ("real", "integer"))
-        low, high = map(read_number, read_list(ends, 2))
-        domain.append(Range(low, high, integer=kind == "integer"))
+        kind, fields = read_tagged(item, ("real", "integer"))
+        brackets = fields.pop() if fields[2:] in (["(]"], ["[)"], ["()"]) else "[]"
+        low, high = map(read_number, read_list(fields, 2))
+        domain.append(Range(low, high, "(" in brackets, ")" in brackets, kind == "integer"))
     return domain

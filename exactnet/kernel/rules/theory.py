@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ..document import read_object
 from ..errors import require
-from ..facts import Fact, domain_facts
+from ..facts import FALSE, Fact, domain_facts
 from .cover import check_cover
 from .steps import Derivation, Lemma
 from .table import Table, read_domain
@@ -17,10 +17,11 @@ class Theory:
 
     def add(self, lemma: object) -> None:
         if isinstance(lemma, dict) and "cover" in lemma:
-            fields = read_object(lemma, ("domain", "show", "cover"))
+            fields = read_object(lemma, ("domain", "show", "cover"), optional=("assume",))
             domain, goals = read_domain(fields["domain"]), self.table.facts(fields["show"])
-            check_cover(self.table, domain, goals, fields["cover"])
-            hypotheses = domain_facts(domain)
+            assumed = self.table.facts(fields.get("assume", []))
+            check_cover(self.table, domain, goals, fields["cover"], assumed)
+            hypotheses = [*domain_facts(domain), *assumed]
         else:
             fields = read_object(lemma, ("assume", "show", "steps"))
             hypotheses, goals = self.table.facts(fields["assume"]), self.table.facts(fields["show"])
@@ -28,10 +29,10 @@ class Theory:
         self._lemmas.append(Lemma(hypotheses, goals))
 
     def require(self, hypotheses: Sequence[Fact], goals: Iterable[Fact], what: str) -> None:
-        """Each goal must be concluded by a lemma that assumes no more than `hypotheses`."""
+        """Lemmas that assume no more than `hypotheses` must conclude each goal, or else 0 > 0."""
         allowed, known = set(hypotheses), list(hypotheses)
         for lemma in self._lemmas:
             if allowed.issuperset(lemma.hypotheses):
                 known += lemma.conclusions
         facts = Derivation(self.table, (), known)
-        require(all(map(facts.knows, goals)), f"no lemma proves {what}")
+        require(facts.knows(FALSE) or all(map(facts.knows, goals)), f"no lemma proves {what}")

@@ -4,15 +4,55 @@ Layer by layer, every value still needed is kept over one denominator. That deno
 positive wherever the activations' own denominators are.
 """
 
+from dataclasses import dataclass
 from math import prod
 
+from gmpy2 import mpq
+
+from ...claims.claim import Cited
+from ...claims.evidence import Evidence
+from ...claims.goals import Goals
+from ...claims.sequent import Goal
 from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.document import read_integer
 from ...kernel.errors import require
+from ...kernel.facts import Fact, reals
 from ...kernel.graph import Graph, Node
+from ...kernel.lowering import lower
 from ...kernel.rules.sign import Quotient
 from ...kernel.terms import variables
 
 NAME = "common-denominator"
+
+
+@dataclass(frozen=True)
+class SingleQuotient(Cited):
+    """The subject's measured degree is `degree_bound`, which its shape keeps to `most`."""
+
+    most: int
+
+    def confirm(self, goals: Goals, evidence: Evidence) -> None:
+        graph = goals.claim.networks["f"]
+        evidence.require(self.positive(goals))
+        evidence.cite(NAME)
+        if read_integer(evidence.take("expand"), 0, 1):
+            ((p, q),) = collapse(graph)
+            found = max(p.degree, q.degree)
+            require(found <= self.most, "the expanded quotient has too high a degree")
+            evidence.measured |= {
+                "degree": found,
+                "terms": len(p.coefficients) + len(q.coefficients),
+            }
+
+    @staticmethod
+    def positive(goals: Goals) -> Goal:
+        graph = goals.claim.networks["f"]
+        divisors = lower(goals.terms, graph, variables(graph.inputs)).defined
+        facts = [Fact(">", fact.poly) for fact in divisors]
+        return Goal.on([reals(-1, 1)] * graph.inputs, facts, "every denominator is positive")
+
+    def __str__(self) -> str:
+        return f"f is one quotient p/q of degree at most {mpq(self.most)}, with q > 0 there"
 
 
 def activation_degree(node: Node) -> int:

@@ -3,10 +3,15 @@
 Each step is a lemma whose variables include the sizes, so it holds for all of them at once.
 """
 
+from dataclasses import dataclass
+
+from ...claims.claim import Cited
+from ...claims.evidence import Evidence
+from ...claims.goals import Goals
+from ...claims.sequent import Goal
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact, between, equal
 from ...kernel.rules.steps import Lemma
-from ...kernel.rules.theory import Theory
 from ...kernel.terms import Terms, variables
 
 NAME = "extraction-induction"
@@ -18,9 +23,26 @@ def steps(terms: Terms, *, nested: bool) -> dict[str, Lemma]:
     return {**lemmas, "index": _index(terms)} if nested else lemmas
 
 
-def check_steps(theory: Theory, *, nested: bool) -> None:
-    for name, (hypotheses, conclusions) in steps(theory.table.terms, nested=nested).items():
-        theory.require(hypotheses, conclusions, f"the {name} step")
+@dataclass(frozen=True)
+class Recipe(Cited):
+    """Lemma 3.1 or, if `nested`, Lemma 3.2, for all sizes."""
+
+    nested: bool
+
+    def confirm(self, goals: Goals, evidence: Evidence) -> None:
+        for name, (hypotheses, conclusions) in steps(goals.terms, nested=self.nested).items():
+            evidence.require(Goal(f"the {name} step holds", 5, tuple(hypotheses), conclusions))
+        evidence.cite(NAME)
+
+    def __str__(self) -> str:
+        recipe = "the paper's recipe, with Equation (3) corrected, gives a Floor-ReLU network"
+        return (
+            f"for all N and L, {recipe} of width at most 2N+2 and depth 7L-3 that maps (0.t, m) to "
+            "the m-th bit of t, for every string t of N^L bits and every m = 1..N^L."
+            if self.nested
+            else f"for all N and J, {recipe} of width 2N and depth 4 that maps (0.t, n) to the "
+            "n-th block of J bits of t, for every string t of NJ bits and every n = 1..N."
+        ) + " This proves the corrected recipe; only an instance certificate proves a built network"
 
 
 def _integers(*polys: Poly) -> list[Fact]:

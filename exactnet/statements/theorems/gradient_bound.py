@@ -2,11 +2,11 @@
 
 from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
-from ...kernel.derivative import derivative
+from ...kernel.derivative import GRADIENT_BOUND, derivative
 from ...kernel.facts import Fact
 from ...kernel.terms import Terms
 
-NAME = "gradient-bound"
+NAME = GRADIENT_BOUND
 
 
 def lipschitz_facts(terms: Terms, f: Poly, dimension: int, constant: Poly) -> list[Fact]:

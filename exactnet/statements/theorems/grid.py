@@ -6,19 +6,20 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from ...claims.evidence import Evidence
+from ...claims.sequent import Goal
 from ...kernel import limits
 from ...kernel.arithmetic.interval import Interval
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.document import read_integer, read_list, read_tagged
 from ...kernel.errors import require
 from ...kernel.evaluation import evaluate_many
-from ...kernel.facts import Range, domain_facts, equal, reals, within
+from ...kernel.facts import Range, equal, reals, within
 from ...kernel.rules.cell import Cell
 from ...kernel.rules.cover import check_cover
 from ...kernel.rules.enclosure import Encloser
 from ...kernel.rules.region import Box, is_affine, slopes
 from ...kernel.rules.table import Table
-from ...kernel.rules.theory import Theory
 from ...kernel.terms import Terms, variable
 
 Block = tuple[range, ...]  # the cells with these indices along each axis
@@ -66,14 +67,14 @@ class Grid(NamedTuple):
             yield from evaluate_many(terms, f, corners[start : start + _BATCH], precision)
 
 
-def step_values(theory: Theory, output: Poly, grid: Grid, lookup: Poly) -> list[mpq]:
+def step_values(evidence: Evidence, output: Poly, grid: Grid, lookup: Poly) -> list[mpq]:
     """The value of `output` on each cell, given a lemma that it is lookup(cell number)."""
-    terms = theory.table.terms
+    terms = evidence.terms
     require(grid.cells <= limits.CELLS, f"more than {limits.CELLS} cells")
     require(terms.reachable([lookup])[0] in ([], [0]), "a lookup reads only the cell number")
     (looked_up,) = terms.substitute([lookup], [grid.number(terms)])
-    cube = domain_facts([reals(0, 1)] * grid.dimension)
-    theory.require(cube, [equal(output, looked_up)], "that the network is a step function")
+    cube = [reals(0, 1)] * grid.dimension
+    evidence.require(Goal.on(cube, [equal(output, looked_up)], "the network is a step function"))
     values = []
     for start in range(0, grid.cells, _BATCH):
         numbers = [[mpq(number)] for number in range(start, min(start + _BATCH, grid.cells))]

@@ -5,13 +5,14 @@ The mean of |y - g| over y in [0,1] is h(g) = |g - 1/2| + relu(1/2 - |g - 1/2|)^
 
 from gmpy2 import mpq
 
+from ...claims.evidence import Evidence
+from ...claims.sequent import Goal
 from ...kernel.arithmetic.interval import Interval
 from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, two_to
 from ...kernel.arithmetic.polynomial import Poly
-from ...kernel.facts import domain_facts, reals
-from ...kernel.rules.theory import Theory
+from ...kernel.facts import reals
 from ...kernel.terms import Terms
-from .gradient_bound import lipschitz_facts
+from . import gradient_bound
 
 NAME = "lap-averaging"
 
@@ -21,9 +22,11 @@ def mean_distance(terms: Terms, g: Poly) -> Poly:
     return offset + terms.polynomial([ZERO, ZERO, ONE], terms.relu(HALF - offset))
 
 
-def distance(theory: Theory, g: Poly, k: int, lipschitz: mpq, mean: Interval) -> Interval:
+def distance(evidence: Evidence, g: Poly, k: int, lipschitz: mpq, mean: Interval) -> Interval:
     """The L1 distance from the sawtooth with 2^k laps, given the integral `mean` of h(g)."""
-    facts = lipschitz_facts(theory.table.terms, g, 1, Poly.of(lipschitz))
-    theory.require(domain_facts([reals(0, 1)]), facts, "the Lipschitz constant of g")
+    facts = gradient_bound.lipschitz_facts(evidence.terms, g, 1, Poly.of(lipschitz))
+    evidence.require(Goal.on([reals(0, 1)], facts, "g has this Lipschitz constant"))
+    evidence.cite(NAME)
+    evidence.cite(gradient_bound.NAME)
     slack = min(lipschitz * two_to(-k), ONE) / 2
     return mean + Interval(-slack, slack)

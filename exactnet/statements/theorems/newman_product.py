@@ -4,18 +4,86 @@ With a_i = exp(-i / sqrt r) for i = 1..n, n = r - 1, and P(x) the product of (a_
 the error at x >= 0 is e(x) = 2 x P / (1 + P). T_m is the product of (1 - a_i) / (1 + a_i), i <= m.
 """
 
+from dataclasses import dataclass
 from itertools import accumulate, repeat
 from typing import NamedTuple
 
 from gmpy2 import context, mpfr, mpq
 
+from ...claims.claim import Cited
+from ...claims.deviation import error_measures
+from ...claims.evidence import Evidence, Measured, Witness, simplest
+from ...claims.goals import Goals
 from ...kernel.arithmetic import interval
 from ...kernel.arithmetic.interval import Interval, directed, round_down
-from ...kernel.arithmetic.numbers import ONE
+from ...kernel.arithmetic.numbers import ONE, read_number
+from ...kernel.document import read_list
 from ...kernel.errors import require
 
 NAME = "newman-product"
 PRECISION = 192
+FACTOR = mpq(3, 2)
+FIRST_TRUE = 3
+_BOUND = (
+    "A(x) = x (N(x) - N(-x)) / (N(x) + N(-x)), where N(x) is the product of x + exp(-i/sqrt(r)) "
+    "over i = 1..r-1, is within (3/2) exp(-sqrt(r)) of |x| on all of [-1,1]"
+)
+
+
+@dataclass(frozen=True)
+class NewmanBound(Cited):
+    r: int
+
+    def confirm(self, goals: Goals, evidence: Evidence) -> None:
+        evidence.cite(NAME)
+        error = _checked_error(self.r, evidence.take("peak"))
+        evidence.measured |= self._shared() | error_measures(error)
+
+    def refute(self, goals: Goals, evidence: Evidence) -> None:
+        """Only the point 1 is accepted. It is the worst one wherever the bound fails."""
+        require(read_number(*read_list(evidence.take("x"), 1)) == 1, "the witness must be x = 1")
+        error = error_at_one(self.r)
+        require(error.low > (FACTOR * decay(self.r)).high, "the bound holds at the witness")
+        evidence.measured |= self._shared() | {"error_at_witness": simplest(error)}
+        if "peak" in evidence:
+            evidence.cite(NAME)
+            evidence.measured |= error_measures(
+                sup_error(self.r, read_number(evidence.take("peak")))
+            )
+        elif self.r == 1:
+            evidence.measured |= error_measures(error)
+        evidence.witness = Witness("it is false that the error is within the bound", [ONE])
+
+    def _shared(self) -> Measured:
+        return {"degree": self.r - self.r % 2, "bound": simplest(FACTOR * decay(self.r))}
+
+    def __str__(self) -> str:
+        return f"for r = {self.r}, {_BOUND}"
+
+
+@dataclass(frozen=True)
+class NewmanForAll(Cited):
+    """The first few r are checked one by one, and the tail estimate takes over after them."""
+
+    def confirm(self, goals: Goals, evidence: Evidence) -> None:
+        peaks = read_list(evidence.take("peaks"))
+        require(len(peaks) <= 1000, "too many base cases")
+        for r, peak in enumerate(peaks, FIRST_TRUE):
+            _checked_error(r, peak)
+        start = FIRST_TRUE + len(peaks)
+        constant = tail_constant(start)
+        require(constant <= FACTOR, "the tail estimate does not reach the bound")
+        evidence.cite(NAME)
+        evidence.measured |= {"tail_start": start, "tail_constant": constant}
+
+    def __str__(self) -> str:
+        return f"for every r >= {FIRST_TRUE}, {_BOUND}"
+
+
+def _checked_error(r: int, peak: object) -> Interval:
+    error = sup_error(r, read_number(peak))
+    require(error.high <= (FACTOR * decay(r)).low, f"the bound is not shown at r = {r}")
+    return error
 
 
 def decay(r: int) -> Interval:

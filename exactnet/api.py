@@ -1,0 +1,109 @@
+"""The library's ways to ask: `prove`, `check` and `error`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from .certify import settle
+from .errors import BadInput
+from .files import PathLike
+from .request import Request, catalog_request, claim_request, error_request
+from .result import Result
+
+if TYPE_CHECKING:
+    from .network.network import Network
+
+
+def prove(
+    claim: str,
+    /,
+    *,
+    using: Iterable[Result] = (),
+    name: str = "claim",
+    timeout: float | None = None,
+    **networks: Network | PathLike,
+) -> Result:
+    """Prove or refute a claim about the networks that the keywords name.
+
+    `using` offers proved results as lemmas. With `timeout`, in seconds, the work is done in
+    another process, and is unknown if it runs out. A malformed claim raises BadInput.
+
+    >>> prove("forall x in R: relu(x) - relu(-x) = x").verdict
+    'proved'
+    >>> print(*prove("forall x in [0,1]: x^2 < x").witness["x"])
+    0
+    """
+    lemmas = tuple(map(_lemma, [using] if isinstance(using, Result) else using))
+    return _settled(partial(claim_request, claim, networks, name, lemmas), timeout)
+
+
+def prove_file(
+    path: PathLike, /, *names: str, timeout: float | None = None, **networks: Network | PathLike
+) -> dict[str, Result]:
+    """The results for the named claims of a `.claims` file, or else for all of them.
+
+    A keyword gives a network that the file does not, or replaces one. `timeout` is for each claim.
+    """
+    from .claims_file import file_requests
+
+    requests = file_requests(path, names, networks)
+    return {r.parameters["name"]: _settled(partial(replace, r), timeout) for r in requests}
+
+
+def check(
+    result_id: str,
+    /,
+    network: Network | PathLike | None = None,
+    *,
+    timeout: float | None = None,
+    **parameters: object,
+) -> Result:
+    """Check one result of the catalogue, for our network or for the given one.
+
+    >>> result = check("floor-relu/lemma-3.2", N=3, L=2)
+    >>> result.verdict, result.network("357/512", 1)
+    ('proved', mpq(1,1))
+    """
+    return _settled(partial(catalog_request, result_id, parameters, network), timeout)
+
+
+def error(
+    approximant: object,
+    target: object,
+    domain: object,
+    bound: object = None,
+    *,
+    relative: bool = False,
+    tolerance: object = None,
+    timeout: float | None = None,
+) -> Result:
+    """Enclose the sup error on a box or, given `bound`, prove or refute that it is at most that.
+
+    >>> print(*error("x", "x^2", "[0,1]").measured["sup_error"])
+    1/4 1/4
+    """
+    request = partial(error_request, approximant, target, domain, bound)
+    return _settled(partial(request, relative=relative, tolerance=tolerance), timeout)
+
+
+def _lemma(result: object) -> Request:
+    if not isinstance(result, Result) or result.verdict != "proved":
+        raise BadInput("using takes results whose verdict is proved")
+    if result.request is not None:
+        return result.request
+    if result.finding is None:
+        raise BadInput("this result holds no certificate; pass what exactnet.verify gives for it")
+    given = result.finding.given
+    return Request(result.id, given.parameters, given.graphs, given.subject)
+
+
+def _settled(make_request: Callable[[], Request], timeout: float | None) -> Result:
+    if timeout is not None:
+        from .runner.single import settle_within
+
+        return settle_within(make_request, timeout)
+    request = make_request()
+    return replace(settle(request), request=request if request.using else None)

@@ -1,0 +1,187 @@
+"""Checking the two verdicts. Each function records what it finds in the evidence."""
+
+from gmpy2 import mpq
+
+from ..kernel.arithmetic.interval import Interval
+from ..kernel.arithmetic.numbers import read_number
+from ..kernel.document import read_index, read_list, read_object
+from ..kernel.errors import Rejected, require
+from ..kernel.evaluation import evaluate
+from ..kernel.facts import Fact, Range, reals
+from ..kernel.rules.points import meets_zero
+from ..kernel.terms import Terms
+from .claim import TIGHT
+from .deviation import Deviation, error_measures
+from .evidence import At, Evidence, Witness, shortened, simplest
+from .goals import Goals
+from .poles import has_pole, is_removable
+from .sequent import Goal
+
+VACUOUS = "the claim is vacuous: nothing satisfies its hypotheses"
+PERHAPS_VACUOUS = "the claim may be vacuous: no point was found that satisfies its hypotheses"
+
+
+def confirm(goals: Goals, evidence: Evidence) -> None:
+    evidence.require(*goals.premises, *goals.goals)
+    evidence.measured |= goals.sizes
+    evidence.measured |= goals.claim.consequences
+    if goals.emptiness is not None:
+        _show_hypotheses(goals.emptiness, evidence)
+    if goals.deviation is not None:
+        _confirm_error(goals.deviation, evidence, goals.tolerance)
+    if goals.cited is not None:
+        goals.cited.confirm(goals, evidence)
+
+
+def refute(goals: Goals, evidence: Evidence) -> None:
+    existential = "this claims that some network will do, so a bad one does not refute it"
+    require(not goals.claim.existential, existential)
+    evidence.require(*goals.premises)
+    evidence.measured |= goals.sizes
+    if goals.deviation is not None and "target_zero" in evidence:
+        evidence.require(*goals.goals)  # or else a pole of the target could pass for a zero
+        _refute_at_zero_of_target(goals.deviation, evidence)
+    elif goals.cited is not None and "fails" not in evidence:
+        goals.cited.refute(goals, evidence)
+    else:
+        refutable = goals.refutable
+        index = read_index(evidence.take("fails"), len(refutable))
+        if "pole" in evidence:
+            _refute_on_segment(refutable[index], evidence)
+        else:
+            _refute_at_point(goals, refutable[index], refutable[:index], evidence)
+        _remark_on_singularity(goals, refutable[index], evidence)
+
+
+def _show_hypotheses(emptiness: list[Goal], evidence: Evidence) -> None:
+    """Say whether anything meets the hypotheses: an example does, and a contradiction does not."""
+    if "example" in evidence:
+        fields = read_object(evidence.take("example"), ("case", "x"))
+        case = emptiness[read_index(fields["case"], len(emptiness))]
+        evidence.example = evidence.reported(evidence.point(fields["x"], case), case)
+    elif "vacuous" in evidence:
+        require(evidence.take("vacuous") is True, "vacuous is true, or is left out")
+        evidence.require(*emptiness)
+        evidence.remark = VACUOUS
+    else:
+        evidence.remark = PERHAPS_VACUOUS
+
+
+def _confirm_error(deviation: Deviation, evidence: Evidence, tolerance: mpq) -> None:
+    evidence.worst = worst = deviation.worst(evidence, evidence.take("error"))
+    evidence.measured |= error_measures(worst.error, tolerance)
+    if deviation.bound is not None:
+        bound = evaluate(deviation.terms, deviation.bound, (), evidence.precision)
+        if worst.error.high > bound.low:  # an irrational bound may yet be attained
+            require(bound.width, "the proved error is not within the claimed bound")
+            evidence.require(deviation.within(deviation.bound))
+        evidence.measured["bound"] = simplest(bound)
+    if "l1" in evidence:
+        require(len(deviation.errors) == 1, "L1 needs one output")
+        integral = evidence.integral("l1", deviation.errors[0], rational_interval(deviation.domain))
+        evidence.measured["l1_error"] = shortened(integral)
+    if "nearest_pole" in evidence:
+        _locate_pole(deviation, evidence)
+
+
+def rational_interval(domain: Goal) -> Range:
+    """The closure of a domain in one variable, whose ends must be rational."""
+    ends = [fact.poly for fact in domain.hypotheses]
+    is_plain = domain.dimension == 1 and [end.unknowns() for end in ends] == [{-1}, {-1}]
+    require(is_plain, "this figure needs one input, between rational ends")
+    return reals(-ends[0].constant, ends[1].constant)
+
+
+def _locate_pole(deviation: Deviation, evidence: Evidence) -> None:
+    """The figure is given only if the interval is narrow and holds a pole, and none is nearer."""
+    low, high = rational_interval(deviation.domain)[:2]
+    start, end = map(read_number, read_list(evidence.take("nearest_pole"), 2))
+    reach, outputs = max(start - high, low - end), deviation.approximant.polys
+    require(reach > 0, "the pole is not outside the domain")
+    require(0 <= end - start <= max(reach, TIGHT), "the pole's interval is empty or too wide")
+    clear, terms = reach * (1 - TIGHT), deviation.terms
+    try:
+        is_pole = end - start <= reach * TIGHT and has_pole(terms, outputs, start, end)
+        if is_pole and not has_pole(terms, outputs, low - clear, high + clear):
+            evidence.measured["nearest_pole"] = simplest(Interval(start, end))
+    except Rejected:  # not piecewise rational, or too large; the verdict stands without the figure
+        pass
+
+
+def _refute_at_point(goals: Goals, goal: Goal, earlier: list[Goal], evidence: Evidence) -> None:
+    x = evidence.point(evidence.take("x"), goal)
+    # Gates are total, so where an expression is undefined its term still has some value. The
+    # claim is false there too, but for another reason, and no figure means anything.
+    is_defined = True
+    for other in earlier:
+        applies = other.defining and (other.names, other.shown) == (goal.names, goal.shown)
+        if applies and not any(map(x.fails, other.hypotheses)):
+            undefined = all(map(x.holds, other.hypotheses)) and any(map(x.fails, other.facts))
+            require(not undefined, f"at the witness it is already false that {other.text}")
+            is_defined = is_defined and all(map(x.holds, other.facts))
+    fact = next(filter(x.fails, goal.facts), None)
+    if fact is None:
+        raise Rejected("the claim is not seen to fail at the witness")
+    reason = f"it is false that {'' if is_defined else 'all is defined and '}{goal.text}"
+    point, deviation = evidence.reported(x, goal), goals.deviation
+    is_zero = goal.defining and fact.relation == "!="
+    evidence.witness = Witness(reason, point, (point, point) if is_zero else None)
+    if deviation is not None and deviation.bound is not None and len(earlier) == len(goals.goals):
+        evidence.measured["bound"] = simplest(x.value(deviation.bound))
+        if is_defined and deviation.is_measurable_at(x):
+            evidence.measured["error_at_witness"] = simplest(deviation.at(x))
+
+
+def _refute_on_segment(goal: Goal, evidence: Evidence) -> None:
+    """A term that must not be 0 is 0, or is undefined, at a point that need not be rational."""
+    start, end = _segment(evidence.take("pole"), goal, evidence)
+    nonzero = [fact.poly for fact in goal.facts if fact.relation in ("!=", ">")]
+    terms, precision = evidence.terms, evidence.precision
+    found = any(meets_zero(terms, poly, start.point, end.point, precision) for poly in nonzero)
+    require(found, "no term that must not vanish is seen to, on the segment")
+    ends = evidence.reported(start, goal), evidence.reported(end, goal)
+    evidence.witness = Witness(f"it is false that {goal.text}", None, ends)
+
+
+def _segment(value: object, goal: Goal, evidence: Evidence) -> tuple[At, At]:
+    """Two points between which the hypotheses all hold."""
+    start, end = (evidence.point(item, goal) for item in read_list(value, 2))
+    moving = {-1 - i for i, (a, b) in enumerate(zip(start.point, end.point, strict=True)) if a != b}
+    convex = all(_is_convex(evidence.terms, fact, moving) for fact in goal.hypotheses)
+    require(convex, "the hypotheses are not seen to hold all along the segment")
+    return start, end
+
+
+def _is_convex(terms: Terms, fact: Fact, moving: set[int]) -> bool:
+    """Whether a fact that holds at two points holds between them, if they differ in `moving`."""
+    reads = terms.reachable([fact.poly])
+    if moving.isdisjoint(-1 - index for index in reads[0]):
+        return True
+    in_gates = any(not moving.isdisjoint(terms.reads[name]) for name in reads[1])
+    return fact.relation in (">=", ">", "=") and fact.poly.degree <= 1 and not in_gates
+
+
+def _refute_at_zero_of_target(deviation: Deviation, evidence: Evidence) -> None:
+    """The target vanishes on a segment where the error does not, so no factor E will do."""
+    require(deviation.relative, "a zero of the target only matters to a relative error")
+    fields = read_object(evidence.take("target_zero"), ("output", "segment"))
+    index = read_index(fields["output"], len(deviation.errors))
+    start, end = (x.point for x in _segment(fields["segment"], deviation.domain, evidence))
+    box = [reals(min(a, b), max(a, b)) for a, b in zip(start, end, strict=True)]
+    evidence.require(Goal.on(box, [Fact("!=", deviation.errors[index])], "the error is not 0"))
+    found = meets_zero(
+        evidence.terms, deviation.target.polys[index], start, end, evidence.precision
+    )
+    require(found, "the target is not seen to vanish on the segment")
+    reason = "the relative error has a pole: the target is 0 where the approximant is not"
+    evidence.witness = Witness(reason, start if start == end else None, (start, end))
+    evidence.names = deviation.domain.names
+
+
+def _remark_on_singularity(goals: Goals, goal: Goal, evidence: Evidence) -> None:
+    deviation, witness = goals.deviation, evidence.witness
+    if deviation and witness and witness.pole and goal.defining and goal.dimension == 1:
+        function = deviation.approximant if "approximant" in goal.text else deviation.target
+        if is_removable(goals.terms, function, *sorted(witness.pole[0] + witness.pole[1])):
+            reason = f"{witness.reason}; the singularity is removable"
+            evidence.witness = witness._replace(reason=reason)

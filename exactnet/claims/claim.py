@@ -1,0 +1,156 @@
+"""A claim is one frozen value. Its sentence and the goals that are checked both come from it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from gmpy2 import mpq
+
+from ..kernel.errors import Rejected, require
+from ..kernel.functions import FUNCTIONS, Function
+from ..kernel.graph import Graph
+from .expression import Expression
+from .syntax import Definition, Domain, ForAll
+
+if TYPE_CHECKING:
+    from .evidence import Evidence
+    from .goals import Goals
+    from .sequent import Goal
+
+TIGHT = mpq(1, 10**6)
+_OPENINGS = ("let", "it", "for", "every", "so")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The network that a verdict is about, and the shape that it is allowed."""
+
+    graph: Graph | None  # None until it has been built
+    gates: Sequence[
+        str
+    ] = ()  # the activations it may use besides the identity; any shape, if empty
+    limits: Mapping[str, int] = field(default_factory=dict)  # the most that each size may be
+    layered: bool = False
+    name: str = "f"
+    outputs: int = 1
+    measure: Callable[[Graph], dict[str, int]] | None = None  # sizes that only this claim needs
+
+    def sizes(self) -> dict[str, int]:
+        """The measured sizes. Rejected unless the graph has the allowed shape."""
+        graph = self.graph
+        if graph is None:
+            raise Rejected("the network is missing")
+        extra = ", ".join(sorted(graph.activations - {"identity", *self.gates}))
+        allowed = not (self.gates and extra)
+        require(allowed, f"the network uses {extra}, which this statement does not allow")
+        if self.layered:
+            graph.require_layered()
+        found = len(graph.outputs)
+        enough = not self.gates or found == self.outputs
+        require(enough, f"the network has {found} output(s), where {self.outputs} are needed")
+        sizes = graph.measurements() | (self.measure(graph) if self.measure else {})
+        for name, most in self.limits.items():
+            if sizes[name] > most:
+                size = mpq(sizes[name])  # Python refuses to print a very long int
+                raise Rejected(f"the network's {name} is {size}, above the claimed {mpq(most)}")
+        return sizes
+
+    def __str__(self) -> str:
+        kind = "this layered network" if self.layered else "this network"
+        sizes = [f"{name.replace('_', ' ')} <= {mpq(most)}" for name, most in self.limits.items()]
+        shape = f", with {' and '.join(sizes)}" if sizes else ""
+        return f"let {self.name} be {kind} of {' and '.join(self.gates)} gates{shape}"
+
+
+@dataclass(frozen=True)
+class SupError:
+    """Both sides are defined on the domain, and differ by at most `bound`, or else by some amount.
+
+    `variables` name the domain's coordinates.
+    """
+
+    variables: tuple[str, ...]
+    domain: Domain
+    approximants: tuple[Expression, ...]
+    targets: tuple[Expression, ...]
+    bound: Expression | None
+    relative: bool = False
+    tolerance: mpq = TIGHT  # the relative width up to which an enclosure is called the sup error
+
+    def __str__(self) -> str:
+        a, t = ("; ".join(e.text for e in side) for side in (self.approximants, self.targets))
+        names = self.variables
+        shown = [names[0], "...", names[-1]] if len(names) > 8 else names
+        point = names[0] if len(names) == 1 else f"({', '.join(shown)})"
+        size = self.bound.text if self.bound else "E"
+        if self.relative:
+            size = f"|t| * {f'({size})' if ' ' in size else size}"
+        rest = "" if self.bound else ", for the E given as its upper bound"
+        return (
+            f"for every {point} in {self.domain}, a = {a} and t = {t} are defined, "
+            f"and |a - t| <= {size} in real arithmetic{rest}"
+        )
+
+
+@dataclass(frozen=True)
+class Cited:
+    """What the language cannot say: the conclusion of a cited theorem, defined in its file."""
+
+    def premises(self, goals: Goals) -> list[Goal]:
+        return []
+
+    def confirm(self, goals: Goals, evidence: Evidence) -> None:
+        """Check the theorem's hypotheses, and record the figures that follow."""
+        raise Rejected("no theorem is cited")
+
+    def refute(self, goals: Goals, evidence: Evidence) -> None:
+        raise Rejected("this claim is not refuted by a point")
+
+
+Condition = ForAll | SupError | Cited
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Every condition holds. The premises must be proved for either verdict.
+
+    The subject, where a condition names it, is the first of `networks`.
+    """
+
+    conditions: tuple[Condition, ...]
+    networks: Mapping[str, Graph] = field(default_factory=dict, repr=False)
+    definitions: tuple[Definition, ...] = ()
+    premises: tuple[ForAll, ...] = ()
+    subject: Subject | None = None
+    preamble: str = ""  # what the names stand for, where no definition says
+    consequences: Mapping[str, int] = field(default_factory=dict)  # figures that hold if it does
+    scope: str = "instance"
+    existential: bool = False  # some network will do, so a bad one refutes nothing
+    total: bool = False  # the domains and premises keep every expression defined
+    expanded: bool = False  # products are multiplied out, which changes terms and not values
+    functions: Mapping[str, Function] = field(default_factory=lambda: FUNCTIONS, repr=False)
+
+    @property
+    def graph(self) -> Graph | None:
+        return self.subject.graph if self.subject else None
+
+    @property
+    def text(self) -> str:
+        """A claim that the language can say is given in it, and any other in sentences."""
+        is_formal = all(isinstance(condition, ForAll) for condition in self.conditions)
+        if is_formal and not (self.subject or self.preamble or self.premises):
+            return "; ".join(map(str, (*self.definitions, *self.conditions)))
+        sentences = [str(self.subject)] if self.subject and self.subject.gates else []
+        sentences += filter(None, [self.preamble, "; ".join(map(str, self.definitions))])
+        if self.premises:
+            sentences.append(f"it is given, and proved, that {'; '.join(map(str, self.premises))}")
+        sentences += map(str, self.conditions)
+        return " ".join(f"{_capitalised(sentence)}." for sentence in sentences)
+
+
+def _capitalised(sentence: str) -> str:
+    """A sentence may start with a name, whose case matters."""
+    first, _, rest = sentence.partition(" ")
+    return f"{first.capitalize()} {rest}" if first in _OPENINGS else sentence

@@ -1,0 +1,103 @@
+"""What a claim asks of a proof: sequents about terms, in a fixed order."""
+
+from collections.abc import Sequence
+
+from ..kernel.arithmetic.polynomial import Poly
+from ..kernel.errors import at, require
+from ..kernel.facts import Fact
+from ..kernel.terms import Terms, variable, variables
+from .claim import TIGHT, Cited, Claim, SupError
+from .deviation import Deviation
+from .expression import Expression, applied
+from .interpreter import Interpreter, Outputs, entries
+from .quantifiers import constant_intervals, expand, range_facts
+from .sequent import Goal, definedness
+from .syntax import ForAll
+
+
+class Goals:
+    """Until the claim's subject has been built, only its premises are stated."""
+
+    def __init__(self, claim: Claim, terms: Terms | None = None) -> None:
+        self.claim, self.terms = claim, terms or Terms()
+        self.sizes = claim.subject.sizes() if claim.subject and claim.graph else {}
+        self.interpreter = Interpreter(claim, self.terms)
+        self.premises: list[Goal] = []
+        self.goals: list[Goal] = []
+        # That the hypotheses cannot be met. None where it is plain that they can.
+        self.emptiness: list[Goal] | None = None
+        self.deviation: Deviation | None = None
+        self.tolerance = TIGHT
+        self.cited: Cited | None = None
+        for premise in claim.premises:
+            self.premises.extend(self._for_all(premise))
+        for condition in claim.conditions:
+            if isinstance(condition, Cited):
+                self.cited = condition
+                self.premises += condition.premises(self)
+            elif claim.subject and not claim.graph:
+                continue
+            elif isinstance(condition, SupError):
+                self._sup_error(condition)
+            else:
+                self.goals += self._for_all(condition)
+        name = claim.subject.name if claim.subject else ""
+        if self.cited and name in claim.networks and not self.interpreter.applications[name]:
+            self.subject(claim.networks[name].inputs)  # so that a proof can name its nodes
+
+    @property
+    def nodes(self) -> list[Poly]:
+        """Every node's value: network by network, and for each, one use after another."""
+        uses = (use for known in self.interpreter.applications.values() for use in known.values())
+        return [value for use in uses for value in use.values]
+
+    @property
+    def refutable(self) -> list[Goal]:
+        """The goals whose failure at one point makes the claim false."""
+        if self.deviation is None or self.deviation.bound is None:
+            return self.goals
+        return [*self.goals, self.deviation.within(self.deviation.bound)]
+
+    def outputs(self, expressions: Sequence[Expression], names: Sequence[str]) -> Outputs:
+        """The expressions' values, with variable i for the i-th name."""
+        scope = dict(zip(names, variables(len(names)), strict=True))
+        needs = self.interpreter.operations.needs = {}
+        values = [self.interpreter.value(expression, scope) for expression in expressions]
+        return Outputs([poly for value in values for poly in entries(value)], needs)
+
+    def subject(self, inputs: int) -> Outputs:
+        """The subject's outputs at the first variables."""
+        name, names = next(iter(self.claim.networks)), [f"x{i}" for i in range(inputs)]
+        return self.outputs([applied(name, names)], names)
+
+    def _for_all(self, statement: ForAll) -> list[Goal]:
+        expansion = expand(self.interpreter, statement, total=self.claim.total)
+        self.premises += expansion.premises
+        self.emptiness = None if expansion.is_plain else expansion.emptiness
+        return expansion.goals
+
+    def _sup_error(self, condition: SupError) -> None:
+        names, hypotheses, sides = condition.variables, list[Fact](), []
+        with at("domain"):
+            intervals = constant_intervals(self.interpreter, condition.domain)
+        for index, (factor, low, high) in enumerate(intervals):
+            require(not factor.integer, "an error is taken over real intervals, such as [0,1]")
+            hypotheses += range_facts(factor, low, variable(index), high)
+        domain = Goal("", len(names), tuple(hypotheses), (), names)
+        for role, side in (("approximant", condition.approximants), ("target", condition.targets)):
+            with at(role):
+                sides.append(self.outputs(side, names))
+            if not self.claim.total:
+                goals, premises = definedness(domain, sides[-1].needs, f"the {role}")
+                self.goals += goals
+                self.premises += premises
+        count, wanted = (len(side.polys) for side in sides)
+        require(
+            count == wanted, f"the approximant has {count} output(s), and the target has {wanted}"
+        )
+        with at("bound"):
+            bound = condition.bound and self.interpreter.constant(condition.bound)
+        self.deviation = Deviation(
+            self.terms, domain, sides[0], sides[1], condition.relative, bound
+        )
+        self.tolerance = condition.tolerance

@@ -1,0 +1,196 @@
+"""Reading the claim language. Each error gives the place, and what was probably meant."""
+
+from dataclasses import replace
+
+from ..kernel import limits
+from .expression import Expression, read_expression
+from .syntax import (
+    Binder,
+    Comparison,
+    Connective,
+    Definition,
+    Domain,
+    Factor,
+    ForAll,
+    Formula,
+    Predicate,
+)
+from .tokens import Cursor, Token
+
+_RELATIONS = ("<", "<=", "=", "!=", ">=", ">")
+_LOGICAL = {*_RELATIONS, "and", "or", "not", "implies", "integer"}
+_DOMAINS = "write a domain as [0,1], (0,inf), R, 1..8, Z, [0,1]^3 or [0,1]x[0,2]"
+
+
+def parse_claim(text: str, first_line: int = 0) -> tuple[tuple[Definition, ...], ForAll]:
+    """Definitions, each ended by a semicolon, and then the claim.
+
+    >>> print(parse_claim("∀ x,y ∈ (0,∞): ¬ x≥y ∧ y<1 ⇒ x<1")[1])
+    forall x, y in (0,inf): ((not (x >= y)) and y < 1) implies x < 1
+    """
+    parser, definitions = _Parser(text, first_line), []
+    while parser.next.text == "let":
+        definitions.append(parser.definition())
+        parser.expect(";", "a definition ends with a semicolon, and the claim follows")
+    claim = parser.for_all()
+    parser.finish()
+    return tuple(definitions), claim
+
+
+def parse_definition(text: str, first_line: int = 0) -> Definition:
+    parser = _Parser(text, first_line)
+    definition = parser.definition()
+    parser.accept(";")
+    parser.finish()
+    return definition
+
+
+def parse_domain(text: str) -> Domain:
+    parser = _Parser(text)
+    domain = parser.domain()
+    if parser.next.kind != "end":
+        parser.next.refuse(_DOMAINS)
+    return domain
+
+
+class _Parser(Cursor):
+    def __init__(self, text: str, first_line: int = 0) -> None:
+        super().__init__(text, first_line)
+        self._depth = 0
+        # What each opening bracket holds tells a formula, an interval and a sum apart.
+        self._holds: dict[int, set[str]] = {}
+        opened: list[set[str]] = [set()]
+        for position, token in enumerate(self.tokens):
+            if token.text in ("(", "["):
+                opened.append(self._holds.setdefault(position, set()))
+            elif token.text in (")", "]") and len(opened) > 1:
+                inner = opened.pop()
+                opened[-1] |= inner & {"formula"}
+            elif token.text in _LOGICAL or token.text in (",", ".."):
+                opened[-1].add("formula" if token.text in _LOGICAL else token.text)
+
+    def definition(self) -> Definition:
+        self.expect("let")
+        name, parameters = self._name(), tuple[Token, ...]()
+        if self.accept("("):
+            parameters = self._names()
+            self.expect(")")
+        self.expect("=", "write let K = 2^30, or let g(t) = 1 - t")
+        return Definition(name, parameters, read_expression(self))
+
+    def for_all(self) -> ForAll:
+        if self.next.text in ("exists", "exist") and self.ahead(1).kind == "name":
+            self.next.refuse("claim the opposite with forall, and a refutation gives the example")
+        binders: list[Binder] = []
+        where = None
+        while where is None and (self.accept("forall") or self.accept("for", "all")):
+            binders.append(self._binder())
+            while self.accept(",", "forall") or self.accept(","):
+                binders.append(self._binder())
+            where = self.formula() if self.accept("where") else None
+            self.expect(":", "expected a colon, as in forall x in [0,1] where x > 0: x <= 1")
+        if not binders and self.next.kind == "name" == self.ahead(1).kind:
+            self.next.refuse("a claim starts with forall, as in forall x in [0,1]: x <= 1")
+        return ForAll(tuple(binders), where, self.formula())
+
+    def domain(self) -> Domain:
+        factors = [self._factor()]
+        while self.accept("x") or self.accept("X") or self.accept("*"):
+            factors.append(self._factor())
+        return Domain(tuple(factors))
+
+    def formula(self) -> Formula:
+        self._descend()
+        found = self._joined("or")
+        if self.accept("implies"):
+            found = Connective("implies", (found, self.formula()))
+        self._depth -= 1
+        return found
+
+    def _descend(self) -> None:
+        self._depth += 1
+        if self._depth > limits.NESTING:
+            self.next.refuse(f"a formula is nested more than {limits.NESTING} deep")
+
+    def _joined(self, word: str) -> Formula:
+        parts: list[Formula] = []
+        while not parts or self.accept(word):
+            parts.append(self._joined("and") if word == "or" else self._literal())
+        return parts[0] if len(parts) == 1 else Connective(word, tuple(parts))
+
+    def _literal(self) -> Formula:
+        if self.accept("not"):
+            self._descend()
+            negated = self._literal()
+            self._depth -= 1
+            return Connective("not", (negated,))
+        if self.next.text == "forall":
+            self.next.refuse("forall comes first, with all its variables")
+        if self.accept("integer", "("):
+            found: Formula = Predicate("integer", read_expression(self))
+        elif self._opens("formula"):
+            self.take()
+            found = self.formula()
+        else:
+            return self._comparison()
+        self.expect(")")
+        return found
+
+    def _comparison(self) -> Comparison:
+        sides, relations = [read_expression(self)], list[Token]()
+        while self.next.text in _RELATIONS:
+            if self.next.text == "!=" and any(sign.text == "!=" for sign in relations):
+                self.next.refuse("a chain of != is ambiguous; join the pairs with and")
+            relations.append(self.take())
+            sides.append(read_expression(self))
+        if not relations:
+            advice = {"in": "write 0 <= y <= 1 for y in [0,1]", "implies": "write >= for at least"}
+            self.next.refuse(advice.get(self.next.text, "expected one of < <= = != >= >"))
+        return Comparison(tuple(sides), tuple(relations))
+
+    def _binder(self) -> Binder:
+        names = self._names()
+        self.expect("in", f"expected a domain, as in {names[-1].text} in [0,1], (0,inf), R or 1..8")
+        return Binder(names, self.domain())
+
+    def _names(self) -> tuple[Token, ...]:
+        names = [self._name()]
+        while self.accept(","):
+            names.append(self._name())
+        return tuple(names)
+
+    def _name(self) -> Token:
+        if self.next.kind != "name":
+            self.next.refuse("expected a name")
+        return self.take()
+
+    def _opens(self, content: str) -> bool:
+        return self.next.text == "(" and content in self._holds[self.position]
+
+    def _factor(self) -> Factor:
+        start = self.next
+        if start.text in ("R", "Z") and self.ahead(1).text not in ("..", "+", "-"):
+            whole = self.take().text == "Z"
+            factor = Factor(None, None, True, True, whole)
+        elif start.text == "[" or self._opens(","):
+            self.take()
+            low, high = self._ends(",")
+            if self.next.text not in (")", "]"):
+                self.next.refuse(_DOMAINS)
+            high_open = self.take().text == ")" or high is None
+            factor = Factor(low, high, start.text == "(" or low is None, high_open)
+        else:
+            bracketed = self._opens("..") and self.accept("(")
+            low, high = self._ends("..")
+            factor = Factor(low, high, low is None, high is None, integer=True)
+            if bracketed:
+                self.expect(")")
+        if self.accept("^"):
+            return replace(factor, power=read_expression(self, single=True))
+        return factor
+
+    def _ends(self, separator: str) -> tuple[Expression | None, Expression | None]:
+        low = None if self.accept("-", "inf") else read_expression(self)
+        self.expect(separator, _DOMAINS)
+        is_infinite = self.accept("inf") or self.accept("+", "inf")
+        return low, None if is_infinite else read_expression(self)

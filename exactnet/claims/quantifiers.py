@@ -1,0 +1,211 @@
+"""From a for-all statement to goals: binders become variables, and their ranges hypotheses."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from gmpy2 import mpq
+
+from ..kernel import limits
+from ..kernel.arithmetic.numbers import ceiling, floor
+from ..kernel.arithmetic.polynomial import Poly
+from ..kernel.errors import at, quoted, require
+from ..kernel.evaluation import evaluate
+from ..kernel.facts import FALSE, Fact, integers
+from ..kernel.terms import Terms, variable
+from ..kernel.work import repeated, spend
+from .interpreter import Interpreter, Scope, Value, Varying, entries
+from .logic import NEVER, Logic, Reading, cases, joined, require_few, sequents
+from .sequent import Goal, Hypotheses, definedness
+from .syntax import Connective, Domain, Factor, ForAll
+from .tokens import Token
+
+End = Poly | None  # None is infinite
+
+
+def range_facts(factor: Factor, low: End, x: Poly, high: End) -> list[Fact]:
+    facts = [] if low is None else [Fact(">" if factor.low_open else ">=", x - low)]
+    facts += [] if high is None else [Fact(">" if factor.high_open else ">=", high - x)]
+    return [*facts, Fact("integer", x)] if factor.integer else facts
+
+
+def constant_intervals(interpreter: Interpreter, domain: Domain) -> list[tuple[Factor, End, End]]:
+    """For each coordinate of a domain that reads no variable, its factor and its two ends."""
+    found: list[tuple[Factor, End, End]] = []
+    for factor in domain.factors:
+        low, high = (end and interpreter.constant(end) for end in (factor.low, factor.high))
+        _require_inhabited(interpreter.terms, factor, low, high)
+        found += [(factor, low, high)] * _power(interpreter, factor, {})
+        require(len(found) <= limits.VARIABLES, f"more than {limits.VARIABLES} variables")
+    return found
+
+
+def expand(interpreter: Interpreter, statement: ForAll, *, total: bool) -> "Expansion":
+    """An integer variable that is needed as a constant is given each of its values in turn."""
+    fixed: set[str] = set()
+    while True:
+        expansion = Expansion(interpreter, statement, fixed, total)
+        try:
+            expansion.bind(0, {}, 0)
+            return expansion
+        except Varying as needed:
+            names = {expansion.owners.get(index) for index in needed.indices}
+            require(None not in names, "an entry of a vector cannot be an index or an exponent")
+            fixed |= set(filter(None, names))
+            require(len(fixed) <= limits.NESTING, "too many variables are indices or exponents")
+        finally:
+            interpreter.integers = {}
+
+
+class Expansion:
+    """The goals of one statement. `emptiness` says that nothing meets its hypotheses."""
+
+    def __init__(
+        self, interpreter: Interpreter, statement: ForAll, fixed: set[str], total: bool
+    ) -> None:
+        self.premises: list[Goal] = []
+        self.goals: list[Goal] = []
+        self.emptiness: list[Goal] = []
+        self.is_plain = True  # every domain is constant and seen to be inhabited, and that is all
+        self.owners: dict[int, str] = {}  # the name of each variable that is not a vector's entry
+        self._interpreter, self._terms, self._fixed = interpreter, interpreter.terms, fixed
+        self._statement, self._reading = statement, Reading(interpreter, total)
+        self._bound = [(name, b.domain) for b in statement.binders for name in b.names]
+        self._text, self._rounds = _clipped(str(statement.formula)), 0
+
+    def bind(self, start: int, scope: dict[str, Value], dimension: int) -> None:
+        """Give the binders from `start` on their values, and then state the goals."""
+        guard = self._reading.guard
+        for position, (name, domain) in enumerate(self._bound[start:], start):
+            self._interpreter.require_new(name, scope)
+            if name.text in self._fixed:
+                depth, known = len(guard), self._interpreter.integers
+                for value in self._values(name, domain.factors[0], scope, dimension):
+                    self._interpreter.integers = known.copy()
+                    self.bind(position + 1, {**scope, name.text: Poly.of(value)}, dimension)
+                    del guard[depth:]
+                return
+            polys: list[Poly] = []
+            for factor in domain.factors:
+                low, high = self._ends(name, factor, scope, dimension)
+                count = _power(self._interpreter, factor, scope)
+                polys += self._variables(factor, low, high, dimension + len(polys), count)
+            self.owners.pop(dimension, None)
+            if domain.is_scalar:
+                self.owners[dimension] = name.text
+            scope[name.text] = polys[0] if domain.is_scalar else tuple(polys)
+            dimension += len(polys)
+        self._state(scope, dimension)
+
+    def _ends(self, name: Token, factor: Factor, scope: Scope, dimension: int) -> tuple[End, End]:
+        ends, interpreter = (factor.low, factor.high), self._interpreter
+        if all(name not in scope for end in filter(None, ends) for name in end.names):
+            low, high = (end and interpreter.constant(end) for end in ends)
+            with at(name.place):
+                _require_inhabited(self._terms, factor, low, high)
+            return low, high
+        self.is_plain, interpreter.operations.needs = False, {}
+        low, high = (end and interpreter.scalar(end, scope) for end in ends)
+        # Whether an end is defined cannot be asked at a point that it is needed to describe.
+        needs = dict.fromkeys(interpreter.operations.needs, True)
+        for case in cases(joined(True, self._reading.guard)) if needs else ():
+            under = self._goal(scope, dimension, case)
+            self.premises += definedness(under, needs, f"the range of {name.text}")[0]
+        return low, high
+
+    def _variables(self, factor: Factor, low: End, high: End, first: int, count: int) -> list[Poly]:
+        interpreter, indices = self._interpreter, range(first, first + count)
+        require(indices.stop <= limits.VARIABLES, f"more than {limits.VARIABLES} variables")
+        for index in indices:
+            self._reading.guard += range_facts(factor, low, variable(index), high)
+        if factor.integer and low is not None and high is not None:
+            least, most = self._least(low), self._least(-high)
+            if least is not None and most is not None:
+                interpreter.integers |= dict.fromkeys(indices, integers(least, -most))
+        return list(map(variable, indices))
+
+    def _least(self, end: Poly) -> mpq | None:
+        return (
+            mpq(ceiling(end.constant)) if end.is_constant else self._interpreter.least_integer(end)
+        )
+
+    def _values(self, name: Token, factor: Factor, scope: Scope, dimension: int) -> Iterator[int]:
+        low, high = (end or Poly.of(0) for end in self._ends(name, factor, scope, dimension))
+        if not (low.is_constant and high.is_constant):
+            raise Varying(self._terms.reachable([low, high])[0])
+        first, last = int(ceiling(low.constant)), int(floor(high.constant))
+        require_few(self._rounds + last - first + 1)
+        for step in repeated(last - first + 1):
+            self._rounds += 1
+            yield first + step
+
+    def _state(self, scope: Scope, dimension: int) -> None:
+        reading, formula = self._reading, self._statement.formula
+        conditions = [self._statement.where] if self._statement.where else []
+        while isinstance(formula, Connective) and formula.word == "implies":
+            conditions.append(formula.parts[0])
+            formula = formula.parts[1]
+        self.is_plain = self.is_plain and not conditions
+        reading.needs = []
+        for condition in conditions:
+            if NEVER not in reading.guard[-1:]:
+                reading.guard.append(reading.formula(condition, scope))
+        given: Logic = joined(True, reading.guard)
+        wanted = NEVER if given == NEVER else reading.formula(formula, scope)
+
+        blank = self._goal(scope, dimension, ())
+        needs: dict[Hypotheses, dict[Fact, bool]] = {}
+        for guard, facts in reading.needs:
+            for case in cases(guard):
+                known = needs.setdefault(case, {})
+                known |= {
+                    fact: defining or known.get(fact, False) for fact, defining in facts.items()
+                }
+        for case, facts in needs.items():
+            goals, premises = definedness(blank._replace(hypotheses=case), facts, "each expression")
+            self.goals += goals
+            self.premises += premises
+        # Even a statement with nothing to prove has a goal, so that goals keep their numbers.
+        conclusions: dict[Hypotheses, list[Fact]] = {}
+        for count, (case, fact) in enumerate(sequents(self._terms, given, wanted)):
+            require_few(max(len(self.goals) + len(conclusions), count // 16))
+            spend(len(case) // 4)
+            conclusions.setdefault(case, []).append(fact)
+        for case, found in (conclusions or {(): []}).items():
+            self.goals.append(blank._replace(hypotheses=case, facts=found))
+        empty = blank.that("the hypotheses cannot be met", [FALSE])
+        self.emptiness += [empty._replace(hypotheses=case) for case in cases(given)]
+
+    def _goal(self, scope: Scope, dimension: int, hypotheses: Hypotheses) -> Goal:
+        witness = self._statement.witness
+        if witness:
+            shown = [self._interpreter.scalar(part, scope) for part in witness]
+            return Goal(self._text, dimension, hypotheses, (), (), shown)
+        names = [
+            f"{name}[{i}]" if isinstance(value, tuple) else name
+            for name, value in scope.items()
+            for i in range(1, len(entries(value)) + 1)
+        ]
+        spend(len(names) // 4)
+        shown = [poly for value in scope.values() for poly in entries(value)] if self._fixed else []
+        return Goal(self._text, dimension, hypotheses, (), names, shown)
+
+
+def _power(interpreter: Interpreter, factor: Factor, scope: Scope) -> int:
+    if factor.power is None:
+        return 1
+    count = interpreter.value(factor.power, scope)
+    return interpreter.whole(count, "the power of a domain", 1, limits.VARIABLES)
+
+
+def _require_inhabited(terms: Terms, factor: Factor, low: End, high: End) -> None:
+    if low is None or high is None:
+        return
+    if factor.integer:
+        low = -terms.floor(-low)
+    gap = Fact(">" if factor.low_open or factor.high_open else ">=", high - low)
+    plain = str(replace(factor, power=None))
+    require(gap.holds_on(evaluate(terms, gap.poly)), f"{quoted(plain)} is empty")
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= 200 else "the claim holds"

@@ -1,0 +1,115 @@
+"""A `.claims` file: networks, definitions and named claims, each of which becomes a request."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+
+from .claims.parser import parse_claim, parse_definition
+from .claims.syntax import Definition, ForAll
+from .claims.tokens import NAME
+from .errors import BadInput
+from .files import PathLike, read_bytes
+from .kernel import limits
+from .kernel.errors import Rejected, quoted, require
+from .kernel.graph import Graph
+from .request import Request, loaded, statement_request
+from .statements.own import CLAIM_NAME
+
+_COMMENT = re.compile(r"""("[^"]*"|'[^']*'(?=\s*(?:#|$)))|#.*""")
+_NETWORK = re.compile(rf"""network\s+({NAME})\s*=\s*(?:["“'](.+)["”']|(\S+))\s*""")
+_HEADING = re.compile(rf"claim\s+({CLAIM_NAME})(?:\s+using\s+([^:]*?))?\s*:")
+
+
+def file_requests(
+    path: PathLike, names: Sequence[str], networks: Mapping[str, object]
+) -> list[Request]:
+    """Requests for the named claims, or for all. `networks` add to the file's, or replace them."""
+    try:
+        text = read_bytes(path, 4 * limits.TEXT_LENGTH).decode("utf-8-sig")
+        file = _File(Path(path).parent, networks)
+        for line, entry in _entries(text):
+            file.add(line, entry)
+        require(file.claims, "it holds no claim; write, say, claim one: forall x in [0,1]: x <= 1")
+        return [file.request(name) for name in dict.fromkeys(names or file.claims)]
+    except UnicodeDecodeError:
+        raise BadInput(f"{path}: it is not UTF-8 text") from None
+    except Rejected as error:
+        raise BadInput(f"{path}: {error}") from None
+
+
+def _entries(text: str) -> Iterator[tuple[int, str]]:
+    """Each entry with its first line's number. Comments are dropped, and nothing else moves."""
+    start, lines = 0, list[str]()
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+        line = _COMMENT.sub(lambda match: match[1] or "", line)
+        if re.match(r"\s*(network|let|claim)\s|\S", line):
+            if start:
+                yield start, "\n".join(lines)
+            start, lines = number, []
+        require(start or not line.strip(), f"line {number}: expected network, let or claim")
+        lines.append(line)
+    if start:
+        yield start, "\n".join(lines)
+
+
+class _File:
+    def __init__(self, folder: Path, networks: Mapping[str, object]) -> None:
+        self.claims: dict[str, tuple[ForAll, tuple[Definition, ...], list[str]]] = {}
+        self._folder, self._given, self._declared = folder, networks, dict[str, tuple[int, Path]]()
+        self._definitions: dict[str, Definition] = {}
+        self.request, self._graph = cache(self._request), cache(self._load)
+
+    def add(self, line: int, entry: str) -> None:
+        keyword, body = entry.split()[0], entry.lstrip()
+        if keyword == "let":
+            definition = parse_definition(entry, line)
+            self._require_new(definition.name.text, line)
+            self._definitions[definition.name.text] = definition
+        elif keyword == "network":
+            match = _NETWORK.fullmatch(body)
+            if match is None:
+                raise Rejected(f'line {line}: write network f = "file.json"')
+            self._require_new(match[1], line)
+            self._declared[match[1]] = line, self._folder / (match[2] or match[3])
+        elif keyword == "claim" and (match := _HEADING.match(body)):
+            name, lemmas = match[1], (match[2] or "").replace(",", " ").split()
+            require(name not in self.claims, f"line {line}: there is already a claim {name}")
+            for lemma in lemmas:
+                require(lemma in self.claims, f"line {line}: no earlier claim is called {lemma}")
+            end = len(entry) - len(body) + match.end()
+            own, statement = parse_claim(re.sub(r"[^\n]", " ", entry[:end]) + entry[end:], line)
+            self.claims[name] = statement, (*self._definitions.values(), *own), lemmas
+        elif keyword.rstrip(":") in ("claim", "forall", "∀"):
+            raise Rejected(f"line {line}: write claim NAME: forall ...")
+        else:
+            raise Rejected(
+                f"line {line}: expected network, let or claim; indent a line to continue an entry"
+            )
+
+    def _require_new(self, name: str, line: int) -> None:
+        is_new = name not in self._definitions and name not in self._declared
+        require(is_new, f"line {line}: the name {name} is already in use")
+
+    def _request(self, name: str) -> Request:
+        if name not in self.claims:
+            close = get_close_matches(name[:100], self.claims, 1)
+            advice = f"did you mean {close[0]}?" if close else f"it has {', '.join(self.claims)}"
+            raise Rejected(f"it has no claim {quoted(name)}; {advice}")
+        statement, definitions, lemmas = self.claims[name]
+        networks = {label: label for label in (*self._declared, *self._given)}
+        using = tuple(map(self.request, lemmas))
+        try:
+            return statement_request(statement, definitions, networks, name, using, self._graph)
+        except BadInput as error:
+            raise Rejected(f"claim {name}: {error}") from None
+
+    def _load(self, name: str) -> Graph:
+        if name in self._given:
+            return loaded(self._given[name])
+        line, path = self._declared[name]
+        try:
+            return loaded(path)
+        except BadInput as error:
+            raise Rejected(f"line {line}: {error}") from None

@@ -1,0 +1,83 @@
+"""Choosing a method for each goal. Any that fails leaves the goal to the next."""
+
+from collections.abc import Callable, Sequence
+
+from ..claims.sequent import Goal
+from ..kernel.arithmetic.numbers import ZERO
+from ..kernel.errors import Rejected
+from ..kernel.rules.steps import Lemma
+from ..kernel.terms import Terms
+from .bends import DEFAULT_EFFORT
+from .boxing import Boxing
+from .outcomes import GaveUp, Violation
+from .piecewise.decide import decide, is_piecewise_linear
+from .proof import Proof
+from .ranges import ranges_of
+from .sampling import fails_at, try_points
+
+# Adds lemmas for the goal, or raises NoProof.
+Tactic = Callable[[Proof, Goal, int], object]
+
+
+def establish(proof: Proof, goals: Sequence[Goal], effort: int = DEFAULT_EFFORT) -> None:
+    """Add lemmas for all the goals. If one is left open, a later one may still be refuted."""
+    goals = [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)]
+    for goal in goals:
+        try_points(proof, goal)
+    undecided: GaveUp | None = None
+    for goal in goals:
+        # A divisor is only meaningful once those inside it are known not to vanish.
+        for facts in [[fact] for fact in goal.facts] if goal.defining else [goal.facts]:
+            try:
+                if facts := proof.unproved(goal.hypotheses, facts):
+                    _attempt(proof, goal._replace(facts=facts), effort)
+            except GaveUp as failure:
+                undecided = undecided or GaveUp(f"could not decide whether {goal.text}: {failure}")
+                effort //= 4
+                break
+    if undecided is not None:
+        raise undecided
+
+
+def _attempt(proof: Proof, goal: Goal, effort: int) -> None:
+    reason = ""
+    for tactic in _tactics(proof.terms, goal):
+        try:
+            with proof.tentatively():
+                tactic(proof, goal, effort)
+            return
+        except Violation as failure:
+            precisions = (proof.precision, 4 * proof.precision, 2**13)
+            if any(fails_at(proof.terms, goal, failure.point, bits) for bits in precisions):
+                raise
+            reason = "a suspected counterexample was not confirmed"
+        except (GaveUp, Rejected) as failure:
+            reason = str(failure)
+    raise GaveUp(reason)
+
+
+def _tactics(terms: Terms, goal: Goal) -> list[Tactic]:
+    if is_piecewise_linear(terms, [fact.poly for fact in (*goal.hypotheses, *goal.facts)]):
+        return [_by_simplex, _by_covers]
+    if not ranges_of(goal)[1]:
+        return [_by_covers]
+    return [_by_brief_covers, _by_sheared_covers, _by_covers]
+
+
+def _by_simplex(proof: Proof, goal: Goal, effort: int) -> None:
+    try:
+        decide(proof, [Lemma(goal.hypotheses, goal.facts)], 4 * effort)
+    except Violation as failure:
+        raise Violation(failure.point + [ZERO] * (goal.dimension - len(failure.point))) from None
+
+
+def _by_covers(proof: Proof, goal: Goal, effort: int) -> None:
+    Boxing(proof, effort).prove(goal)
+
+
+def _by_brief_covers(proof: Proof, goal: Goal, effort: int) -> None:
+    Boxing(proof, effort // 64).prove(goal)
+
+
+def _by_sheared_covers(proof: Proof, goal: Goal, effort: int) -> None:
+    Boxing(proof, effort // 8, shear=True).prove(goal)

@@ -1,0 +1,88 @@
+"""Users' own claims: one in the claim language, or how far an approximant is from a target."""
+
+import re
+
+from gmpy2 import mpq
+
+from ..claims.claim import TIGHT, Claim, Subject, SupError
+from ..claims.expression import Expression, number, parse_expression
+from ..claims.interpreter import RESERVED
+from ..claims.parser import parse_claim, parse_domain
+from ..claims.quantifiers import constant_intervals
+from ..claims.tokens import NAME
+from ..claims.wording import spelled_number
+from ..kernel.errors import quoted, require
+from ..kernel.evaluation import evaluate
+from .given import Given, at_inputs, input_names
+
+CLAIM_NAME = r"\w[\w.-]{0,99}"  # with no slash, it cannot pass for a result of the catalogue
+
+
+def claim(given: Given) -> Claim:
+    """What is checked is read from the very text that is shown."""
+    name = given.text("name")
+    require(re.fullmatch(CLAIM_NAME, name), f"{quoted(name)} cannot name a claim")
+    networks = {}
+    for item in given.items("networks") if "networks" in given else ():
+        label, _, digest = (part.strip() for part in item.partition("="))
+        is_new = re.fullmatch(NAME, label) and label not in networks
+        require(is_new, f"{quoted(label)} cannot name a network here")
+        networks[label] = given.graph(digest)
+
+    def read(text: str) -> Claim:
+        definitions, statement = parse_claim(text)
+        return Claim((statement,), networks, definitions)
+
+    found = read(given.text("claim"))
+    if found.text != given.parameters["claim"]:
+        given.parameters["claim"] = found.text
+        found = read(found.text)
+        require(found.text == given.parameters["claim"], "the claim does not print as it reads")
+    return found
+
+
+def error(given: Given) -> Claim:
+    text = given.text("domain")
+    with given.reading("domain") as goals:
+        domain = parse_domain(text)
+        dimension = len(constant_intervals(goals.interpreter, domain))
+    approximants, targets = given.parsed("approximant"), given.parsed("target")
+    names = _variables([*approximants, *targets], dimension)
+    relative = given.choice("relative", "false", "true") == "true"
+    tolerance = given.number("tolerance") if "tolerance" in given else TIGHT
+    require(mpq(1, 10**100) <= tolerance <= 1, "tolerance must be from 1e-100 to 1")
+    sides = at_inputs(approximants, names), at_inputs(targets, names)
+    condition = SupError(names, domain, *sides, _bound(given), relative, tolerance)
+    graph = given.graphs.get(given.parameters["approximant"])
+    return Claim((condition,), given.graphs, subject=Subject(graph) if graph else None)
+
+
+def _bound(given: Given) -> Expression | None:
+    if "bound" not in given:
+        return None
+    bound = given.constant("bound")
+    require(evaluate(given.terms, bound).low >= 0, "bound cannot be negative")
+    if bound.is_constant:
+        return number(bound.constant, spelled_number(bound.constant))
+    return parse_expression(given.parameters["bound"])
+
+
+def _variables(items: list[Expression | str], dimension: int) -> tuple[str, ...]:
+    """x1, x2, ... are the coordinates by number. Any other names go in alphabetical order."""
+    operations = (o for item in items if not isinstance(item, str) for o in item.program)
+    used = {o.token.text for o in operations if o.kind == "name"} - RESERVED
+    if used <= {*input_names(dimension), "x1"}:
+        return input_names(dimension)
+    names = tuple(sorted(used, key=_alphabetical))
+    advice = "name them x1, x2, ..." if len(names) < dimension else "the constants are pi and e"
+    require(
+        len(names) == dimension,
+        f"the domain has {dimension} interval(s), but the variables are "
+        f"{', '.join(names[:12])}; {advice}",
+    )
+    return names
+
+
+def _alphabetical(name: str) -> tuple[str, str]:
+    """x2 comes before x10."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), name.lower()), name
