@@ -44,8 +44,8 @@ def theorem_summary(name: str) -> str:
 
 def theorem_proofs() -> dict[str, str]:
     """The Markdown of each cited theorem's written proof, by name."""
-    folder = files(__package__) / "theorems"
-    pages = sorted(folder.iterdir(), key=lambda page: page.name) if folder.is_dir() else []
+    folder = files("exactnet.statements.theorems")
+    pages = sorted(folder.iterdir(), key=lambda page: page.name)
     return {
         page.name.removesuffix(".md"): page.read_text(encoding="utf-8")
         for page in pages

@@ -1,1 +1,1 @@
-"""TRUSTED: the cited theorems. Each has its written proof in proofs/theorems/."""
+"""TRUSTED: the cited theorems. Each has its written proof beside it, in Markdown."""

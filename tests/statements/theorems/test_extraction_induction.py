@@ -19,7 +19,7 @@ def relu(z):
 
 
 def select(s, n, N, J):
-    """The recipe of proofs/theorems/extraction-induction.md."""
+    """The recipe of extraction-induction.md."""
     delta = Fraction(1, 2 ** (N * J))
     heads = [0, *(math.floor(2 ** (k * J) * s) for k in range(1, N + 1))]
     xs = [relu(Fraction(heads[k], 2**J) - heads[k - 1]) + k - n for k in range(1, N + 1)]
