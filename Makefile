@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint coq
 
 run: .venv/run-ready
 	$(BIN)/exactnet check
@@ -14,6 +14,10 @@ lint: .venv/test-ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+coq: .venv/test-ready
+	$(MAKE) -C proofs/coq
+	$(BIN)/pytest tests/coq/tie_*.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
