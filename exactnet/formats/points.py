@@ -256,6 +256,9 @@ class _Table:
             require(
                 "," not in cell, f"{quoted(cell)} has a comma; write 1234.5, not 1,234.5 or 1234,5"
             )
+        is_crowded = self._header and len(chosen) > self._inputs
+        advice = "name the inputs' columns x1, x2, ... to have the others ignored"
+        require(not is_crowded, f"expected {self._inputs} number(s), found {len(chosen)}; {advice}")
         values = tuple(map(parse_number, chosen))
         labels = ", apart from the row's label" if any(cells[: self._start]) else ""
         found = len(values)

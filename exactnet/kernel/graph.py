@@ -4,14 +4,22 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import lt
 from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
 from . import limits
-from .arithmetic.numbers import ZERO, bit_size, read_number, write_number
+from .arithmetic.numbers import (
+    ZERO,
+    longest,
+    read_number,
+    read_numbers,
+    write_number,
+    write_numbers,
+)
 from .document import read_index, read_integer, read_list, read_object, read_tagged, write_json
 from .errors import Rejected, require
 from .functions import FUNCTIONS
@@ -105,7 +113,7 @@ class Graph:
             "depth": self.depth,
             "size": self.size,
             "nonzero_parameters": len(parameters),
-            "weight_bits": max(map(bit_size, parameters), default=0),
+            "weight_bits": longest(parameters),
         }
 
     def require_layered(self) -> None:
@@ -125,7 +133,13 @@ class Graph:
 
     @cached_property
     def digest(self) -> str:
-        return "sha256:" + hashlib.sha256(write_json(self.write())).hexdigest()
+        """That of `write_json(self.write())`, taken a node at a time to save memory."""
+        head, tail = write_json(replace(self, nodes=()).write()).split(b"[]", 1)
+        digest = hashlib.sha256(head + b"[")
+        for index, node in enumerate(self.nodes[self.inputs :]):
+            digest.update((b"," if index else b"") + write_json(_write_node(node)).rstrip())
+        digest.update(b"]" + tail)
+        return f"sha256:{digest.hexdigest()}"
 
     def write(self) -> dict[str, Any]:
         nodes = [_write_node(node) for node in self.nodes[self.inputs :]]
@@ -148,7 +162,8 @@ class Graph:
 
 
 def _write_node(node: Node) -> list[Any]:
-    edges = [[parent, write_number(weight)] for parent, weight in node.edges]
+    texts = write_numbers([weight for _, weight in node.edges])
+    edges = [[parent, text] for (parent, _), text in zip(node.edges, texts, strict=True)]
     row: list[Any] = [node.activation, write_number(node.bias), edges]
     if node.activation == "rational":
         row += [list(map(write_number, part)) for part in (node.numerator, node.denominator)]
@@ -158,14 +173,11 @@ def _write_node(node: Node) -> list[Any]:
 def _read_node(row: object, index: int) -> Node:
     activation, fields = read_tagged(row, ACTIVATIONS)
     bias, pairs, *parts = read_list(fields, 4 if activation == "rational" else 2)
-    edges: list[tuple[int, mpq]] = []
-    for pair in read_list(pairs):
-        parent, weight = read_list(pair, 2)
-        read_index(parent, index)
-        require(not edges or edges[-1][0] < parent, "parents must be listed in increasing order")
-        edges.append((parent, read_number(weight)))
+    parents = [read_index(read_list(pair, 2)[0], index) for pair in read_list(pairs)]
+    require(all(map(lt, parents, parents[1:])), "parents must be listed in increasing order")
+    edges = tuple(zip(parents, read_numbers([weight for _, weight in pairs]), strict=True))
     require(activation != "product" or len(edges) == 2, "a product has exactly two parents")
-    return Node(activation, read_number(bias), tuple(edges), *map(read_coefficients, parts))
+    return Node(activation, read_number(bias), edges, *map(read_coefficients, parts))
 
 
 def read_coefficients(value: object) -> tuple[mpq, ...]:

@@ -15,6 +15,7 @@ from ..kernel.errors import Rejected
 
 # The spellings that gmpy2's own parser, which is fast but lenient, reads as ours does.
 PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:/[1-9][0-9]*|(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?)")
+_MANY_FLOATS = 100
 
 
 def to_rational(value: Any) -> mpq:
@@ -126,8 +127,27 @@ def whole_array(values: object, rank: int) -> list[mpq] | None:
     array = _as_array(values)
     if array.ndim != rank or array.dtype.kind not in "fiu" or array.dtype.itemsize > 8:
         return None
-    numbers = array.ravel().tolist()
-    return list(map(mpq, numbers)) if all(map(math.isfinite, numbers)) else None
+    return exact_numbers(array)
+
+
+def exact_numbers(array: Any) -> list[mpq] | None:
+    """The elements of a numpy array of machine numbers, in row-major order, if all are finite."""
+    import numpy as np
+
+    flat = array.ravel()
+    if flat.dtype.kind != "f":
+        return list(map(mpq, flat.tolist()))
+    if not np.isfinite(flat).all():
+        return None
+    digits = np.finfo(flat.dtype).nmant + 1
+    mantissas, exponents = np.frexp(flat.astype(np.float64))
+    if flat.size < _MANY_FLOATS or exponents.max() > digits:
+        return list(map(mpq, flat.tolist()))
+    # gmpy2 makes a rational from two integers three times as fast as from a float.
+    shifts = digits - exponents
+    powers = np.array([1 << k for k in range(shifts.max() + 1)], object)
+    tops = np.ldexp(mantissas, digits).astype(np.int64)
+    return list(map(mpq, tops.tolist(), powers[shifts].tolist()))
 
 
 def to_coefficients(values: Any, what: str) -> tuple[mpq, ...]:

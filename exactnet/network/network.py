@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -44,6 +44,7 @@ class Network:
 
     flat: Graph
     names: tuple[Hashable, ...]  # the label of each node of `flat`
+    _integer_inputs: dict[int, tuple[int, int]]
 
     def __init__(
         self, graph: nx.DiGraph[Any], inputs: Sequence[Hashable], outputs: Sequence[Hashable]
@@ -51,17 +52,26 @@ class Network:
         from .digraph import flatten
 
         flat, names = flatten(graph, inputs, outputs)
-        vars(self).update(flat=flat, names=names)
+        vars(self).update(flat=flat, names=names, _integer_inputs={})
 
     @classmethod
-    def from_flat(cls, graph: Graph, names: Iterable[Hashable] | None = None) -> Network:
-        """Wrap a kernel graph. Without `names`, each node is labelled by its index."""
+    def from_flat(
+        cls,
+        graph: Graph,
+        names: Iterable[Hashable] | None = None,
+        integer_inputs: Mapping[int, tuple[int, int]] | None = None,
+    ) -> Network:
+        """Wrap a kernel graph. Without `names`, each node is labelled by its index.
+
+        `integer_inputs` gives the least and greatest value of each input that must be whole. A
+        point that breaks them is not evaluated.
+        """
         count = len(graph.nodes)
         labels = tuple(range(count) if names is None else names)
         if names is not None and not len(set(labels)) == len(labels) == count:
             raise BadInput(f"{count} nodes need {count} different names")
         network = cls.__new__(cls)
-        vars(network).update(flat=graph, names=labels)
+        vars(network).update(flat=graph, names=labels, _integer_inputs=dict(integer_inputs or {}))
         return network
 
     @classmethod
@@ -176,14 +186,14 @@ class Network:
     def _exposed(self) -> Network:
         """The same network, with every node an output."""
         flat = Graph(self.flat.inputs, self.flat.nodes, tuple(range(len(self.names))))
-        return Network.from_flat(flat, self.names)
+        return Network.from_flat(flat, self.names, self._integer_inputs)
 
     def _points(self, points: Any) -> list[tuple[mpq, ...]]:
         count = self.flat.inputs
         shape = tuple(getattr(points, "shape", ()))
         if shape[1:] == (count,) or (len(shape), count) == (1, 1):
             numbers = whole_array(points, len(shape))
-            if numbers is not None:
+            if numbers is not None and not self._integer_inputs:
                 return list(zip(*[iter(numbers)] * count, strict=True))
         exact = []
         for number, point in enumerate(to_list(points, "points"), 1):
@@ -198,6 +208,9 @@ class Network:
         if len(values) != self.flat.inputs:
             plural = "s" * (self.flat.inputs > 1)
             raise BadInput(f"the network takes {self.flat.inputs} input{plural}, not {len(values)}")
+        for index, (low, high) in self._integer_inputs.items():
+            if values[index].denominator != 1 or not low <= values[index] <= high:
+                raise BadInput(f"input {index + 1} takes only whole numbers from {low} to {high}")
         return values
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
@@ -213,7 +226,7 @@ class Network:
         return hash(self.flat.digest)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Network.from_flat, (self.flat, self.names)
+        return Network.from_flat, (self.flat, self.names, self._integer_inputs)
 
     def __repr__(self) -> str:
         return (

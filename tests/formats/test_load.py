@@ -86,7 +86,8 @@ def test_paths_that_cannot_be_read(tmp_path, monkeypatch):
 
 
 def test_onnx_without_its_package(tmp_path, monkeypatch):
-    monkeypatch.delitem(sys.modules, "exactnet.formats.onnx.model", raising=False)
+    for name in ("model", "call", "messages"):
+        monkeypatch.delitem(sys.modules, f"exactnet.formats.onnx.{name}", raising=False)
     monkeypatch.setitem(sys.modules, "onnx", None)
     (tmp_path / "net.onnx").write_bytes(b"\x08\x08")
     with pytest.raises(BadInput, match=r"exactnet\[onnx\]"):

@@ -1,53 +1,41 @@
-"""Tensors whose elements are exact: constants, or affine forms in the nodes made so far."""
+"""Tensors whose elements are exact: constants, or affine forms in the nodes made so far.
+
+Two kinds of constant are not rationals, and only some operators take them. An infinity is a
+Python float. A string, such as a class label, stands as its position in its tensor.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
-from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
 
 from ...errors import BadInput
-from ...kernel.arithmetic.numbers import bit_size
-from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.arithmetic.numbers import longest, two_to
+from ...network.activations import STEPS
+from ...network.coerce import exact_numbers
+from .affine import Affine, Array, as_array
+from .messages import TensorProto as T
+from .messages import stored_numbers, type_name
 
 ELEMENT_LIMIT = 2**22
 
-Element = mpq | Poly  # a Poly here is never constant
-
-SIGNIFICANT_BITS: dict[int, int] = {
-    TensorProto.BFLOAT16: 8,
-    TensorProto.FLOAT16: 11,
-    TensorProto.FLOAT: 24,
-    TensorProto.DOUBLE: 53,
+# The significant bits, and the exponent of the first power of two that is too large.
+FLOATS: dict[int, tuple[int, int]] = {
+    T.BFLOAT16: (8, 128),
+    T.FLOAT16: (11, 16),
+    T.FLOAT: (24, 128),
+    T.DOUBLE: (53, 1024),
 }
 INTEGER_RANGES: dict[int, tuple[int, int]] = {
-    TensorProto.BOOL: (0, 1),
-    TensorProto.INT8: (-(2**7), 2**7 - 1),
-    TensorProto.INT16: (-(2**15), 2**15 - 1),
-    TensorProto.INT32: (-(2**31), 2**31 - 1),
-    TensorProto.INT64: (-(2**63), 2**63 - 1),
-    TensorProto.UINT8: (0, 2**8 - 1),
-    TensorProto.UINT16: (0, 2**16 - 1),
-    TensorProto.UINT32: (0, 2**32 - 1),
-    TensorProto.UINT64: (0, 2**64 - 1),
+    T.BOOL: (0, 1),
+    **{getattr(T, f"INT{n}"): (-(2 ** (n - 1)), 2 ** (n - 1) - 1) for n in (4, 8, 16, 32, 64)},
+    **{getattr(T, f"UINT{n}"): (0, 2**n - 1) for n in (4, 8, 16, 32, 64)},
 }
-
-
-def type_name(element_type: int) -> str:
-    known = element_type in TensorProto.DataType.values()
-    return TensorProto.DataType.Name(element_type) if known else str(element_type)
-
-
-def require_supported(element_type: int) -> None:
-    if element_type not in SIGNIFICANT_BITS and element_type not in INTEGER_RANGES:
-        raise BadInput(f"the element type {type_name(element_type)} is not supported")
 
 
 def element_count(shape: Sequence[int]) -> int:
@@ -59,35 +47,73 @@ def element_count(shape: Sequence[int]) -> int:
     return math.prod(shape)
 
 
-@dataclass(frozen=True, eq=False)
+def nearest_float(value: mpq, element_type: int) -> mpq:
+    """The nearest number of a float type. A tie goes to the even one."""
+    digits, overflow = FLOATS[element_type]
+    exponent = value.numerator.bit_length() - value.denominator.bit_length()
+    if abs(value) < two_to(exponent):
+        exponent -= 1
+    unit = two_to(max(exponent, 2 - overflow) + 1 - digits)
+    rounded = STEPS["round"](value / unit) * unit
+    if abs(rounded) >= two_to(overflow):
+        raise BadInput(f"a constant overflows {type_name(element_type)}")
+    return rounded
+
+
+class Profile(NamedTuple):
+    terms: int  # the mean number in an element, rounded up
+    bits: int  # of the longest number, judging each affine form by its bias and first weight
+    is_constant: bool
+    is_finite: bool
+
+
+_STORED = Profile(1, 64, is_constant=True, is_finite=True)
+
+
 class Tensor:
-    values: NDArray[np.object_]
-    type: int  # a TensorProto element type
+    __slots__ = ("_profile", "type", "values")
+
+    def __init__(self, values: Any, element_type: int, profile: Profile | None = None) -> None:
+        self.values: Array = np.asarray(values, dtype=object)
+        self.type, self._profile = element_type, profile
 
     @staticmethod
-    def of(elements: Iterable[Element], shape: Sequence[int], element_type: int) -> Tensor:
-        count = element_count(shape)
-        plain = (e.constant if isinstance(e, Poly) and e.is_constant else e for e in elements)
-        return Tensor(np.fromiter(plain, object, count).reshape(shape), element_type)
+    def of(elements: Iterable[Any], shape: Sequence[int], element_type: int) -> Tensor:
+        values = np.fromiter(elements, object, element_count(shape))
+        return Tensor(values.reshape(shape), element_type)
 
     @staticmethod
-    def from_array(array: NDArray[Any]) -> Tensor:
-        element_type = helper.np_dtype_to_tensor_dtype(array.dtype)
-        if element_type in SIGNIFICANT_BITS:
-            if not np.isfinite(array).all():
-                raise BadInput("it holds a NaN or an infinity")
-            array = array.astype(np.float64)  # exact, from every supported float type
-        return Tensor.of(map(mpq, array.ravel().tolist()), array.shape, element_type)
+    def from_numbers(numbers: Any, element_type: int) -> Tensor:
+        """From machine numbers: one, or a list or array of them."""
+        array = np.asarray(numbers)
+        if (exact := exact_numbers(array)) is not None:
+            return Tensor(as_array(exact).reshape(array.shape), element_type, _STORED)
+        listed = array.ravel().tolist()
+        if np.isnan(array).any():
+            raise BadInput("it holds a NaN")
+        return Tensor.of(
+            (x if math.isinf(x) else mpq(x) for x in listed), array.shape, element_type
+        )
 
     @staticmethod
-    def from_proto(proto: TensorProto) -> Tensor:
-        require_supported(proto.data_type)
-        element_count(proto.dims)
-        return Tensor.from_array(numpy_helper.to_array(proto))
+    def from_proto(proto: T, folder: Path) -> Tensor:
+        shape, count = tuple(proto.dims), element_count(proto.dims)
+        if proto.data_type == T.STRING:
+            return Tensor.from_numbers(np.arange(count).reshape(shape), T.STRING)
+        numbers = stored_numbers(proto, count, folder)
+        return Tensor.from_numbers(numbers.reshape(shape), proto.data_type)
 
     @property
     def shape(self) -> tuple[int, ...]:
         return self.values.shape
+
+    @property
+    def rank(self) -> int:
+        return self.values.ndim
+
+    @property
+    def size(self) -> int:
+        return self.values.size
 
     @property
     def is_integer(self) -> bool:
@@ -95,30 +121,59 @@ class Tensor:
 
     @property
     def elements(self) -> list[Any]:
-        return list(self.values.flat)
+        elements: list[Any] = self.values.ravel().tolist()
+        return elements
 
-    @cached_property
-    def bits(self) -> int:
-        """The length of the longest number in it."""
-        lengths = (e.bits if isinstance(e, Poly) else bit_size(e) for e in self.elements)
-        return max(lengths, default=0)
-
-    @cached_property
-    def terms(self) -> int:
-        """The mean number of terms in an element, rounded up."""
-        total = sum(len(e.coefficients) if isinstance(e, Poly) else 1 for e in self.elements)
-        return -(-total // max(self.values.size, 1))
+    @property
+    def profile(self) -> Profile:
+        if self._profile is None:
+            elements = self.elements
+            forms = [e for e in elements if type(e) is Affine]
+            numbers = [e for e in elements if type(e) is mpq]
+            terms = sum([len(form.edges) - 1 for form in forms]) + len(elements)
+            is_finite = len(forms) + len(numbers) == len(elements)
+            numbers += [n for form in forms for n in (form.bias, form.edges[0][1])]
+            bits = longest(numbers)
+            self._profile = Profile(-(-terms // max(self.size, 1)), bits, not forms, is_finite)
+        return self._profile
 
     def holding(self, values: Any) -> Tensor:
         """A tensor of the same type, from a rearrangement of the elements."""
-        return Tensor(np.asarray(values, dtype=object), self.type)
+        return Tensor(values, self.type, _STORED if self._profile is _STORED else None)
+
+    def reshaped(self, *shape: int) -> Tensor:
+        return self.holding(self.values.reshape(shape))
+
+    def typed(self, element_type: int) -> Tensor:
+        return Tensor(self.values, element_type, self._profile)
+
+    def axis(self, axis: int, extra: int = 0) -> int:
+        """An axis counted from the front, in this tensor or in one with `extra` more axes."""
+        rank = self.rank + extra
+        if not -rank <= axis < rank:
+            raise BadInput(f"axis {axis} is out of range for rank {rank}")
+        return axis % rank
+
+    def constants(self, what: str) -> list[mpq]:
+        if not self.profile.is_constant:
+            raise BadInput(f"{what} must not depend on the inputs")
+        if not self.profile.is_finite:
+            raise BadInput(f"{what} must be finite")
+        return self.elements
 
     def integers(self, what: str) -> list[int]:
-        if any(isinstance(e, Poly) for e in self.elements):
-            raise BadInput(f"{what} must not depend on the inputs")
-        if any(e.denominator != 1 for e in self.elements):
+        if any(e.denominator != 1 for e in self.constants(what)):
             raise BadInput(f"{what} must be a whole number")
         return [int(e) for e in self.elements]
+
+    def scalar(self, what: str) -> Any:
+        if self.size != 1:
+            raise BadInput(f"{what} must be a single number")
+        return self.elements[0]
+
+    def integer(self, what: str) -> int:
+        self.scalar(what)
+        return self.integers(what)[0]
 
 
 def common_type(*tensors: Tensor) -> int:

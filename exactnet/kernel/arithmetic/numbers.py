@@ -1,6 +1,10 @@
 """Exact rationals, and their spelling in files."""
 
 import re
+from collections.abc import Sequence
+from itertools import chain
+from operator import attrgetter
+from typing import Any
 
 from gmpy2 import mpq, mpz
 
@@ -36,6 +40,12 @@ def bit_size(value: mpq) -> int:
     return max(value.numerator.bit_length(), value.denominator.bit_length())
 
 
+def longest(values: Sequence[mpq]) -> int:
+    """The greatest `bit_size`."""
+    parts = chain(map(attrgetter("numerator"), values), map(attrgetter("denominator"), values))
+    return max(map(mpz.bit_length, parts), default=0)
+
+
 def require_bits(bits: int) -> None:
     if bits > limits.NUMBER_BITS:
         raise Rejected(f"a number passes the limit of {limits.NUMBER_BITS} bits")
@@ -63,6 +73,17 @@ def write_number(value: mpq) -> str:
     up, down = top.bit_scan1() or 0, bottom.bit_scan1() or 0
     text = f"{'-' * (value < 0)}0x{top >> up:x}p{up - down}"
     return text if bottom >> down == 1 else f"{text}/0x{bottom >> down:x}"
+
+
+def write_numbers(values: Sequence[mpq]) -> list[str]:
+    """Faster than `write_number` on each, for a trained network's many short weights."""
+    return list(map(str if longest(values) <= 64 else write_number, values))
+
+
+def read_numbers(texts: Sequence[Any]) -> list[mpq]:
+    """Likewise faster than `read_number` on each."""
+    are_short = set(map(type, texts)) <= {str} and all(map(_SHORT.fullmatch, texts))
+    return list(map(mpq, texts)) if are_short else list(map(read_number, texts))
 
 
 def read_number(text: object) -> mpq:
