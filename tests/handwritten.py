@@ -4,7 +4,11 @@ import json
 import re
 
 from exactnet.claims.evidence import Evidence
+from exactnet.claims.goals import Goals
 from exactnet.kernel.terms import Terms
+from exactnet.prover.ranges import box_of
+from exactnet.statements import own
+from exactnet.statements.given import Given
 from exactnet.statements.replay import FORMAT
 
 
@@ -47,9 +51,33 @@ def proof(*items, precision=64, graphs=(), **data):
     }
 
 
+class Eager(Evidence):
+    """Evidence that replays its lemmas at once, and checks each goal as it is required."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.theory  # noqa: B018
+
+    def require(self, *goals):
+        for goal in goals:
+            self.theory.require(goal.hypotheses, goal.facts, f"that {goal.text}")
+
+
 def check(*items):
     """Replay rows and lemmas on their own."""
-    return Evidence(Terms(), (), proof(*items))
+    return Eager(Terms(), (), proof(*items))
+
+
+def parsed(given, dimension=1):
+    """The term for the parameter f, and the facts under which it is defined."""
+    (poly,), needs = given.expression("f", dimension)[1]
+    return poly, list(needs)
+
+
+def box(domain):
+    """The ranges that `error` reads from a domain with rational ends."""
+    texts = {"approximant": "0", "target": "0", "domain": domain, "relative": "false"}
+    return box_of(Goals(own.error(Given(texts, {}))).deviation.domain)
 
 
 def error_certificate(approximant, target, domain, verdict, evidence, **parameters):

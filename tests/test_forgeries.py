@@ -1,6 +1,7 @@
 """Ways that false claims have got past checkers. Each is refused here, for the right reason."""
 
 import json
+from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
@@ -8,12 +9,14 @@ import pytest
 from campaign.false_claims import false_network_bounds, false_results
 from campaign.originals import catalogue_certificate
 from gmpy2 import mpq, mpz
-from handwritten import P, check, cover, encode, error_certificate, proof, steps
+from handwritten import P, cover, encode, error_certificate, proof, steps
 
 import exactnet as en
-from exactnet import certify
-from exactnet.claims.deviation import Deviation, shortened
-from exactnet.claims.evidence import Condition, Evidence
+import exactnet.prover.error
+from exactnet.claims.checker import refute
+from exactnet.claims.deviation import shortened
+from exactnet.claims.evidence import Evidence
+from exactnet.claims.sequent import Goal
 from exactnet.kernel.arithmetic import roots
 from exactnet.kernel.arithmetic.interval import Interval
 from exactnet.kernel.arithmetic.polynomial import Poly
@@ -58,15 +61,23 @@ def refutation(approximant, target, domain, *items, bound=None, relative="false"
 
 def test_the_honest_certificates_pass():
     finding = replay(parabola())
-    assert finding.measured == {"sup_error": Interval.of(mpq(1, 4)), "bound": mpq(1, 4)}
-    assert (finding.id, finding.verdict, finding.assumes) == ("error", "proved", [])
-    assert finding.claim.text == (
-        "At every point of [0,1], a = x and t = x^2 are defined, and |a - t| <= 1/4 in real "
+    assert finding.evidence.measured == {"sup_error": Interval.of(mpq(1, 4)), "bound": mpq(1, 4)}
+    assert (finding.id, finding.verdict, list(finding.evidence.table.cited)) == (
+        "error",
+        "proved",
+        [],
+    )
+    assert finding.goals.claim.text == (
+        "For every x in [0,1], a = x and t = x^2 are defined, and |a - t| <= 1/4 in real "
         "arithmetic."
     )
     finding = replay(refutation("x", "x^2", "[0,1]", bound="1/5", fails=0, x=["1/2"]))
-    assert finding.measured == {"bound": mpq(1, 5), "error_at_witness": mpq(1, 4)}
-    assert (finding.verdict, finding.witness.x, finding.witness.pole) == ("refuted", [0.5], None)
+    assert finding.evidence.measured == {"bound": mpq(1, 5), "error_at_witness": mpq(1, 4)}
+    assert (finding.verdict, finding.evidence.witness.x, finding.evidence.witness.pole) == (
+        "refuted",
+        [0.5],
+        None,
+    )
 
 
 # The statement
@@ -81,16 +92,19 @@ def test_another_id():
 def test_other_parameters():
     forged = catalogue("floor-relu/proposition-2.2")
     forged["parameters"]["bits"] = "0111"
-    refused(forged, "no lemma proves the output is the given bit")
+    refused(forged, "no lemma proves that f.m. = bit")
 
 
 def test_a_proof_on_a_smaller_domain():
-    refused(parabola(domain="[0,1.000001]"), "no lemma proves the error bound")
+    refused(parabola(domain="[0,1.000001]"), "no lemma proves that the error is within the bound")
 
 
 def test_a_proof_of_a_looser_bound():
     refused(parabola(bound=f"{2**198 - 1}/2^200"), "not within the claimed bound")
-    refused(parabola(bound="1/5", error={"upper": "1/5"}), "no lemma proves the error bound")
+    refused(
+        parabola(bound="1/5", error={"upper": "1/5"}),
+        "no lemma proves that the error is within the bound",
+    )
     refused(parabola(error={"upper": "-1"}), "cannot be negative")
 
 
@@ -105,7 +119,7 @@ def test_a_network_other_than_the_one_named():
     forged = json.loads(en.error(builder.build(builder.inputs[0] * 2), "x", "[0,1]").certificate)
     forged["proof"]["graphs"].append(forged["network"])
     other = {"inputs": 1, "nodes": [], "outputs": [0]}
-    refused(forged | {"network": other}, "not the approximant that the claim names")
+    refused(forged | {"network": other}, "not the one that the claim names")
     refused(forged | {"network": None}, "a network is missing")
     refused(json.loads(parabola()) | {"network": other}, "is not wanted")
 
@@ -140,25 +154,29 @@ def test_a_network_that_depends_on_the_bits():
     nodes = [[a, b, [[p + 1, w] for p, w in edges]] for a, b, edges in fitted["nodes"]]
     network = {"inputs": 2, "nodes": nodes, "outputs": [fitted["outputs"][0] + 1]}
     forged["parameters"] |= {"L": "3"}
-    refused(forged | {"network": network, "proof": proof()}, "no lemma proves the output is")
+    refused(forged | {"network": network, "proof": proof()}, "no lemma proves that f")
 
 
 def test_an_empty_domain():
     refused(parabola(domain="[5,4]"), "is empty")
     with pytest.raises(Rejected, match="the domain is empty"):
-        check().require(Condition("anything", [Range(mpq(1), mpq(1), low_open=True)], []))
+        Goal.on([Range(mpq(1), mpq(1), low_open=True)], [], "anything")
 
 
 def test_hypotheses_that_contradict_each_other():
     goals = ["x0 - t0 + 1/4 >=", "t0 - x0 + 1/4 >="]
     lemma = steps(["-1 >", *goals], goals)
     evidence = proof(QUARTER[0], lemma, error={"upper": "1/4"})
-    refused(error_certificate("x", "x^2", "[0,1]", "proved", evidence), "no lemma proves the error")
+    refused(
+        error_certificate("x", "x^2", "[0,1]", "proved", evidence), "no lemma proves that the error"
+    )
 
 
 def test_a_result_whose_hypothesis_is_not_proved():
     forged = catalogue("rational/lemma-3.4")
-    refused(forged | {"proof": proof(fails=0, x=["0"]), "verdict": "refuted"}, "proves -1 <= p")
+    forged["network"]["nodes"][-1][1] = "5"
+    witness = proof(fails=0, x=["0"] * forged["network"]["inputs"])
+    refused(forged | {"proof": witness, "verdict": "refuted"}, "no lemma proves that -1 <= p")
 
 
 def test_an_edited_verdict_or_figure():
@@ -167,17 +185,23 @@ def test_an_edited_verdict_or_figure():
     refused(honest | {"verdict": "unknown"}, "a verdict is proved or refuted")
     refused(honest | {"measured": {"sup_error": "0"}}, "unknown key 'measured'")
     refused(parabola(sup_error="0"), "unknown key 'sup_error'")
-    refused(catalogue("floor-relu/equation-3-as-printed") | {"verdict": "proved"}, "no lemma")
+    refused(
+        catalogue("floor-relu/equation-3-as-printed") | {"verdict": "proved", "proof": proof()},
+        "no lemma",
+    )
 
 
 def test_a_loose_enclosure_is_not_called_the_sup_error():
     finding = replay(parabola(error={"upper": "1/4", "x": ["1/3"]}))
-    assert finding.measured == {
+    assert finding.evidence.measured == {
         "error_lower_bound": mpq(2, 9),
         "error_upper_bound": mpq(1, 4),
         "bound": mpq(1, 4),
     }
-    assert set(replay(parabola(error={"upper": "1/4"})).measured) == {"error_upper_bound", "bound"}
+    assert set(replay(parabola(error={"upper": "1/4"})).evidence.measured) == {
+        "error_upper_bound",
+        "bound",
+    }
 
 
 # The structure
@@ -241,13 +265,15 @@ def test_an_empty_or_shortened_proof():
     }.values(),
 )
 def test_a_broken_proof_spoils_a_true_claim(reason, lemmas):
-    refused(error_certificate("x", "x", "[0,1]", "proved", proof(*lemmas)), reason)
+    refused(
+        error_certificate("x", "x", "[0,1]", "proved", proof(*lemmas, error={"upper": "0"})), reason
+    )
 
 
 def test_a_lemma_about_a_subgraph_that_differs_by_one_weight():
     forged = json.loads(parabola())
     forged["parameters"]["target"] = "x^2 + 2^-200*x^3"
-    refused(forged, "no lemma proves the error bound")
+    refused(forged, "no lemma proves that the error is within the bound")
 
 
 def test_a_witness_outside_the_domain():
@@ -260,10 +286,7 @@ def test_a_witness_outside_the_domain():
 
 def test_a_fractional_witness():
     forged = catalogue(EXTRACTOR) | {"verdict": "refuted", "proof": proof(fails=0, x=["5", "3/2"])}
-    refused(forged, "is not an integer where it must be")
-    deviation = Deviation([integers(0, 1)], [variable(0)])
-    with pytest.raises(Rejected, match="a limit needs real inputs"):
-        deviation.approaching(check().terms, [mpq(0)], [mpq(1)])
+    refused(forged, "is not seen to meet a hypothesis")
 
 
 def test_a_witness_where_the_claim_holds():
@@ -272,7 +295,9 @@ def test_a_witness_where_the_claim_holds():
     refused(refutation("x", "0", "[0,1]", bound="1", fails=0, x=["1"]), "not seen to fail")
     refused(refutation("x", "0", "[0,1]", fails=0, x=["1"]), "points to nothing")
     refused(refutation("sqrt(x)", "0", "[0,1]", fails=0, x=["0"]), "not seen to fail")
-    refused(refutation("x", "0", "[0,1]", bound="1", fails=0, pole=[]), "a pole only shows")
+    refused(
+        refutation("x", "0", "[0,1]", bound="1", fails=0, pole=[["0"], ["1"]]), "is seen to vanish"
+    )
 
 
 # The mathematics
@@ -282,7 +307,7 @@ def test_a_witness_where_the_claim_holds():
 def test_a_denominator_that_cancels(approximant):
     evidence = proof(error={"upper": "0"})
     forged = error_certificate(approximant, approximant, "[-1,1]", "proved", evidence)
-    refused(forged, "no lemma proves the approximant is defined")
+    refused(forged, "no lemma proves that the approximant is defined")
 
 
 @pytest.mark.parametrize(
@@ -291,7 +316,7 @@ def test_a_denominator_that_cancels(approximant):
 )
 def test_a_pole_that_is_not_there(approximant):
     forged = refutation(approximant, "0", "[-1,1]", fails=0, pole=[["-1"], ["1"]])
-    refused(forged, "no divisor is seen to vanish")
+    refused(forged, "no divisor .* is seen to vanish")
 
 
 def test_a_pole_is_looked_for_on_the_segment_only():
@@ -306,13 +331,13 @@ def test_a_pole_is_looked_for_on_the_segment_only():
     ):
         assert replay(claiming(approximant)).verdict == "refuted"
     assert replay(claiming("1/(floor(x) + x - 1/4)")).verdict == "refuted"
-    refused(claiming("1/sin(x + 1/9)"), "no divisor is seen to vanish")
+    refused(claiming("1/sin(x + 1/9)"), "no divisor .* is seen to vanish")
 
 
 def test_a_pole_with_no_change_of_sign_is_found():
     finding = replay(refutation("1/(x^4-4*x^2+4)", "0", "[1,2]", fails=0, pole=[["1"], ["2"]]))
-    assert (finding.witness.x, finding.witness.pole) == (None, ([1], [2]))
-    assert finding.witness.reason == "it is false that the approximant is defined"
+    assert (finding.evidence.witness.x, finding.evidence.witness.pole) == (None, ([1], [2]))
+    assert finding.evidence.witness.reason == "it is false that the approximant is defined"
 
 
 @pytest.mark.parametrize(
@@ -325,14 +350,16 @@ def test_a_pole_with_no_change_of_sign_is_found():
     ],
 )
 def test_only_a_removable_singularity_is_called_so(approximant, removable):
-    witness = replay(refutation(approximant, "0", "[0,2]", fails=0, x=["1"])).witness
+    witness = replay(refutation(approximant, "0", "[0,2]", fails=0, x=["1"])).evidence.witness
     assert witness.pole == ([1], [1])
     assert ("removable" in witness.reason) == removable
 
 
 def test_a_pole_that_both_sides_share_is_not_removable():
     def reason(approximant, target, fails):
-        return replay(refutation(approximant, target, "[0,1]", fails=fails, x=["0"])).witness.reason
+        return replay(
+            refutation(approximant, target, "[0,1]", fails=fails, x=["0"])
+        ).evidence.witness.reason
 
     assert "removable" not in reason("1/x", "1/x", 0) + reason("x", "1/x", 0)
     assert "removable" in reason("x/x", "sin(x)", 0) and "removable" in reason("1/(x+1)", "x/x", 1)
@@ -340,33 +367,35 @@ def test_a_pole_that_both_sides_share_is_not_removable():
 
 def test_a_singularity_too_large_to_expand_is_not_called_removable():
     finding = replay(refutation("1/((1+x^101)^101 - 1)", "0", "[0,1]", fails=0, x=["0"]))
-    assert "removable" not in finding.witness.reason
+    assert "removable" not in finding.evidence.witness.reason
 
 
 def test_the_limit_of_a_quotient_that_is_zero():
-    claim = replay(refutation("x/x", "1", "[0,1]", fails=0, x=["0"])).claim
-    assert claim.deviation.approaching(claim.terms, [mpq(0)], [mpq(1)]) == 0
+    goals = replay(refutation("x/x", "1", "[0,1]", fails=0, x=["0"])).goals
+    assert goals.deviation.approaching([mpq(0)], [mpq(1)]) == 0
 
 
 def test_a_pole_between_integers():
-    claim = replay(refutation("1/x", "0", "[-1,1]", fails=0, x=["0"])).claim
-    claim.goals = [claim.goals[0]._replace(domain=[integers(-1, 1)])]
-    with pytest.raises(Rejected, match="a pole needs real inputs"):
-        claim.refute(Evidence(claim.terms, (), proof(fails=0, pole=[["-1"], ["1"]])))
+    goals = replay(refutation("1/x", "0", "[-1,1]", fails=0, x=["0"])).goals
+    goals.goals = [Goal.on([integers(-1, 1)], goals.goals[0].facts, "", defining=True)]
+    with pytest.raises(Rejected, match="not seen to hold all along the segment"):
+        refute(goals, Evidence(goals.terms, (), proof(fails=0, pole=[["-1"], ["1"]])))
 
 
 def test_a_size_too_long_for_python_to_print():
-    claim = replay(catalogue_certificate(SQUARE)).claim
-    claim.limits["size"] = 10**5000
-    claim.about(claim.graph)
-    claim.limits["size"] *= -1
+    subject = replay(catalogue_certificate(SQUARE)).goals.claim.subject
+    assert "size <= 1000" in str(replace(subject, limits={"size": 10**5000}))
     with pytest.raises(Rejected, match="above the claimed -1000"):
-        claim.about(claim.graph)
+        replace(subject, limits={"size": -(10**5000)}).sizes()
 
 
 def test_the_edge_of_a_root_is_no_pole_and_has_no_error():
     finding = replay(refutation("sqrt(x)", "0", "[-1,1]", bound="1", fails=0, x=["-1"]))
-    assert (finding.witness.x, finding.witness.pole, finding.measured) == ([-1], None, {})
+    assert (
+        finding.evidence.witness.x,
+        finding.evidence.witness.pole,
+        finding.evidence.measured,
+    ) == ([-1], None, {})
 
 
 def test_an_error_measured_where_the_function_is_undefined():
@@ -376,9 +405,9 @@ def test_an_error_measured_where_the_function_is_undefined():
 
 def test_a_relative_error_measured_where_the_target_is_zero():
     finding = replay(refutation("1", "x", "[0,1]", bound="1", relative="true", fails=0, x=["0"]))
-    assert "error_at_witness" not in finding.measured
+    assert "error_at_witness" not in finding.evidence.measured
     finding = replay(refutation("1", "-x", "[0,1]", bound="1", relative="true", fails=0, x=["1/4"]))
-    assert finding.measured["error_at_witness"] == 5
+    assert finding.evidence.measured["error_at_witness"] == 5
 
 
 def test_a_zero_of_the_target_that_is_not_there():
@@ -386,20 +415,20 @@ def test_a_zero_of_the_target_that_is_not_there():
         offer = {"output": 0, "segment": [["-1"], ["1"]]}
         return refutation(approximant, target, "[-1,1]", relative=relative, target_zero=offer)
 
-    witness = replay(claiming("x + 1", "x")).witness
+    witness = replay(claiming("x + 1", "x")).evidence.witness
     assert (witness.x, witness.pole) == (None, ([-1], [1]))
     assert en.error("1", "x", "[0,1]", relative=True).witness["x"] == [0]
     refused(claiming("x + 1", "x", relative="false"), "only matters to a relative error")
     refused(claiming("2*x", "x"), "no lemma proves that the error is not 0")
     refused(claiming("x + 3", "x + 2"), "the target is not seen to vanish")
-    refused(claiming("1/x + 1", "1/x"), "no lemma proves the approximant is defined")
+    refused(claiming("1/x + 1", "1/x"), "no lemma proves that the approximant is defined")
 
 
 def test_a_limit_bounds_the_error_from_below():
     def lower(approximant, start, side):
         document = json.loads(en.error(approximant, "0", "[0,1]").certificate)
         document["proof"]["data"]["error"] |= {"x": [start], "from": [side]}
-        return replay(encode(document)).claim.worst.error.low
+        return replay(encode(document)).evidence.worst.error.low
 
     assert lower("x - floor(x)", "1", "0") == 1
     assert lower("x - floor(x)", "0", "1/2") == 0
@@ -414,17 +443,19 @@ def test_a_limit_bounds_the_error_from_below():
     [("1/x", "the limit is infinite"), ("1/(x/x - 1)", "divides by zero")],
 )
 def test_a_limit_that_does_not_exist(approximant, reason):
-    claim = replay(refutation(approximant, "0", "[0,1]", fails=0, x=["0"])).claim
+    goals = replay(refutation(approximant, "0", "[0,1]", fails=0, x=["0"])).goals
     with pytest.raises(Rejected, match=reason):
-        claim.deviation.approaching(claim.terms, [mpq(0)], [mpq(1)])
+        goals.deviation.approaching([mpq(0)], [mpq(1)])
 
 
 @pytest.mark.parametrize(
     ("interval", "reason"),
     [
-        (["-5", "-5"], "no lemma proves that no pole is nearer"),
-        (["3/2", "7/4"], "no divisor is seen to vanish"),
-        (["3", "2"], "a pole's interval is empty"),
+        (["-5", "-5"], None),
+        (["3/2", "3/2"], None),
+        (["7/4", "9/4"], None),
+        (["3", "2"], "empty or too wide"),
+        (["2", "1000"], "empty or too wide"),
         (["1", "2"], "the pole is not outside the domain"),
     ],
 )
@@ -433,20 +464,23 @@ def test_a_wrong_nearest_pole(interval, reason):
     assert result.measured["nearest_pole"] == 2
     forged = json.loads(result.certificate)
     forged["proof"]["data"]["nearest_pole"] = interval
-    refused(forged, reason)
+    if reason:
+        refused(forged, reason)
+    else:  # the verdict is true, so only the figure goes
+        assert "nearest_pole" not in replay(encode(forged)).evidence.measured
 
 
 def test_figures_for_one_input_only():
     def offering(**data):
         return error_certificate("0", "0", "[0,1]^2", "proved", proof(error={"upper": "0"}, **data))
 
-    refused(offering(l1={"order": 1, "points": []}), "L1 needs one input")
-    refused(offering(nearest_pole=["2", "2"]), "poles are located for one input")
+    refused(offering(l1={"order": 1, "points": []}), "needs one input")
+    refused(offering(nearest_pole=["2", "2"]), "needs one input")
 
 
 def test_cut_points_of_an_integral():
     finding = replay(parabola(l1={"order": 1, "points": ["-1", "0", "1/3", "1", "2"]}))
-    assert finding.measured["l1_error"] == Interval.of(mpq(1, 6))
+    assert finding.evidence.measured["l1_error"] == Interval.of(mpq(1, 6))
     refused(parabola(l1={"order": 1, "points": ["2/3", "1/3"]}), "the cut points must increase")
 
 
@@ -465,7 +499,7 @@ def test_the_wrong_end_of_an_enclosure():
     forged = catalogue("rational/newman-network")
     forged["parameters"]["r"] = "12"
     forged["proof"]["precision"] = 2
-    refused(forged, "not within the claimed bound")
+    refused(forged, "no lemma proves that the error is within the bound")
 
 
 def test_overlapping_enclosures_called_refuted():
@@ -475,7 +509,7 @@ def test_overlapping_enclosures_called_refuted():
         )
 
     refused(claiming(8), "not seen to fail")
-    found = replay(claiming(64)).measured["error_at_witness"]
+    found = replay(claiming(64)).evidence.measured["error_at_witness"]
     assert mpq("3.14159265358") < found.low < found.high < mpq("3.14159265359")
     forged = refutation("sin(x)^2 + cos(x)^2", "1", "[0,1]", bound="0", fails=0, x=["1"])
     refused(forged, "not seen to fail")
@@ -485,7 +519,7 @@ def test_a_cited_theorem_with_one_hypothesis_false():
     forged = catalogue("rational/proposition-1.5")
     forged["proof"]["data"]["curvature"] = "100"
     refused(forged, "no lemma proves")
-    assert replay(catalogue_certificate("rational/proposition-1.5")).assumes == [
+    assert list(replay(catalogue_certificate("rational/proposition-1.5")).evidence.table.cited) == [
         "pieces-and-convexity"
     ]
 
@@ -508,9 +542,9 @@ def test_a_float_cannot_enter(value):
         (b'"precision":64', b'"precision":64.0', "'64.0' is a float"),
         (b'"precision":64', b'"precision":1', "an integer from 2 to 16384"),
         (b'"precision":64', b'"precision":64,"trusted":true', "unknown key 'trusted'"),
-        (b"certificate/1", b"certificate/2", "not a certificate in the format"),
+        (b"certificate/2", b"certificate/3", "not a certificate in the format"),
         (b'"upper":"1/4"', b'"upper":"1 0"', "malformed number"),
-        (b'"bound":"1/4"', b'"bound":"1 0"', "is not a number"),
+        (b'"bound":"1/4"', b'"bound":"1 0"', "an operator is missing"),
         (b'"bound":"1/4"', b'"bound":1', "expected a string"),
         (b'"bound":"1/4"', b'"bound":"-1"', "bound cannot be negative"),
         (b'"bound":"1/4"', b'"tolerance":"2"', "tolerance must be from"),
@@ -531,9 +565,9 @@ def test_parts_of_the_wrong_shape():
 
 
 def test_a_prover_that_lies_or_fails_gives_no_verdict(monkeypatch):
-    monkeypatch.setattr(certify, "measure_error", lambda *_, **__: "proved")
+    monkeypatch.setattr(exactnet.prover.error, "measure_error", lambda *_, **__: "proved")
     assert en.error("x", "0", "[0,1]", bound="1/2").verdict == "unknown"
-    monkeypatch.setattr(certify, "measure_error", lambda *_, **__: 1 // 0)
+    monkeypatch.setattr(exactnet.prover.error, "measure_error", lambda *_, **__: 1 // 0)
     with pytest.raises(ZeroDivisionError):
         en.error("x", "0", "[0,1]", bound="1/2")
 
@@ -558,13 +592,13 @@ def test_a_relative_error_of_zero_over_zero_is_no_lower_bound():
         "upper": forged["proof"]["data"]["error"]["upper"],
         "x": ["0"],
     }
-    assert replay(encode(forged)).claim.worst.error.low == 0
+    assert replay(encode(forged)).evidence.worst.error.low == 0
 
 
 def test_the_ends_of_the_tolerance():
     for tolerance in ("1e-100", "1"):
         data = parabola().replace(b'"bound":"1/4"', f'"tolerance":"{tolerance}"'.encode())
-        assert replay(data).measured["sup_error"] == Interval.of(mpq(1, 4))
+        assert replay(data).evidence.measured["sup_error"] == Interval.of(mpq(1, 4))
 
 
 def test_a_long_bound_that_is_met_exactly():

@@ -138,7 +138,7 @@ def _refute_on_segment(goal: Goal, evidence: Evidence) -> None:
     nonzero = [fact.poly for fact in goal.facts if fact.relation in ("!=", ">")]
     terms, precision = evidence.terms, evidence.precision
     found = any(meets_zero(terms, poly, start.point, end.point, precision) for poly in nonzero)
-    require(found, "no term that must not vanish is seen to, on the segment")
+    require(found, "no divisor or nonzero term is seen to vanish on the segment")
     ends = evidence.reported(start, goal), evidence.reported(end, goal)
     evidence.witness = Witness(f"it is false that {goal.text}", None, ends)
 

@@ -98,6 +98,11 @@ class SupError:
 class Cited:
     """What the language cannot say: the conclusion of a cited theorem, defined in its file."""
 
+    @property
+    def inputs(self) -> int:
+        """How many the subject must have, if there is one."""
+        return 1
+
     def premises(self, goals: Goals) -> list[Goal]:
         return []
 

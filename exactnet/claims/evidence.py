@@ -1,6 +1,7 @@
 """What a certificate offers in support of a claim, and what is found from it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from gmpy2 import mpq
@@ -94,14 +95,19 @@ class Evidence:
     def require(self, *goals: Goal) -> None:
         self._required += goals
 
-    def finish(self) -> None:
-        """Check that all the data was used, and that the lemmas prove every required goal."""
-        read_object(self._data, ())
+    @cached_property
+    def theory(self) -> Theory:
         theory = Theory(self.table)
         with part(limits.ALGEBRA_WORK_PER_BYTE):
             for number, lemma in enumerate(self._lemmas):
                 with at(f"lemma {number}"):
                     theory.add(lemma)
+        return theory
+
+    def finish(self) -> None:
+        """Check that all the data was used, and that the lemmas prove every required goal."""
+        read_object(self._data, ())
+        theory = self.theory  # every lemma is replayed, needed or not
         for goal in self._required:
             theory.require(goal.hypotheses, goal.facts, f"that {goal.text}")
 

@@ -13,6 +13,7 @@ from gmpy2 import mpq
 from ..kernel import limits
 from ..kernel.arithmetic.numbers import ZERO
 from ..kernel.errors import at
+from ..kernel.functions import FUNCTIONS
 from .literals import parse_literal
 from .tokens import Cursor, Token
 
@@ -172,7 +173,11 @@ class _Reader:
         """Read what follows a value. False, with nothing read, if the expression ends there."""
         token = self.cursor.next
         if token.kind in ("number", "name") or token.text == "(":
-            token.refuse("an operator is missing; write 2*x for 2x, and sin(x) for sin x")
+            before = self._program[-1].token.text
+            advice = (
+                f"write {before}(x), with brackets" if before in FUNCTIONS else "write 2*x for 2x"
+            )
+            token.refuse(f"an operator is missing; {advice}")
         if token.text in _OPERATORS:
             kind, precedence = _OPERATORS[token.text]
             self._reduce(precedence + 1 if kind == "^" else precedence)  # ^ groups to the right

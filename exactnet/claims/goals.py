@@ -43,7 +43,7 @@ class Goals:
                 self.goals += self._for_all(condition)
         name = claim.subject.name if claim.subject else ""
         if self.cited and name in claim.networks and not self.interpreter.applications[name]:
-            self.subject(claim.networks[name].inputs)  # so that a proof can name its nodes
+            self.subject(self.cited.inputs)  # so that a proof can name its nodes
 
     @property
     def nodes(self) -> list[Poly]:

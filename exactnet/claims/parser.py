@@ -89,13 +89,17 @@ class _Parser(Cursor):
                 binders.append(self._binder())
             where = self.formula() if self.accept("where") else None
             self.expect(":", "expected a colon, as in forall x in [0,1] where x > 0: x <= 1")
-        if not binders and self.next.kind == "name" == self.ahead(1).kind:
+        starts = self.next.kind == "name" and (
+            self.ahead(1).kind == "name" or self.ahead(1).text == "in"
+        )
+        if starts and not binders:
             self.next.refuse("a claim starts with forall, as in forall x in [0,1]: x <= 1")
         return ForAll(tuple(binders), where, self.formula())
 
     def domain(self) -> Domain:
         factors = [self._factor()]
-        while self.accept("x") or self.accept("X") or self.accept("*"):
+        while self.next.text in ("x", "X", "*") and self.ahead(1).text in ("[", "(", "R", "Z"):
+            self.take()
             factors.append(self._factor())
         return Domain(tuple(factors))
 
@@ -150,7 +154,9 @@ class _Parser(Cursor):
 
     def _binder(self) -> Binder:
         names = self._names()
-        self.expect("in", f"expected a domain, as in {names[-1].text} in [0,1], (0,inf), R or 1..8")
+        self.expect(
+            "in", f"expected a domain, as in {names[-1].text} in (0,inf), or a colon before it"
+        )
         return Binder(names, self.domain())
 
     def _names(self) -> tuple[Token, ...]:

@@ -161,7 +161,10 @@ class Expansion:
                     fact: defining or known.get(fact, False) for fact, defining in facts.items()
                 }
         for case, facts in needs.items():
-            goals, premises = definedness(blank._replace(hypotheses=case), facts, "each expression")
+            what = (
+                self._text.removesuffix(" is defined") if self._reading.total else "each expression"
+            )
+            goals, premises = definedness(blank._replace(hypotheses=case), facts, what)
             self.goals += goals
             self.premises += premises
         # Even a statement with nothing to prove has a goal, so that goals keep their numbers.

@@ -1,5 +1,6 @@
 """One result in full."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -63,7 +64,7 @@ def witness(result: Result) -> str:
     fields = result.witness or {}
     if "x" in fields:
         return point(fields["x"], result.variables)
-    kind = "a pole" if "pole" in (result.reason or "") else "a point"
+    kind = "a pole" if re.search("pole|defined", result.reason or "") else "a point"
     if isinstance(pole := fields["pole"], Enclosure):
         return f"{kind} in {show(pole)}"
     return f"{kind} between {show_point(pole[0])} and {show_point(pole[1])}"

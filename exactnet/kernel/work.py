@@ -39,11 +39,12 @@ def metered(size: int) -> Iterator[None]:
 
 
 @contextmanager
-def part(per_byte: int, base: int = limits.PART_WORK) -> Iterator[None]:
+def part(per_byte: int, base: int | None = None) -> Iterator[None]:
     """Limit the work done inside more tightly. It does not count against an enclosing part."""
     meter = _METER.get() or _Meter(0, 0, 0)
     left = meter.ceiling - meter.spent
-    meter.ceiling = min(meter.spent + base + per_byte * meter.size, meter.total)
+    allowance = (base or limits.PART_WORK) + per_byte * meter.size
+    meter.ceiling = min(meter.spent + allowance, meter.total)
     try:
         yield
     finally:

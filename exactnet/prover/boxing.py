@@ -7,11 +7,12 @@ x = 1/t. A change of variable can also make a slanted or irrational face into a 
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from math import prod
 
 from gmpy2 import mpq
 
 from ..claims.sequent import Goal
-from ..kernel.arithmetic.numbers import ONE, ZERO, floor, two_to
+from ..kernel.arithmetic.numbers import ONE, ZERO, Rational, floor, two_to
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
@@ -29,6 +30,7 @@ from .search import Search
 from .steps import Product, Steps
 
 _MOST_TAILS = 3  # variables without bounds; each triples the number of boxes
+_FEW_VALUES = 64  # of the integer variables together, so few that each is tried
 _ENCLOSURE_BITS = 128
 
 
@@ -48,6 +50,11 @@ class Boxing:
                 if fact.relation == "=":
                     return self._solving(goal, index, -rest / slope)
         read = terms.reachable([fact.poly for fact in (*others, *goal.facts)])[0]
+        few = [i for i in read if ranges[i].integer and ranges[i].finite]
+        is_curved = not terms.gates([fact.poly for fact in goal.facts]) <= {"relu", "floor", "bits"}
+        boxes = Box.of([values for i in few if (values := ranges[i].finite)]).ranges
+        if few and is_curved and prod(r.high - r.low + 1 for r in boxes) <= _FEW_VALUES:
+            return self._enumerating(goal, few[0], *boxes[0][:2])
         for index in read:
             if (bound := self._derived_bound(ranges, others, index)) is not None:
                 steps = Steps(self.proof, goal.hypotheses)
@@ -127,6 +134,30 @@ class Boxing:
         inner[index] = value
         steps.derive(equal(value, variable(index)), *goal.hypotheses)
         self._substituting(steps, goal, goal.hypotheses, inner, variables(goal.dimension))
+        return steps.conclude(goal.facts)
+
+    def _enumerating(self, goal: Goal, index: int, low: mpq, high: mpq) -> int:
+        """An integer variable takes each of its values in turn."""
+        x, steps = variable(index), Steps(self.proof, goal.hypotheses)
+        whole, middle = Fact("integer", x), floor((low + high) / 2)
+
+        def case(ends: tuple[Rational, Rational], steps: Steps, *side: Fact) -> list[Product]:
+            bounds = [
+                steps.at_least(x - ends[0], [whole], *side, *goal.hypotheses),
+                steps.at_least(ends[1] - x, [[-1, whole]], *side, *goal.hypotheses),
+            ]
+            narrowed = goal._replace(hypotheses=(*goal.hypotheses, *bounds))
+            if ends[0] == ends[1]:
+                steps.use(self._solving(narrowed, index, Poly.of(ends[0])), [])
+            else:
+                steps.use(self.prove(narrowed), [])
+            return []
+
+        if low == high:
+            case((low, high), steps)
+        else:
+            above, below = partial(case, (middle + 1, high)), partial(case, (low, middle))
+            steps.split(x - middle - 1, goal.facts, above, below)
         return steps.conclude(goal.facts)
 
     def _shearing(self, goal: Goal, index: int, face: Poly, slope: mpq, rest: Poly) -> int:

@@ -52,16 +52,20 @@ def _attempt(proof: Proof, goal: Goal, effort: int) -> None:
                 raise
             reason = "a suspected counterexample was not confirmed"
         except (GaveUp, Rejected) as failure:
-            reason = str(failure)
+            reason = reason if tactic is _by_positivity else str(failure)
     raise GaveUp(reason)
 
 
 def _tactics(terms: Terms, goal: Goal) -> list[Tactic]:
     if is_piecewise_linear(terms, [fact.poly for fact in (*goal.hypotheses, *goal.facts)]):
         return [_by_simplex, _by_covers]
-    if not ranges_of(goal)[1]:
-        return [_by_covers]
-    return [_by_brief_covers, _by_sheared_covers, _by_covers]
+    ranges, others = ranges_of(goal)
+    if goal.dimension == 1 and not others:
+        return [_by_covers, _by_positivity]
+    sheared: list[Tactic] = [_by_sheared_covers] if others else []
+    if all(ends.finite for ends in ranges):
+        return [_by_brief_covers, _by_positivity, *sheared, _by_covers]
+    return [_by_positivity, _by_brief_covers, *sheared, _by_covers]
 
 
 def _by_simplex(proof: Proof, goal: Goal, effort: int) -> None:
@@ -69,6 +73,12 @@ def _by_simplex(proof: Proof, goal: Goal, effort: int) -> None:
         decide(proof, [Lemma(goal.hypotheses, goal.facts)], 4 * effort)
     except Violation as failure:
         raise Violation(failure.point + [ZERO] * (goal.dimension - len(failure.point))) from None
+
+
+def _by_positivity(proof: Proof, goal: Goal, _: int) -> None:
+    from .positivity import prove_positivity
+
+    prove_positivity(proof, goal)
 
 
 def _by_covers(proof: Proof, goal: Goal, effort: int) -> None:

@@ -25,7 +25,7 @@ _WORK = 3000  # summands that may be evaluated for one goal
 def try_points(proof: Proof, goal: Goal) -> None:
     """Raises Violation if the goal fails at one."""
     terms, polys = proof.terms, [fact.poly for fact in (*goal.hypotheses, *goal.facts)]
-    size = sum(len(poly.coefficients) for poly in polys)
+    size = sum(1 + len(poly.coefficients) for poly in polys)
     size += sum(1 + len(terms.reads[name]) for name in terms.reachable(polys)[1])
     for point in points(terms, goal, min(_WORK // size, 8 * goal.dimension + 1, 40)):
         if fails_at(terms, goal, point, proof.precision):

@@ -12,6 +12,7 @@ from sympy.external.gmpy import GROUND_TYPES
 from exactnet.statements.replay import replay
 
 from .bombs import bombs
+from .claims import compare_with_z3, fuzz_claims
 from .comparisons import COMPARISONS, compare
 from .false_claims import false_expression_bounds, false_network_bounds, false_results
 from .mutants import damage_certificates, damage_lemmas, outcome
@@ -41,6 +42,8 @@ PARTS = {
     expansions: (0, 1),
     comparisons: (3, 1000),
     fuzz_parsers: (200, 50_000),
+    fuzz_claims: (50, 50_000),
+    compare_with_z3: (5, 5000),
     damage_lemmas: (300, 100_000),
     damage_certificates: (200, 100_000),
     false_results: (0, 3),

@@ -5,14 +5,17 @@ import json
 from handwritten import P, cover, encode, error_certificate, proof, steps
 
 HUGE, TINY = "0x1p60000000", "0x1p-60000000"
+_ERROR = {"upper": "0"}  # so that the replay gets as far as the lemmas
 
 
 def _with_proof(*items, **data):
-    return error_certificate("x", "x", "[0,1]", "proved", proof(*items, **data))
+    return error_certificate(
+        "x", "x", "[0,1]", "proved", proof(*items, **{"error": _ERROR, **data})
+    )
 
 
 def _with_claim(approximant="x", domain="[0,1]", **parameters):
-    return error_certificate(approximant, "0", domain, "proved", proof(), **parameters)
+    return error_certificate(approximant, "0", domain, "proved", proof(error=_ERROR), **parameters)
 
 
 def _with_network(nodes):

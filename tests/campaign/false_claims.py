@@ -36,7 +36,7 @@ def _shifted(graph, amount):
 
 def _wrong_network(finding, rng):
     """One that misses its target, at some point, by 2^-200 more than the result allows."""
-    graph, stated, side = finding.claim.graph, approximation(finding), rng.choice([1, -1])
+    graph, stated, side = finding.goals.claim.graph, approximation(finding), rng.choice([1, -1])
     if stated is None:
         return _shifted(graph, side * TINY)
     box, target, bound = stated
@@ -60,7 +60,7 @@ def false_results(rng, count, result_ids=tuple(CATALOG)):
             x = [rng.choice(["0", "1/2", "1", "2"]) for _ in range(rng.randint(1, 2))]
             evidence = document["proof"] | {"data": {"fails": rng.randint(0, 2), "x": x}}
             _refused(document | {"verdict": other, "proof": evidence}, tally)
-        for _ in range(count if finding.claim.graph else 0):
+        for _ in range(count if finding.goals.claim.graph else 0):
             wrong = _wrong_network(finding, rng)
             _refused(document | {"network": wrong.write()}, tally)
             if CATALOG[result_id].subject is None:

@@ -11,8 +11,8 @@ from kernel.rules import test_cover, test_steps
 
 from exactnet.kernel.arithmetic.numbers import write_number
 from exactnet.kernel.errors import Rejected
-from exactnet.statements.registry import STATEMENTS
-from exactnet.statements.replay import replay
+from exactnet.statements import floor_relu, rational
+from exactnet.statements.replay import OWN, replay
 
 from .originals import originals
 from .reference import Fault, check_lemma, expect, number
@@ -31,7 +31,7 @@ _KIN = [
     ("square", "squeeze", "round", "unfold", "cut"),
     ("run", "each"),
     ("", "0", "100", "11000"),
-    tuple(STATEMENTS),
+    (*floor_relu.STATEMENTS, *rational.STATEMENTS, *OWN),
 ]
 _TINY = Fraction(1, 2**200)
 
@@ -107,17 +107,23 @@ def outcome(run, data):
 
 
 def _identity(finding):
-    return finding.id, finding.parameters, finding.verdict, finding.claim.graph
+    return finding.id, finding.given.parameters, finding.verdict, finding.goals.claim.graph
 
 
 def _check_accepted(finding, original, rng):
-    expect(finding.claim.text.isprintable(), "an unprintable claim")
+    expect(finding.goals.claim.text.isprintable(), "an unprintable claim")
     if _identity(finding) == _identity(original):
-        for name in finding.measured.keys() & original.measured.keys():
+        for name in finding.evidence.measured.keys() & original.evidence.measured.keys():
             if name in ("width", "depth", "size", "sup_error", "l1_error", "bound"):
-                (a, b), (c, d) = ends(finding.measured[name]), ends(original.measured[name])
+                (a, b), (c, d) = (
+                    ends(finding.evidence.measured[name]),
+                    ends(original.evidence.measured[name]),
+                )
                 expect(a <= d and c <= b, "two certificates disagree", name)
-        if (finding.measured, finding.witness) == (original.measured, original.witness):
+        if (finding.evidence.measured, finding.evidence.witness) == (
+            original.evidence.measured,
+            original.evidence.witness,
+        ):
             return "accepted, with the same claim and figures"
     check_finding(finding, rng)
     return "accepted, and checked by an oracle"

@@ -2,8 +2,11 @@
 
 from collections import Counter
 
+from handwritten import box, parsed
 from oracles import EVERY_ACTIVATION, fraction, random_graph, random_number
 
+from exactnet.claims.literals import parse_number
+from exactnet.claims.parser import parse_domain
 from exactnet.kernel.arithmetic.numbers import read_number
 from exactnet.kernel.document import parse_json, write_json
 from exactnet.kernel.errors import Rejected
@@ -61,7 +64,7 @@ def _typed_number(rng):
     text = _noisy(
         rng.choice(["-1/3", "0.125", "1e-9", "2^-6", "3/2^4", "+.5", "7.", "2**(-3)"]), rng
     )
-    found = outcome(lambda text: Given({"n": text}, {}).number("n"), text)
+    found = outcome(lambda text: parse_number(_one_line(text)), text)
     if found is not None and len(str(found)) < 1000:
         expect(fraction(found) == expression(_one_line(text), ()), text)
     return found
@@ -75,11 +78,12 @@ def _file_number(rng):
 
 
 def _domain(rng):
-    text = _noisy(rng.choice(["[-1,1]", "[0,1]x[0,2]", "[0,1/2]^3", "[1e-3,2^2]**2 x [5,5]"]), rng)
-    found = outcome(lambda text: Given({"d": text}, {}).domain("d"), text)
-    if found is not None and len(str(found[:9])) < 2000:
-        sides = [(fraction(values.low), fraction(values.high)) for values in found]
-        expect(sides == box_of(_one_line(text)), text)
+    """A domain is read as its text says, and prints as a text that reads the same."""
+    clean = rng.choice(["[-1,1]", "[0,1]x[0,2]", "[0,1/2]^3", "[1e-3,2^2]**2 x [5,5]"])
+    sides = [(fraction(values.low), fraction(values.high)) for values in box(clean)]
+    expect(sides == box_of(clean), clean)
+    found = outcome(parse_domain, _noisy(clean, rng))
+    expect(found is None or str(parse_domain(str(found))) == str(found), found)
     return found
 
 
@@ -87,11 +91,11 @@ def _expression(rng):
     clean = random_expression(rng, rng.randint(1, 4))
     text = rng.choice([clean, _noisy(clean, rng)])
     given, x = Given({"f": text}, {}), random_number(rng, largest=3)
-    found = outcome(lambda _: given.function("f", 1), text)
+    found = outcome(lambda _: parsed(given), text)
     if found is None or text != clean:
         return found
     try:
-        values = [(f, evaluate(given.terms, f.poly, [x], 400)) for f in found[1].defined]
+        values = [(f, evaluate(given.terms, f.poly, [x], 400)) for f in found[1]]
         value = evaluate(given.terms, found[0], [x], 400)
     except Rejected:  # an irrational divisor that is 0
         return found

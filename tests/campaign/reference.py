@@ -195,8 +195,13 @@ def check_lemma(rows, lemma, rng):
 
 def expression(text, point):
     """The value of a user's expression, by Python's own grammar."""
+    text = re.sub(r"(?<![\w.])0[xX][0-9a-fA-F.]+([pP][+-]?\d+)?", _hexadecimal, text)
     source = re.sub(r"(?<![A-Za-z_\d.])(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", r"'\g<0>'", text)
     return Fraction(_walk(ast.parse(source.replace("^", "**").strip(), mode="eval").body, point))
+
+
+def _hexadecimal(match):
+    return f"({Fraction(float.fromhex(match[0]))})"
 
 
 def _walk(node, point):
@@ -234,8 +239,9 @@ def _power(base, exponent):
 def _call(name, z, *others):
     if name in ("min", "max"):
         return {"min": min, "max": max}[name](z, *others)
-    if (name == "log" and z <= 0) or (name == "sqrt" and z < 0):
+    oracle, is_defined = FUNCTION_ORACLES[name]
+    if not is_defined(z):
         raise Undefined
-    if name == "sqrt":
-        return root(z, 2)
-    return abs(z) if name == "abs" else gate_value(name, [z], ())
+    if name in ("exp", "log", "sin", "cos", "erf", "tanh"):
+        return smooth(name, z)  # exact where the value is rational
+    return root(z, 2) if name == "sqrt" else oracle(z, *others)

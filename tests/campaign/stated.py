@@ -27,10 +27,10 @@ def function(finding, text):
     """A list of expressions and networks, as a function from a point to a list."""
 
     def values(item, x):
-        if item not in finding.graphs:
+        if item not in finding.given.graphs:
             return [expression(item, x)]
         try:
-            return evaluate_fraction(finding.graphs[item], x)
+            return evaluate_fraction(finding.given.graphs[item], x)
         except ZeroDivisionError:
             raise Undefined from None
 
@@ -96,12 +96,16 @@ def _modulus_bound(name, p, f, d):
 
 def approximation(finding):
     """(box, target, bound), for a result that says its network is within a bound of a target."""
-    p, (paper, _, name) = finding.parameters, finding.id.partition("/")
+    p, (paper, _, name) = finding.given.parameters, finding.id.partition("/")
     if paper == "floor-relu":
         if "f" not in p:
             return None
         f, d = function(finding, p["f"]), int(p["d"])
-        return UNIT * d, f, _modulus_bound(name, p, f, d) or ends(finding.measured["bound"])[1]
+        return (
+            UNIT * d,
+            f,
+            _modulus_bound(name, p, f, d) or ends(finding.evidence.measured["bound"])[1],
+        )
     if name == "newman-network":
         return box_of("[-1,1]"), function(finding, "abs(x)"), _newman_bound(int(p["r"]))
     if name == "theorem-1.2":
@@ -114,7 +118,7 @@ def approximation(finding):
     eps, box, lemma = Fraction(p["eps"]), UNIT * int(p.get("d", 1)), name.removeprefix("lemma-")
     text = _GADGETS.get(lemma) or p.get("network") or p.get("f")
     if "network" in p:
-        box = box_of("[-1,1]") * finding.graphs[text].inputs
+        box = box_of("[-1,1]") * finding.given.graphs[text].inputs
     elif "p" in p:
         text = f"({p['p']}) / ({p.get('q', 1)})"
     elif lemma == "3.3":
@@ -131,7 +135,7 @@ def approximation(finding):
 
 def _extraction_cases(finding):
     """(network, inputs, wanted output) for every string and index."""
-    p, graph = finding.parameters, finding.claim.graph
+    p, graph = finding.given.parameters, finding.goals.claim.graph
     N, width = int(p["N"]), int(p.get("J", 1))
     count = N if "J" in p else N ** int(p["L"])
     length = count * width
@@ -152,12 +156,18 @@ def _extraction_cases(finding):
 def _check_figures(finding, errors):
     """Sampled errors cannot pass the kernel's upper bound."""
     for name in ("sup_error", "error_upper_bound"):
-        if name in finding.measured:
-            expect(max(errors) <= ends(finding.measured[name])[1] + SLACK, name, max(errors))
+        if name in finding.evidence.measured:
+            expect(
+                max(errors) <= ends(finding.evidence.measured[name])[1] + SLACK, name, max(errors)
+            )
 
 
 def _check_error(finding, rng):
-    p, witness, box = finding.parameters, finding.witness, box_of(finding.parameters["domain"])
+    p, witness, box = (
+        finding.given.parameters,
+        finding.evidence.witness,
+        box_of(finding.given.parameters["domain"]),
+    )
     a, t = function(finding, p["approximant"]), function(finding, p["target"])
 
     def error(x):
@@ -177,7 +187,7 @@ def _check_error(finding, rng):
         errors = list(map(error, points_in(box, rng)))
         expect(max(errors) < math.inf and (bound is None or max(errors) <= bound + SLACK), errors)
         _check_figures(finding, errors)
-        worst = finding.claim.worst
+        worst = finding.evidence.worst
         if worst.x is not None and not worst.approached:
             expect(error(list(map(fraction, worst.x))) >= ends(worst.error)[0] - SLACK, worst)
         return
@@ -190,8 +200,8 @@ def _check_error(finding, rng):
         return
     found = error(points[0])
     expect(found == math.inf or (bound is not None and found > bound), "no witness")
-    if "error_at_witness" in finding.measured:
-        low, high = ends(finding.measured["error_at_witness"])
+    if "error_at_witness" in finding.evidence.measured:
+        low, high = ends(finding.evidence.measured["error_at_witness"])
         expect(low - SLACK <= found <= high + SLACK, "a wrong error at the witness")
 
 
@@ -206,7 +216,7 @@ def _blows_up(error, start, end):
 
 
 def _check_newman(finding, rng):
-    r = finding.parameters["r"]
+    r = finding.given.parameters["r"]
     for each in range(3, 40) if r == "all" else [int(r)]:
         errors = [_newman_error(each, x) for (x,) in points_in(UNIT, rng)]
         expect((max(errors) <= _newman_bound(each)) == (finding.verdict == "proved"), each)
@@ -215,23 +225,31 @@ def _check_newman(finding, rng):
 
 def check_finding(finding, rng):
     """Raise Fault if the finding is seen to be false."""
-    p, graph, proved = finding.parameters, finding.claim.graph, finding.verdict == "proved"
+    p, graph, proved = (
+        finding.given.parameters,
+        finding.goals.claim.graph,
+        finding.verdict == "proved",
+    )
     if finding.id == "error":
         _check_error(finding, rng)
     elif finding.id == "rational/newman":
         _check_newman(finding, rng)
     elif finding.id == "floor-relu/equation-3-as-printed":
         expect(not proved, "the printed equation gives 2^(J-1) for the block 1/2")
-        (s, n), J = map(fraction, finding.witness.x), int(p["J"])
+        (s, n), J = map(fraction, finding.evidence.witness.x), int(p["J"])
         whole, before = math.floor(2 ** (n * J) * s), math.floor(2 ** ((n - 1) * J) * s)
         expect(whole / 2 ** ((n - 1) * J) - before != Fraction(whole, 2**J) - before, s, n)
     elif finding.id == "rational/proposition-1.5":
         # On each of n equal pieces of [1/2,3/4], the best line is within h^3 max f'' / 32 in L1.
-        pieces = fraction(finding.measured["pieces"])
-        expect(proved and ends(finding.measured["l1_lower_bound"])[1] <= 1 / (128 * pieces**2))
+        pieces = fraction(finding.evidence.measured["pieces"])
+        expect(
+            proved and ends(finding.evidence.measured["l1_lower_bound"])[1] <= 1 / (128 * pieces**2)
+        )
     elif (stated := approximation(finding)) is not None:
         box, target, bound = stated
-        points = points_in(box, rng) if proved else [list(map(fraction, finding.witness.x))]
+        points = (
+            points_in(box, rng) if proved else [list(map(fraction, finding.evidence.witness.x))]
+        )
         pairs = (zip(evaluate_fraction(graph, x), target(x), strict=True) for x in points)
         errors = [abs(u - v) for pair in pairs for u, v in pair]
         expect(max(errors) <= bound + SLACK if proved else max(errors) > 0, max(errors), bound)

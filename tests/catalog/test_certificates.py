@@ -15,7 +15,9 @@ from oracles import evaluate_fraction
 import exactnet as en
 from exactnet.catalog.index import CATALOG
 from exactnet.kernel.arithmetic.numbers import read_number, write_number
-from exactnet.statements.registry import STATEMENTS
+from exactnet.statements import floor_relu, rational
+
+STATEMENTS = floor_relu.STATEMENTS | rational.STATEMENTS
 
 FLOOR = {"f": "x^2", "N": 2, "L": 1}
 SMALL = {
@@ -74,7 +76,7 @@ def altered(certificate, part, amount, most):
 
 
 def test_every_statement_is_in_the_catalogue():
-    assert set(CATALOG) == set(STATEMENTS) - {"error"}
+    assert set(CATALOG) == set(STATEMENTS)
 
 
 @pytest.mark.parametrize("result_id", CATALOG)

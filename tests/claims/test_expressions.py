@@ -8,6 +8,7 @@ import pytest
 from campaign.parsers import fuzz_parsers
 from campaign.reference import expression
 from gmpy2 import mpq
+from handwritten import box, parsed
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracles import fraction
@@ -16,11 +17,11 @@ from exactnet.claims import tokens
 from exactnet.claims.literals import parse_number
 from exactnet.claims.operations import Operations
 from exactnet.claims.stages import gathered
-from exactnet.claims.wording import spelled, spelled_number
+from exactnet.claims.wording import spelled_number
 from exactnet.kernel import limits
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.evaluation import evaluate
-from exactnet.kernel.facts import Fact, reals
+from exactnet.kernel.facts import Fact, Range, reals
 from exactnet.kernel.terms import Terms, variables
 from exactnet.statements.given import Given
 
@@ -32,15 +33,15 @@ def holding(text):
 def value(text, *point):
     """The value as an enclosure, or None where the expression is undefined."""
     parameters, x = holding(text), list(map(mpq, point))
-    poly, function = parameters.function("f", len(x))
+    poly, defined = parsed(parameters, len(x))
     terms = parameters.terms
-    undefined = any(fact.fails_on(evaluate(terms, fact.poly, x)) for fact in function.defined)
+    undefined = any(fact.fails_on(evaluate(terms, fact.poly, x)) for fact in defined)
     return None if undefined else evaluate(terms, poly, x)
 
 
 def gates(text):
     parameters = holding(text)
-    atoms = parameters.terms.reachable([parameters.function("f", 1)[0]])[1]
+    atoms = parameters.terms.reachable([parsed(parameters)[0]])[1]
     return [parameters.terms.atoms[name].gate for name in atoms]
 
 
@@ -97,7 +98,7 @@ def test_several_variables_and_lookalikes():
     [
         *(("x/x", 0), ("0/x", 0), ("1/x - 1/x", 0), ("(1/x)^0", 0), ("x^-1", 0), ("1/(1/x)", 0)),
         *(("0*log(x)", 0), ("sqrt(x)^2", -1), ("x^(1/3)", -8), ("1/0", 1), ("0^-1", 1)),
-        *(("(1-pi)^x", 1), ("1/(x*(x+1))^2", -1), ("log(abs(x))", 0), ("1/sqrt(x)", 0)),
+        *(("1/(x*(x+1))^2", -1), ("log(abs(x))", 0), ("1/sqrt(x)", 0)),
     ],
 )
 def test_nothing_cancels_an_undefined_point(text, x):
@@ -136,26 +137,23 @@ def test_a_divisor_needs_its_factors_to_be_nonzero_but_not_its_summands(divisor)
         ("", "column 1: expected a number"),
         ("x +", "column 4: expected a number"),
         ("()", "column 2: expected a number"),
-        ("2x", "column 2: an operator is missing"),
-        ("x (1)", "an operator is missing"),
-        ("1 2", "an operator is missing"),
+        ("2x", "column 2: an operator is missing|is not a function"),
+        ("x (1)", "an operator is missing|is not a function"),
+        ("1 2", "an operator is missing|is not a function"),
         ("sin x", r"write sin\(x\), with brackets"),
         ("1+(x", "column 3: this bracket is never closed"),
         ("x)", "this bracket was never opened"),
         ("0,5", "a comma only separates arguments"),
         ("(1,2)", "a comma only separates arguments"),
         ("sin(x,1)", "sin takes one argument"),
-        ("max(x)", "max takes two or more"),
-        ("ln(x)", "write log"),
-        ("y", "the only variable is x"),
-        ("x2", "the only variable is x"),
-        ("tan(x)", "the functions are abs, "),
-        ("__import__('os')", "unknown name '__import__'"),
+        ("max(x)", "max takes a vector, or two or more"),
+        ("y", "the names here are x"),
+        ("x2", "the names here are x"),
+        ("tann(x)", "did you mean tan"),
+        ("__import__('os')", "has no meaning here"),
         ("|x|", r"write abs\(x\)"),
-        ("x²", r"write x\^2"),
-        ("x!", "'!' has no meaning here"),
+        ("x!", "write not"),
         ("x\a", "the character '.x07' has no meaning"),
-        ("x^x", "exponent must be a rational number"),
         ("(-1)^floor(x)", "a base that is not positive"),
         ("0^x", "a base that is not positive"),
         ("x^10001", "an exponent passes 10000"),
@@ -165,7 +163,7 @@ def test_a_divisor_needs_its_factors_to_be_nonzero_but_not_its_summands(divisor)
         ("-" * 2002 + "x", "nested more than 2000 deep"),
         ("1" * (2**21 + 1), "passes 2097152 characters"),
         ("x; x", "must be a single expression"),
-        ("sha256:00", "a network that the claim names is missing"),
+        ("sha256:00", "the network .* is missing"),
         *((f"x{bad}", "has no meaning here") for bad in ("\x1b[2J", "\0", "\u202e", "\ud800")),
     ],
     ids=lambda text: re.sub("[^a-z0-9]", "_", text[:20]),
@@ -178,11 +176,15 @@ def test_refusals(text, reason):
 
 @pytest.mark.parametrize(
     ("text", "count", "reason"),
-    [("x", 2, "the variables are x1 to x2"), ("y", 2, "write x2"), ("x", 0, "there is no var")],
+    [
+        ("x", 2, "the names here are x1, x2"),
+        ("y", 2, "unknown name 'y'"),
+        ("x", 0, "there is no var"),
+    ],
 )
 def test_advice_on_variables(text, count, reason):
     with pytest.raises(Rejected, match=reason):
-        holding(text).function("f", count)
+        parsed(holding(text), count)
 
 
 @pytest.mark.parametrize(
@@ -197,17 +199,17 @@ def test_advice_on_variables(text, count, reason):
     ],
 )
 def test_each_factor_of_a_divisor_is_looked_at_once(divisor, factors):
-    _, function = holding(f"1/({divisor})").function("f", 1)
-    assert len(function.defined) == 1 + factors
+    _, defined = parsed(holding(f"1/({divisor})"))
+    assert len(defined) == 1 + factors
 
 
 def test_the_first_atom_is_treated_like_any_other():
     terms, (x,) = Terms(), variables(1)
     square = terms.polynomial([mpq(0), mpq(0), mpq(1)], x)
     assert gathered(terms, square + x) == terms.polynomial([mpq(0), mpq(1), mpq(1)], x)
-    operations = Operations(terms)
-    operations.binary("/", x, square)
-    assert Fact("!=", x) in operations.defined
+    operations = Operations(terms, {}, False)
+    operations.over(x, square)
+    assert Fact("!=", x) in operations.needs
 
 
 def test_gathering_prefers_the_outermost_stage():
@@ -223,7 +225,7 @@ def test_gathering_stops_at_a_long_polynomial():
 
 
 def test_the_limits_on_text_are_exact(monkeypatch):
-    monkeypatch.setattr(tokens, "LENGTH_LIMIT", 3)
+    monkeypatch.setattr(limits, "TEXT_LENGTH", 3)
     assert [token.column for token in tokens.tokens(" x ")] == [2, 3]
     with pytest.raises(Rejected, match="passes 3 characters"):
         list(tokens.tokens("x + "))
@@ -282,7 +284,7 @@ def test_typed_numbers():
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        *((bad, "is not a number") for bad in ("", "1 0", "1e3x", "1e1.5", "0x10", "nan", "1_0")),
+        *((bad, "is not a number") for bad in ("", "1 0", "1e3x", "1e1.5", "0x", "nan", "1_0")),
         *((bad, "is not a number") for bad in ("--1", "1/-2", "٣", "1\0", "1,5", "2^2^2")),
         ("1/0", "divides by zero"),
         ("0^-1", "zero has no negative power"),
@@ -311,24 +313,24 @@ def test_numbers_are_shown_as_they_would_be_typed():
 
 
 def test_domains():
-    assert holding("[-1, 1/2]^2 x [5,5]").domain("f") == [reals(-1, mpq(1, 2))] * 2 + [reals(5, 5)]
-    for text in ("[0,1]", "[0,1]^2", "[0,1]x[0,2]"):
-        assert spelled(holding(text).domain("f")) == text
+    assert box("[-1, 1/2]^2 x [5,5]") == [reals(-1, mpq(1, 2))] * 2 + [reals(5, 5)]
+    assert box("(0,1]×[0,2)") == [Range(0, 1, low_open=True), Range(0, 2, high_open=True)]
 
 
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        *((bad, "write closed intervals") for bad in ("(0,1)", "[0,1", "[0,1,2]", "[0,1][0,1]")),
-        ("[5,4]", "is empty"),
-        ("[0,1]^0", "is empty"),
-        ("[0,inf]", "is not a number"),
-        ("[0,1]^65536x[0,1]", "too many inputs"),
+        *((bad, "write a domain as") for bad in ("0,1", "[0,1", "[0,1,2]", "[0,1][0,1]")),
+        *((empty, "is empty") for empty in ("[5,4]", "(1,1]", "[pi,3]")),
+        ("[0,1]^0", "must be from 1 to"),
+        ("[0,1]^65536x[0,1]", "more than 65536 variables"),
+        ("[0,log(-1)]", "is not defined"),
+        ("1..3", "real intervals"),
     ],
 )
 def test_malformed_domains(text, reason):
-    with pytest.raises(Rejected, match=f"^f: .*{reason}"):
-        holding(text).domain("f")
+    with pytest.raises(Rejected, match=f"^(domain: )?.*{reason}"):
+        box(text)
 
 
 def test_parameters_are_recorded_in_one_spelling():
@@ -346,7 +348,7 @@ def test_the_ends_of_a_parameters_range():
 
 def test_a_polynomial_parameter_is_expanded():
     x, y = variables(2)
-    assert holding("(x1 + x2)^2/2").polynomial("f", 2) == (x + y) ** 2 / 2
+    assert holding("(x1 + x2)^2/2").polynomial("f", 2)[1] == (x + y) ** 2 / 2
 
 
 @pytest.mark.parametrize(

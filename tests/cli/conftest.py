@@ -1,4 +1,5 @@
 import json
+import shlex
 from typing import NamedTuple
 
 import pytest
@@ -30,7 +31,7 @@ def cli(tmp_path, monkeypatch, capsys):
     en.Network.from_layers([([[1, 1], [1, -1]], ["1/2", 0])]).save("pair.json")
 
     def run(line, *more):
-        status = main([*line.split(), *more])
+        status = main([*shlex.split(line), *more])
         out, err = capsys.readouterr()
         # A slow machine may show progress.
         lines = err.splitlines(keepends=True)

@@ -23,7 +23,7 @@ def test_one_result_is_shown_in_full_and_written(cli):
     run = cli("check floor-relu/lemma-3.2 -p N=3 -p L=2")
     assert (run.status, run.err) == (0, "")
     assert "floor-relu/lemma-3.2: proved" in run.out
-    assert "For every string t of 9 bits" in run.text
+    assert "forall s in 0..2^9 - 1, m in 1..9" in run.text
     assert "depth 11 at most 11" in run.text
     certificate, report = sorted(Path("certificates").iterdir())
     assert str(certificate) in run.out
@@ -87,7 +87,7 @@ def test_a_users_network_is_checked_in_place_of_ours(cli):
     en.check("rational/lemma-3.1", eps="2^-4").network.save("square.json")
     run = cli("check rational/lemma-3.1 -p eps=2^-4 --network square.json")
     assert run.status == 0
-    assert "Network square.json (sha256:" in run.text
+    assert "Network f = square.json (sha256:" in run.text
     run = cli("check rational/lemma-3.1 -p eps=2^-8 --network square.json --json")
     assert run.status == 1
     (x,) = run.objects[0]["witness"]["x"]
@@ -102,7 +102,7 @@ def test_a_users_network_is_checked_in_place_of_ours(cli):
         ("check rational/newman -p s=3", "no parameter 's'; it takes r"),
         ("check rational -p N=3", "none of these results has a parameter 'N'"),
         ("check rational/newman -p r=0", "r must be an integer from 1"),
-        ("check rational/newman -p r=1x", "is not a number"),
+        ("check rational/newman -p r=1x", "an operator is missing"),
         ("check rational/newman -p r", "write -p NAME=VALUE"),
         ("check rational/newman -p r=3 -p r=4", "given twice"),
         ("check floor-relu/lemma-3.2 -p N=2 -p L=200", "limit"),
@@ -115,7 +115,7 @@ def test_a_users_network_is_checked_in_place_of_ours(cli):
         ("check --timeout nan", "timeout must be"),
         ("check --timeout soon", "--timeout"),
         ("check --fast", "No such option"),
-        ("prove", "No such command"),
+        ("disprove", "No such command"),
     ],
 )
 def test_bad_input_gets_one_line(cli, line, message):

@@ -51,10 +51,8 @@ def test_a_time_out_gives_the_best_bounds_so_far(cli):
     )
     (result,) = run.objects
     assert (run.status, result["verdict"]) == (3, "unknown")
-    bounds = en.verify(result["certificate"])
-    assert "bound" not in bounds.parameters
-    assert str(bounds.measured["error_upper_bound"]) == result["measured"]["error_upper_bound"]
-    assert Path(result["certificate"]).stem.endswith("_bounds")
+    assert "error_upper_bound" in result["measured"]
+    assert result["certificate"] is None and not list(Path("certificates").iterdir())
 
 
 @pytest.mark.parametrize(

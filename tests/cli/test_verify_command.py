@@ -26,7 +26,7 @@ def test_a_folder_is_searched_and_users_claims_are_printed(cli, folder):
     run = cli("verify all")
     assert run.status == 0
     assert "2 of 2 certificates are valid: 1 proved, 1 refuted" in run.text
-    assert "At every point of [0,1]" in run.text
+    assert "For every x in [0,1]" in run.text
     assert [r["verdict"] for r in cli("verify all --json").objects] == ["proved", "refuted"]
 
 
@@ -63,7 +63,7 @@ def test_an_empty_folder_is_bad_input(cli):
 def test_the_network_is_confirmed(cli, folder):
     run = cli("verify all/below/mine.json --network abs.json")
     assert run.status == 0
-    assert "valid and about abs.json" in run.text
+    assert "valid, and abs.json is the approximant" in run.text
     run = cli("verify all/below/mine.json --network pair.json")
     assert (run.status, run.out) == (4, "")
     assert "not about the network in pair.json" in run.err

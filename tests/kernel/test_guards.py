@@ -9,6 +9,9 @@ from handwritten import check, cover, encode, error_certificate, proof
 
 import exactnet as en
 from exactnet.claims.deviation import Deviation, error_measures
+from exactnet.claims.evidence import At
+from exactnet.claims.interpreter import Outputs
+from exactnet.claims.sequent import Goal
 from exactnet.kernel import limits
 from exactnet.kernel.arithmetic import interval
 from exactnet.kernel.arithmetic.bernstein import dense, least_on_box, value_range
@@ -28,7 +31,7 @@ from exactnet.kernel.rules.points import along, meets_zero
 from exactnet.kernel.rules.region import Box
 from exactnet.kernel.rules.sign import as_quotient, check_sign, sign_conditions
 from exactnet.kernel.terms import Terms, variables
-from exactnet.statements.error import ErrorClaim
+from exactnet.statements import own
 from exactnet.statements.given import Given
 from exactnet.statements.replay import replay
 
@@ -106,7 +109,7 @@ def test_a_network_with_a_pole_fails_even_if_no_output_reads_it():
 
 def test_a_divisor_that_only_might_be_zero_is_no_pole():
     evidence = proof(fails=0, pole=[["1"], ["2"]])
-    with pytest.raises(Rejected, match="no divisor is seen to vanish"):
+    with pytest.raises(Rejected, match=r"no divisor .* is seen to vanish"):
         replay(error_certificate("1/(exp(x)-e+2^-200)", "0", "[1,2]", "refuted", evidence))
 
 
@@ -129,21 +132,23 @@ def test_the_lower_end_stays_below_the_truth_at_low_precision():
     error = {"upper": "4", "x": ["1"]}
     evidence = proof(["exp", [["1", "x0", 1]]], lemma, precision=4, error=error)
     finding = replay(error_certificate("exp(x)", "0", "[0,1]", "proved", evidence))
-    assert 2 < finding.measured["error_lower_bound"] < mpq("2.71828")
+    assert 2 < finding.evidence.measured["error_lower_bound"] < mpq("2.71828")
 
 
 def test_the_error_of_several_outputs_is_the_greatest():
-    deviation = Deviation([UNIT], [X, 2 * X])
-    assert deviation.at(Terms(), [ONE], 64) == Interval.of(2)
-    assert deviation.approaching(Terms(), [ONE], [ZERO]) == 2
+    terms, zeros = Terms(), Outputs([Poly.of(0)] * 2, {})
+    deviation = Deviation(terms, Goal.on([UNIT], [], ""), Outputs([X, 2 * X], {}), zeros)
+    assert deviation.at(At(terms, [ONE], 64)) == Interval.of(2)
+    assert deviation.approaching([ONE], [ZERO]) == 2
 
 
 def test_a_relative_error_is_left_out_where_the_target_may_be_zero():
     terms = Terms()
     target = terms.apply("exp", X) - terms.apply("exp", X * 0 + 1)
-    deviation = Deviation([UNIT], [X], [target])
-    assert not deviation.is_measurable_at(terms, [ONE], 64)
-    assert deviation.at(terms, [ONE], 64).low == 0
+    sides = Outputs([X], {}), Outputs([target], {})
+    deviation, point = Deviation(terms, Goal.on([UNIT], [], ""), *sides, True), At(terms, [ONE], 64)
+    assert not deviation.is_measurable_at(point)
+    assert deviation.at(point).low == 0
 
 
 def test_tightness_is_relative_to_the_lower_end():
@@ -209,12 +214,12 @@ def test_a_refuted_side_condition_reports_no_error():
     document["network"]["nodes"][-1][1] = "-1/1000"
     document |= {"verdict": "refuted", "proof": proof(fails=0, x=["0"])}
     finding = replay(encode(document))
-    assert finding.witness.x == [0]
-    assert finding.measured.keys().isdisjoint({"bound", "error_at_witness"})
+    assert finding.evidence.witness.x == [0]
+    assert finding.evidence.measured.keys().isdisjoint({"bound", "error_at_witness"})
     # Where two conditions fail at one point, either may be the one that is named.
     document["network"]["nodes"][-1][1] = "-1"
-    document["proof"] = proof(fails=len(finding.claim.goals), x=["0"])
-    assert replay(encode(document)).measured["error_at_witness"] == 1
+    document["proof"] = proof(fails=len(finding.goals.goals), x=["0"])
+    assert replay(encode(document)).evidence.measured["error_at_witness"] == 1
 
 
 def test_a_long_name_is_cut_short_in_a_message():
@@ -228,7 +233,7 @@ def test_a_width_equal_to_the_tolerance_is_tight():
 def test_the_least_tolerance():
     def claim(tolerance):
         texts = {"approximant": "x", "target": "0", "domain": "[0,1]", "relative": "false"}
-        return ErrorClaim(Given(texts | {"tolerance": tolerance}, {}))
+        return own.error(Given(texts | {"tolerance": tolerance}, {})).conditions[0]
 
     assert claim("1e-100").tolerance == mpq(1, 10**100)
     with pytest.raises(Rejected, match="tolerance must be"):
@@ -266,4 +271,4 @@ def test_a_sign_is_taken_away_from_the_open_ends():
 
 def test_a_claim_may_name_its_network_and_nothing_else():
     result = en.check("rational/proposition-1.5", network=en.constructions.sawtooth(1))
-    assert list(replay(result.certificate).parameters) == ["network"]
+    assert list(replay(result.certificate).given.parameters) == ["network"]

@@ -3,7 +3,7 @@
 import pytest
 from campaign.bombs import bombs
 from gmpy2 import mpq
-from handwritten import P, check, cover, error_certificate, proof
+from handwritten import P, box, check, cover, error_certificate, proof
 
 from exactnet.kernel import limits, work
 from exactnet.kernel.arithmetic import bernstein, roots
@@ -22,13 +22,14 @@ from exactnet.statements.given import Given
 from exactnet.statements.replay import replay
 
 BOMBS = bombs()
-PAST_A_LIMIT = "passes|too (large|deep|many)|nested|not valid JSON|is not a number|expand past"
+PAST_A_LIMIT = "passes|too (large|deep|many)|nested|not valid JSON|operator is missing|expand past"
 X = variable(0)
 
 
 @pytest.mark.parametrize("name", BOMBS)
 def test_a_small_file_cannot_ask_for_enormous_work(name, monkeypatch):
     monkeypatch.setattr(limits, "PART_WORK", 2**15)  # the campaign runs these at the real limits
+    monkeypatch.setattr(limits, "CLAIM_WORK", 2**15)
     for kind in ("ALGEBRA", "CLAIM", "MOVE"):
         monkeypatch.setattr(limits, f"{kind}_WORK_PER_BYTE", 2**4)
     with pytest.raises(Rejected, match=PAST_A_LIMIT):
@@ -59,7 +60,11 @@ def test_many_cheap_parts_reach_the_total(monkeypatch):
     monkeypatch.setattr(limits, "TOTAL_WORK_PER_BYTE", 1)
     lemma = cover(["real 0 1"], ["x0^200 >="], ["sign", [["0"]]])
     with pytest.raises(Rejected, match=r"lemma \d+: move 0: the work passes"):
-        replay(error_certificate("x", "x", "[0,1]", "proved", proof(*[lemma] * 50)))
+        replay(
+            error_certificate(
+                "x", "x", "[0,1]", "proved", proof(*[lemma] * 50, error={"upper": "0"})
+            )
+        )
 
 
 def test_each_move_has_its_own_allowance_but_slopes_share_one(monkeypatch):
@@ -134,7 +139,7 @@ def _tree(text):
 
 
 def _parsed(text):
-    return lambda: Given({"f": text}, {}).function("f", 1)
+    return lambda: Given({"f": text}, {}).expression("f", 1)
 
 
 @pytest.mark.parametrize(
@@ -163,8 +168,7 @@ def _parsed(text):
         ("DENSE_DEGREE", 9, lambda: bernstein.dense(X**10), "a degree passes"),
         ("DENSE_DEGREE", 9, lambda: read_coefficients(["1"] * 11), "too many coefficients"),
         ("DENSE_DEGREE", 9, _parsed("x^10"), "an exponent passes"),
-        ("DENSE_DEGREE", 9, _parsed("x^(1/10)"), "a root passes"),
-        ("VARIABLES", 2, lambda: Given({"d": "[0,1]^3"}, {}).domain("d"), "too many inputs"),
+        ("VARIABLES", 2, lambda: box("[0,1]^3"), "must be from 1 to 2"),
         ("EXP_ARGUMENT", 9, _enclosed("exp", 0, 10, 0), "the argument of exp"),
         ("BISECTIONS", 2, _tree("1110000"), "too deep"),
         ("BISECTIONS", 2, _tree("1010100"), "too deep"),

@@ -7,10 +7,12 @@ When a digest changes, print its figures before and after to see which way they 
 
 import hashlib
 
+import handwritten
 import pytest
 from gmpy2 import mpq, mpz
 
-from exactnet.claims.deviation import error_measures, shortened
+from exactnet.claims.deviation import error_measures
+from exactnet.claims.evidence import shortened
 from exactnet.kernel import work
 from exactnet.kernel.arithmetic import bernstein, interval
 from exactnet.kernel.arithmetic.interval import Interval
@@ -30,7 +32,7 @@ GATES = ("relu", "floor", "inverse", "polynomial", "root", "exp", "erf")
 
 def parsed(text):
     given = Given({"f": text}, {})
-    return given.terms, given.function("f", 1)[0]
+    return given.terms, handwritten.parsed(given)[0]
 
 
 def enclosure(text, low, high, order=4, precision=128):

@@ -26,7 +26,8 @@ def test_trusted_code_is_plain(path):
         assert not (isinstance(node, ast.Constant) and isinstance(node.value, float))
         assert not (isinstance(node, ast.Name) and node.id in ("float", "eval", "exec", "open"))
         if isinstance(node, ast.Raise):
-            assert ast.unparse(node.exc).startswith("Rejected(")
+            # Varying never leaves the expansion of a claim, which it restarts.
+            assert ast.unparse(node.exc).startswith(("Rejected(", "Varying("))
         if isinstance(node, ast.Expr):  # an error that is built but never raised
             assert not ast.unparse(node).startswith("Rejected(")
         if isinstance(node, ast.ImportFrom) and node.level >= depth:

@@ -260,9 +260,9 @@ def test_a_network_file_and_a_pair_as_the_domain(tmp_path):
     ("claim", "message"),
     [
         (("x", "0", "[5,4]"), "is empty"),
-        (("x", "0", "(0,1)"), "closed intervals"),
+        (("x", "0", "0,1"), "write a domain as"),
         (("2x", "0", "[0,1]"), "column 2"),
-        (("x2", "0", "[0,1]"), "unknown name"),
+        (("x*y", "0", "[0,1]"), "the variables are x, y"),
         (("x; x", "0", "[0,1]"), "2 output"),
         (("x", "0", "[0,1]", "-1"), "negative"),
         (("x", "0", "[0,1]", 0.1), "0.1"),

@@ -39,7 +39,7 @@ def test_only_integer_parameters_are_swept():
     assert [p["f"] for p in planned("floor-relu/theorem-2.1", f="max(x,0)")] == ["max(x,0)"]
     with pytest.raises(BadInput, match="bits"):
         planned("floor-relu/proposition-2.2", N="2", L="1", bits="10,11")
-    with pytest.raises(BadInput, match="not a number"):
+    with pytest.raises(BadInput, match="a comma only separates"):
         planned("rational/lemma-3.2", B="1,5")
 
 
@@ -51,7 +51,7 @@ def test_only_integer_parameters_are_swept():
         ("3...9", "write a sweep as"),
         ("1,000", "a thousand as 1000"),
         ("3,4.5", "takes integers"),
-        ("3..x", "not a number"),
+        ("3..x", "a comma only separates"),
         ("1..1e9", "limit of 100000"),
         (range(10**30), "limit of 100000"),
         ([], "is empty"),

@@ -12,17 +12,21 @@ import pytest
 from catalog.support import TINY, assert_encloses
 from gmpy2 import mpq
 
+from exactnet.claims.goals import Goals
+from exactnet.constructions.staircase import Layout
 from exactnet.kernel.arithmetic.polynomial import Poly
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.evaluation import evaluate
-from exactnet.kernel.facts import Fact, integers, reals
+from exactnet.kernel.facts import FALSE, Fact, integers, reals
 from exactnet.kernel.graph import INPUT, Graph, Node
 from exactnet.kernel.terms import variable, variables
+from exactnet.prover.ranges import box_of
 from exactnet.statements import budgets
 from exactnet.statements.given import Given
+from exactnet.statements.rational import degree_allowed
 from exactnet.statements.replay import state
-from exactnet.statements.separation import SawtoothForAll
-from exactnet.statements.substitution import degree_allowed
+from exactnet.statements.theorems.common_denominator import SingleQuotient
+from exactnet.statements.theorems.descartes_oscillation import SawtoothForAll
 
 ONE, UNIT = mpq(1), reals(0, 1)
 X, Y = variables(2)
@@ -62,14 +66,27 @@ SMALLEST = {
 }
 
 
+class Stated:
+    """A result's claim and goals at some parameters, and then also for a network."""
+
+    def __init__(self, result_id, parameters, graphs):
+        self._id, self._graphs = result_id, graphs
+        self._texts = {name: str(value) for name, value in parameters.items()}
+        self.about(None)
+
+    def about(self, graph):
+        self.given = Given(self._texts, self._graphs, graph)
+        claim = state(self._id, self.given)
+        vars(self).update(vars(Goals(claim)), text=claim.text)
+        self.limits = claim.subject.limits if claim.subject else {}
+
+
 def claim_of(result_id, **changes):
-    texts = {name: str(value) for name, value in (SMALLEST[result_id] | changes).items()}
-    return state(result_id, Given(texts, {}))
+    return Stated(result_id, SMALLEST[result_id] | changes, {})
 
 
 def claim_on(result_id, source, **parameters):
-    texts = {name: str(value) for name, value in parameters.items()} | {"network": source.digest}
-    return state(result_id, Given(texts, {source.digest: source}))
+    return Stated(result_id, parameters | {"network": source.digest}, {source.digest: source})
 
 
 def network(*nodes, inputs=1):
@@ -87,7 +104,13 @@ def about_a_sum(claim, inputs=1):
 
 
 def said(conditions):
-    return [(list(condition.domain), set(condition.facts)) for condition in conditions]
+    return [
+        (box_of(condition), set(condition.facts)) for condition in conditions if condition.facts
+    ]
+
+
+def rates(claim):
+    return tuple(map(claim.interpreter.constant, (claim.cited.radius, claim.cited.tail)))
 
 
 def inside(low, poly, high):
@@ -165,7 +188,9 @@ def test_the_ends_of_the_other_ranges(name, last, beyond, reason):
     ("variant", "N", "most"), [("paper", 1, 2**24), ("compact", 1, 2**22), ("paper", 128, 2**14)]
 )
 def test_the_longest_string_that_can_be_stored(variant, N, most):
-    assert claim_of("floor-relu/lemma-3.1", variant=variant, N=N, J=most // N).count == most
+    assert (
+        f"2^{most} - 1" in claim_of("floor-relu/lemma-3.1", variant=variant, N=N, J=most // N).text
+    )
     with pytest.raises(Rejected, match=f"is {most:,}$|to {most}$"):
         claim_of("floor-relu/lemma-3.1", variant=variant, N=N, J=most // N + 1)
 
@@ -186,7 +211,7 @@ def test_the_sizes_of_the_extractors(N, L):
         for variant, (width, depth) in (("paper", paper), ("compact", compact)):
             claim = claim_of(f"floor-relu/{name}", N=N, variant=variant, **parameters)
             assert claim.limits == {"width": width, "depth": depth}
-            assert f"width at most {width} and depth at most {depth}," in claim.text
+            assert f"width <= {width} and depth <= {depth}." in claim.text
 
 
 @pytest.mark.parametrize(
@@ -201,8 +226,9 @@ def test_an_extractor_is_asked_for_every_string_and_index(name, parameters, grou
     claim, string = claim_of(f"floor-relu/{name}", **parameters), 0b101_001_110
     # The bias of the shattering network is to be replaced, and not added to.
     claim.about(network(relu(0, bias=7)) if "vc" in name else network(relu(0, 1), inputs=2))
-    ((_, domain, (fact,), inputs),) = claim.goals
-    assert claim.text.startswith("For every string t of 9 bits")
+    (goal,) = claim.goals
+    domain, (fact,), inputs = box_of(goal), goal.facts, goal.shown
+    assert "forall s in 0..2^9 - 1" in claim.text
     assert domain == [integers(0, 511), integers(1, len(groups))]
     assert (fact.relation, inputs) == ("=", [X / 512, Y])
     for n, wanted in enumerate(groups, 1):
@@ -214,14 +240,15 @@ def test_an_extractor_is_asked_for_every_string_and_index(name, parameters, grou
 )
 def test_each_recipe_is_stated_for_its_own_lemma(name, size, nested):
     claim = claim_of(f"floor-relu/{name}", N="all", **{size: "all"})
-    assert claim.nested == nested
+    assert claim.cited.nested == nested
     assert claim.text.startswith(f"For all N and {size},")
+    assert "corrected recipe" in claim.text
 
 
 def test_a_fitted_string_is_asked_for_at_every_index():
     claim = claim_of("floor-relu/proposition-2.2", N=2, L=2, bits="0010")
     about_a_sum(claim)
-    ((_, domain, (fact,), _),) = claim.goals
+    ((domain, (fact,)),) = said(claim.goals)
     assert (domain, fact.relation) == ([integers(1, 4)], "=")
     assert [m + 1 - at(claim, fact.poly, m) for m in range(1, 5)] == [0, 0, 1, 0]
 
@@ -234,11 +261,11 @@ def test_a_shattering_network_has_one_input_and_a_bias_to_vary(graph):
 
 def test_the_printed_equation_is_stated_as_printed():
     claim, s = claim_of("floor-relu/equation-3-as-printed", N=3, J=2), mpq(0b10_01_11, 64)
-    assert "string t of 6 bits" in claim.text
+    assert "s in 0..2^6 - 1" in claim.text
     for n, goal, block in zip((1, 2, 3), claim.goals, (2, 1, 3), strict=True):
         (fact,), before = goal.facts, 4 ** (n - 1)
         printed = mpq(math.floor(4**n * s), before) - math.floor(before * s)
-        assert (goal.domain, goal.inputs) == ([integers(0, 63)], [X / 64, Poly.of(n)])
+        assert (box_of(goal), goal.shown) == ([integers(0, 63)], [X / 64, Poly.of(n)])
         assert (fact.relation, at(claim, fact.poly, 64 * s)) == ("=", printed - mpq(block, 4))
 
 
@@ -246,8 +273,8 @@ def test_the_printed_equation_is_stated_as_printed():
 def test_the_sizes_and_rates_of_the_approximations(d, N, L):
     claim = claim_of("floor-relu/theorem-2.1", d=d, N=N, L=L)
     assert claim.limits == {"width": max(d, 2 * N * N + 5 * N), "depth": 7 * d * L * L + 3}
-    assert (claim.radius, claim.tail) == (Poly.of(mpq(1, N**L)), Poly.of(mpq(1, 2 ** (N * L))))
-    assert claim.cube == [UNIT] * d
+    assert rates(claim) == (Poly.of(mpq(1, N**L)), Poly.of(mpq(1, 2 ** (N * L))))
+    assert claim.cited.cube == [UNIT] * d
     compact = claim_of("floor-relu/theorem-2.1", d=d, N=N, L=L, variant="compact")
     assert compact.limits == {"width": max(d, N, 4), "depth": 2 * d * L + 2}
 
@@ -260,15 +287,16 @@ def test_the_sizes_and_rates_of_the_approximations(d, N, L):
         claim = claim_of(f"floor-relu/{name}", d=d, **parameters)
         width, depth = outputs * max(d, 5 * base + 13), 64 * d * L + 3
         assert (claim.limits["width"], claim.limits["depth"]) == (width, depth)
-        assert claim.radius == claim.tail
-        assert claim.radius.is_constant == (L != 3)
-        assert_encloses(at(claim, claim.radius), base ** -mpmath.sqrt(L), 14)
+        radius, tail = rates(claim)
+        assert radius == tail
+        assert radius.is_constant == (L != 3)
+        assert_encloses(at(claim, radius), base ** -mpmath.sqrt(L), 14)
     assert claim.limits["nonzero_parameters"] == depth * (width**2 + width) + width + 1
 
 
 def test_a_lipschitz_constant_is_a_defined_constant():
     claim = claim_of("floor-relu/corollary-1.2", f="x1 + 2*x2", d=2, mu=3)
-    assert said(claim.hypotheses)[-1] == ([UNIT] * 2, {Fact(">=", Poly.of(c)) for c in (3, 4)})
+    assert said(claim.premises)[-1] == ([UNIT] * 2, {Fact(">=", Poly.of(c)) for c in (3, 4)})
     with pytest.raises(Rejected, match="mu: "):
         claim_of("floor-relu/corollary-1.2", mu="x")
 
@@ -277,9 +305,9 @@ def test_newmans_network_is_compared_with_the_absolute_value_on_both_sides():
     claim = claim_of("rational/newman-network", r=5)
     claim.about(network(Node("rational", mpq(0), ((0, ONE),), (ONE,), (ONE, mpq(0), ONE))))
     (error,) = claim.deviation.errors
-    assert (claim.deviation.domain, claim.limits) == ([reals(-1, 1)], {"degree": 5})
+    assert (box_of(claim.deviation.domain), claim.limits) == ([reals(-1, 1)], {"degree": 5})
     assert (claim.sizes["degree"], at(claim, error, "-1/2")) == (2, mpq(3, 10))
-    assert_encloses(at(claim, claim.bound), 1.5 * mpmath.exp(-mpmath.sqrt(5)), 14)
+    assert_encloses(at(claim, claim.deviation.bound), 1.5 * mpmath.exp(-mpmath.sqrt(5)), 14)
 
 
 @pytest.mark.parametrize(
@@ -293,7 +321,7 @@ def test_newmans_network_is_compared_with_the_absolute_value_on_both_sides():
 def test_the_separations_name_their_iterates(name, k, limits, value):
     claim = claim_of(f"rational/{name}", k=k)
     claim.about(network(Node("identity")))
-    ((_, domain, (fact,), _),) = claim.goals
+    ((domain, (fact,)),) = said(claim.goals)
     assert (claim.limits, domain, fact.relation) == (limits, [UNIT], "=")
     assert at(claim, fact.poly, "1/7") == -value
     assert f"at most 2^{'(k-2)' if k == 'all' else k - 2} terms" in claim.text
@@ -306,7 +334,7 @@ def test_a_product_node_has_degree_two():
 
 
 def test_the_inequality_for_every_k_covers_every_k_and_term_count():
-    hypotheses, conclusions = SawtoothForAll.inequality(mpq(1, 10))
+    hypotheses, conclusions = SawtoothForAll.inequality(mpq(1, 10))[2:4]
     assert set(hypotheses) == inside(0, X, mpq(1, 8)) | inside(0, Y, mpq(1, 4))
     assert conclusions == [Fact(">=", (1 - Y) / 4 - mpq(1, 10))]
 
@@ -326,9 +354,10 @@ def test_the_inequality_for_every_k_covers_every_k_and_term_count():
 def test_a_rival_is_counted_as_written_and_made_continuous(g, terms, variations, crossings, value):
     claim = claim_of("rational/theorem-1.2", k=4, g=g)
     counts = {"g_terms": terms, "sign_variations": variations, "g_crossings": crossings}
-    assert claim.rival_counts == counts
-    assert (None if claim.rival is None else at(claim, claim.rival, "1/2")) == value
-    assert claim.text.startswith("On [0,1], this ReLU network, with at most 8 layers")
+    rival, goals = claim.cited.rival, Goals(claim.claim, claim.terms)
+    assert rival.counts == counts
+    assert (None if rival.has_pole else at(claim, rival.term(goals), "1/2")) == value
+    assert ("has a pole" in claim.text) == (value is None)
 
 
 @pytest.mark.parametrize(
@@ -337,7 +366,7 @@ def test_a_rival_is_counted_as_written_and_made_continuous(g, terms, variations,
 )
 def test_a_shallow_network_is_given_its_own_sizes(graph, layers, nodes):
     claim = claim_on("rational/proposition-1.5", graph)
-    assert (claim.layers, claim.node_count) == (layers, nodes)
+    assert (claim.cited.layers, claim.cited.nodes) == (layers, nodes)
 
 
 HALVES = {"weight": "1/2"}
@@ -370,14 +399,18 @@ def test_a_replacement_is_compared_on_the_whole_cube_and_needs_positive_denomina
     claim, z = claim_on("rational/theorem-1.1-part-2", source, eps="1/2"), (X + Y) / 2
     claim.about(network(node, inputs=2))
     cube, (error,) = [reals(-1, 1)] * 2, claim.deviation.errors
-    assert said(claim.goals) == [(cube, {Fact("!=", 1 + z)}), (cube, {Fact(">", 1 + z)})]
-    assert (claim.deviation.domain, claim.bound) == (cube, Poly.of(mpq(1, 2)))
+    goals = [*claim.goals, SingleQuotient.positive(claim)]
+    assert said(goals) == [(cube, {Fact("!=", 1 + z)}), (cube, {Fact(">", 1 + z)})]
+    assert (box_of(claim.deviation.domain), claim.deviation.bound) == (cube, Poly.of(mpq(1, 2)))
     assert at(claim, error, 1, 0) == mpq(2, 3) - mpq(1, 2)
 
 
 @pytest.mark.parametrize("result_id", ["rational/lemma-1.3", "rational/theorem-1.1-part-2"])
 def test_a_heavy_node_is_refused_by_the_statement_itself(result_id):
-    assert claim_on(result_id, network(relu(0, bias="-1/2", weight="-1/2")), eps=1).allowed == 3
+    assert (
+        claim_on(result_id, network(relu(0, bias="-1/2", weight="-1/2")), eps=1).limits["degree"]
+        == 3
+    )
     with pytest.raises(Rejected, match="node 1 has"):
         claim_on(result_id, network(relu(0, bias=-TINY, weight=-1)), eps=1)
 
@@ -409,21 +442,22 @@ def test_what_each_gadget_must_do(name, parameters, domain, target, ends, zeros)
     claim = claim_of(f"rational/{name}", eps="1/7", **parameters)
     output, bound = about_a_sum(claim, len(domain)), mpq(3 if name == "lemma-3.7" else 1, 7)
     (error,) = claim.deviation.errors
-    assert (claim.deviation.domain, claim.bound) == (domain, Poly.of(bound))
-    assert f"is within {bound} of" in claim.text
-    assert ("with values in" in claim.text) == bool(ends)
+    assert (box_of(claim.deviation.domain), claim.deviation.bound) == (domain, Poly.of(bound))
+    assert f"|a - t| <= {bound} in" in claim.text
     assert at(claim, output - error, "2/3", "1/5") == mpq(target)
     facts = [inside(ends[0], output, ends[1])] if ends else []
-    facts += [{Fact("=", claim.terms.relu(rest + 1))} for rest in zeros]
+    facts += [
+        {Fact("=", claim.terms.relu(rest + 1)) if rest != Poly.of(0) else FALSE} for rest in zeros
+    ]
     assert said(claim.goals) == [(domain, each) for each in facts]
 
 
 def test_what_each_gadget_assumes():
     claim = claim_of("rational/lemma-3.4", d=2, p="x1 - x2")
-    assert said(claim.hypotheses) == [([UNIT] * 2, inside(-1, X - Y, 1))]
+    assert said(claim.premises) == [([UNIT] * 2, inside(-1, X - Y, 1))]
     claim = claim_of("rational/theorem-1.1-part-1", k=3, d=2, q="x2")
     wanted = [inside(-1, X, 1), inside(mpq(1, 8), Y, 1)]
-    assert said(claim.hypotheses) == [([UNIT] * 2, facts) for facts in wanted]
+    assert said(claim.premises) == [([UNIT] * 2, facts) for facts in wanted]
 
     claim = claim_of(
         "rational/lemma-3.7", eps="1/7", B=3, f="1/x", knots="1;2;4;5;7", branches="x; 2*x; 3*x"
@@ -431,7 +465,7 @@ def test_what_each_gadget_assumes():
     wanted, f = [([reals(1, 7)], {Fact("!=", X)})], claim.terms.inverse(variable(0))
     for g, around in ((X, reals(1, 4)), (2 * X, reals(2, 5)), (3 * X, reals(4, 7))):
         wanted += [([around], inside(0, g, 3)), ([around], inside(mpq(-1, 7), g - f, mpq(1, 7)))]
-    assert said(claim.hypotheses) == wanted
+    assert said(claim.premises) == wanted
 
 
 def levels(error_of_none, eps):
@@ -524,7 +558,7 @@ def test_the_budgets_of_quotients(eps, variant):
 
 
 def test_the_errors_allowed_for_the_two_parts_of_a_quotient():
-    plan = claim_of("rational/theorem-1.1-part-1", k=3, eps="1/5").plan
+    plan = budgets.Division.of(3, mpq(1, 5), doubling=True)
     assert (plan.p_error, plan.q_error) == (mpq(1, 5 * 4 * 2**3), mpq(1, 5 * 4 * 4**3))
 
 
@@ -540,4 +574,5 @@ def test_a_network_may_have_exactly_the_most_nodes(monkeypatch):
 
 
 def test_theorem_1_1_is_built_with_the_papers_sizes():
-    assert claim_of("floor-relu/theorem-1.1", N=9, L=20).built_with == (4, 9)
+    values = claim_of("floor-relu/theorem-1.1", N=9, L=20).given.values
+    assert Layout.of(values, root_exponential=True)[1:3] == (4, 9)

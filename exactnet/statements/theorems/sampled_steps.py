@@ -49,6 +49,10 @@ class Approximation(Cited):
     lipschitz: Expression | None = None
 
     @property
+    def inputs(self) -> int:
+        return self.dimension
+
+    @property
     def cube(self) -> list[Range]:
         return [reals(0, 1)] * self.dimension
 

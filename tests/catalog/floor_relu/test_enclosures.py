@@ -4,9 +4,11 @@ import mpmath
 import pytest
 from catalog.support import TINY, document, proved_once, real, rejected, replayed
 from gmpy2 import mpq
+from handwritten import Eager
 from statements.theorems.theories import term
 
 import exactnet as en
+from exactnet.claims.goals import Goals
 from exactnet.kernel.arithmetic.interval import Interval
 from exactnet.kernel.arithmetic.numbers import write_number
 from exactnet.kernel.arithmetic.polynomial import Poly
@@ -18,12 +20,12 @@ from exactnet.kernel.terms import Terms, variables
 from exactnet.prover.proof import Proof
 from exactnet.prover.search import Search
 from exactnet.statements.given import Given
-from exactnet.statements.modulus import increment, moduli
 from exactnet.statements.replay import state
 from exactnet.statements.theorems import common_denominator as degree
 from exactnet.statements.theorems import descartes_oscillation as oscillation
 from exactnet.statements.theorems import newman_product as newman
 from exactnet.statements.theorems import pieces_and_convexity as convexity
+from exactnet.statements.theorems.modulus import increment, moduli
 
 UNIT = reals(0, 1)
 RADIUS = Interval(mpq(1, 4), mpq(1, 3))
@@ -35,7 +37,7 @@ def evidence_of(terms, *lemmas, precision=8, **data):
         for fact in facts:
             Search(proof).prove(domain, [fact])
     proof.precision, proof.data = precision, data
-    return proof.replayed()
+    return Eager(terms, (), proof.write([]))
 
 
 def moduli_of_a_sum(d, **changes):
@@ -53,7 +55,7 @@ def moduli_of_a_sum(d, **changes):
         "upper": ["range"],
     }
     evidence = evidence_of(terms, *lemmas)
-    return moduli(evidence, offer | changes, f, d, RADIUS), evidence.assumes
+    return moduli(evidence, offer | changes, f, d, RADIUS), list(evidence.table.cited)
 
 
 @pytest.mark.parametrize(
@@ -83,9 +85,9 @@ def test_the_diagonal_of_a_cell_is_rounded_up():
         (1, {"near": [["0"], [write_number(mpq(1, 4) + TINY)]]}, "too far apart"),
         (2, {"near": [["1/2", "1/2"], ["1/4", write_number(mpq(3, 4) + TINY)]]}, "too far apart"),
         (1, {"far": [["0"], ["2"]]}, "outside the domain"),
-        (1, {"range": ["1", write_number(2 - TINY)]}, "the range of f"),
-        (1, {"upper": ["lipschitz", write_number(1 - TINY)]}, "the Lipschitz constant"),
-        (1, {"upper": ["increment", "1/4"]}, "the bound on increments"),
+        (1, {"range": ["1", write_number(2 - TINY)]}, "f stays in its range"),
+        (1, {"upper": ["lipschitz", write_number(1 - TINY)]}, "this Lipschitz constant"),
+        (1, {"upper": ["increment", "1/4"]}, "increments are so bounded"),
         (2, {"upper": ["increment", "1"]}, "increments are for one input"),
         (1, {"upper": ["range", "1"]}, "expected . items"),
         (1, {"upper": ["lipschitz", "1", "1"]}, "expected . items"),
@@ -106,18 +108,38 @@ def test_the_increments_cover_every_near_pair(reach, most):
         assert found == Interval.of((y + mpq(1, 4)) ** 2 - y**2)
 
 
+class Checked:
+    """The cited part of a claim, giving back what it records in the evidence."""
+
+    def __init__(self, goals):
+        self.goals, self.terms = goals, goals.terms
+        self.targets = goals.cited.targets(goals).polys
+
+    def bound_and_slack(self, evidence):
+        return self.goals.cited.bound_and_slack(self.goals, evidence)
+
+    def confirm(self, evidence):
+        self.goals.cited.confirm(self.goals, evidence)
+        self.worst = evidence.worst
+        return evidence.measured
+
+    def refute(self, evidence):
+        self.goals.cited.refute(self.goals, evidence)
+        return evidence.witness, evidence.measured
+
+
 def constant_against(result_id, c, f, *, precision=8, data, **sizes):
     """A claim about the constant network c, and lemmas that bound f."""
     texts = {"variant": "paper", "normalisation": "midpoint", "d": "1", "f": f}
     texts |= {name: str(size) for name, size in sizes.items()}
-    claim = state(f"floor-relu/{result_id}", Given(texts, {}))
-    d = claim.dimension
-    claim.about(Graph(d, (INPUT,) * d + (Node("identity", mpq(c)),), (d,) * len(claim.targets)))
+    d, count = int(texts["d"]), f.count(";") + 1
+    graph = Graph(d, (INPUT,) * d + (Node("identity", mpq(c)),), (d,) * count)
+    goals = Goals(state(f"floor-relu/{result_id}", Given(texts, {}, graph)))
     lemmas = [
         ([UNIT], between(0, target, 1) + within(target, 1) + within(target, 2))
-        for target in claim.targets
+        for target in goals.cited.targets(goals).polys
     ]
-    return claim, evidence_of(claim.terms, *lemmas, precision=precision, **data)
+    return Checked(goals), evidence_of(goals.terms, *lemmas, precision=precision, **data)
 
 
 def loose(near, far):
@@ -137,7 +159,7 @@ def one_step(**changes):
 def test_the_slack_is_the_least_that_the_second_summand_can_be():
     data = {"moduli": [loose("1/8", "1/2"), loose("1/8", "1")]}
     claim, evidence = constant_against("corollary-4.2", 0, "x; x/4", N=3, L=2, data=data)
-    tail = evaluate(claim.terms, claim.tail, (), 8)
+    tail = evaluate(claim.terms, claim.goals.interpreter.constant(claim.goals.cited.tail), (), 8)
     bound, slack = claim.bound_and_slack(evidence)
     assert slack == tail.low < tail.high
     assert bound == Interval(mpq(1, 8) + tail.low, 1 + 2 * tail.high)
@@ -156,7 +178,7 @@ def test_the_lipschitz_bound_grows_with_the_root_of_the_dimension():
         "corollary-1.2", 0, "0", d=4, mu=5, N=7, L=1, data={"moduli": [offer]}
     )
     assert claim.bound_and_slack(evidence) == (Interval.of(mpq(30, 7)), 0)
-    assert evidence.assumes == ["gradient-bound"]
+    assert list(evidence.table.cited) == ["gradient-bound"]
 
 
 def test_an_error_is_proved_below_the_lower_end_of_the_bound():
@@ -203,7 +225,7 @@ def test_the_worst_output_gives_the_point_and_any_gives_the_upper_end():
     claim.confirm(evidence)
     error, x, approached = claim.worst
     assert (error.high, x, approached) == (3, [1], False)
-    assert evidence.assumes == ["sampled-steps"]
+    assert "sampled-steps" in evidence.table.cited
     assert 0.8 < real(error.low) < mpmath.sin(1)
 
 

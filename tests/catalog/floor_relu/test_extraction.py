@@ -250,7 +250,9 @@ def test_equation_3_as_printed_is_refuted(N, J):
     assert result.witness["x"] == [mpq(1, 2), 1]
     s = Fraction(1, 2)
     assert math.floor(2**J * s) - math.floor(s) != Fraction(block(s, 1, J), 2**J)
-    rejected(document(result) | {"verdict": "proved"}, "no lemma proves the formula")
+    forged = document(result) | {"verdict": "proved"}
+    forged["proof"]["data"] = {}
+    rejected(forged, "no lemma proves that floor")
 
 
 @pytest.mark.parametrize(("result_id", "size"), [(BLOCKS, "J"), (BITS, "L")])
@@ -258,7 +260,7 @@ def test_all_sizes(result_id, size):
     result = proved(result_id, N="all", **{size: "all"})
     assert (result.scope, result.network) == ("all-parameters", None)
     assert result.assumes == ["extraction-induction"]
-    assert "proves the recipe" in result.statement
+    assert "proves the corrected recipe" in result.statement
 
 
 def test_an_instance_does_not_prove_all_sizes():

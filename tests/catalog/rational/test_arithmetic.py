@@ -83,7 +83,7 @@ def test_a_wrong_network_is_refuted(name):
 def test_a_proof_does_not_carry_over_to_a_smaller_error(name):
     certificate = document(check(name, **CASES[name][0]))
     certificate["proof"]["data"]["error"] = {"upper": "1/1000000000"}
-    rejected(certificate, "no lemma proves the error bound")
+    rejected(certificate, "no lemma proves that the error is within the bound")
 
 
 @pytest.mark.parametrize("m", range(1, 8))
@@ -209,21 +209,21 @@ def test_tight_hypotheses_are_proved(parameters):
 @pytest.mark.parametrize(
     ("name", "parameters", "hypothesis", "fails"),
     [
-        ("lemma-3.4", {"p": "x + 2^-200"}, "-1 <= p <= 1", lambda x: x == 1),
-        ("lemma-3.4", {"p": "5*x*(x-1)"}, "-1 <= p <= 1", lambda x: 5 * x * (x - 1) < -1),
-        (DIVISION, {"p": "x1+x2", "q": "1"}, "-1 <= p <= 1", lambda x, y: x + y > 1),
-        (DIVISION, {"p": "x", "q": "x"}, "2^-k <= q <= 1", lambda x: x < Fraction(1, 4)),
-        (DIVISION, {"p": "x", "q": "1/4 + x"}, "2^-k <= q <= 1", lambda x: x > Fraction(3, 4)),
+        ("lemma-3.4", {"p": "x + 2^-200"}, "-1 <= p(x", lambda x: x == 1),
+        ("lemma-3.4", {"p": "5*x*(x-1)"}, "-1 <= p(x", lambda x: 5 * x * (x - 1) < -1),
+        (DIVISION, {"p": "x1+x2", "q": "1"}, "-1 <= p(x", lambda x, y: x + y > 1),
+        (DIVISION, {"p": "x", "q": "x"}, "<= q(x) <= 1", lambda x: x < Fraction(1, 4)),
+        (DIVISION, {"p": "x", "q": "1/4 + x"}, "<= q(x) <= 1", lambda x: x > Fraction(3, 4)),
         (
             "lemma-3.7",
             SWITCH | {"branches": "x/2; x"},
-            "branch 2 is within eps of f",
+            "h(x) <= g(x)[2] + 1/8",
             lambda x: x - x * x > Fraction(1, 8),
         ),
         (
             "lemma-3.7",
             SWITCH | {"branches": "x/2 - 1/16; x - 1/4"},
-            "branch 1 stays in [0,B]",
+            "0 <= g(x)[1] <= 1",
             lambda x: x < Fraction(1, 8),
         ),
     ],
@@ -236,7 +236,7 @@ def test_a_false_hypothesis_is_shown_with_a_point(name, parameters, hypothesis, 
 def test_a_certificate_must_prove_its_hypotheses():
     certificate = document(check("lemma-3.4", p="x"))
     certificate["parameters"]["p"] = "x + 2^-200"
-    rejected(certificate, "no lemma proves -1 <= p <= 1")
+    rejected(certificate, "no lemma proves that -1 <= p")
 
 
 def test_a_switch_between_network_files_for_a_curved_f(tmp_path):
@@ -273,7 +273,7 @@ def test_a_switch_between_network_files_for_a_curved_f(tmp_path):
         ("increase strictly", "lemma-3.7", SWITCH | {"knots": "0; 1/4; 1/4; 1"}),
         ("4 knots need 2 branches", "lemma-3.7", SWITCH | {"branches": "x"}),
         ("must be a ReLU", "lemma-3.7", SWITCH | {"branches": "x^2; x^2"}),
-        ("f is defined", "lemma-3.7", SWITCH | {"f": "x^3/x"}),
+        ("h.x. is defined", "lemma-3.7", SWITCH | {"f": "x^3/x"}),
     ],
 )
 def test_bad_requests(reason, name, parameters):

@@ -106,7 +106,7 @@ def test_all_k():
     result = proved(SAWTOOTH, k="all")
     assert (result.scope, result.measured["l1_lower_bound"]) == ("all-parameters", mpq(3, 16))
     certificate = document(result)
-    unproved = "the inequality for every k"
+    unproved = "the inequality holds for every k"
     for constant, reason in (("1/5", unproved), ("1/64", unproved), ("1/65", "below the claimed")):
         certificate["proof"]["data"]["constant"] = constant
         rejected(certificate, reason)
@@ -237,7 +237,7 @@ def test_false_shallow_claims_are_turned_down():
     certificate = document(proved(SHALLOW, layers=1, nodes=1))
     rejected(certificate | {"verdict": "refuted"})
     certificate["proof"]["data"]["curvature"] = "5"
-    rejected(certificate, "no lemma proves the target's curvature")
+    rejected(certificate, "no lemma proves that the target is so curved")
     certificate = document(proved(SHALLOW, network=constructions.sawtooth(2)))
     certificate["proof"]["graphs"] = [certificate["network"]]
     rejected(certificate | {"network": constructions.sawtooth(1).flat.write()}, "not the one")

@@ -6,20 +6,20 @@ import pytest
 import sympy
 from gmpy2 import mpq
 from oracles import fraction
-from statements.theorems.theories import term, theory_of
+from statements.theorems.theories import theory_of
 
+from exactnet.claims.claim import Subject
+from exactnet.claims.goals import Goals
+from exactnet.constructions.rational import logistic_graph, sawtooth_graph
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.evaluation import evaluate
-from exactnet.kernel.facts import equal, reals
 from exactnet.kernel.terms import Terms
+from exactnet.statements.declarations import about
 from exactnet.statements.theorems import descartes_oscillation as oscillation
 
 
 def bound(name, k, term_count):
-    terms = Terms()
-    f = getattr(oscillation, name)(terms, k)
-    distance = getattr(oscillation, f"distance_from_{name}")
-    return fraction(distance(theory_of(terms, [], []), f, k, mpq(term_count)))
+    return fraction(getattr(oscillation, f"distance_from_{name}")(k, mpq(term_count)))
 
 
 def least_disagreement(costs, changes):
@@ -85,20 +85,14 @@ def test_the_logistic_bound_against_optimal_sign_patterns(k):
         assert least_disagreement(costs, t - 1) >= float(bound("logistic", k, t))
 
 
-@pytest.mark.parametrize("name", ["sawtooth", "logistic"])
-def test_each_hypothesis_is_needed(name):
-    terms, distance = Terms(), getattr(oscillation, f"distance_from_{name}")
-    iterate = getattr(oscillation, name)(terms, 1)
-    f = term(terms, "2*x - 4*relu(x-1/2)" if name == "sawtooth" else "1 - (2*x-1)^2")
-    whole, half = (theory_of(terms, [reals(0, b)], [equal(f, iterate)]) for b in (1, mpq(1, 2)))
-    assert distance(whole, f, 1, mpq(1)) == bound(name, 1, 1)
-    for theory, g, k in ((half, f, 1), (whole, f, 2), (whole, f + mpq(1, 2**200), 1)):
-        with pytest.raises(Rejected, match="no lemma proves that f is the"):
-            distance(theory, g, k, mpq(1))
-    with pytest.raises(Rejected, match="term"):
-        distance(whole, f, 1, mpq(0))
-
-
-def test_the_logistic_bound_needs_an_iteration():
-    with pytest.raises(Rejected, match="must be positive"):
-        bound("logistic", 0, 1)
+@pytest.mark.parametrize(
+    ("cited", "graph"),
+    [
+        (oscillation.SawtoothDistance, sawtooth_graph),
+        (oscillation.LogisticDistance, logistic_graph),
+    ],
+)
+def test_the_network_must_be_shown_to_be_the_iterate(cited, graph):
+    goals = Goals(about(Subject(graph(4)), cited(3)))
+    with pytest.raises(Rejected, match="no lemma proves that f is the iterated map"):
+        goals.cited.confirm(goals, theory_of(goals.terms, [], []))

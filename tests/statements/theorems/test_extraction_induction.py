@@ -4,9 +4,11 @@ from itertools import product
 
 import pytest
 from gmpy2 import mpq
+from handwritten import Eager
 
 from exactnet import check
-from exactnet.claims.evidence import Evidence
+from exactnet.claims.claim import Claim
+from exactnet.claims.goals import Goals
 from exactnet.kernel.document import parse_json
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.evaluation import evaluate
@@ -77,8 +79,9 @@ def test_the_steps_apply_wherever_the_induction_uses_them():
 def test_each_step_is_needed(number, name):
     proof = parse_json(check("floor-relu/lemma-3.2", N="all", L="all").certificate)["proof"]
     del proof["lemmas"][number]
-    with pytest.raises(Rejected, match=f"no lemma proves the {name} step"):
-        extraction.check_steps(Evidence(Terms(), (), proof).theory, nested=True)
+    with pytest.raises(Rejected, match=f"no lemma proves that the {name} step"):
+        goals = Goals(Claim(()))
+        extraction.Recipe(nested=True).confirm(goals, Eager(goals.terms, (), proof))
 
 
 def test_only_the_nested_recipe_needs_the_index_step():

@@ -54,5 +54,5 @@ def test_the_lipschitz_constant_must_be_proved_on_the_whole_interval():
     terms = Terms()
     g = term(terms, "x^2")
     theory = theory_of(terms, [reals(0, mpq(1, 2))], lipschitz_facts(terms, g, 1, Poly.of(1)))
-    with pytest.raises(Rejected, match="the Lipschitz constant of g"):
+    with pytest.raises(Rejected, match="g has this Lipschitz constant"):
         averaging.distance(theory, g, 5, mpq(1), Interval.of(0))

@@ -65,8 +65,8 @@ def test_the_bound_is_below_the_best_fit_to_the_reciprocal(pieces):
 @pytest.mark.parametrize(
     ("text", "values", "curvature", "pieces", "reason"),
     [
-        ("1/x1", INTERVAL, 5, 1, "the target's curvature"),
-        ("1/x1", reals(mpq(1, 2), 1), 4, 1, "the target's curvature"),
+        ("1/x1", INTERVAL, 5, 1, "the target is so curved"),
+        ("1/x1", reals(mpq(1, 2), 1), 4, 1, "the target is so curved"),
         ("1/x1", INTERVAL, -1, 1, "must be positive"),
         ("1/x1", INTERVAL, 4, 0, "must be positive"),
         ("x1^2", integers(0, 5), 2, 1, "must be an interval"),
