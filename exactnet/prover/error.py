@@ -17,7 +17,8 @@ from ..kernel.rules.cover import Obligation
 from ..kernel.rules.region import Box
 from ..kernel.rules.sign import RATIONAL_GATES
 from .bends import DEFAULT_EFFORT
-from .general import PROVED, REFUTED, settle_deviation, settle_goals
+from .deviation import settle_deviation
+from .general import PROVED, REFUTED, settle_goals
 from .integrals import integral_points
 from .leaves import expanded_degree
 from .numeric import magnitude

@@ -2,37 +2,23 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 
 from gmpy2 import context, mpfr, mpq
 
 from ..claims.checker import refute
-from ..claims.claim import TIGHT
-from ..claims.deviation import Deviation
-from ..claims.evidence import At
 from ..claims.goals import Goals
 from ..claims.sequent import Goal
 from ..claims.wording import spelled_number
 from ..errors import BadInput
-from ..kernel import limits
-from ..kernel.arithmetic.numbers import ZERO, two_to, write_number
-from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
-from ..kernel.evaluation import evaluate
-from ..kernel.rules.region import Box
-from .bends import DEFAULT_EFFORT, EXACT_CELL_INPUTS
-from .geometry import Point, centre
-from .numeric import approximate, between_points, magnitude
+from .bends import DEFAULT_EFFORT
+from .geometry import Point
 from .outcomes import GaveUp, NoProof, Vanishing, Violation
-from .peaks import sampled
 from .portfolio import establish
-from .proof import Json, Proof, write_point
-from .ranges import box_of
+from .proof import Proof, write_point
 from .sampling import fails_at
-from .supremum import Exceeded, Maximum
 
 PROVED, REFUTED = "proved", "refuted"
-_MANY_GATES = 200
 
 
 def shown(point: Sequence[mpq], *, exactly: bool = True) -> str:
@@ -100,125 +86,8 @@ def show_hypotheses(emptiness: Sequence[Goal], proof: Proof) -> None:
         pass
 
 
-def maximum_of(
-    proof: Proof,
-    deviation: Deviation,
-    effort: int,
-    tolerance: mpq = TIGHT,
-    *,
-    equality: bool = False,
-) -> Maximum:
-    sides = [side for error in deviation.errors for side in (-error, error)]
-    scales = [scale for scale in deviation.scales for _ in range(2)]
-    bits = 16 + max(-magnitude(tolerance), 20) // 2
-    # No enclosure shows an equality, so for one it is worth listing cells in more dimensions.
-    inputs = limits.POLYTOPE_DIMENSION if equality else EXACT_CELL_INPUTS
-    return Maximum(proof, box_of(deviation.domain), sides, scales, effort, bits, inputs)
-
-
-def bound_maximum(maximum: Maximum, tolerance: mpq, ceiling: mpq | None) -> mpq:
-    """As tight a bound as can be proved, loosening step by step, or else the ceiling itself."""
-    effort, is_noise = maximum.effort, maximum.peak.height <= two_to(64 - maximum.proof.precision)
-    with suppress(GaveUp):
-        return maximum.prove_exactly(ceiling)
-    if not is_noise:
-        with suppress(GaveUp):
-            share = (
-                effort
-                if ceiling is None and len(maximum.domain) <= EXACT_CELL_INPUTS
-                else effort // 4
-            )
-            return maximum.prove_above(lambda height: height * tolerance / 2, share, ceiling)
-    if ceiling is not None:
-        return maximum.prove_above(
-            lambda _: 2 * ceiling + 1, effort if ceiling else effort // 8, ceiling
-        )
-    for excess in (mpq(1, 100), mpq(1)):
-        with suppress(GaveUp):
-            return maximum.prove_above(partial(_loose_slack, excess), effort // 8)
-    return maximum.prove_crudely()
-
-
-def _loose_slack(excess: mpq, height: mpq) -> mpq:
-    return max(height * excess, two_to(-64) if height < two_to(-128) else ZERO)
-
-
-def nearby_points(maximum: Maximum) -> list[Point]:
-    """The peak, then points of its cell ever nearer to it."""
-    peak, middle = maximum.peak.point, centre(maximum.piece.region)
-    return [peak, *(between_points(peak, middle, two_to(-(2**k))) for k in range(1, 12))]
-
-
-def lower_witness(proof: Proof, deviation: Deviation, maximum: Maximum) -> Json:
-    """The point for the lower end of the enclosure. The peak may only be a limit of its cell."""
-    terms, (peak, *inside) = proof.terms, nearby_points(maximum)
-    enough = maximum.peak.height * (1 - two_to(-2 * maximum.bits))
-
-    def lower(point: Point) -> mpq:
-        with suppress(Rejected):
-            return deviation.at(At(terms, point, proof.precision)).low
-        return ZERO
-
-    if lower(peak) >= enough:
-        return {"x": write_point(peak)}
-    side = centre(maximum.piece.region)
-    with suppress(Rejected):
-        if deviation.approaching(peak, side) >= enough:
-            return {"x": write_point(peak), "from": write_point(side)}
-    return {"x": write_point(max([peak, *inside[:7]], key=lower))}
-
-
-def _sampled_worst(proof: Proof, deviation: Deviation) -> Point:
-    """A plainly wrong network is found out by a few samples, long before its cells are listed."""
-    errors, count = (
-        approximate(proof.terms, deviation.errors, proof.precision),
-        len(proof.terms.atoms),
-    )
-
-    def height(point: Sequence[mpq]) -> mpq:
-        return max(map(abs, errors(point)))
-
-    return sampled(
-        height, Box.of(box_of(deviation.domain)), max(5, min(97, 10**5 // count)) | 1
-    ).point
-
-
-def settle_deviation(goals: Goals, proof: Proof, effort: int = DEFAULT_EFFORT) -> str:
-    deviation, tolerance = goals.deviation, goals.tolerance
-    if deviation is None:
-        return PROVED
-    ceiling = deviation.bound
-    bound = None if ceiling is None else evaluate(proof.terms, ceiling, (), proof.precision)
-    if bound is not None and not _is_closed_box(deviation.domain):
-        verdict = settle_goals(goals, proof, [deviation.within(bound.low)])
-        if verdict == PROVED:
-            proof.data["error"] = {"upper": write_number(bound.low)}
-        return verdict
-    if bound is not None and len(proof.terms.atoms) > _MANY_GATES:
-        with suppress(GaveUp):
-            return refute_at(goals, proof, _sampled_worst(proof, deviation))
-    maximum = maximum_of(proof, deviation, effort, tolerance, equality=ceiling == Poly.of(0))
-    try:
-        if bound is not None and maximum.peak.height > bound.high * (1 + two_to(-64)):
-            raise Exceeded
-        upper = bound_maximum(maximum, tolerance, None if bound is None else bound.low)
-    except Exceeded:
-        for point in [*nearby_points(maximum), *maximum.violations[-1:]]:
-            with suppress(GaveUp):
-                return refute_at(goals, proof, point)
-        raise GaveUp("a suspected counterexample was not confirmed") from None
-    proof.data["error"] = {"upper": write_number(upper), **lower_witness(proof, deviation, maximum)}
-    return PROVED
-
-
-def _is_closed_box(domain: Goal) -> bool:
-    with suppress(GaveUp):
-        return not any(values.low_open or values.high_open for values in box_of(domain))
-    return False
-
-
 def settle(goals: Goals, proof: Proof) -> str:
-    if settle_goals(goals, proof) == REFUTED or settle_deviation(goals, proof) == REFUTED:
+    if settle_goals(goals, proof) == REFUTED:
         return REFUTED
     if goals.emptiness is not None:
         show_hypotheses(goals.emptiness, proof)

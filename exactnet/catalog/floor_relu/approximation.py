@@ -21,16 +21,8 @@ from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
 from ...kernel.graph import Graph
 from ...prover.bends import DEFAULT_EFFORT
-from ...prover.general import (
-    PROVED,
-    REFUTED,
-    assume,
-    bound_maximum,
-    lower_witness,
-    maximum_of,
-    nearby_points,
-    shown,
-)
+from ...prover.deviation import bound_maximum, lower_witness, maximum_of, nearby_points
+from ...prover.general import PROVED, REFUTED, assume, shown
 from ...prover.geometry import Point
 from ...prover.lipschitz import gradient, lipschitz_constant, prove_lipschitz, steep_pair, steepest
 from ...prover.numeric import approximate, magnitude, rounded_up

@@ -16,7 +16,8 @@ from ...kernel.lowering import lower
 from ...kernel.rules.cover import Obligation, apply_move
 from ...kernel.rules.region import Box
 from ...kernel.terms import variable, variables
-from ...prover.general import PROVED, refute_at, settle
+from ...prover.deviation import settle_with_error
+from ...prover.general import PROVED, refute_at
 from ...prover.geometry import fails_at
 from ...prover.outcomes import GaveUp, NoProof, Violation
 from ...prover.proof import Proof
@@ -107,7 +108,7 @@ def prove_nested(goals: Goals, proof: Proof, values: Values) -> str:
             _by_levels(goals.goals[0], proof, values, compact=variant == "compact")
             return PROVED
     if "bits" in values:
-        return settle(goals, proof)
+        return settle_with_error(goals, proof)
     return _bit_by_bit(goals, proof, values["N"] ** values["L"])
 
 

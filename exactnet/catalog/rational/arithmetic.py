@@ -13,7 +13,8 @@ from ...kernel.arithmetic.numbers import ONE, two_to, write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Domain, Fact, between, reals
 from ...kernel.terms import variable, variables
-from ...prover.general import settle, settle_goals
+from ...prover.deviation import settle_with_error
+from ...prover.general import settle_goals
 from ...prover.outcomes import GaveUp
 from ...prover.proof import Proof, write_point
 from ...prover.ranges import box_of
@@ -44,7 +45,7 @@ def prove_gadget(name: str, goals: Goals, proof: Proof, values: Values) -> str:
                 [mpq(isqrt(top), isqrt(bottom))] * domain.dimension
             )
         return settle_goals(goals, proof)
-    return settle(goals, proof)
+    return settle_with_error(goals, proof)
 
 
 def _estimate(

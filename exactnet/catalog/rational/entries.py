@@ -10,7 +10,7 @@ from ...constructions.division import gadget_graph
 from ...errors import BadInput
 from ...kernel.graph import Graph
 from ...network.assembly import Assembly
-from ...prover.general import settle
+from ...prover.deviation import settle_with_error
 from ...statements.given import Given
 from ...statements.rational import degree_allowed
 from ..entry import Default, Entry, inputs_of, method
@@ -85,7 +85,7 @@ ENTRIES = [
         {"r": "9"},
         method(
             lambda given: rational.newman_graph(given.values["r"]),
-            lambda goals, proof, _: settle(goals, proof),
+            lambda goals, proof, _: settle_with_error(goals, proof),
         ),
     ),
     Entry(

@@ -13,7 +13,8 @@ from ...kernel.graph import Graph
 from ...kernel.rules.cell import Cell
 from ...kernel.rules.region import Box
 from ...kernel.terms import variable
-from ...prover.general import PROVED, refute_at, settle
+from ...prover.deviation import settle_with_error
+from ...prover.general import PROVED, refute_at
 from ...prover.geometry import fails_at
 from ...prover.integrals import integral_points
 from ...prover.lipschitz import lipschitz_constant
@@ -40,7 +41,7 @@ def prove_sawtooth(goals: Goals, proof: Proof, values: Values) -> str:
         inequality = SawtoothForAll.inequality(constant)
         Steps(proof, inequality.hypotheses).conclude(inequality.facts, *inequality.hypotheses)
         proof.data["constant"] = write_number(constant)
-        return settle(goals, proof)
+        return settle_with_error(goals, proof)
     with suppress(NoProof), proof.tentatively():
         _Folding(proof, claim.k).follow(graph, goals.goals[0].facts)
     # An odd denominator keeps a point's orbit short to write, and off the joints of the laps.
@@ -65,7 +66,7 @@ def _settle_iterate(goals: Goals, proof: Proof, probes: list[mpq], k: int, most:
     """The general search takes time 2^k, so for a large k only a few points are tried."""
     goal = goals.goals[-1]
     if k <= most or not proof.unproved(goal.hypotheses, goal.facts):
-        return settle(goals, proof)
+        return settle_with_error(goals, proof)
     for x in probes:
         if fails_at(proof.terms, goal.facts[0], [x], proof.precision):
             return refute_at(goals, proof, [x])
