@@ -97,3 +97,33 @@ def test_stopping_leaves_no_worker_and_loses_no_file(cli, stop, status):
     assert b"Traceback" not in errors
     assert [path.suffix for path in sorted(Path("certificates").iterdir())] == [".json", ".md"]
     assert cli("check rational/newman -p r=3 --json").objects[0]["resumed"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "error {} --target 0 --domain [0,1]",
+        "check rational/lemma-3.1 --network {}",
+        "prove 0=f(0) --network {}",
+    ],
+)
+def test_a_time_out_counts_reading_the_network(cli, line):
+    os.mkfifo("slow.json")  # reading it never ends
+    run = cli(line.format("slow.json") + " --timeout 0.3 --json")
+    assert (run.status, run.objects[0]["verdict"]) == (3, "unknown")
+
+
+def test_a_time_out_in_the_library(tmp_path):
+    assert en.prove("f(0) = 0", f=en.constructions.sawtooth(1), timeout=60).network.depth == 2
+    assert en.check("rational/newman", r=1, timeout=60).verdict == "refuted"
+    assert en.error("x", "0", "[0,1]", timeout=60).measured["sup_error"] == (1, 1)
+    os.mkfifo(tmp_path / "slow.json")
+    assert "ran out of time" in en.prove("f(0) = 0", f=tmp_path / "slow.json", timeout=0.3).reason
+    with pytest.raises(en.BadInput, match="unknown name"):
+        en.prove("y = 0", timeout=60)
+
+
+def test_a_replay_can_time_out(cli):
+    os.mkfifo("slow.json")
+    run = cli("verify slow.json --timeout 0.3 --json")
+    assert (run.status, run.objects[0]["valid"]) == (3, None)

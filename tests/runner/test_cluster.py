@@ -11,6 +11,7 @@ import pytest
 
 import exactnet as en
 from exactnet.request import catalog_request
+from exactnet.result import Result
 from exactnet.runner.batch import run
 from exactnet.runner.cluster import LOST, Cluster
 from exactnet.runner.remote import Search
@@ -104,3 +105,13 @@ def test_missing_dask_is_bad_input(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed.comm.addressing", None)
     with pytest.raises(en.BadInput, match=r"pip install 'exactnet\[dask\]'"):
         Cluster("tcp://127.0.0.1:1")
+
+
+def test_a_search_works_through_a_launcher(tmp_path, monkeypatch):
+    """In a Windows venv, sys.executable starts the real Python as its own child."""
+    launcher = tmp_path / "python"
+    launcher.write_text(f'#!/bin/sh\n"{sys.executable}" "$@"\nexit $?\n')
+    launcher.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(launcher))
+    found = Search(catalog_request("rational/lemma-3.5", {}), None)()
+    assert Result.replayed(found).verdict == "proved"
