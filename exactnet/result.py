@@ -11,6 +11,7 @@ from gmpy2 import mpq
 from .claims.claim import Claim
 from .claims.evidence import Witness
 from .collector import collector_paused
+from .coq import Coverage, coverage
 from .enclosure import Enclosure as Enclosure
 from .errors import BadInput, InvalidCertificate
 from .files import PathLike, read_bytes, write_atomically
@@ -28,6 +29,7 @@ Verdict = Literal["proved", "refuted", "unknown"]
 _JSON_FIELDS = (
     *("id", "name", "parameters", "verdict", "scope", "statement", "assumes", "networks"),
     *("claimed", "measured", "variables", "witness", "worst", "example", "reason"),
+    "machine_checked",
 )
 
 
@@ -113,6 +115,12 @@ class Result:
     def name(self) -> str:
         """The name that its author gave a claim; or else the id."""
         return self.parameters["name"] if self.id == "claim" else self.id
+
+    @property
+    def machine_checked(self) -> dict[str, Coverage | None]:
+        """What Coq proves of each assumed theorem, and of a paper's result. None means nothing."""
+        names = [*self.assumes, self.id] if "/" in self.id else self.assumes
+        return {name: coverage(name) for name in names}
 
     @cached_property
     def network(self) -> Network | None:

@@ -7,6 +7,7 @@ them. Every fit is rounded to exact numbers first, and its error is then certifi
 """
 
 import math
+import os
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
@@ -15,18 +16,28 @@ from functools import reduce
 from itertools import pairwise
 from pathlib import Path
 
+# Only files are written. Jupyter sets this to a backend that matplotlib may not be able to load.
+os.environ["MPLBACKEND"] = "svg"
+
 import networkx as nx
 import numpy as np
-from matplotlib import rc_context
+from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.polynomial import Polynomial
 
 import exactnet as en
 from exactnet.constructions import cell_index, sawtooth
-from exactnet.report.drawing import COLOURS, STYLE, saved
+from exactnet.report.drawing import COLOURS
 from exactnet.report.numbers import decimal
 
+STYLE = {
+    "font.size": 10.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "svg.hashsalt": "exactnet",
+}
 DEGREE = 9
 X, ONE = Polynomial([0, 1]), Polynomial([1])
 TARGET = {"color": COLOURS["target"], "ls": "--", "lw": 1.1, "zorder": 3}
@@ -250,11 +261,11 @@ FIGURES = {
 def redraw(folder: Path) -> Iterator[tuple[Path, str]]:
     folder.mkdir(parents=True, exist_ok=True)
     for name, paint in FIGURES.items():
-        with rc_context(STYLE):
+        with style.context(["default", STYLE]):
             figure = Figure((6.2, 4.8))
             caption = paint(figure.add_axes((0.09, 0.27, 0.88, 0.65)))
             figure.text(0.03, 0.19, textwrap.fill(caption, 88), va="top", size=9)
-            (folder / f"{name}.svg").write_bytes(saved(figure))
+            figure.savefig(folder / f"{name}.svg", metadata={"Date": None})
         yield folder / f"{name}.svg", caption
 
 

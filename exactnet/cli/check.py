@@ -7,13 +7,14 @@ from pathlib import Path
 from ..errors import BadInput
 from ..formats.load import load
 from ..kernel.errors import quoted
+from ..report.wording import tally
 from ..runner.plan import Plan, plan, select
 from ..runner.single import prepared
 from .detail import detail, files
 from .names import file_names
 from .running import Finished, settle_all
 from .status import OF_VERDICT, Status, overall
-from .summary import summary, tally
+from .summary import summary
 from .terminal import complain, counted, say, wrap
 
 

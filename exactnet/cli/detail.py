@@ -1,21 +1,20 @@
 """One result in full."""
 
-import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from gmpy2 import mpq
 
-from ..claims.checker import VACUOUS
+from ..coq import UNVERIFIED
 from ..report.labels import label, show_measure
-from ..report.numbers import short_exact, show, show_point
+from ..report.numbers import short_exact, show
+from ..report.wording import point, verdict, witness
 from ..result import Enclosure, Result
 from .names import Names, readable
 from .terminal import clipped, counted, table
 
 _SCOPES = {
     "instance": "instance: these parameters, and every input",
-    "all-parameters": "all-parameters: every size, and every input",
+    "all-parameters": "all-parameters: every size that the claim names, and every input",
 }
 _COMPARED_WITH_BOUND = ("sup_error", "error_upper_bound", "error_at_witness", "l1_lower_bound")
 _LONGEST_VALUE = 200
@@ -27,6 +26,8 @@ def detail(result: Result, names: Names) -> list[str]:
         lines += ["", *table(_figures(result), "  ")]
     if result.id == "error" or (result.id == "claim" and result.networks):
         lines += ["", "  This concerns the stored weights as exact reals, not a float32 run."]
+    if result.machine_checked:
+        lines += ["", f"  {UNVERIFIED}"]
     return lines
 
 
@@ -35,12 +36,6 @@ def title(result: Result) -> str:
     if result.id == "claim":
         return "Claim" if result.name == "claim" else f"Claim {result.name}"
     return "Error bound" if result.id == "error" else result.id  # "error:" reads as a failure
-
-
-def verdict(result: Result) -> str:
-    if result.verdict == "proved" and result.reason:
-        return "proved, but vacuous" if result.reason == VACUOUS else "proved, perhaps vacuous"
-    return result.verdict
 
 
 def described(result: Result) -> list[str]:
@@ -60,24 +55,11 @@ def files(certificate: Path | None, report: Path | None) -> list[str]:
     return ["", "Certificate and report:", *paths] if paths else []
 
 
-def witness(result: Result) -> str:
-    fields = result.witness or {}
-    if "x" in fields:
-        return point(fields["x"], result.variables)
-    kind = "a pole" if re.search("pole|defined", result.reason or "") else "a point"
-    if isinstance(pole := fields["pole"], Enclosure):
-        return f"{kind} in {show(pole)}"
-    return f"{kind} between {show_point(pole[0])} and {show_point(pole[1])}"
-
-
-def point(values: Sequence[mpq], variables: Sequence[str]) -> str:
-    """By name, with the entries of each vector together."""
-    if len(variables) != len(values):
-        return f"x = {show_point(values)}"
-    groups: dict[str, list[mpq]] = {}
-    for name, value in zip(variables, values, strict=True):
-        groups.setdefault(name.partition("[")[0], []).append(value)
-    return ", ".join(f"{name} = {show_point(group)}" for name, group in groups.items())
+def _in_coq(result: Result, name: str) -> str:
+    found = result.machine_checked[name]
+    return (
+        f"machine-checked in Coq as {', '.join(found['coq'])}" if found else "not machine-checked"
+    )
 
 
 def _certified(key: str, value: mpq | Enclosure) -> str:
@@ -109,8 +91,12 @@ def _facts(result: Result, names: Names) -> list[tuple[str, str]]:
     if result.id != "claim":
         rows.append(("Scope", _SCOPES[result.scope]))
     if result.verdict != "unknown" or result.assumes:
-        cited = f"cited theorems: {', '.join(result.assumes)}"
-        rows.append(("Assumes", cited if result.assumes else "no cited theorem"))
+        cited = ", ".join(f"{name} ({_in_coq(result, name)})" for name in result.assumes)
+        rows.append(("Assumes", f"cited theorems: {cited}" if cited else "no cited theorem"))
+    if result.id in result.machine_checked:
+        found = result.machine_checked[result.id]
+        covers = f" {found['covers']}" if found else ""
+        rows.append(("In general", f"{_in_coq(result, result.id)}.{covers}"))
     if result.reason:
         rows.append(("Reason", result.reason))
     if result.witness and any(result.witness.values()):

@@ -10,12 +10,13 @@ from ..claims.tokens import NAME
 from ..claims_file import file_requests
 from ..errors import BadInput
 from ..kernel.errors import quoted
+from ..report.wording import tally
 from ..request import Request, claim_request
 from ..runner.single import prepared
 from .detail import detail, files
 from .running import settle_all
 from .status import OF_VERDICT, Status, overall
-from .summary import summary, tally
+from .summary import summary
 from .terminal import say, wrap
 
 

@@ -1,18 +1,17 @@
 """Many results, a row each."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from gmpy2 import mpq
 
 from ..report.labels import label
 from ..report.numbers import Rounding, decimal
+from ..report.wording import USUAL, verdict, witness
 from ..result import Enclosure, Result
-from .detail import title, verdict, witness
+from .detail import title
 from .names import readable
 from .terminal import clipped, table
 
-_USUAL = {("variant", "paper"), ("normalisation", "midpoint"), ("relative", "false")}
 _ID_COLUMN = 32
 _DIGITS = 3
 
@@ -23,18 +22,13 @@ def summary(results: Sequence[Result]) -> list[str]:
     return table([("Result", "Verdict", "Certified (claimed)" if figures else ""), *rows])
 
 
-def tally(results: Sequence[Result]) -> list[str]:
-    counts = Counter(result.verdict for result in results)
-    return [f"{counts[v]} {v}" for v in ("proved", "refuted", "unknown") if counts[v]]
-
-
 def _title(result: Result) -> str:
     """The id and the parameters, packed into as few lines as they fit."""
     if result.id == "claim":
         return title(result)
     lines = [result.id]
     for name, text in result.parameters.items():
-        if (name, text) not in _USUAL:
+        if (name, text) not in USUAL:
             item = clipped(f"{name}={readable(text, {}).replace(' ', '')}", _ID_COLUMN - 2)
             if len(lines[-1]) + len(item) < _ID_COLUMN:
                 lines[-1] += f" {item}"

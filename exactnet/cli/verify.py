@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import BadInput, InvalidCertificate, OutOfTime
+from ..report.wording import tally, verdict
 from ..result import Result
 from ..result import verify as replay_file
 from .certificates import announce, find_certificates
-from .detail import described, detail, verdict
+from .detail import described, detail
 from .names import Names, readable
 from .progress import Progress
 from .status import Status, overall
-from .summary import summary, tally
+from .summary import summary
 from .terminal import complain, emit, say, wrap
 
 if TYPE_CHECKING:

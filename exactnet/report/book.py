@@ -1,130 +1,119 @@
-"""The generated parts of proofs/: `python -m exactnet.report.book [--check] [DIR]`."""
+"""The generated parts of proofs/: `python -m exactnet.report.book [--check | --reprove] [DIR]`."""
 
 import argparse
 import sys
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
 
-from ..certify import settle
-from ..errors import BadInput
-from ..files import write_atomically
+from ..catalog.index import CATALOG
+from ..certify import judged, settle
+from ..errors import BadInput, InvalidCertificate
+from ..kernel.document import parse_json
+from ..request import Request
+from ..result import Result
+from ..runner.seal import existing
+from ..statements.replay import FORMAT
 from .contents import contents
-from .document import Block, Bullets, Document, Heading, Paragraph, link, paragraphs, prose
-from .errata import errata_page, evidence_for
 from .figures import figures
-from .index import Listed, results_by_paper
-from .markdown import to_markdown
-from .notes import table, theorem_summary
-from .page import result_page
-
-# Every file so named is the book's, and is removed once the book has no use for it.
-_OWNED = ("floor-relu_*", "rational_*", "error_*")
-_OPENING = """
-    Each result of the two papers has a certificate here, at its default parameters, and a page that
-    explains it. A statement counts as proved or refuted only when the kernel accepts its
-    certificate. The [errata](errata) list the slips that we found in the papers.
-
-    From the repository's root, `exactnet verify proofs` replays every certificate, and
-    `exactnet report proofs --out site` typesets these pages. `python -m exactnet.report.book`
-    rewrites everything here except `theorems/`, so edit the generator and not the pages."""
+from .folder import Files, Folder
+from .html import render
+from .index import Listed, errata_page, groups
+from .markdown import in_coq, page
+from .notes import note_on, table, theorem_summary, written_proofs
 
 
-class Book(NamedTuple):
-    files: dict[str, bytes]
-    plots: dict[str, Callable[[], bytes]]  # their bytes vary with matplotlib's version
+def stored(request: Request, path: Path) -> Result:
+    """Raises InvalidCertificate unless the file answers the request, in the current format."""
+    data = existing(path)
+    if data is None:
+        raise InvalidCertificate("it is missing")
+    result, fields = judged(request, data), parse_json(data)
+    if not isinstance(fields, dict) or fields["format"] != FORMAT:
+        raise InvalidCertificate(f"its format is not {FORMAT}")
+    return result
 
 
-def build() -> Book:
-    book, entries = Book({}, {}), []
-    addresses = {
-        "index": "README.md",
-        "errata": "errata.md",
-        **{f"theorem:{name}": f"theorems/{name}.md" for name in table("notes")["theorems"]},
-    }
+def pages(results: dict[str, Result]) -> Files:
+    """Every file of the book, given the result for each stem."""
+    files: dict[str, str | bytes] = {}
+    theorems = {name: f"../exactnet/statements/theorems/{name}.md" for name in written_proofs()}
+    links = {"errata": "../errata.md"} | {name: f"../{path}" for name, path in theorems.items()}
+    for stem, result in results.items():
+        paper, name = PurePosixPath(stem).parts
+        pictures = [f._replace(name=f"figures/{name}_{f.name}.svg") for f in figures(result)]
+        files |= {f"{paper}/{picture.name}": picture.svg for picture in pictures}
+        files[f"{stem}.json"] = result.certificate or b""
+        markdown = page(
+            result, f"proofs/{stem}.json", links | {"certificate": f"{name}.json"}, pictures
+        )
+        title, _, body = markdown.partition("\n\n")
+        evidence = "".join(
+            f"Evidence for “{item['title']}” in the [errata](../errata.md). {item['kind']}\n\n"
+            for item in table("errata")[paper]
+            if stem in item.get("witness", ())
+        )
+        files[f"{stem}.md"] = f"{title}\n\n{evidence}{body}\n[All results](../README.md)\n\n"
+    entries = [Listed(result, f"{stem}.md", "") for stem, result in results.items()]
+    index = render(
+        "book.md",
+        general=[(e, note_on(e.result)) for e in entries if e.result.scope != "instance"],
+        groups=list(groups([entry for entry in entries if entry.result.id in CATALOG])),
+        catalog=CATALOG,
+        theorems=theorems,
+        summary=theorem_summary,
+        in_coq=in_coq,
+    )
+    return files | {"errata.md": errata_page(entries) + "\n", "README.md": index + "\n"}
+
+
+def stale(folder: Folder) -> list[str]:
+    """One line for each fault. Nothing is proved afresh, so the prover's choices do not matter."""
+    results, faults = {}, []
     for stem, request in contents().items():
-        result = settle(request)
-        if result.certificate is None or result.verdict == "unknown":
+        try:
+            results[stem] = stored(request, folder.path / f"{stem}.json")
+        except InvalidCertificate as error:
+            faults.append(f"{stem}.json will not do: {error}")
+    if faults:
+        return faults
+    files = pages(results)
+    faults = [f"{name} is missing or out of date" for name in folder.changes(files)]
+    return faults + [f"{name} is left over" for name in sorted(folder.ours() - files.keys())]
+
+
+def write(folder: Folder, *, reprove: bool) -> None:
+    results = {}
+    for stem, request in contents().items():
+        try:
+            result = settle(request) if reprove else stored(request, folder.path / f"{stem}.json")
+        except InvalidCertificate:
+            result = settle(request)
+        if result.verdict == "unknown":
             raise BadInput(f"{stem} was neither proved nor refuted: {result.reason}")
-        entries.append(Listed(result, f"{stem}.md", f"{stem}.json"))
-        addresses[f"{stem}.md"] = f"{stem}.md"
-        pictures, own = figures(result), {"certificate": f"{stem}.json"}
-        for picture in pictures:
-            name = own[f"figure:{picture.name}"] = f"figures/{stem}_{picture.name}.svg"
-            if picture.name == "plot":
-                book.plots[name] = picture.svg
-            else:
-                book.files[name] = picture.svg()
-        title, blocks = result_page(result, f"proofs/{stem}.json", pictures)
-        back = Paragraph(prose("[All results](index)"))
-        page = Document(title, [*evidence_for(stem), *blocks, back])
-        book.files[f"{stem}.json"] = result.certificate
-        book.files[f"{stem}.md"] = to_markdown(page, (addresses | own).get).encode()
-    for name, document in (("README.md", _index(entries)), ("errata.md", errata_page(entries))):
-        book.files[name] = to_markdown(document, addresses.get).encode()
-    return book
-
-
-def _index(entries: Sequence[Listed]) -> Document:
-    theorems = [
-        link(name, f"theorem:{name}") + prose(f": {theorem_summary(name)}.")
-        for name in table("notes")["theorems"]
-    ]
-    cited = "Some steps rest on theorems that are proved in writing. Each page lists those it uses."
-    blocks: list[Block] = [*paragraphs(_OPENING), *results_by_paper(entries)]
-    blocks += [Heading("Cited theorems"), *paragraphs(cited), Bullets(theorems)]
-    return Document("Two papers, result by result", blocks)
-
-
-def stale(book: Book, folder: Path) -> list[str]:
-    """One line for each file that is missing, differs or is left over."""
-    missing = [name for name in (*book.files, *book.plots) if not (folder / name).is_file()]
-    changed = [
-        name
-        for name, data in book.files.items()
-        if name not in missing and (folder / name).read_bytes() != data
-    ]
-    return [
-        *(f"{name} is missing" for name in missing),
-        *(f"{name} is out of date" for name in changed),
-        *(f"{name} is left over" for name in _left_over(book, folder)),
-    ]
-
-
-def write(book: Book, folder: Path) -> None:
-    (folder / "figures").mkdir(parents=True, exist_ok=True)
-    for name in _left_over(book, folder):
-        (folder / name).unlink()
-    for name, data in (book.files | {name: draw() for name, draw in book.plots.items()}).items():
-        write_atomically(folder / name, data)
-
-
-def _left_over(book: Book, folder: Path) -> list[str]:
-    shapes = [shape for p in _OWNED for shape in (f"{p}.json", f"{p}.md", f"figures/{p}.svg")]
-    found = {path.relative_to(folder).as_posix() for shape in shapes for path in folder.glob(shape)}
-    return sorted(found - book.files.keys() - book.plots.keys())
+        results[stem] = result
+    folder.publish(pages(results))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser("python -m exactnet.report.book", description=__doc__)
     parser.add_argument("folder", nargs="?", default="proofs", type=Path, metavar="DIR")
-    parser.add_argument(
-        "--check", action="store_true", help="write nothing; exit 1 if DIR is stale"
-    )
+    modes = parser.add_mutually_exclusive_group()
+    modes.add_argument("--check", action="store_true", help="write nothing; exit 1 if DIR is stale")
+    modes.add_argument("--reprove", action="store_true", help="replace valid certificates too")
     options = parser.parse_args(arguments)
+    folder = Folder(options.folder, "book", ["*/*.md", "*/figures/*.svg", "*.md"], ".json")
     try:
-        book = build()
         if not options.check:
-            write(book, options.folder)
-        problems = stale(book, options.folder)
+            write(folder, reprove=options.reprove)
+        faults = stale(folder) if options.check else []
     except (BadInput, OSError) as failure:
         print(f"error: {failure}", file=sys.stderr)
         return 2
-    for problem in problems:
-        print(problem, file=sys.stderr)
+    for fault in faults:
+        print(fault, file=sys.stderr)
     advice = f"is stale; run python -m exactnet.report.book {options.folder}"
-    print(f"{options.folder} {advice if problems else 'is up to date'}")
-    return int(bool(problems))
+    print(f"{options.folder} {advice if faults else 'is up to date'}")
+    return 1 if faults else 0
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 from gmpy2 import mpq
 
 Point = tuple[mpq, mpq]
+Role = Literal["approximant", "target", "error", "bound", "rival"]
+SAMPLED = "The curves are samples, and prove nothing."
 
 
 class Curve(NamedTuple):
@@ -19,17 +21,16 @@ class Curve(NamedTuple):
 
 class Series(NamedTuple):
     label: str
-    role: Literal["approximant", "target", "error", "bound", "rival"]
+    role: Role
     curve: Curve
 
 
 class Panel(NamedTuple):
     label: str
     series: Sequence[Series]
-    band: mpq | None = None  # shaded from -band to band
-    band_label: str = "claimed bound"
+    band: tuple[str, mpq] | None = None  # labelled, and shaded this far on both sides of 0
     logarithmic: bool = False
-    has_pole: bool = False  # so the most extreme values are left outside the frame
+    has_pole: bool = False  # or it may have, so far outliers are left outside the frame
 
 
 class Chart(NamedTuple):
@@ -37,14 +38,9 @@ class Chart(NamedTuple):
 
     label: str
     panels: Sequence[Panel]
+    caption: str
     mark: tuple[str, mpq] | None = None  # a labelled vertical line
     logarithmic: bool = False
-
-
-class Bars(NamedTuple):
-    """For each quantity, its certified value as a share of the claimed one."""
-
-    shares: Sequence[tuple[str, mpq]]
 
 
 def dots(points: Sequence[Point]) -> Curve:

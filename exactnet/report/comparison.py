@@ -6,6 +6,7 @@ from gmpy2 import mpq
 
 from ..result import Enclosure, Result
 from .labels import LABELS, label, show_measure
+from .notes import note_on
 from .numbers import decimal, show
 
 # The measures that `bound` is about. The first one present is the result's headline.
@@ -26,6 +27,11 @@ def ends(value: mpq | Enclosure) -> Enclosure:
 
 def bounded_key(result: Result) -> str | None:
     return next((key for key in BOUNDED if key in result.measured), None)
+
+
+def budget_mark(result: Result, key: str) -> str:
+    """A limit that the paper does not state must not pass for its claim."""
+    return " (our budget)" if key in note_on(result).budgets else ""
 
 
 def rows(result: Result) -> list[Row]:
@@ -51,7 +57,7 @@ def _row(result: Result, key: str, is_main: bool) -> Row:
         slack = _slack(ends(value), ends(bound), key)
     elif key in result.claimed:
         spare = result.claimed[key] - ends(value).upper
-        claimed = f"≤ {show(result.claimed[key], 'up')}"
+        claimed = f"≤ {show(result.claimed[key], 'up')}{budget_mark(result, key)}"
         slack = f"{show(spare, 'down')} to spare" if spare else "none"
     relative = "relative " * (result.parameters.get("relative") == "true" and key != "l1_error")
     quantity = label(key).replace("error", f"{relative}error")

@@ -1,4 +1,4 @@
-"""What the book holds: the request behind each certificate, by the stem of its file's name."""
+"""What the book holds: the request behind each certificate, by its path without the suffix."""
 
 from gmpy2 import mpq
 
@@ -24,16 +24,15 @@ _VARIANTS = {
 def contents() -> dict[str, Request]:
     requests = {}
     for name, entry in CATALOG.items():
-        stem = name.replace("/", "_")
-        requests[stem] = catalog_request(name, {})
+        requests[name] = catalog_request(name, {})
         if entry.takes_all:
-            requests[f"{stem}_all"] = catalog_request(name, dict.fromkeys(entry.takes_all, "all"))
+            requests[f"{name}_all"] = catalog_request(name, dict.fromkeys(entry.takes_all, "all"))
         if name in _VARIANTS:
             variant = _VARIANTS[name]
-            requests[f"{stem}_{variant}"] = catalog_request(name, {"variant": variant})
+            requests[f"{name}_{variant}"] = catalog_request(name, {"variant": variant})
     for r in (1, 2):
-        requests[f"rational_newman_r-{r}"] = catalog_request("rational/newman", {"r": r})
-    return requests | {"error_chebyshev-8": _chebyshev_gap()}
+        requests[f"rational/newman_r-{r}"] = catalog_request("rational/newman", {"r": r})
+    return requests | {"rational/chebyshev-8": _chebyshev_gap()}
 
 
 def _chebyshev_gap() -> Request:

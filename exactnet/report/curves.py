@@ -12,7 +12,7 @@ from ..kernel.arithmetic.numbers import bit_size, two_to
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate_many
-from ..kernel.facts import Fact, Range, reals
+from ..kernel.facts import Fact, Range
 from ..kernel.graph import Graph
 from ..kernel.rules.cell import pieces
 from ..kernel.terms import Terms, variable
@@ -26,12 +26,13 @@ _WORK = 400_000  # multiplications of short numbers; about a second
 _PACKED_GAIN = 12  # a network's compiled program against a term's interpreter
 _PIECE_WORK = 40_000
 _NUDGE = two_to(-30)
-_AFFINE = {"relu", "floor"}
+_JUMPS = {"floor", "bits"}
+_AFFINE = {"relu", *_JUMPS}
 Inputs = list[list[mpq]]
 
 
-class TooCostly(Exception):
-    """Even a coarse picture of this function would be slow."""
+class NoPlot(Exception):
+    """There is nothing to draw, or even a coarse picture would be slow."""
 
 
 class Line(NamedTuple):
@@ -41,6 +42,11 @@ class Line(NamedTuple):
     high: mpq
     origin: Sequence[mpq] = (mpq(0),)
     direction: Sequence[mpq] = (mpq(1),)
+    is_open: tuple[bool, bool] = (False, False)  # at each end
+
+    @property
+    def span(self) -> Range:
+        return Range(self.low, self.high, *self.is_open)
 
     def at(self, t: mpq) -> list[mpq]:
         return [a + t * step for a, step in zip(self.origin, self.direction, strict=True)]
@@ -109,13 +115,13 @@ class Grid:
     ) -> None:
         guards = source(terms, [fact.poly for fact in defined])
         count = min(MOST_SAMPLES, _WORK // sum(each.cost for each in (*sources, guards)))
-        if count < FEWEST_SAMPLES or line.low == line.high:
-            raise TooCostly
+        if count < FEWEST_SAMPLES or line.low >= line.high:
+            raise NoPlot
         polys = [poly for each in sources for poly in each.polys]
         parts = _smooth_parts(terms, polys, line)
-        self.can_jump = "floor" in terms.gates(polys)
+        self.can_jump = not _JUMPS.isdisjoint(terms.gates(polys))
         self.joined = parts is not None or not self.can_jump
-        self._line, self._parts = line, parts or [reals(line.low, line.high)]
+        self._line, self._parts = line, parts or [line.span]
         runs = [_places(part, count / (line.high - line.low)) for part in self._parts]
         for run in runs:
             if through is not None and (run[0] < through < run[-1] or not self.joined):
@@ -123,6 +129,8 @@ class Grid:
         self._is_cut = bool(defined)
         self._runs = [piece for run in runs for piece in self._cut(run, defined, guards)]
         self.places = [t for run in self._runs for t in run]
+        if not self.places:
+            raise NoPlot
 
     def _cut(self, run: list[mpq], defined: Sequence[Fact], guards: Source) -> list[list[mpq]]:
         """Leave out the undefined points, and break the run where a divisor changes sign."""
@@ -179,9 +187,9 @@ def _smooth_parts(terms: Terms, polys: Sequence[Poly], line: Line) -> list[Range
     inputs = [a + variable(0) * step for a, step in zip(line.origin, line.direction, strict=True)]
     try:
         (along,) = terms.substitute([gates], inputs)
-        found = list(islice(pieces(terms, along, reals(line.low, line.high)), most + 1))
+        found = list(islice(pieces(terms, along, line.span), most + 1))
     except Rejected:
         return None
-    if len(found) > most or "floor" in terms.gates(poly for _, poly in found):
+    if len(found) > most or _JUMPS & terms.gates(poly for _, poly in found):
         return None
     return [part for part, _ in found]

@@ -41,11 +41,11 @@ def is_small(graph: Graph) -> bool:
     return len(heights) <= _MOST_COLUMNS and max(heights.values()) <= _MOST_ROWS
 
 
-def caption(graph: Graph) -> str:
+def caption(subject: str, graph: Graph) -> str:
     gates = [
         f"{sign} is {name}" for gate, (sign, name) in SYMBOLS.items() if gate in graph.activations
     ]
-    text = f"The network, read from left to right: {', '.join(gates)}. "
+    text = f"{subject}, read from left to right{': ' if gates else ''}{', '.join(gates)}. "
     text += "Solid blue edges have positive weights, and dashed red ones negative weights."
     if _edge_count(graph) <= _MOST_LABELLED:
         text += " Weights are written on the edges, and biases under the nodes."
@@ -82,7 +82,8 @@ def diagram(graph: Graph) -> bytes:
         name = f"x{index + 1}" if graph.inputs > 1 else "x"
         fill = "#e4e8ec" if is_input or index in graph.outputs else "#fff"
         nodes.append(f'<circle cx="{x}" cy="{y}" r="{_RADIUS}" fill="{fill}" stroke="#22272e"/>')
-        nodes.append(_text(x, y, name if is_input else SYMBOLS[node.activation][0]))
+        sign = name if is_input else SYMBOLS.get(node.activation, (node.activation,))[0]
+        nodes.append(_text(x, y - 20 if len(sign) > 3 else y, sign, halo=len(sign) > 3))
         if node.bias and labelled:
             nodes.append(_text(x, y + 2 * _RADIUS, _short(node.bias), halo=True))
     return "\n".join(

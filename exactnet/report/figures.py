@@ -1,49 +1,70 @@
 """Choosing the figures for a result."""
 
-from functools import partial
-
+from ..claims.goals import Goals
+from ..claims.syntax import ForAll
 from ..errors import BadInput
 from ..kernel.errors import Rejected
-from ..prover.outcomes import GaveUp
 from ..result import Result
+from ..statements.theorems.sampled_steps import Approximation
 from . import diagram
-from .chart import Bars, Chart
+from .chart import Chart
 from .comparison import bounded_key, ends
-from .curves import TooCostly
-from .document import Figure, plain
+from .curves import NoPlot
+from .drawing import bars, svg
 from .error_charts import error_chart
+from .formula_charts import formula_chart
 from .labels import label
-from .page import checked
+from .markdown import Figure, checked
+from .notes import paper_of
 from .paper_charts import paper_chart
+
+_MOST_DIAGRAMS = 3
 
 
 def figures(result: Result) -> list[Figure]:
     finding = checked(result)
     if finding is None:
         return []
-    claim, found = finding.goals.claim, []
     try:
-        plot = paper_chart(result, finding) or error_chart(result, finding.goals) or _shares(result)
-    except (TooCostly, Rejected, BadInput, GaveUp):  # the last two are limits on a number's length
-        plot = _shares(result)
-    if plot is not None:
-        found.append(figure(*plot))
-    if claim.graph is not None and diagram.is_small(claim.graph):
-        caption = plain(diagram.caption(claim.graph))
-        found.append(Figure("network", caption, partial(diagram.diagram, claim.graph)))
+        found = [plot(chart(result, finding.goals))]
+    except (NoPlot, Rejected, BadInput):  # the last two are limits on work and on a number's length
+        found = _shares(result)
+    claim = finding.goals.claim
+    own = result.id != "error" and not paper_of(result)
+    shown = (
+        {f"The network {n}": g for n, g in claim.networks.items()}
+        if own
+        else {"The network": claim.graph}
+    )
+    small = [(name, graph) for name, graph in shown.items() if graph and diagram.is_small(graph)]
+    for count, (name, graph) in enumerate(small[:_MOST_DIAGRAMS]):
+        found.append(
+            Figure(
+                f"network{count or ''}",
+                diagram.caption(name, graph),
+                diagram.diagram(graph).decode(),
+            )
+        )
     return found
 
 
-def figure(chart: Chart | Bars, caption: str) -> Figure:
-    def draw() -> bytes:
-        from .drawing import svg
-
-        return svg(chart)
-
-    return Figure("plot", plain(caption), draw)
+def plot(chart: Chart) -> Figure:
+    return Figure("plot", chart.caption, svg(chart))
 
 
-def _shares(result: Result) -> tuple[Bars, str] | None:
+def chart(result: Result, goals: Goals) -> Chart:
+    """Raises NoPlot where none makes sense."""
+    if special := paper_chart(result, goals):
+        return special
+    cited, first = goals.cited, goals.claim.conditions[0]
+    if deviation := cited.deviation(goals) if isinstance(cited, Approximation) else goals.deviation:
+        return error_chart(result, goals, deviation)
+    if not isinstance(first, ForAll) or (result and result.reason):  # it may be vacuous
+        raise NoPlot
+    return formula_chart(result, goals.claim, first)
+
+
+def _shares(result: Result) -> list[Figure]:
     """What can always be drawn, however large the network."""
     most, key = dict(result.claimed), bounded_key(result)
     if key and key != "l1_lower_bound" and "bound" in result.measured:
@@ -53,5 +74,5 @@ def _shares(result: Result) -> tuple[Bars, str] | None:
         for name, limit in most.items()
         if limit and name in result.measured
     ]
-    caption = "How much of each claimed limit is used. At these sizes the function is not plotted."
-    return (Bars(shares), caption) if shares else None
+    caption = "How much of each limit is used. At these sizes the function is not plotted."
+    return [Figure("plot", caption, bars(shares))] if shares else []

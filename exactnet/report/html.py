@@ -1,53 +1,102 @@
-"""Documents as HTML that needs no other file: the styles and the figures are inside the page."""
+"""Markdown as HTML that needs no other file: the styles and the figures are inside the page."""
 
+import re
 from base64 import b64encode
-from functools import cache
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+from xml.etree import ElementTree
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from .document import Document, Links
-from .formula import as_mathml
+from ..coq import UNVERIFIED
+from .markdown import Figure
+from .markup import code, link, table, text
 
-GENERATOR = "exactnet report"
-
-
-@cache
-def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader(__package__ or ""),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {
-        "kind": lambda block: type(block).__name__,
-        "mathml": as_mathml,
-        "base64": lambda data: b64encode(data).decode(),
-    }
-    templates.globals["generator"] = GENERATOR
-    return templates
-
-
-def to_html(document: Document, links: Links) -> str:
-    return _templates().get_template("page.html").render(document=document, links=links)
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__ or ""),
+    autoescape=select_autoescape(["html", "svg"]),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+    auto_reload=False,
+)
+_TEMPLATES.globals |= {
+    "code": code,
+    "link": link,
+    "table": table,
+    "text": text,
+    "unverified": UNVERIFIED,
+}
+_BREAKS_AFTER = set("=≠<>≤≥+−∈⇒")
+_TIGHT = set("|/∞")
 
 
-def to_fragment(document: Document) -> str:
-    """For a notebook, whose other cells the styles leave alone."""
-    template = _templates().get_template("fragment.html")
-    return template.render(document=document, links=lambda target: None)
+def render(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(values)
 
 
-def from_markdown(title: str, source: str, links: Links) -> str:
-    """One of the package's own Markdown pages. A link that leads nowhere becomes its text."""
-    parser = MarkdownIt("js-default")  # with tables, and without raw HTML
-    tokens = parser.parse(source)
-    for child in (child for token in tokens for child in token.children or ()):
-        if child.type == "link_open":
-            address = links(str(child.attrs["href"]))
-            child.attrs = {"href": address} if address else {}
-    body = parser.renderer.render(tokens, parser.options, {})
-    template = _templates().get_template("page.html")
-    return template.render(document=Document(title, []), links=links, body=body)
+@lru_cache(1024)
+def mathml(tex: str, display: bool = False) -> str:
+    """Browsers never break a line inside <math>, so a formula is cut after its outer operators."""
+    (row,) = ElementTree.fromstring(re.sub(' xmlns="[^"]*"', "", convert(tex), count=1))
+    for operator in row.iter("mo"):
+        if operator.text in _TIGHT or operator.text in ("max", "min"):
+            operator.attrib |= {"lspace": "0", "rspace": "0"}
+        operator.attrib.setdefault("stretchy", "true" if "fence" in operator.attrib else "false")
+    chunks = [""]
+    for node in row:
+        if node.text in _BREAKS_AFTER and chunks[-1]:
+            node.set("form", "infix")
+        chunks[-1] += ElementTree.tostring(node, "unicode", short_empty_elements=False)
+        if (
+            node.get("form") == "infix"
+            or node.tag == "mspace"
+            or (node.text or "")[-1:] in ("\xa0", ",")
+        ):
+            chunks.append("")
+    opening = '<math displaystyle="true">' if display else "<math>"
+    return "<wbr>".join(f"{opening}{chunk}</math>" for chunk in chunks if chunk)
+
+
+_PARSER = MarkdownIt("js-default")  # with tables, and without raw HTML
+_PARSER.use(dollarmath_plugin, renderer=lambda tex, _: mathml(tex))
+
+
+def to_html(markdown: str, figures: Sequence[Figure] = (), *, demoted: bool = False) -> str:
+    """`demoted` takes every heading down a level, to make a page into a section."""
+    tokens, pictures = _PARSER.parse(markdown), {figure.name: figure.svg for figure in figures}
+    columns: list[str] = []
+    for token, following in pairwise([*tokens, Token("", "", 0)]):
+        if token.type == "fence" and token.info == "math":
+            token.type = "html_block"
+            token.content = f'<p class="display">{mathml(token.content.strip(), True)}</p>\n'
+        elif token.type.startswith("heading") and demoted:
+            token.tag = f"h{int(token.tag[1]) + 1}"
+        elif token.type == "thead_open":
+            columns = []
+        elif token.type == "th_open":
+            columns.append(following.content)
+        elif token.type == "td_open":  # on a phone, a cell shows the name of its column
+            token.attrs["data-column"] = columns[0]
+            columns = [*columns[1:], columns[0]]
+        for child in token.children or ():
+            if child.type == "image":
+                data = b64encode(pictures[str(child.attrs["src"])].encode()).decode()
+                child.attrs["src"] = f"data:image/svg+xml;base64,{data}"
+    html = _PARSER.renderer.render(tokens, _PARSER.options, {})
+    # Users' text is escaped by now, so none of it can match.
+    html = re.sub("<strong>(proved, |proved|refuted|unknown|invalid)", _badge, html)
+    html = re.sub("(<td[^>]*>)(.+)</td>", r"\1<span>\2</span></td>", html)
+    html = re.sub("</math></span>([.,;])", r"<mtext>\1</mtext></math></span>", html)  # on its line
+    folded = r"<details><summary>\1</summary>\2</details>"
+    return html if demoted else re.sub(r"<h3>(.*)</h3>\n(<table>(?s:.*?)</table>)", folded, html)
+
+
+def _badge(match: re.Match[str]) -> str:
+    return f'<strong class="verdict {"vacuous" if "," in match[1] else match[1]}">{match[1]}'

@@ -1,7 +1,7 @@
-"""The list of results, by paper."""
+"""Lists of results: by paper, and as the evidence for the errata."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -9,109 +9,108 @@ from gmpy2 import mpq
 from ..catalog.index import CATALOG
 from ..claims.literals import parse_number
 from ..result import Enclosure, Result
-from .comparison import bounded_key, ends
-from .document import (
-    Block,
-    Folded,
-    Heading,
-    Paragraph,
-    Table,
-    Text,
-    code,
-    joined,
-    link,
-    plain,
-    prose,
-    verdict,
-)
+from .comparison import bounded_key, budget_mark, ends
+from .contents import contents
+from .html import render
 from .labels import label
-from .notes import note_on, papers
-from .numbers import Rounding, decimal, short_exact, show_point
+from .markup import code, link, text
+from .notes import note_on, paper_of, table
+from .numbers import Rounding, decimal, short_exact
+from .wording import USUAL, tally, verdict, witness
 
-_COLUMNS = ("Result", "Verdict", "Scope", "Claimed", "Certified")
-_UNREMARKABLE = {"variant": "paper", "normalisation": "midpoint", "relative": "false"}
+COLUMNS = ("Result", "Verdict", "Scope", "Claimed", "Certified")
+_OWN = {"name": "Users' own statements", "citation": "None of these is a result of either paper."}
 _DIGITS = 4
-_LONGEST_VALUE = 24
 _FOLD_ABOVE = 8
+_Rows = list[list[str]]
 
 
 class Listed(NamedTuple):
     result: Result
-    page: str  # a link target
+    page: str  # its address
     certificate: str  # the file's name, as the reader would type it
 
 
-def numeric(text: str) -> mpq | None:
+def numeric(value: str) -> mpq | None:
     """The value of a parameter that was recorded as a number."""
-    is_number = len(text) < 1000 and text.removeprefix("-").replace("/", "", 1).isdecimal()
-    return parse_number(text) if is_number and not text.endswith("/0") else None
+    is_number = len(value) < 1000 and value.removeprefix("-").replace("/", "", 1).isdecimal()
+    return parse_number(value) if is_number and not value.endswith("/0") else None
 
 
-def settings(parameters: dict[str, str]) -> Text:
+def settings(parameters: dict[str, str]) -> str:
     """The parameters that tell one result from another, shortened."""
-    shown = []
-    for name, text in parameters.items():
-        value = numeric(text) if name == "eps" else None
-        text = (value and short_exact(value)) or text
-        if _UNREMARKABLE.get(name) != text:
-            shown.append(
-                code(f"{name}={text[:_LONGEST_VALUE]}{'…' * (len(text) > _LONGEST_VALUE)}")
-            )
-    return joined(shown, " ")
+    shown = {name: value for name, value in parameters.items() if (name, value) not in USUAL}
+    if eps := numeric(shown.get("eps", "")):
+        shown["eps"] = short_exact(eps) or shown["eps"]
+    return " ".join(code(f"{name}={_clipped(value, 24)}") for name, value in shown.items())
 
 
-def tally(results: Sequence[Result]) -> str:
-    counts = Counter(result.verdict for result in results)
-    return ", ".join(f"{counts[word]} {word}" for word in sorted(counts))
+def groups(
+    entries: Sequence[Listed],
+) -> Iterator[tuple[object, object, _Rows, list[tuple[str, _Rows]]]]:
+    """For results.md. A long sweep is set apart, so that it does not bury the other results."""
+    for paper, group in groupby(sorted(entries, key=_place), lambda e: paper_of(e.result)):
+        rows: _Rows = []
+        long = []
+        for _, same in groupby(group, lambda entry: entry.result.id):
+            members = list(same)
+            results = [entry.result for entry in members]
+            if paper and len(members) > _FOLD_ABOVE:
+                summary = f"{note_on(results[0]).title} ({', '.join(tally(results))})"
+                long.append((summary, list(map(row, members))))
+            else:
+                rows += map(row, members)
+        yield paper or _OWN, COLUMNS, rows, long
 
 
-def results_by_paper(entries: Sequence[Listed]) -> list[Block]:
-    known, blocks = papers(), list[Block]()
-    groups: dict[str, list[Listed]] = {prefix: [] for prefix in (*known, "")}
-    for entry in sorted(entries, key=_place):
-        prefix = entry.result.id.partition("/")[0]
-        groups[prefix if prefix in known else ""].append(entry)
-    for prefix, group in groups.items():
-        if group and prefix:
-            blocks += [
-                Heading(known[prefix].name),
-                Paragraph(plain(known[prefix].citation), "aside"),
-            ]
-        elif group:
-            blocks.append(Heading("Other claims"))
-        blocks += _tables(group)
-    legend = """
-        The scope `instance` covers the listed parameters and every input; `all-parameters` covers
-        every size as well. Certified bounds are rounded outward; each page has more digits."""
-    return [*blocks, *[Paragraph(prose(legend), "aside")] * bool(entries)]
+def row(entry: Listed) -> list[str]:
+    result, note = entry.result, note_on(entry.result)
+    name, badge = link(note.title, entry.page), f"**{verdict(result)}**"
+    failure = result.witness is not None and text(
+        _clipped(f"fails at {witness(result)}", 60) if witness(result) else "false"
+    )
+    if result.id == "claim":
+        return [name, badge, "", code(_clipped(result.statement, 120)), failure or ""]
+    scope = (note.covers or "one instance") if paper_of(result) else ""
+    claimed, certified = _headline(result)
+    name += f" {settings(result.parameters)}"
+    badge += note.caveat and f" *{note.caveat}*"
+    return [
+        name,
+        badge,
+        scope,
+        text(claimed),
+        text(certified) if certified else failure or "as claimed",
+    ]
+
+
+def errata_page(entries: Sequence[Listed]) -> str:
+    """A verdict is shown only for a certificate among `entries`, which were just replayed."""
+    requests = contents()
+
+    def evidence(stem: str) -> str:
+        for result, page, _ in entries:
+            if (result.id, result.parameters) == (requests[stem].id, requests[stem].parameters):
+                given = (
+                    {"bound": result.parameters["bound"]}
+                    if result.id == "error"
+                    else result.parameters
+                )
+                return f"{link(result.id, page)} {settings(given)} is **{result.verdict}**"
+        return f"`proofs/{stem}.json` in the repository, not replayed for this report"
+
+    return render(
+        "errata.md", papers=table("notes")["papers"], errata=table("errata"), evidence=evidence
+    )
 
 
 def _place(entry: Listed) -> tuple[object, ...]:
     """The catalogue's order, then r=9 before r=10 before r=all."""
     result = entry.result
     rank = list(CATALOG).index(result.id) if result.id in CATALOG else len(CATALOG)
-    values = [(numeric(text), text) for text in result.parameters.values()]
-    keys = [(value is None, value or 0, text != "paper", text) for value, text in values]
+    values = [(numeric(value), value) for value in result.parameters.values()]
+    keys = [(number is None, number or 0, value != "paper", value) for number, value in values]
     return rank, result.id, result.scope != "instance", keys
-
-
-def _tables(group: Sequence[Listed]) -> list[Block]:
-    """A long sweep is folded away, so that it does not bury the other results."""
-    counts = Counter(entry.result.id for entry in group)
-    long = [name for name, count in counts.items() if count > _FOLD_ABOVE and name != "error"]
-    rows = [_row(entry) for entry in group if entry.result.id not in long]
-    blocks: list[Block] = [Table(_COLUMNS, rows)] if rows else []
-    for name in long:
-        members = [entry for entry in group if entry.result.id == name]
-        summary = f"{note_on(members[0].result).title} ({tally([m.result for m in members])})"
-        blocks.append(Folded(summary, Table(_COLUMNS, list(map(_row, members)))))
-    return blocks
-
-
-def _row(entry: Listed) -> list[Text]:
-    result = entry.result
-    name = link(note_on(result).title, entry.page) + plain(" ") + settings(result.parameters)
-    return [name, verdict(result.verdict), plain(result.scope), *map(plain, _headline(result))]
 
 
 def _headline(result: Result) -> tuple[str, str]:
@@ -120,7 +119,7 @@ def _headline(result: Result) -> tuple[str, str]:
     if key is not None:
         lower, upper = ends(measured[key])
         name, sign = ("L1 distance", "≥") if key == "l1_lower_bound" else ("error", "≤")
-        name = "relative " * (result.parameters.get("relative") == "true") + name
+        name = f"relative {name}" if result.parameters.get("relative") == "true" else name
         claimed = (
             f"{name} {sign} {_brief(measured['bound'])}" if "bound" in measured else "finite error"
         )
@@ -128,24 +127,28 @@ def _headline(result: Result) -> tuple[str, str]:
             return claimed, f"{name} ≥ {_brief(lower, 'down')}"
         relation = "=" if key == "sup_error" and lower == upper and _exact(upper) else "≤"
         return claimed, f"{name} {relation} {_brief(upper, 'up')}"
-    limits = ", ".join(f"{label(name)} ≤ {_brief(most)}" for name, most in result.claimed.items())
+    limits = [
+        f"{label(k)} ≤ {_brief(most)}{budget_mark(result, k)}" for k, most in result.claimed.items()
+    ]
     summary = CATALOG[result.id].summary if result.id in CATALOG else "defined, with a finite error"
-    claimed = limits or summary
-    if result.witness is not None:
-        x = result.witness.get("x")
-        return claimed, f"fails at {show_point(x)}" if x and len(x) <= 3 else "fails at a point"
-    sizes = ", ".join(f"{label(name)} {_brief(measured[name])}" for name in result.claimed)
-    return claimed, sizes or "as claimed"
+    sizes = [f"{label(name)} {_brief(measured[name])}" for name in result.claimed if result]
+    return ", ".join(limits) or summary, ", ".join(sizes)
+
+
+def _clipped(words: str, length: int) -> str:
+    return words if len(words) <= length else f"{words[:length]}…"
 
 
 def _exact(value: mpq) -> str | None:
-    text = short_exact(value)
-    return text if text and len(text) <= 7 else None
+    exact = short_exact(value)
+    return exact if exact and len(exact) <= 7 else None
 
 
 def _brief(value: mpq | Enclosure, rounding: Rounding = "nearest") -> str:
     lower, upper = ends(value)
-    text = decimal(lower, rounding, _DIGITS)
-    if text != decimal(upper, rounding, _DIGITS):
+    digits = decimal(lower, rounding, _DIGITS)
+    if digits != decimal(upper, rounding, _DIGITS):
         return f"[{decimal(lower, 'down', _DIGITS)}, {decimal(upper, 'up', _DIGITS)}]"
-    return (lower == upper and _exact(lower)) or "about " * (rounding == "nearest") + text
+    return (lower == upper and _exact(lower)) or (
+        f"about {digits}" if rounding == "nearest" else digits
+    )

@@ -1,76 +1,219 @@
-"""Documents as Markdown, and the report that is written beside a certificate."""
+"""One result's page, in Markdown. The site and Jupyter show it converted to HTML.
 
-import re
+Every `prove` and `error` writes this page, so it is made without a template engine, whose start
+would take longer than a small proof.
+"""
 
-from ..result import Result
-from .document import (
-    Block,
-    Bullets,
-    Command,
-    Document,
-    Figure,
-    Folded,
-    Heading,
-    Links,
-    Paragraph,
-    Span,
-    Table,
-    Text,
-)
-from .formula import as_text
-from .page import result_page
+import hashlib
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import starmap
+from typing import NamedTuple
 
-# An underscore inside a word is inert, and so is a bracket unless it can close a link.
-_ACTIVE = re.compile(r"[\\`*|&$~]|<(?![ =])|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])|^[#>]")
+from ..claims.checker import VACUOUS
+from ..coq import UNVERIFIED, coverage
+from ..result import NetworkSummary, Result
+from ..statements.replay import Finding
+from . import comparison
+from .markup import code, link, printable, table, text
+from .notes import note_on, paper_of, theorem_summary
+from .numbers import short_exact
+from .typeset import typeset
+from .wording import point, verdict, witness
+
+Links = Mapping[str, str]  # the address of "errata", of "certificate" and of each cited theorem
+
+
+class Figure(NamedTuple):
+    name: str  # also its address
+    caption: str
+    svg: str
 
 
 def markdown_report(result: Result, certificate_name: str) -> str:
     """The result's page without its figures. The same result always gives the same text."""
-    return to_markdown(result_page(result, certificate_name), lambda target: None)
+    return page(result, certificate_name, {}) + "\n"
 
 
-def to_markdown(document: Document, links: Links) -> str:
-    """A figure's file is found under the target "figure:NAME"."""
-    blocks = [Heading(document.title, 1), *document.blocks]
-    return "\n\n".join(_block(block, links) for block in blocks) + "\n"
+def page(
+    result: Result, certificate: str | None, links: Links, figures: Sequence[Figure] = ()
+) -> str:
+    """Without a certificate's name, the page stops after the assumptions."""
+    note, paper = note_on(result), paper_of(result)
+    origin = (
+        f"{code(result.id)}, from {paper['citation']}"
+        if paper
+        else "A user's own statement, and not a result of either paper."
+    )
+    blocks = [f"# {note.title}", origin, f"**{verdict(result)}** {_meaning(result)}", note.caveat]
+    blocks += [*_statement(result), *_points(result), *_numbers(result), note.remark]
+    blocks += [
+        f"![The figure that is described below]({f.name})\n\n{text(f.caption)}" for f in figures
+    ]
+    blocks += _assumptions(result, links)
+    if certificate is not None:
+        blocks += [
+            *_beside_the_paper(result),
+            *_argument(result),
+            *_replay(result, certificate, links),
+        ]
+    markdown = "\n\n".join(filter(None, blocks)) + "\n"
+    return (
+        markdown.replace("[errata](errata)", link("errata", links.get("errata")))
+        if paper
+        else markdown
+    )
 
 
-def _block(block: Block, links: Links) -> str:
-    match block:
-        case Heading(text, level):
-            return f"{'#' * level} {_escaped(text)}"
-        case Paragraph(text, style):
-            return "> " * (style in ("quote", "display")) + _inline(text, links)
-        case Bullets(items):
-            return "\n".join(f"- {_inline(item, links)}" for item in items)
-        case Table(columns, rows):
-            cells = [[_inline(cell, links, in_table=True) for cell in row] for row in rows]
-            lines = [list(map(_escaped, columns)), ["---"] * len(columns), *cells]
-            return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-        case Command(line):
-            return f"```text\n{line}\n```"
-        case Figure(name, caption, _):
-            return f"![The {name}]({links(f'figure:{name}')})\n\n{_inline(caption, links)}"
-        case Folded(summary, table):
-            return f"{_escaped(summary)}\n\n{_block(table, links)}"
+def checked(result: Result) -> Finding | None:
+    """What the kernel found, or None if it gave no verdict on this statement."""
+    if result.verdict == "unknown" or result.certificate is None:
+        return None
+    return result.finding or Result.replayed(result.certificate).finding
 
 
-def _inline(text: Text, links: Links, *, in_table: bool = False) -> str:
-    return "".join(_span(span, links, in_table) for span in text)
+def fingerprint(result: Result) -> str:
+    return hashlib.sha256(result.certificate or b"").hexdigest()
 
 
-def _span(span: Span, links: Links, in_table: bool) -> str:
-    if span.kind == "code":
-        fence = "`" * (1 + max(map(len, re.findall("`+", span.text)), default=0))
-        text = f" {span.text} " if len(fence) > 1 else span.text
-        return fence + (text.replace("|", r"\|") if in_table else text) + fence
-    text = _escaped(as_text(span.text) if span.kind == "formula" else span.text)
-    text = text if in_table else text.replace(r"\|", "|")
-    if span.kind == "link" and (address := links(span.target)):
-        label = re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", text)
-        return f"[{label}]({address})"
-    return f"**{text}**" if span.kind in ("strong", "verdict") else text
+def in_coq(name: str) -> str:
+    """Whether a cited theorem or a paper's result is machine-checked."""
+    found = coverage(name)
+    if found is None:
+        return "Not machine-checked."
+    return (
+        f"Machine-checked in Coq as {', '.join(map(code, found['coq']))}. {text(found['covers'])}"
+    )
 
 
-def _escaped(text: str) -> str:
-    return _ACTIVE.sub(r"\\\g<0>", text)
+def _meaning(result: Result) -> str:
+    if result.verdict == "unknown":
+        return text(f"Neither proved nor refuted: {result.reason}.")
+    if result.reason == VACUOUS:
+        return "Nothing satisfies the hypotheses, so the statement below is true and says nothing."
+    if result.verdict == "proved":
+        doubt = " No point was found that satisfies its hypotheses, so it may say nothing."
+        accepted = (
+            "The kernel replayed the certificate and accepted its proof of the statement below."
+        )
+        return accepted + doubt if result.reason else accepted
+    if paper_of(result) and result.networks:
+        return (
+            "The network in this certificate fails the statement below. That is a fact about "
+            "this network, and does not count against the paper's result."
+        )
+    return "The statement below is false. The kernel confirmed the counterexample."
+
+
+def _statement(result: Result) -> Iterator[str]:
+    yield "## Statement" if result.verdict == "proved" else f"## Statement ({result.verdict})"
+    finding = checked(result)
+    blocks = typeset(finding.goals.claim) if finding else []
+    yield from (
+        [*blocks, f"As text: {code(result.statement)}"]
+        if blocks
+        else [f"> {text(result.statement)}"]
+    )
+    if result.networks and not paper_of(result):
+        columns = ["Network", "Gates", "Inputs", "Outputs", "Width", "Depth", "Size", "Digest"]
+        yield table(columns, starmap(_network, result.networks.items()))
+        yield "This concerns the stored weights as exact reals, not a float32 run."
+
+
+def _network(name: str, network: NetworkSummary) -> list[str]:
+    sizes = (network[size] for size in ("inputs", "outputs", "width", "depth", "size"))
+    label = "" if name == network["digest"] else code(name)
+    return [label, ", ".join(network["gates"]) or "none", *map(str, sizes), code(network["digest"])]
+
+
+def _points(result: Result) -> Iterator[str]:
+    if result.example and result.example["x"]:
+        yield text(f"The hypotheses hold at {point(result.example['x'], result.variables)}.")
+    if result.witness is not None:
+        yield "## Counterexample"
+        place = f"At {witness(result)}," if witness(result) else "With no variable to choose,"
+        yield text(f"{place} {result.reason}.")
+        if not all(map(short_exact, result.witness.get("x", ()))):
+            yield "`exactnet verify --json` prints this point exactly."
+
+
+def _numbers(result: Result) -> Iterator[str]:
+    rows = comparison.rows(result)
+    if not rows:
+        return
+    yield "## Claimed and certified" if any(row.claimed for row in rows) else "## Certified values"
+    yield table(
+        ["Quantity", "Claimed", "Certified", "Slack"], ([*map(text, row[1:])] for row in rows)
+    )
+    legend = ["The kernel derives every certified value."]
+    if any("[" in row.claimed + row.certified for row in rows):
+        legend.append("A pair in brackets encloses the true value, rounded outward.")
+    if "error_upper_bound" in result.measured:
+        legend.append("The error is only bounded from above here; the true one may be smaller.")
+    if "depth" in result.measured:
+        legend.append(
+            "Nonlinear nodes are those with an activation other than the identity. Depth is the "
+            "most of them on a path, and width is the most at one depth."
+        )
+    yield " ".join(legend)
+    if result.worst is not None and "sup_error" in result.measured:
+        low, high = comparison.ends(result.measured["sup_error"])
+        what = "this value" if low == high else "the lower end of its enclosure"
+        how = "at" if result.worst["attained"] else "in the limit, towards"
+        yield text(f"The error reaches {what} {how} {point(result.worst['x'], result.variables)}.")
+
+
+def _assumptions(result: Result, links: Links) -> Iterator[str]:
+    items = []
+    if result.id != "claim":
+        given = ", ".join(code(f"{name}={value}") for name, value in result.parameters.items())
+        items.append(f"**Parameters:** {given}")
+    if paper_of(result):
+        covers = note_on(result).covers or "these parameter values only"
+        inputs = ", and every input that the statement ranges over" if result else ""
+        items.append(f"**Scope:** `{result.scope}`, that is, {covers}{inputs}.")
+        items.append(f"**The result in general:** {in_coq(result.id)}")
+    for name in result.assumes:
+        cited = f"**Cited theorem** {link(name, links.get(name))}"
+        items.append(f"{cited}: {theorem_summary(name)} {in_coq(name)}")
+    if not result.assumes and result.verdict != "unknown":
+        items.append("**Cited theorems:** none. The kernel's general rules do all the work.")
+    if items:
+        yield "## Scope and assumptions"
+        yield "\n".join(f"- {item}" for item in items)
+        role = "The kernel checks a cited theorem's hypotheses and computes its conclusion. "
+        yield role + UNVERIFIED if result.assumes else UNVERIFIED
+
+
+def _beside_the_paper(result: Result) -> Iterator[str]:
+    note, paper = note_on(result), paper_of(result)
+    if paper:
+        yield f"## Beside the paper\n\nWhat the paper states, in our words:\n\n> {note.printed}"
+        yield table(["Quantity", "In the paper", "Checked here"], note.sizes)
+        yield note.restored and f"**Restored.** {note.restored}"
+        yield note.repaired and f"**Differences.** {note.repaired}"
+        yield paper["source"]
+
+
+def _argument(result: Result) -> Iterator[str]:
+    note = note_on(result)
+    if result and note.argument:
+        yield "## How it is proved"
+        yield note.construction and f"**The network.** {note.construction}"
+        yield f"**The argument.** {note.argument}" if note.construction else note.argument
+        if note.construction and result.scope == "instance":
+            yield (
+                "This describes the catalogue's own network. A certificate made with `--network` "
+                "may hold another, proved in another way; the kernel reads only the weights."
+            )
+
+
+def _replay(result: Result, name: str, links: Links) -> Iterator[str]:
+    if result.certificate is not None:
+        partial = " It proves only the values above." if result.verdict == "unknown" else ""
+        path = shlex.quote(f"./{name}" if name.startswith("-") else name)
+        yield (
+            f"## Replay\n\nThe certificate {link(code(name), links.get('certificate'))} has "
+            f"{len(result.certificate):,} bytes.{partial} Its SHA-256 is `{fingerprint(result)}`. "
+            f"To replay it:\n\n```text\nexactnet verify {printable(path)}\n```"
+        )

@@ -2,9 +2,10 @@
 
 from ..result import Result
 from .figures import figures
-from .html import to_fragment
-from .page import result_summary
+from .html import render, to_html
+from .markdown import page
 
 
 def notebook_html(result: Result) -> str:
-    return to_fragment(result_summary(result, figures(result)))
+    pictures = figures(result)
+    return render("fragment.html", body=to_html(page(result, None, {}, pictures), pictures))

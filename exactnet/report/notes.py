@@ -1,26 +1,24 @@
-"""What the reports say in words about each paper, result and cited theorem.
+"""What the pages say in words about each paper, result and cited theorem. It is all Markdown."""
 
-The words are in notes.toml, in the markup that `document.prose` reads.
-"""
-
-import tomllib
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..result import Result
+from .markup import text
 
-
-class Paper(NamedTuple):
-    name: str
-    citation: str
-    source: str  # what the copy that we read lacks
+WRITTEN_PROOFS = Path(__file__).parents[1] / "statements" / "theorems"
 
 
 class Note(NamedTuple):
+    """notes.toml explains the fields."""
+
     title: str
-    printed: str = ""  # the statement in the paper
-    sizes: tuple[tuple[str, str, str], ...] = ()  # quantity, the paper's bound, the checked one
+    covers: str = ""
+    caveat: str = ""
+    printed: str = ""
+    sizes: tuple[tuple[str, str, str], ...] = ()
+    budgets: tuple[str, ...] = ()
     restored: str = ""
     repaired: str = ""
     construction: str = ""
@@ -28,41 +26,49 @@ class Note(NamedTuple):
     remark: str = ""
 
 
+# These are here so that a user's own claim need not wait for notes.toml to be read.
+_ERROR_ARGUMENT = """\
+The kernel first establishes that both functions are defined on the whole domain. The certificate's
+lemmas then bound the error from above at every point; typically they cut the domain into parts, and
+the kernel encloses the error on each. The lower end of the error comes from one point, at which the
+kernel evaluates both functions or takes their limit."""
+
+
 @cache
 def table(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / f"{name}.toml").read_text(encoding="utf-8"))
+    import tomllib
+
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
 
 
-def papers() -> dict[str, Paper]:
-    """By the prefix of their results' ids."""
-    return {prefix: Paper(**fields) for prefix, fields in table("notes")["papers"].items()}
+def paper_of(result: Result) -> dict[str, str] | None:
+    """Only the id decides, and the kernel rebuilds a paper's statement from that."""
+    prefix, slash, _ = result.id.partition("/")
+    return dict(table("notes")["papers"][prefix]) if slash else None
+
+
+def written_proofs() -> dict[str, str]:
+    return {page.stem: page.read_text("utf-8") for page in sorted(WRITTEN_PROOFS.glob("*.md"))}
 
 
 def theorem_summary(name: str) -> str:
-    return str(table("notes")["theorems"].get(name, ""))
-
-
-def theorem_proofs() -> dict[str, str]:
-    """The Markdown of each cited theorem's written proof, by name."""
-    folder = files("exactnet.statements.theorems")
-    pages = sorted(folder.iterdir(), key=lambda page: page.name)
-    return {
-        page.name.removesuffix(".md"): page.read_text(encoding="utf-8")
-        for page in pages
-        if page.name.endswith(".md")
-    }
+    """The paragraph under the title of its written proof."""
+    return " ".join((WRITTEN_PROOFS / f"{name}.md").read_text("utf-8").split("\n\n")[1].split())
 
 
 def note_on(result: Result) -> Note:
-    """A result's entry, overlaid by its sub-tables for this variant and this scope."""
+    """A result's entry, overlaid by its sub-tables for this variant, scope and verdict."""
+    if result.id == "error":
+        return Note("Error of an approximation", argument=_ERROR_ARGUMENT)
+    if paper_of(result) is None:
+        return Note("Claim" if result.name == "claim" else f"Claim “{text(result.name)}”")
     fields = _entry(result.id)
-    for case in (result.parameters.get("variant"), result.scope):
+    for case in (result.parameters.get("variant"), result.scope, result.verdict):
         fields |= fields.get(case or "", {})
-    known = {name: fields[name] for name in Note._fields if name in fields}
-    return Note(**{"title": result.id, **known})
+    return Note(**{name: fields[name] for name in Note._fields if name in fields})
 
 
 def _entry(result_id: str) -> dict[str, Any]:
     """`like` names the entry that supplies whatever this one leaves out."""
-    entry = table("notes")["results"].get(result_id, {})
+    entry = table("notes")["results"][result_id]
     return {**(_entry(entry["like"]) if "like" in entry else {}), **entry}

@@ -1,6 +1,7 @@
 """Results that differ in one numeric parameter: their table, CSV file and plot."""
 
 import csv
+import hashlib
 import io
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,29 +12,19 @@ from gmpy2 import mpq
 from ..catalog.index import CATALOG
 from ..result import Result
 from .chart import Chart, Curve, Panel, Series, dots
-from .comparison import bounded_key, ends, rows
-from .document import (
-    Block,
-    Document,
-    Heading,
-    Paragraph,
-    Table,
-    Text,
-    code,
-    link,
-    plain,
-    printable,
-    verdict,
-)
-from .figures import figure
-from .index import Listed, numeric, settings, tally
+from .comparison import bounded_key, budget_mark, ends, rows
+from .figures import plot
+from .html import render
+from .index import Listed, numeric, settings
 from .labels import label, show_measure
+from .markdown import Figure, fingerprint
+from .markup import link, printable, table, text
 from .notes import note_on
 from .numbers import decimal, short_exact, show
-from .page import fingerprint
+from .wording import tally
 
-_CSV_DIGITS = 17
-_SIZES = ("width", "depth", "size", "degree", "weight_bits")
+_CSV_DIGITS = 17  # as sweep.md says
+_SIZES = ("width", "depth", "size", "degree")
 
 
 class Sweep(NamedTuple):
@@ -48,6 +39,11 @@ class Sweep(NamedTuple):
     @property
     def results(self) -> list[Result]:
         return [entry.result for _, entry in self.members]
+
+    @property
+    def stem(self) -> str:
+        digest = hashlib.sha256(repr(sorted(self.fixed.items())).encode()).hexdigest()[:12]
+        return f"sweep_{self.results[0].id.replace('/', '_')}_{self.parameter}_{digest}"
 
 
 def find_sweeps(entries: Sequence[Listed]) -> list[Sweep]:
@@ -69,54 +65,50 @@ def _chosen(result: Result) -> list[tuple[str, str]]:
     """The parameters, apart from defaults that follow the others, as `bits` follows N and L."""
     defaults, given = CATALOG[result.id].defaults, result.parameters
     return [
-        (name, text)
-        for name, text in given.items()
-        if not (callable(default := defaults.get(name)) and default(given) == text)
+        (name, value)
+        for name, value in given.items()
+        if not (callable(default := defaults.get(name)) and default(given) == value)
     ]
 
 
-def sweep_page(sweep: Sweep, csv_name: str) -> Document:
-    held = plain(" Held fixed: ") + settings(sweep.fixed) if settings(sweep.fixed) else ()
-    count = f", in {len(sweep.members)} certificates: {tally(sweep.results)}."
-    blocks: list[Block] = [
-        Paragraph(code(sweep.results[0].id) + plain(count) + held),
-        *[figure(*plot) for plot in [_plot(sweep)] if plot],
-        Heading("Values"),
-        Paragraph(
-            plain("A pair in brackets encloses the true value, and “5 of 6” is a size of 5 ")
-            + plain("against a limit of 6. The ")
-            + link("CSV file", csv_name)
-            + plain(f" has every measure, with both ends rounded outward to {_CSV_DIGITS} digits.")
-        ),
-        _table(sweep),
-    ]
-    return Document(sweep.title, blocks)
+def sweep_page(sweep: Sweep, csv_file: bytes) -> tuple[str, list[Figure]]:
+    results, chart = sweep.results, _chart(sweep)
+    figures = [plot(chart)] if chart.panels else []
+    sizes = [k for k in _SIZES if any(k in r.claimed for r in results)] + ["weight_bits"]
+    columns = [sweep.parameter, "Verdict", "Claimed", "Certified", "Slack"]
+    columns += [label(key).capitalize() + budget_mark(results[0], key) for key in sizes]
+    values = table(columns, (_row(value, entry, sizes) for value, entry in sweep.members))
+    caveat = max((note_on(result).caveat for result in results), key=len)
+    digest = hashlib.sha256(csv_file).hexdigest()
+    return render(
+        "sweep.md",
+        tally=tally,
+        settings=settings,
+        sweep=sweep,
+        caveat=caveat,
+        figures=figures,
+        values=values,
+        digest=digest,
+    ), figures
 
 
-def _table(sweep: Sweep) -> Table:
-    has_bound = any(map(bounded_key, sweep.results))
-    sizes = [key for key in _SIZES if any(key in r.measured for r in sweep.results)]
-    sizes = [
-        key for key in sizes if any(key in r.claimed for r in sweep.results) or key == "weight_bits"
-    ]
-    columns = [sweep.parameter, "Verdict", *["Claimed", "Certified", "Slack"] * has_bound]
-    body = []
-    for value, (result, page, _) in sweep.members:
-        cells: list[Text] = [link(short_exact(value) or show(value), page), verdict(result.verdict)]
-        main = next((row for row in rows(result) if row.key == bounded_key(result)), None)
-        texts = (
-            [main.claimed, f"{main.quantity} {main.certified}", main.slack] if main else [""] * 3
+def _row(value: mpq, entry: Listed, sizes: Sequence[str]) -> list[str]:
+    result = entry.result
+    main = next((row for row in rows(result) if row.key == bounded_key(result)), None)
+    cells = [main.claimed, f"{main.quantity} {main.certified}", main.slack] if main else [""] * 3
+    for key in sizes:
+        size = show_measure(key, result.measured[key]) if key in result.measured else ""
+        cells.append(
+            f"{size} of {show(result.claimed[key], 'up')}" if key in result.claimed else size
         )
-        body.append([*cells, *map(plain, [*texts * has_bound, *(_size(result, k) for k in sizes)])])
-    return Table([*columns, *(label(key).capitalize() for key in sizes)], body)
+    return [
+        link(short_exact(value) or show(value), entry.page),
+        f"**{result.verdict}**",
+        *map(text, cells),
+    ]
 
 
-def _size(result: Result, key: str) -> str:
-    text = show_measure(key, result.measured[key]) if key in result.measured else ""
-    return f"{text} of {show(result.claimed[key], 'up')}" if key in result.claimed else text
-
-
-def _plot(sweep: Sweep) -> tuple[Chart, str] | None:
+def _chart(sweep: Sweep) -> Chart:
     """The error against its bound, and one size against its limit, where there are any."""
     pairs = [(value, entry.result) for value, entry in sweep.members]
     panels, captions = [], []
@@ -137,12 +129,15 @@ def _plot(sweep: Sweep) -> tuple[Chart, str] | None:
         measured = [(x, ends(r.measured[key]).upper) for x, r in pairs]
         series = [
             Series("measured", "approximant", dots(measured)),
-            Series("claimed limit", "bound", Curve([[(x, r.claimed[key]) for x, r in pairs]])),
+            Series(
+                f"limit{budget_mark(pairs[0][1], key)}",
+                "bound",
+                Curve([[(x, r.claimed[key]) for x, r in pairs]]),
+            ),
         ]
         panels.append(Panel(label(key), series))
-        captions.append(f"The network's {label(key)}, with the claimed limit.")
-    chart = Chart(sweep.parameter, panels, logarithmic=sweep.parameter == "eps")
-    return (chart, " ".join(captions)) if panels else None
+        captions.append(f"The network's {label(key)}, with its limit.")
+    return Chart(sweep.parameter, panels, " ".join(captions), None, sweep.parameter == "eps")
 
 
 def sweep_csv(sweep: Sweep) -> bytes:

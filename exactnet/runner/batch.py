@@ -24,6 +24,7 @@ from .cluster import LOST, Cluster
 from .folder import prepare, store
 from .processes import Processes, cause_of_death, require_timeout, usable_cores
 from .remote import Search
+from .seal import page_beside
 
 T = TypeVar("T")
 # A job yields each future that it must wait for, so that one thread can follow many jobs.
@@ -172,6 +173,6 @@ def _saved(index: int, answer: Answer, folder: Path) -> Outcome:
         index,
         replace(answer.result, certificate=None),
         store(path, data) if data else None,
-        store(path.with_suffix(".md"), answer.report.encode()) if answer.report else None,
+        store(*page_beside(path, answer.report)) if answer.report else None,
         answer.resumed,
     )

@@ -8,7 +8,7 @@ from importlib import import_module
 from coq.internals import CATALOG, theorems
 from coq.session import PROOFS, statement_names
 
-COVERAGE = tomllib.loads((PROOFS / "coverage.toml").read_text())
+COVERAGE = tomllib.loads((PROOFS.parents[1] / "exactnet/statements/coq.toml").read_text())
 ENTRIES = [*COVERAGE["theorems"].values(), *COVERAGE["results"].values()]
 
 

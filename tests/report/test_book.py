@@ -1,24 +1,41 @@
 """The generator, on a short book. CI checks proofs/ itself with --check."""
 
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 from gmpy2 import mpq
 
 import exactnet as en
 from exactnet.catalog.index import CATALOG
-from exactnet.certify import settle
+from exactnet.cli.main import main
 from exactnet.report import book
 from exactnet.report.contents import contents
-from exactnet.report.notes import table, theorem_proofs
-from exactnet.report.statement import typeset
-from exactnet.statements.replay import Finding
+from exactnet.report.notes import table
+
+PROOFS = Path(__file__).parents[2] / "proofs"
 
 
 @pytest.fixture
-def short_book(monkeypatch):
-    chosen = {stem: contents()[stem] for stem in ("rational_newman_r-2", "rational_lemma-3.1")}
+def short_book(monkeypatch, tmp_path):
+    chosen = {stem: contents()[stem] for stem in ("rational/newman_r-2", "rational/newman")}
     monkeypatch.setattr(book, "contents", lambda: chosen)
+    monkeypatch.chdir(tmp_path)
+    assert book.main(["."]) == 0
+    return chosen
+
+
+@pytest.fixture
+def faults(capsys):
+    def check():
+        capsys.readouterr()
+        status = book.main(["--check", "."])
+        lines = capsys.readouterr().err.splitlines()
+        assert status == bool(lines)
+        return lines
+
+    return check
 
 
 def test_the_book_covers_the_catalogue_and_the_errata():
@@ -28,52 +45,85 @@ def test_the_book_covers_the_catalogue_and_the_errata():
     assert {stem for item in items for stem in item.get("witness", ())} <= requests.keys()
 
 
-def test_every_statement_is_typeset():
-    for stem, request in contents().items():
-        claim = request.claim()
-        finding = Finding(request.id, request.parameters, "proved", claim, {}, [], {}, None)
-        assert "display" in [block.style for block in typeset(finding)], stem
-
-
 def test_the_arithmetic_that_the_errata_quote():
-    request = contents()["error_chebyshev-8"]
-    assert sum(map(int, re.findall(r"(?<![\^0-9])[0-9]+", request.parameters["target"]))) == 665857
-    result = settle(request)
+    result = en.verify(PROOFS / "rational/chebyshev-8.json")
+    assert sum(map(int, re.findall(r"(?<![\^0-9])[0-9]+", result.parameters["target"]))) == 665857
     assert (result.verdict, result.measured["bound"]) == ("refuted", 1)
     x = mpq(5, 13)
     chebyshev = 2 * (2 * (2 * (2 * x - 1) ** 2 - 1) ** 2 - 1) ** 2 - 1
     assert round(float(abs(result.network(x) - chebyshev)), 3) == 1.288
 
 
+def test_every_link_of_the_book_leads_somewhere():
+    for page in PROOFS.rglob("*.md"):
+        links = re.findall(r"(?<!\\)\]\(([\w./-]+\.[a-z]+)\)", page.read_text("utf-8"))
+        assert [link for link in links if not (page.parent / link).is_file()] == [], page
+
+
+@pytest.mark.parametrize(
+    ("stem", "phrases"),
+    [
+        ("rational/newman_all", [r"every $r \ge 3$", "that we restored"]),
+        ("rational/newman_r-1", ["**refuted** *Conditional"]),
+        ("rational/newman_r-2", ["**refuted** *Conditional"]),
+        ("floor-relu/lemma-3.1_all", ["corrected recipe", "all $N$ and $J$"]),
+        ("floor-relu/lemma-3.2_all", ["corrected recipe", "all $N$ and $L$"]),
+        ("floor-relu/lemma-3.2", ["one instance", "| width ≤ 6, depth ≤ 53 |"]),
+        ("floor-relu/lemma-3.2_compact", ["width ≤ 4 (our budget), depth ≤ 16 (our budget)"]),
+        ("floor-relu/theorem-1.1", ["one instance"]),
+    ],
+)
+def test_the_index_claims_no_more_than_is_so(stem, phrases):
+    lines = (PROOFS / "README.md").read_text("utf-8").splitlines()
+    (row,) = (line for line in lines if line.startswith("|") and f"({stem}.md)" in line)
+    assert [phrase for phrase in phrases if phrase not in row] == []
+
+
 @pytest.mark.usefixtures("short_book")
-def test_writing_and_checking(tmp_path, capsys):
-    def problems():
-        capsys.readouterr()
-        code = book.main(["--check", str(tmp_path)])
-        return code, capsys.readouterr().err.splitlines()
+def test_any_valid_certificate_will_do_and_nothing_is_proved_again(faults, monkeypatch):
+    monkeypatch.delattr(book, "settle")
+    assert faults() == []
+    certificate = Path("rational/newman.json")
+    certificate.write_bytes(other := certificate.read_bytes() + b"\n")
+    assert faults() == ["rational/newman.md is missing or out of date"]
+    assert book.main(["."]) == 0
+    assert (faults(), certificate.read_bytes()) == ([], other)
 
-    (tmp_path / "theorems").mkdir()
-    for name, text in theorem_proofs().items():
-        (tmp_path / "theorems" / f"{name}.md").write_text(text, "utf-8")
-    (tmp_path / "rational_withdrawn.json").write_text("{}")
-    assert book.main([str(tmp_path)]) == 0
-    verdicts = [en.verify(path).verdict for path in sorted(tmp_path.rglob("*.json"))]
-    assert verdicts == ["proved", "refuted"]
-    for page in tmp_path.glob("*.md"):
-        links = re.findall(r"\]\(([^)]+)\)", page.read_text("utf-8"))
-        assert links
-        assert [link for link in links if not (tmp_path / link).is_file()] == []
 
-    (tmp_path / "figures/rational_lemma-3.1_plot.svg").write_text("from another matplotlib")
-    assert problems() == (0, [])
-    (tmp_path / "README.md").unlink()
-    (tmp_path / "rational_lemma-3.1.md").write_text("edited")
-    (tmp_path / "rational_withdrawn.md").write_text("")
-    assert problems() == (
-        1,
-        [
-            "README.md is missing",
-            "rational_lemma-3.1.md is out of date",
-            "rational_withdrawn.md is left over",
-        ],
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ('"proved"', '"refuted"', ""),
+        ("certificate/2", "certificate/1", "its format is not"),
+        (None, None, "answers another request"),
+    ],
+)
+@pytest.mark.usefixtures("short_book")
+def test_a_wrong_certificate_is_found_and_is_not_overwritten(faults, old, new, reason):
+    path = Path("rational/newman.json")
+    wrong = (
+        path.read_text().replace(old, new) if old else Path("rational/newman_r-2.json").read_text()
     )
+    path.write_text(wrong)
+    (fault,) = faults()
+    assert fault.startswith("rational/newman.json will not do") and reason in fault
+    assert (book.main(["."]), path.read_text()) == (2, wrong)
+    path.unlink()
+    assert faults() == ["rational/newman.json will not do: it is missing"]
+    assert (book.main(["."]), faults()) == (0, [])
+
+
+def test_only_the_books_own_files_are_removed_or_replaced(short_book, faults):
+    shutil.copy("rational/newman_r-2.md", "rational/kept.md")
+    shutil.copy("rational/newman_r-2.json", "rational/kept.json")
+    main(["check", "rational/newman", "--out", "rational"])
+    before = set(Path().rglob("*.*"))
+    del short_book["rational/newman_r-2"]
+    assert "rational/newman_r-2.json is left over" in faults()
+    assert book.main(["--reprove", "."]) == 0
+    gone = {path.name for path in before - set(Path().rglob("*.*"))}
+    assert gone == {"newman_r-2.json", "newman_r-2.md", "newman_r-2_plot.svg"}
+
+    Path("README.md").write_text("Mine.")
+    assert faults() == ["README.md is missing or out of date"]
+    assert (book.main(["."]), Path("README.md").read_text()) == (2, "Mine.")

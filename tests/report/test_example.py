@@ -1,14 +1,28 @@
 """The quick figures of examples/figures.py. Their captions carry certified errors."""
 
+import os
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+SCRIPT = Path(__file__).parents[2] / "examples" / "figures.py"
 
-@pytest.fixture(scope="module")
-def example():
-    return runpy.run_path(str(Path(__file__).parents[2] / "examples" / "figures.py"))
+
+@pytest.fixture
+def example(monkeypatch):
+    monkeypatch.setenv("MPLBACKEND", "svg")  # so that the script's own setting is undone afterwards
+    return runpy.run_path(str(SCRIPT))
+
+
+def test_jupyters_backend_need_not_be_installed():
+    program = f"import runpy; print(len(runpy.run_path({str(SCRIPT)!r})['FIGURES']))"
+    environment = os.environ | {"MPLBACKEND": "absent_backend"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=environment).split() == [
+        b"9"
+    ]
 
 
 def test_captions_give_the_known_errors(example, tmp_path):

@@ -1,19 +1,29 @@
+import random
 from xml.etree import ElementTree
 
 import pytest
+from campaign.claims import random_claim
 from gmpy2 import mpq
 
 import exactnet as en
+from exactnet.certify import unknown
+from exactnet.claims.goals import Goals
+from exactnet.report.chart import Chart, Curve, Panel, Series
 from exactnet.report.diagram import diagram, is_small
-from exactnet.report.error_charts import error_chart
-from exactnet.report.figures import figures
-from exactnet.report.paper_charts import paper_chart
+from exactnet.report.drawing import svg
+from exactnet.report.figures import chart, figures
+from exactnet.request import error_request
+
+SVG = "{http://www.w3.org/2000/svg}"
 
 
 def curves(result):
-    claim = result.finding.claim
-    chart, _ = paper_chart(result, claim) or error_chart(result, claim)
-    return {series.label: series.curve for panel in chart.panels for series in panel.series}
+    panels = chart(result, result.finding.goals).panels
+    return {series.label: series.curve for panel in panels for series in panel.series}
+
+
+def span(curve):
+    return round(float(curve.runs[0][0][0]), 3), round(float(curve.runs[-1][-1][0]), 3)
 
 
 def rounded(points):
@@ -63,8 +73,83 @@ def test_newmans_sampled_error_approaches_the_certified_one():
 def test_a_wrong_bit_is_seen_at_the_witness():
     wrong = en.constructions.bit_fitter("0111", 2, 2)
     drawn = curves(en.check("floor-relu/proposition-2.2", N=2, L=2, bits="0110", network=wrong))
-    assert [y for _, y in drawn["network"].runs[0]] == [0, 1, 1, 1]
-    assert [y for _, y in drawn["wanted bit"].runs[0]] == [0, 1, 1, 0]
+    assert [y for _, y in drawn["f(m)"].runs[0]] == [0, 1, 1, 1]
+    assert [y for _, y in drawn["bit(s, 4 - m)"].runs[0]] == [0, 1, 1, 0]
+
+
+def test_a_witness_that_is_reported_as_an_input_is_drawn_at_its_variables():
+    printed, block = curves(en.check("floor-relu/equation-3-as-printed", J=3)).values()
+    assert (printed.runs[0][0], block.runs[0][0]) == ((1, 4), (1, mpq(1, 2)))
+
+
+@pytest.mark.parametrize(
+    ("domain", "drawn"),
+    [("(0,1]", (0, 1)), ("[-pi/4,sqrt(2))", (-0.785, 1.414)), ("[1,inf)", (1, 6)), ("R", (-5, 5))],
+)
+def test_an_error_is_drawn_on_any_domain(domain, drawn):
+    request = error_request("sin(x)", "0", domain)
+    panels = chart(unknown(request, "not tried"), Goals(request.claim())).panels
+    assert span(panels[0].series[0].curve) == drawn
+
+
+def test_an_unbounded_domain_is_drawn_as_far_as_the_witness():
+    result = en.error("x/1000", "0", "[0,inf)", bound=1)
+    assert span(curves(result)["error"])[1] > result.witness["x"][0] > 1000
+    assert "only a part is drawn" in figures(result)[0].caption
+
+
+def test_a_claim_is_drawn_side_by_side_where_its_hypotheses_hold():
+    drawn = curves(en.prove("forall x in [0,2] where x >= 1/2: x/2 <= x^2 + 1/8 <= 5"))
+    assert list(drawn) == ["x/2", "x^2 + 1/8", "5"]
+    assert span(drawn["5"]) == pytest.approx((0.5, 2), abs=0.01)
+    assert all(abs(y - x * x - mpq(1, 8)) * 10**9 < 1 for x, y in drawn["x^2 + 1/8"].runs[0])
+
+
+def test_the_other_variables_stay_at_the_witness():
+    result = en.prove("forall k in 1..3, x in [k,k + 1]^2: x[1] + x[2] + k < 11")
+    assert result.witness["x"] == [3, 4, 4]
+    (run,) = curves(result)["x[1] + x[2] + k"].runs
+    assert {y - x for x, y in run} == {7}
+    assert "k = 3, the rest of x = 4" in figures(result)[0].caption
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "1 < 2",
+        "forall x in [0,1] where x > 2: x < 0",
+        "forall x, y in [0,1] where x = y: x <= y",
+        "forall x in [0,3] where integer(x): floor(x) = x",
+        "forall n in 1..9: integer(n)",
+    ],
+)
+def test_no_plot_where_none_makes_sense(claim):
+    result = en.prove(claim)
+    assert (result.verdict, figures(result)) == ("proved", [])
+
+
+def test_a_proved_comparison_holds_at_every_point_that_is_drawn():
+    rng, drawn = random.Random(1), 0
+    for _ in range(40):
+        claim = random_claim(rng)[0]
+        result = en.prove(f"{claim.rpartition(':')[0]}: {rng.choice(['x', 'floor(x)', '-x'])} <= 1")
+        if result and figures(result):
+            (panel,) = chart(result, result.finding.goals).panels
+            assert all(y <= 1 for run in panel.series[0].curve.runs for _, y in run), claim
+            drawn += 1
+    assert drawn > 3
+
+
+def test_points_are_drawn_where_the_ticks_say():
+    line = Curve([[(mpq(0), mpq(10) ** 400), (mpq(10), 3 * mpq(10) ** 400)]])
+    picture = ElementTree.fromstring(
+        svg(Chart("<x>", [Panel("y", [Series("a", "error", line)])], ""))
+    )
+    ticks = {label.text: label.attrib for label in picture.iter(f"{SVG}text")}
+    (drawn,) = (p.get("d") for p in picture.iter(f"{SVG}path") if p.get("stroke-width") == "1.8")
+    wanted = [ticks["0"]["x"], ticks["1e400"]["y"], ticks["10"]["x"], ticks["3e400"]["y"]]
+    assert list(map(float, drawn[1:-2].split())) == list(map(float, wanted))
+    assert "<x>" in ticks
 
 
 @pytest.mark.parametrize(
@@ -79,13 +164,13 @@ def test_a_wrong_bit_is_seen_at_the_witness():
 )
 def test_awkward_functions_are_drawn(claim):
     (plot,) = figures(en.error(*claim))
-    assert ElementTree.fromstring(plot.svg()).tag.endswith("svg")
+    assert ElementTree.fromstring(plot.svg).tag.endswith("svg")
 
 
 def test_what_is_too_large_to_plot_gets_a_chart_of_its_limits():
     (plot,) = figures(en.check("rational/newman", r=6000))
-    assert "not plotted" in plot.caption[0].text
-    assert plot.svg() == plot.svg()
+    assert "not plotted" in plot.caption
+    assert "worst-case error" in plot.svg
 
 
 def test_a_diagram_has_every_node_and_edge():
@@ -94,3 +179,10 @@ def test_a_diagram_has_every_node_and_edge():
     assert (tags.count("circle"), tags.count("path")) == (8, 9)
     assert is_small(graph)
     assert not is_small(en.constructions.sawtooth(50).flat)
+
+
+def test_a_diagram_names_any_activation():
+    network = en.Network.from_layers([([[2]], None), ([[1]], None)], ["tanh", "identity"])
+    _, drawing = figures(en.prove("forall x in [0,1]: g(x) <= 1", g=network))
+    assert ">tanh<" in drawing.svg
+    assert drawing.caption.startswith("The network g,")

@@ -1,4 +1,7 @@
 import csv
+import os
+import subprocess
+import sys
 from decimal import Decimal
 from pathlib import Path
 
@@ -9,7 +12,7 @@ from exactnet.report.index import Listed
 from exactnet.report.site import write_site
 from exactnet.report.sweeps import find_sweeps, sweep_csv
 
-ODD_NAME = "<img src=x onerror='1'> $\\frac$ &amp;.json"
+ODD_NAME = "<img src=x onerror='1'> $\\frac$ &amp; **proved** | `.json"
 
 
 @pytest.fixture(scope="module")
@@ -20,8 +23,8 @@ def site(tmp_path_factory):
     for name, result in results.items():
         result.save(folder / name)
     forged = results["r2.json"].certificate.replace(b"refuted", b"proved")
-    (folder / "forged.json").write_bytes(forged)
-    paths = [folder / name for name in (*results, "forged.json", "r9.json")]
+    (folder / f"forged {ODD_NAME}").write_bytes(forged)
+    paths = [folder / name for name in (*results, f"forged {ODD_NAME}", "r9.json")]
     return folder / "out", write_site(paths, folder / "out")
 
 
@@ -53,9 +56,10 @@ def test_a_cited_theorem_links_to_its_proof(site, read_page):
 
 
 def test_a_users_text_is_escaped(site, read_page):
-    page = read_page(next(site[0].glob("error_*")))
-    assert ODD_NAME in page.text
-    assert not page.values("onerror")
+    for path in (next(site[0].glob("error_*")), site[0] / "index.html"):
+        page = read_page(path)
+        assert ODD_NAME in page.text
+        assert not page.values("onerror")
 
 
 def test_errata_show_a_verdict_only_for_what_was_replayed(site, read_page):
@@ -89,18 +93,44 @@ def test_a_sweep_ignores_a_default_that_follows_it_and_writes_no_formula_cell():
     ]
 
 
-def test_an_old_page_does_not_outlive_its_certificate(tmp_path, read_page):
-    paths, out = [tmp_path / "a.json", tmp_path / "b.json"], tmp_path / "out"
-    for r, path in enumerate(paths, 3):
-        en.check("rational/newman", r=r).save(path)
-    write_site(paths, out)
-    (out / "mine.html").write_text("<p>mine</p>")
+def test_a_file_of_claims_gets_one_page(tmp_path, read_page):
+    claims = {
+        "Theorem_2.1": "forall x in [0,1]: x < 1",
+        "index": "forall x in [0,1]: g(x) <= 1",
+        "empty": "forall x in [0,1] where x > 2: g(x) < 0",
+    }
+    for name, claim in claims.items():
+        en.prove(claim, name=name, g=en.constructions.sawtooth(1)).save(tmp_path / f"{name}.json")
+    out = tmp_path / "out"
+    write_site([tmp_path / f"{name}.json" for name in claims], out)
+    pages = {page.name for page in out.iterdir() if not page.name.startswith("theorem_")}
+    assert pages == {"claims.html", "errata.html", "index.html"}
+    index, page = read_page(out / "index.html"), read_page(out / "claims.html")
+    assert page.verdicts == ["refuted", "proved", "vacuous"] * 2
+    assert len(page.values("src")) == 3  # two plots, and the network once
+    anchors = {f"claims.html#{anchor}" for anchor in page.values("id")}
+    assert len(anchors) == 3
+    assert anchors <= set(index.values("href"))
+    assert "Claim “Theorem_2.1”" in index.text
+    assert "Floor-ReLU" not in index.text
+
+
+def test_a_long_sweep_is_folded_away(tmp_path, read_page):
+    paths = [tmp_path / f"{r}.json" for r in range(3, 12)]
     for path in paths:
-        path.write_bytes(path.read_bytes()[:-9])
-    write_site(paths, out)
-    assert {word for page in out.iterdir() for word in read_page(page).verdicts} == {"invalid"}
-    assert not list(out.glob("sweep_*"))
-    assert (out / "mine.html").read_text() == "<p>mine</p>"
+        en.check("rational/newman", r=path.stem).save(path)
+    write_site(paths, tmp_path)
+    index = read_page(tmp_path / "index.html")
+    assert ("details", {}) in index.tags
+    assert index.verdicts == ["proved"] * 9
+
+
+def test_jupyters_backend_need_not_be_installed(site, tmp_path):
+    command = ["-m", "exactnet", "report", site[0].parent / "r9.json", "--out", tmp_path]
+    subprocess.run(
+        [sys.executable, *command], env=os.environ | {"MPLBACKEND": "absent"}, check=True
+    )
+    assert "data:image/svg" in next(tmp_path.glob("rational_newman*")).read_text("utf-8")
 
 
 def test_a_file_in_place_of_the_folder_is_bad_input():

@@ -42,7 +42,7 @@ def test_a_death_or_a_crash_costs_one_result(tmp_path):
     assert [r.verdict for r in results] == ["proved", "unknown", "unknown", "proved"]
     assert "signal 9" in results[1].reason
     assert "KeyError" in results[2].reason
-    assert outcomes[3].report.read_text() == outcomes[3].certificate.name
+    assert outcomes[3].report.read_text().startswith(outcomes[3].certificate.name)
     assert len(list(tmp_path.iterdir())) == 4
 
 
