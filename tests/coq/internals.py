@@ -1,5 +1,10 @@
 """Everything that the ties use from inside exactnet, so that a move is mended in one place."""
 
+from types import SimpleNamespace
+from unittest.mock import patch
+
+from gmpy2 import mpq
+
 from exactnet.catalog.index import CATALOG
 from exactnet.claims.goals import Goals
 from exactnet.constructions.arguments import stated
@@ -27,6 +32,7 @@ from exactnet.statements.theorems import (
     sampled_steps,
 )
 from exactnet.statements.theorems.grid import Grid
+from exactnet.statements.theorems.modulus import Moduli
 
 __all__ = [
     "CATALOG",
@@ -70,6 +76,21 @@ def radius_and_tail(result: str, parameters: dict[str, object]) -> list[Interval
     (bound,), goals = claim.conditions, Goals(claim)
     rates = map(goals.interpreter.constant, (bound.radius, bound.tail))
     return [evaluate(goals.terms, rate) for rate in rates]
+
+
+def bound_and_slack(result: str, parameters: dict[str, object], near: mpq, far: mpq):
+    """What an approximation claim concludes for one output, if its moduli are as given."""
+    claim = stated(result, parameters)[1]
+    (bound,), moduli = claim.conditions, Moduli(Interval.of(near), Interval.of(far))
+    evidence = SimpleNamespace(precision=256, take=lambda _: [None], cite=lambda _: None)
+    with patch.object(sampled_steps, "moduli", return_value=moduli):
+        return bound.cube, *bound.bound_and_slack(Goals(claim), evidence)
+
+
+def newman_between(r: int, peak: mpq) -> mpq:
+    """The bound between the nodes. It is never the greatest of the three, so hide the others."""
+    with patch.object(newman_product, "_error", return_value=Interval.of(0)):
+        return newman_product.sup_error(r, peak).high
 
 
 class Granting:

@@ -24,9 +24,13 @@ def statement_names() -> list[str]:
 
 class Session:
     def __init__(self) -> None:
-        command = ["coqtop", "-q", "-emacs", "-Q", str(PROOFS), "Exactnet"]
+        command = ["coqtop", "-q", "-emacs", "-Q", ".", "Exactnet"]
         self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+            command,
+            cwd=PROOFS,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
         )
         self._answer()
         self.run("From Exactnet Require Import Theorems")

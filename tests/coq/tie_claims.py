@@ -5,12 +5,14 @@ from itertools import product
 import pytest
 from coq.examples import ACCURACIES, CUBIC, DIVISOR, LINEAR, SPARSE, VARIANTS, polynomial
 from coq.internals import (
+    bound_and_slack,
     degree_allowed,
     descartes_oscillation,
     limits,
     newman_product,
     pieces_and_convexity,
     radius_and_tail,
+    reals,
 )
 from coq.reader import real
 from coq.session import CoqError
@@ -91,6 +93,31 @@ def test_theorem_1_1_and_its_corollaries(coq, reader, d, N, L):
     assert limits(*claim)["nonzero_parameters"] == most
     for rate in radius_and_tail(*claim):
         assert reader.agrees(f"rate 2 {L}", rate)
+
+
+def test_the_bound_from_the_moduli(coq, reader):
+    """The slack is the bound's second summand, which is the whole bound at near = 0."""
+    near, far, sizes = mpq(1, 7), mpq(5, 3), APPROXIMATION | {"d": 2, "N": 3, "L": 2}
+    formula = "near + 2 * far * tail"
+    coq.prove(
+        f"""forall net j d f radius tail, approximates net j d f radius tail = forall near far,
+        modulus_le d f (sqrt (INR d) * radius) near -> modulus_le d f (sqrt (INR d)) far ->
+        forall x, in_cube d 0 1 x -> Rabs (nth j (run_at net d x) 0 - f x) <= {formula}""",
+        "reflexivity",
+    )
+    cube, bound, slack = bound_and_slack("floor-relu/theorem-1.1", sizes, near, far)
+    assert cube == [reals(0, 1)] * 2
+    for first, found in ((near, bound), (0, slack)):
+        arguments = f"{real(first)} {real(far)} (rate 3 2)"
+        assert reader.agrees(f"(fun near far tail => {formula}) {arguments}", found)
+
+    formula = "3 * mu * sqrt (INR d) * rate N L"
+    coq.run(
+        f"""Check (floor_relu_corollary_1_2_holds : forall d N L f mu, _ -> _ -> _ -> _ ->
+        exists net, _ /\\ forall x, _ -> _ <= {formula})"""
+    )
+    _, bound, _ = bound_and_slack("floor-relu/corollary-1.2", sizes | {"mu": 5}, near, far)
+    assert reader.agrees(f"(fun mu d N L => {formula}) 5 2%nat 3%nat 2%nat", bound)
 
 
 def test_printed_constants(coq):

@@ -18,6 +18,7 @@ def point(d: int) -> str:
 
 def same(reader, network, expression: str) -> bool:
     graph = network.flat
+    assert f"x{graph.inputs - 1}" in expression, "the network has an input too many"
     (output,) = lower(reader.terms, graph, variables(graph.inputs)).outputs
     return output == reader.read(expression, graph.inputs)
 

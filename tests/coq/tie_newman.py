@@ -6,7 +6,7 @@ The `interval` tactic computes with Coq's machine integers. Only these ties use 
 from math import exp, prod, sqrt
 
 import pytest
-from coq.internals import newman_product
+from coq.internals import newman_between, newman_product
 from coq.reader import real
 from coq.session import CoqError
 from gmpy2 import mpq
@@ -55,6 +55,14 @@ def test_sup_error(coq, reader, r):
     coq.prove(f"{real(found.low)} <= {worst}", "Intervals.close")
     assert reader.agrees(worst, found.low)
     assert reader.agrees(worst if r <= 12 else f"{worst} / (1 - newman_rise {r} {x})", found.high)
+
+
+@pytest.mark.parametrize("r", [3, 4, 5, 10])
+def test_bound_between_the_nodes(reader, r):
+    gaps = (f"newman_between {r} {j}" for j in range(1, r - 1))
+    worst, found = max(gaps, key=lambda gap: reader.number(gap).low), newman_between(r, peak(r))
+    assert reader.number(worst).high <= found
+    assert reader.agrees(worst, found)
 
 
 def test_a_bound_that_is_too_low_is_refused(coq):

@@ -196,3 +196,15 @@ def test_lipschitz_facts(reader, constant):
     for x in product(POINTS[::2], repeat=2):
         gradient = f"sum 2 (fun i => partial i {term} {family(map(real, x))} ^ 2)"
         assert reader.agrees(f"({constant}) ^ 2 - {gradient}", evaluate(terms, slack.poly, x))
+
+
+def test_only_a_multiple_of_a_square_root_is_squared_exactly(reader):
+    terms, two = reader.terms, Poly.of(2)
+    *_, slack = gradient_bound.lipschitz_facts(terms, X, 1, 3 * terms.root(two))
+    assert slack.poly == Poly.of(17)
+    for mu, constant in [
+        (terms.root(two, 3), "root 3 2"),
+        (terms.root(two) + 1, "root 2 2 + 1"),
+    ]:
+        *_, slack = gradient_bound.lipschitz_facts(terms, X, 1, mu)
+        assert reader.agrees(f"({constant}) ^ 2 - 1", evaluate(terms, slack.poly))
