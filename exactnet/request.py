@@ -214,7 +214,7 @@ def _names_file(value: object) -> bool:
     """A text that ends like a network file is one, so a missing file is reported as missing."""
     if not isinstance(value, str):
         return False
-    has_suffix = value.lower().endswith((".json", ".onnx")) and (
+    has_suffix = value.lower().endswith((".json", ".onnx", ".graphml")) and (
         ";" not in value or os.path.isfile(value)
     )
     is_name = re.fullmatch(r"[A-Za-z][0-9]*|pi|[0-9.]+", value)

@@ -5,6 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from gmpy2 import mpq
+
+from ..collector import collector_paused
 from ..enclosure import Enclosure
 from ..errors import BadInput
 from ..formats.load import load
@@ -13,8 +16,6 @@ from ..kernel.arithmetic.interval import Interval
 from ..network.binary import binary
 from ..network.coerce import to_rational
 from ..network.network import Network, Value
-from ..report.labels import label
-from ..report.numbers import decimal
 from .names import readable
 from .status import Status
 from .terminal import counted, emit, printable, say, table, wrap
@@ -25,6 +26,7 @@ _DIGITS = 20  # of an enclosure's ends
 _PLACES = 64  # of a binary expansion that cannot be shown whole
 
 
+@collector_paused()
 def evaluate(
     file: str,
     point: Sequence[str],
@@ -45,7 +47,7 @@ def evaluate(
         points = read_points(points_file, inputs)
         values = network.evaluate_many(points)
     elif len(point) == inputs:
-        points = [list(map(to_rational, point))]
+        points = [list(map(_read, point))]
         values = [network(points[0])]
     else:
         advice = "; for several points, use --points FILE" if len(point) % inputs == 0 else ""
@@ -70,23 +72,43 @@ def evaluate(
     return Status.OK
 
 
+def _read(text: str) -> object:
+    """A rational, or else the text, which may be a constant such as pi/4."""
+    try:
+        return to_rational(text)
+    except BadInput:
+        return text
+
+
+def _exact(value: Value) -> str:
+    if isinstance(value, mpq | str):
+        return str(value)
+    from ..network.sympy_text import expression_text
+
+    return expression_text(value)
+
+
 def _in_json(value: Value) -> Spelled:
-    return list(map(str, value)) if isinstance(value, Enclosure) else str(value)
+    return list(map(str, value)) if isinstance(value, Enclosure) else _exact(value)
 
 
 def _in_decimal(value: Value) -> Spelled:
     if isinstance(value, Enclosure):
+        from ..report.numbers import decimal
+
         return [decimal(value.lower, "down", _DIGITS), decimal(value.upper, "up", _DIGITS)]
-    return str(value)
+    return _exact(value)
 
 
 def _in_binary(value: Value) -> Spelled:
     if isinstance(value, Enclosure):
         ends = Interval(*value).rounded(_PLACES)
         return [binary(ends.low), binary(ends.high)]
+    if isinstance(value, str):  # an irrational coordinate, as it was typed
+        return value
     try:
         return binary(value)
-    except BadInput:  # its period is too long
+    except BadInput:  # it is irrational, or its period is too long
         return binary(value, _PLACES)
 
 
@@ -121,7 +143,10 @@ def _trace_table(nodes: list[dict[str, Any]]) -> list[str]:
     return ["  ".join(map(str.ljust, row, [*widths, 0])) for row in rows]
 
 
+@collector_paused()
 def describe(file: str, as_json: bool) -> Status:
+    from ..report.labels import label
+
     graph = load(file).flat
     sizes = {"inputs": graph.inputs, "outputs": len(graph.outputs), **graph.measurements()}
     gates = sorted(Counter(node.activation for node in graph.nodes[graph.inputs :]).items())

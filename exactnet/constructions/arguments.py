@@ -7,6 +7,7 @@ from ..errors import BadInput, as_bad_input
 from ..kernel.graph import Graph
 from ..network.coerce import is_sequence, to_list, to_rational
 from ..network.network import Network
+from ..network.sympy_text import expression_text, is_sympy
 from ..statements.given import Given
 from ..statements.replay import state
 
@@ -18,6 +19,8 @@ def parameter_text(name: str, value: object, graphs: dict[str, Graph]) -> str:
     if isinstance(value, Network):
         graphs[value.flat.digest] = value.flat
         return value.flat.digest
+    if is_sympy(value) and name != "bits":
+        return expression_text(value)
     if is_sequence(value):
         items = to_list(value, name)
         if name == "bits":

@@ -11,6 +11,7 @@ from ..kernel.errors import require
 from ..network.assembly import Assembly
 from ..network.coerce import is_sequence, to_list, to_rational, to_rationals
 from ..network.network import Network
+from ..network.sympy_text import expression_text, is_sympy
 from .arguments import stated
 from .extraction import block_graph_for, extractor_graph_for, fitting_graph_for
 from .staircase import Layout, cell_indices, quantised, staircase_graph
@@ -78,6 +79,7 @@ def approximator(
     2009/8192
     """
     sizes = {"d": d, "N": N, "L": L, "variant": variant, "normalisation": "midpoint"}
+    f = expression_text(f) if is_sympy(f) else f
     given, _ = stated("floor-relu/theorem-2.1", {"f": f if isinstance(f, str) else 0, **sizes})
     layout = Layout.of(given.values)
     grid = layout.grid

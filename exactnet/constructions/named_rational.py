@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 from ..errors import BadInput, as_bad_input
 from ..kernel.arithmetic.numbers import ONE
-from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.graph import Graph, Node
 from ..network.coerce import to_rational
 from ..network.network import Network
 from ..statements.theorems import common_denominator as degree
 from . import rational
 from .arguments import stated
+from .dense import Dense, Size
 from .division import gadget_graph
+
+# With more inputs or terms than these, most coefficients of a dense polynomial would be zero.
+_DENSE_INPUTS, _DENSE_TERMS = 3, 2**20
 
 
 def newman(r: int) -> Network:
@@ -88,21 +91,42 @@ def collapse(network: Network) -> tuple[Any, Any]:
 
     if len(network.flat.outputs) != 1:
         raise BadInput("only a network with one output is a single quotient")
-    with as_bad_input():
-        ((p, q),) = degree.collapse(network.flat)
     count = network.flat.inputs
+    with as_bad_input():
+        parts = _quotient_terms(network.flat)
     symbols = sympy.symbols(f"x1:{count + 1}") if count > 1 else [sympy.Symbol("x")]
+    p, q = (
+        sympy.Poly.from_dict(
+            {powers: sympy.QQ(int(top), int(bottom)) for powers, top, bottom in terms if top},
+            *symbols,
+            domain="QQ",
+        )
+        for terms in parts
+    )
+    return p, q
 
-    def converted(poly: Poly) -> Any:
-        terms = {
-            tuple(dict(monomial).get(-1 - i, 0) for i in range(count)): sympy.Rational(
-                int(c.numerator), int(c.denominator)
-            )
-            for monomial, c in poly.coefficients.items()
-        }
-        return sympy.Poly.from_dict(terms, *symbols, domain="QQ")
 
-    return converted(p), converted(q)
+def _quotient_terms(graph: Graph) -> list[list[tuple[tuple[int, ...], mpz, mpz]]]:
+    """The terms of p and of q: the exponents, and the two parts of the coefficient."""
+    count, base = graph.inputs, degree.degree_bound(graph) + 2
+    if count > _DENSE_INPUTS or base**count > _DENSE_TERMS:
+        return [
+            [
+                (tuple(dict(m).get(-1 - i, 0) for i in range(count)), c.numerator, c.denominator)
+                for m, c in poly.coefficients.items()
+            ]
+            for poly in degree.collapse(graph)[0]
+        ]
+    # Variable i becomes t^(base^i). No exponent reaches the base, so the terms stay apart.
+    degree.collapse_at(graph, [Size(base**i, 0) for i in range(count)])
+    parts: Any = degree.collapse_at(graph, [Dense.monomial(base**i) for i in range(count)])[0]
+    return [
+        [
+            (tuple(k // base**i % base for i in range(count)), top, part.bottom)
+            for k, top in enumerate(part.tops)
+        ]
+        for part in parts
+    ]
 
 
 def squarer(eps: object) -> Network:

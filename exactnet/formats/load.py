@@ -8,23 +8,33 @@ from ..files import PathLike, read_bytes
 from ..kernel import limits
 from ..kernel.errors import Rejected
 from ..network.network import Network
-from .network_file import read_network
 
 
 def load(path: PathLike) -> Network:
-    """The network in a network file, a certificate or an ONNX file.
+    """The network in a network file, a certificate, an ONNX model or a GraphML file.
 
     A name that ends in .onnx is ONNX and one that ends in .json is JSON. Any other file is JSON
-    if it starts with a brace.
+    if it starts with a brace, and GraphML if it starts with <.
     """
     data = read_bytes(path, limits.FILE_BYTES)
     if not data:
         raise BadInput(f"{path} is empty")
     suffix = Path(path).suffix.lower()
-    braced = data[:1024].removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
+    if suffix not in (".json", ".onnx"):
+        first = data[:1024].removeprefix(codecs.BOM_UTF8).lstrip()[:1]
+        suffix = {b"{": ".json", b"<": ".graphml"}.get(first, suffix)
     try:
-        if suffix == ".json" or (braced and suffix != ".onnx"):
+        # The first release wrote JSON under any name, and no ONNX model starts like that.
+        if suffix == ".json" or data.startswith(b'{"format":'):
+            from .network_file import read_network
+
             return read_network(data)
+        if suffix == ".graphml":
+            from .graphml import read_graphml
+
+            return read_graphml(data)
+        if suffix in (".dot", ".gv"):
+            raise BadInput("a DOT file is only a drawing; save the network as .json or .graphml")
         return _read_onnx(data, Path(path).parent)
     except (BadInput, Rejected) as error:
         raise BadInput(f"{path}: {error}") from None

@@ -1,13 +1,22 @@
-"""The network inside a JSON network file or certificate."""
+"""A network and its node names as JSON, and the network inside a certificate."""
 
-from ..kernel.document import parse_json, read_list, read_object
-from ..kernel.errors import quoted, require
+import numbers
+from collections.abc import Hashable
+from typing import Any
+
+from ..collector import collector_paused
+from ..errors import BadInput
+from ..kernel import limits
+from ..kernel.document import parse_json, read_list, read_object, write_json
+from ..kernel.errors import Rejected, quoted, require
 from ..kernel.graph import Graph
 from ..network.network import Network
-from ..network.storage import FORMAT, read_name
 from ..statements.replay import FORMATS, KEYS
 
+FORMAT = "exactnet-network/1"
 
+
+@collector_paused()
 def read_network(data: bytes) -> Network:
     """Parse a network file, or take the network from a certificate without replaying its proof."""
     document = parse_json(data)
@@ -25,3 +34,37 @@ def read_network(data: bytes) -> Network:
     fields = read_object(document, ("format", "network"), optional=("names",))
     names = map(read_name, read_list(fields["names"])) if "names" in fields else None
     return Network.from_flat(Graph.read(fields["network"]), names)
+
+
+@collector_paused()
+def write_network(network: Network) -> bytes:
+    flat, names = network.flat, network.names
+    document: dict[str, Any] = {"format": FORMAT, "network": flat.write()}
+    if any(name != index for index, name in enumerate(names)):
+        document["names"] = [write_name(name) for name in names]
+    data = write_json(document)
+    try:
+        # A file past the reader's limits would be lost work. Only long numbers can expand.
+        if len(data) > limits.FILE_BYTES or b"0x" in data:
+            parse_json(data)
+    except Rejected as error:
+        raise BadInput(f"the network is too large to save: {error}") from None
+    return data
+
+
+def write_name(name: object) -> object:
+    if isinstance(name, str):
+        return name
+    if isinstance(name, numbers.Integral):
+        return int(name)
+    if isinstance(name, tuple):
+        return [write_name(part) for part in name]
+    raise BadInput(f"cannot save the node name {name!r}; use strings, integers or tuples of them")
+
+
+def read_name(value: object, nesting: int = 0) -> Hashable:
+    if type(value) is str or type(value) is int:
+        return value
+    require(isinstance(value, list), "a node name is a string, an integer or a list of them")
+    require(nesting < limits.NESTING, "a node name is nested too deeply")
+    return tuple(read_name(part, nesting + 1) for part in read_list(value))

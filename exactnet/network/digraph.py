@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, NoReturn
 
 import networkx as nx
 
+from ..collector import collector_paused
 from ..errors import BadInput
 from ..kernel.graph import ACTIVATIONS, INPUT, Graph, Node
 from .activations import rational_coefficients, require_activation, require_input_count
@@ -25,10 +26,14 @@ _SYNONYMS = {
 }
 
 
+@collector_paused()
 def flatten(
-    graph: nx.DiGraph[Any], inputs: Sequence[Hashable], outputs: Sequence[Hashable]
+    graph: nx.DiGraph[Any],
+    inputs: Sequence[Hashable],
+    outputs: Sequence[Hashable],
+    order: Callable[[Any], Any] | None = None,
 ) -> tuple[Graph, tuple[Hashable, ...]]:
-    """The flat form of `graph`, and the label of each of its nodes."""
+    """The flat form of `graph`, and the label of each of its nodes, sorted by `order` if it can."""
     if not isinstance(graph, nx.DiGraph) or graph.is_multigraph():
         raise BadInput(f"a network is a networkx.DiGraph, not a {type(graph).__name__}")
     inputs, outputs = to_list(inputs, "inputs"), to_list(outputs, "outputs")
@@ -45,7 +50,7 @@ def flatten(
     for label in inputs:
         _check_input(graph, label)
 
-    hidden = [label for label in _in_order(graph) if label not in listed]
+    hidden = [label for label in _in_order(graph, order or _label_key) if label not in listed]
     names = (*inputs, *hidden)
     index = {label: position for position, label in enumerate(names)}
     nodes = [INPUT] * len(inputs)
@@ -71,10 +76,10 @@ def _check_input(graph: nx.DiGraph[Any], label: Hashable) -> None:
         raise BadInput(f"the input {label!r} has a bias")
 
 
-def _in_order(graph: nx.DiGraph[Any]) -> list[Hashable]:
+def _in_order(graph: nx.DiGraph[Any], key: Callable[[Any], Any]) -> list[Hashable]:
     """Parents first, ties broken by label: a subgraph's own order depends on the hash seed."""
     try:
-        return list(nx.lexicographical_topological_sort(graph, key=_label_key))
+        return list(nx.lexicographical_topological_sort(graph, key=key))
     except nx.NetworkXUnfeasible:
         pass
     # Not find_cycle, which can take quadratic time.
@@ -170,6 +175,7 @@ class _ReadOnlyAttributes(_Attributes):
         return dict, (dict(self),)
 
 
+@collector_paused()
 def unflatten(flat: Graph, names: Sequence[Hashable]) -> nx.DiGraph[Any]:
     """A read-only networkx graph, whose copies are ordinary editable graphs."""
     graph: nx.DiGraph[Any] = nx.DiGraph()

@@ -50,7 +50,7 @@ def _lane_width(program: Program, largest: list[mpz]) -> int:
     return bits + 1
 
 
-class _Lanes:
+class Lanes:
     """Operations on `count` signed lanes of `width` bits."""
 
     def __init__(self, count: int, width: int) -> None:
@@ -80,7 +80,7 @@ class _Lanes:
 
 
 def _run(program: Program, rows: list[list[mpz]], width: int) -> list[tuple[mpq, ...]]:
-    lanes = _Lanes(len(rows), width)
+    lanes = Lanes(len(rows), width)
     values = [lanes.pack(column) for column in zip(*rows, strict=True)]
     values += [values[-1]] * (program.slots - len(values))
     units = [row[-1] for row in rows]
@@ -105,7 +105,7 @@ def _run(program: Program, rows: list[list[mpz]], width: int) -> list[tuple[mpq,
     return list(zip(*columns, strict=True))
 
 
-def _step(lanes: _Lanes, activation: str, z: mpz, scale: Scale, units: list[mpz]) -> mpz:
+def _step(lanes: Lanes, activation: str, z: mpz, scale: Scale, units: list[mpz]) -> mpz:
     odd, exponent = scale
     if odd == 1 and max(units) == 1:  # a true division cannot be done in every lane at once
         if activation == "floor":

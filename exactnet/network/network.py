@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from gmpy2 import mpq
@@ -11,18 +12,18 @@ from gmpy2 import mpq
 from ..collector import collector_paused
 from ..enclosure import Enclosure
 from ..errors import BadInput
-from ..files import PathLike, write_atomically
+from ..files import PathLike
 from ..kernel.arithmetic.interval import Interval
 from ..kernel.graph import Graph
-from .activations import Real
 from .coerce import is_sequence, to_list, to_rational, whole_array
 from .evaluator import Evaluator
-from .layers import dense_graph
+from .layers import Layer, dense_graph, dense_layers
 from .pieces import PIECE_LIMIT, Piece, affine_pieces
-from .storage import write_network
 
 if TYPE_CHECKING:
     import networkx as nx
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # An mpq, an Enclosure or a tuple of them. Only the graph decides which, so no type checker can.
 Value = Any
@@ -76,12 +77,13 @@ class Network:
 
     @classmethod
     def from_layers(
-        cls, layers: Iterable[tuple[Any, Any]], activation: str | Sequence[str] = "relu"
+        cls, layers: Iterable[tuple[Any, Any]], activation: str | Sequence[str] | None = None
     ) -> Network:
         """A fully connected network from pairs (W, b), each meaning x -> W @ x + b.
 
         W has shape (outputs, inputs), as in PyTorch; b may be None. One `activation` applies to
-        every layer but the last. A list gives each layer its own, the last included.
+        every layer but the last. A list gives each layer its own, the last included. The default
+        is ReLU, or for layers from `to_layers` the activations that they had.
 
         >>> print(Network.from_layers([([[1], [-1]], [0, 0]), ([[1, 1]], None)])(-3))
         3
@@ -121,19 +123,28 @@ class Network:
     def __call__(self, *point: object) -> Value:
         """The exact output, or a tuple of them. Give one number per input, or one list.
 
-        An output that is not known to be rational is an `Enclosure`. Given a builder's signals,
-        it adds a copy of the network to that builder.
+        At an algebraic point, such as sympy.sqrt(2) or "sqrt(2)", outputs are exact sympy numbers.
+        Any other output that is not known to be rational is an `Enclosure`. Given a builder's
+        signals, it adds a copy of the network to that builder.
         """
         values = _coordinates(point[0] if len(point) == 1 else point)
         for value in values:
             if builder := getattr(value, "_builder", None):
                 return builder.apply(self, *values)
-        return _unwrap(self._evaluator.at(self._point(values)))
+        exact = self._point(values)
+        if _is_rational(exact):
+            return _unwrap(self._evaluator.at(exact))
+        from .irrational import values_at
+
+        return _unwrap(values_at(self.flat, self.names, self._evaluator.directly, exact))
 
     def evaluate_many(self, points: Iterable[object]) -> list[Value]:
         """The output at each point. With one input, a point may be a bare number."""
         with collector_paused():
-            return [_unwrap(outputs) for outputs in self._evaluator.at_each(self._points(points))]
+            exact = self._points(points)
+            if not _is_rational(chain.from_iterable(exact)):
+                return _each(self, exact)
+            return list(map(_unwrap, self._evaluator.at_each(exact)))
 
     def trace(self, *point: object) -> nx.DiGraph[Any]:
         """A copy of `graph` in which each node has its `value` at this point.
@@ -142,7 +153,8 @@ class Network:
         >>> print(*[value for _, value in absolute.trace(-3).nodes(data="value")])
         -3 0 3 3
         """
-        graph = self.graph.copy()
+        with collector_paused():
+            graph = self.graph.copy()
         for name, value in zip(self.names, self.node_values(*point), strict=True):
             graph.nodes[name]["value"] = value
         return graph
@@ -176,7 +188,41 @@ class Network:
         return outputs[0] if len(outputs) == 1 else outputs
 
     def save(self, path: PathLike) -> None:
-        write_atomically(path, write_network(self.flat, self.names))
+        """Write ONNX, GraphML or DOT if the extension names one, and otherwise a network file.
+
+        ONNX is refused if its floats cannot hold every weight exactly.
+        """
+        from ..formats.save import save
+
+        save(self, path)
+
+    def to_layers(self) -> list[Layer]:
+        """The same function as pairs (W, b) of exact numpy arrays, which `from_layers` reads.
+
+        Each pair also has `activations`, one for each row. A value that skips a layer is carried
+        across it by added ReLU nodes.
+
+        >>> [(W, b)] = Network.from_layers([([["1/3", 2]], [5])]).to_layers()
+        >>> print(W.shape, W[0, 0], b[0])
+        (1, 2) 1/3 5
+        """
+        return dense_layers(self.flat, self.names)
+
+    def plot(self, low: object, high: object, *, axes: Axes | None = None) -> Figure:
+        """A matplotlib figure of the outputs on [low, high], or of one output on that square.
+
+        Affine pieces are drawn exactly, with their jumps; anything else is sampled.
+        """
+        from .irrational import approximately
+        from .plotting import plot
+
+        return plot(self, approximately(low), approximately(high), axes)
+
+    def _repr_svg_(self) -> str | None:
+        """What Jupyter shows for a small network."""
+        from ..report.diagram import diagram, is_small
+
+        return diagram(self.flat).decode() if is_small(self.flat) else None
 
     @cached_property
     def _evaluator(self) -> Evaluator:
@@ -188,28 +234,29 @@ class Network:
         flat = Graph(self.flat.inputs, self.flat.nodes, tuple(range(len(self.names))))
         return Network.from_flat(flat, self.names, self._integer_inputs)
 
-    def _points(self, points: Any) -> list[tuple[mpq, ...]]:
+    def _points(self, points: Any) -> list[tuple[Any, ...]]:
         count = self.flat.inputs
         shape = tuple(getattr(points, "shape", ()))
         if shape[1:] == (count,) or (len(shape), count) == (1, 1):
             numbers = whole_array(points, len(shape))
             if numbers is not None and not self._integer_inputs:
                 return list(zip(*[iter(numbers)] * count, strict=True))
-        exact = []
-        for number, point in enumerate(to_list(points, "points"), 1):
-            try:
-                exact.append(self._point(point))
-            except BadInput as error:
-                raise BadInput(f"point {number}: {error}") from None
-        return exact
+        return _each(self._point, to_list(points, "points"))
 
-    def _point(self, point: Any) -> tuple[mpq, ...]:
-        values = tuple(map(to_rational, _coordinates(point)))
+    def _point(self, point: Any) -> tuple[Any, ...]:
+        given = _coordinates(point)
+        try:
+            values = tuple(map(to_rational, given))
+        except BadInput:
+            from .irrational import coordinate
+
+            values = tuple(map(coordinate, given))
         if len(values) != self.flat.inputs:
             plural = "s" * (self.flat.inputs > 1)
             raise BadInput(f"the network takes {self.flat.inputs} input{plural}, not {len(values)}")
         for index, (low, high) in self._integer_inputs.items():
-            if values[index].denominator != 1 or not low <= values[index] <= high:
+            x = values[index]
+            if not isinstance(x, mpq) or x.denominator != 1 or not low <= x <= high:
                 raise BadInput(f"input {index + 1} takes only whole numbers from {low} to {high}")
         return values
 
@@ -235,10 +282,26 @@ class Network:
         )
 
 
-def _coordinates(point: object) -> list[Any]:
+def _is_rational(values: Iterable[object]) -> bool:
+    return set(map(type, values)) <= {mpq}
+
+
+def _each(function: Callable[[Any], Any], points: Iterable[Any]) -> list[Any]:
+    results: list[Any] = []
+    try:
+        for point in points:
+            results.append(function(point))
+    except BadInput as error:
+        raise BadInput(f"point {len(results) + 1}: {error}") from None
+    return results
+
+
+def _coordinates(point: object) -> Sequence[Any]:
+    if type(point) is tuple:
+        return point
     return to_list(point, "a point") if is_sequence(point) else [point]
 
 
-def _unwrap(outputs: Sequence[Real]) -> Value:
+def _unwrap(outputs: Sequence[Any]) -> Value:
     values = [Enclosure(v.low, v.high) if isinstance(v, Interval) else v for v in outputs]
     return values[0] if len(values) == 1 else tuple(values)

@@ -21,7 +21,7 @@ def expressions(graph: Graph, names: Sequence[Hashable]) -> tuple[Any, ...]:
     symbols = ["x"] if graph.inputs == 1 else [f"x{i + 1}" for i in range(graph.inputs)]
     values = [sympy.Symbol(name) for name in symbols]
     for index, node in enumerate(graph.nodes[graph.inputs :], graph.inputs):
-        value = _expression(node, [_number(weight) * values[p] for p, weight in node.edges])
+        value = _expression(node, [sympy_rational(weight) * values[p] for p, weight in node.edges])
         if value is None:
             raise BadInput(f"node {names[index]!r}: its denominator is zero everywhere")
         values.append(value)
@@ -44,11 +44,11 @@ def _require_small(graph: Graph) -> None:
 def _expression(node: Node, terms: list[Any]) -> Any:
     """The node's value, or None where it is nowhere defined."""
     if node.activation == "product":
-        return terms[0] * terms[1] + _number(node.bias)
-    z = sympy.Add(*terms, _number(node.bias))
+        return terms[0] * terms[1] + sympy_rational(node.bias)
+    z = sympy.Add(*terms, sympy_rational(node.bias))
     if node.activation == "rational":
-        denominator = _polynomial(node.denominator, z)
-        return None if denominator == 0 else _polynomial(node.numerator, z) / denominator
+        denominator = sympy_polynomial(node.denominator, z)
+        return None if denominator == 0 else sympy_polynomial(node.numerator, z) / denominator
     return _FUNCTIONS[node.activation](z)
 
 
@@ -84,10 +84,10 @@ _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def _polynomial(coefficients: Sequence[mpq], z: Any) -> Any:
-    return sympy.Add(*(_number(c) * z**power for power, c in enumerate(coefficients) if c))
+def sympy_polynomial(coefficients: Sequence[mpq], z: Any) -> Any:
+    return sympy.Add(*(sympy_rational(c) * z**power for power, c in enumerate(coefficients) if c))
 
 
-def _number(value: mpq) -> Any:
+def sympy_rational(value: mpq) -> Any:
     # Through int: with python-flint installed, sympy reads an mpq as a float.
     return sympy.Rational(int(value.numerator), int(value.denominator))

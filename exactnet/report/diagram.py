@@ -5,10 +5,11 @@ from html import escape
 
 from gmpy2 import mpq
 
-from ..kernel.graph import Graph
+from ..kernel.graph import ACTIVATIONS, Graph
 from .numbers import decimal, short_exact
 
 SYMBOLS = {
+    **{name: (name[:4], name) for name in ACTIVATIONS},
     "relu": ("σ", "a ReLU"),
     "floor": ("⌊⌋", "a floor"),
     "ceil": ("⌈⌉", "a ceiling"),

@@ -50,6 +50,13 @@ def test_eval_encloses_an_irrational_output(cli):
     assert "node 1: sqrt is undefined" in cli("eval roots.json -1").err
 
 
+def test_eval_takes_constant_expressions(cli):
+    assert cli("eval abs.json -sqrt(2)/2").out == "sqrt(2)/2\n"
+    assert cli("eval abs.json sqrt(2)/2 --binary").out.startswith("0.10110101")
+    assert cli("eval abs.json -pi/4").out == "[0.78539816339744830961,0.78539816339744830962]\n"
+    assert cli("eval abs.json 1-2^3 --json").objects == [{"x": ["1-2^3"], "outputs": ["7"]}]
+
+
 def test_info(cli):
     (info,) = cli("info abs.json --json").objects
     assert [info[key] for key in ("inputs", "width", "depth", "size")] == ["1", "2", "1", "2"]

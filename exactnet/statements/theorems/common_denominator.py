@@ -4,8 +4,10 @@ Layer by layer, every value still needed is kept over one denominator. That deno
 positive wherever the activations' own denominators are.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
+from typing import Any
 
 from gmpy2 import mpq
 
@@ -84,12 +86,18 @@ def degree_bound(graph: Graph) -> int:
 
 def collapse(graph: Graph) -> list[Quotient]:
     """Each output as p/q, of degree at most `degree_bound`."""
-    require(graph.activations <= {"identity", "rational"}, "the network must be rational")
-    one, skipped = Poly.of(1), skipped_layers(graph)
-    tops, bottom = dict(enumerate(variables(graph.inputs))), one
+    return collapse_at(graph, variables(graph.inputs))
 
-    def argument(node: Node) -> Poly:
-        return Poly.combination([(node.bias, bottom), *((w, tops[p]) for p, w in node.edges)])
+
+def collapse_at(graph: Graph, inputs: Sequence[Any]) -> list[Quotient]:
+    """The same, with these for the variables. They are of any class that computes as Poly does."""
+    require(graph.activations <= {"identity", "rational"}, "the network must be rational")
+    ring, skipped = type(inputs[0]), skipped_layers(graph)
+    one = ring.of(1)
+    tops, bottom = dict(enumerate(inputs)), one
+
+    def argument(node: Node) -> Any:
+        return ring.combination([(node.bias, bottom), *((w, tops[p]) for p, w in node.edges)])
 
     for level in range(graph.depth + 1):
         layer = {i: n for i, n in enumerate(graph.nodes) if graph.levels[i] == level}
@@ -113,7 +121,7 @@ def collapse(graph: Graph) -> list[Quotient]:
 
 def _activated(node: Node, top: Poly, bottom: Poly) -> Quotient:
     """The activation at top / bottom, with both parts multiplied by bottom^degree."""
-    parts, scale = [Poly.of(0), Poly.of(0)], Poly.of(1)
+    parts, scale = [top.of(0), top.of(0)], top.of(1)
     for k in reversed(range(activation_degree(node) + 1)):
         for i, coefficients in enumerate((node.numerator, node.denominator)):
             parts[i] = parts[i] * top + scale * (coefficients[k] if k < len(coefficients) else 0)
