@@ -5,17 +5,15 @@ from pathlib import Path
 from gmpy2 import mpq
 
 from ..coq import UNVERIFIED
+from ..report.comparison import budget_mark
 from ..report.labels import label, show_measure
+from ..report.notes import note_on
 from ..report.numbers import short_exact, show
 from ..report.wording import point, verdict, witness
 from ..result import Enclosure, Result
 from .names import Names, readable
 from .terminal import clipped, counted, table
 
-_SCOPES = {
-    "instance": "instance: these parameters, and every input",
-    "all-parameters": "all-parameters: every size that the claim names, and every input",
-}
 _COMPARED_WITH_BOUND = ("sup_error", "error_upper_bound", "error_at_witness", "l1_lower_bound")
 _LONGEST_VALUE = 200
 
@@ -72,7 +70,7 @@ def _certified(key: str, value: mpq | Enclosure) -> str:
 def _claimed(result: Result, key: str) -> str:
     """What the statement allows for this measured figure, if it says."""
     if key in result.claimed:
-        return f"at most {show(result.claimed[key], 'up')}"
+        return f"at most {show(result.claimed[key], 'up')}{budget_mark(result, key)}"
     if key in _COMPARED_WITH_BOUND and "bound" in result.measured:
         bound = result.measured["bound"]
         low, high = bound if isinstance(bound, Enclosure) else (bound, bound)
@@ -89,7 +87,8 @@ def _facts(result: Result, names: Names) -> list[tuple[str, str]]:
         rows.append(("Parameters", ", ".join(shown)))
     rows += [("Network", line) for line in described(result)]
     if result.id != "claim":
-        rows.append(("Scope", _SCOPES[result.scope]))
+        covers = note_on(result).covers or "these parameters"
+        rows.append(("Scope", f"{result.scope}: {covers}, and every input"))
     if result.verdict != "unknown" or result.assumes:
         cited = ", ".join(f"{name} ({_in_coq(result, name)})" for name in result.assumes)
         rows.append(("Assumes", f"cited theorems: {cited}" if cited else "no cited theorem"))

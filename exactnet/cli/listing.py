@@ -28,7 +28,9 @@ def list_results(as_json: bool) -> Status:
             for name in entry.defaults
         ]
         if entry.takes_all:
-            items.append(f"or, for every size, {' '.join(f'{n}=all' for n in entry.takes_all)}")
+            items.append(
+                f"or, for all sizes at once, {' '.join(f'{n}=all' for n in entry.takes_all)}"
+            )
         say(entry.id + " (erratum)" * entry.erratum, *wrap(entry.summary, indent="    "))
         say(*_packed(items))
     if not as_json:

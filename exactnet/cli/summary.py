@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from gmpy2 import mpq
 
 from ..report.labels import label
+from ..report.notes import note_on
 from ..report.numbers import Rounding, decimal
 from ..report.wording import USUAL, verdict, witness
 from ..result import Enclosure, Result
@@ -44,7 +45,7 @@ def _finding(result: Result) -> str:
         return readable(result.reason or "", {})
     lines = [*_distance(result), *_sizes(result)]
     if result.scope == "all-parameters":
-        lines.insert(0, "holds at every size")
+        lines.insert(0, f"holds for {note_on(result).covers}")
     return "\n".join(lines)
 
 

@@ -45,10 +45,8 @@ def error_chart(result: Result, goals: Goals, deviation: Deviation) -> Chart:
     grid = Grid(terms, line, [ours, theirs], defined if result.witness else (), through)
 
     functions, errors = list[Series](), list[Series]()
-    name, label = (
-        "network" if graph else "approximant",
-        "relative error" if deviation.relative else "error",
-    )
+    name = "network" if graph else "approximant"
+    label = "relative error" if deviation.relative else "error"
     for values, targets in zip(grid.columns(ours), grid.columns(theirs), strict=False):
         gaps = [a - t for a, t in zip(values, targets, strict=True)]
         if deviation.relative:

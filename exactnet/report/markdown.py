@@ -110,7 +110,7 @@ def _statement(result: Result) -> Iterator[str]:
     finding = checked(result)
     blocks = typeset(finding.goals.claim) if finding else []
     yield from (
-        [*blocks, f"As text: {code(result.statement)}"]
+        [*blocks, f"In full: {code(result.statement)}"]
         if blocks
         else [f"> {text(result.statement)}"]
     )

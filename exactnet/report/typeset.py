@@ -62,10 +62,7 @@ def typeset(claim: Claim) -> list[str]:
             if isinstance(condition, ForAll):
                 blocks.append(setter.for_all(condition))
             elif isinstance(condition, SupError):
-                blocks += [
-                    "Both functions are defined on the domain, and in real arithmetic",
-                    setter.sup_error(condition),
-                ]
+                blocks.append(setter.sup_error(condition))
             else:
                 blocks.append(_sentence(str(condition)))
     except Rejected:

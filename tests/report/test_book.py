@@ -63,11 +63,11 @@ def test_every_link_of_the_book_leads_somewhere():
 @pytest.mark.parametrize(
     ("stem", "phrases"),
     [
-        ("rational/newman_all", [r"every $r \ge 3$", "that we restored"]),
+        ("rational/newman_all", ["every r >= 3", "that we restored"]),
         ("rational/newman_r-1", ["**refuted** *Conditional"]),
         ("rational/newman_r-2", ["**refuted** *Conditional"]),
-        ("floor-relu/lemma-3.1_all", ["corrected recipe", "all $N$ and $J$"]),
-        ("floor-relu/lemma-3.2_all", ["corrected recipe", "all $N$ and $L$"]),
+        ("floor-relu/lemma-3.1_all", ["corrected recipe", "all N and J"]),
+        ("floor-relu/lemma-3.2_all", ["corrected recipe", "all N and L"]),
         ("floor-relu/lemma-3.2", ["one instance", "| width ≤ 6, depth ≤ 53 |"]),
         ("floor-relu/lemma-3.2_compact", ["width ≤ 4 (our budget), depth ≤ 16 (our budget)"]),
         ("floor-relu/theorem-1.1", ["one instance"]),

@@ -13,6 +13,7 @@ from exactnet import coq
 from exactnet.catalog.index import CATALOG
 from exactnet.certify import unknown
 from exactnet.cli.detail import detail
+from exactnet.cli.summary import summary
 from exactnet.report.comparison import rows
 from exactnet.report.html import to_html
 from exactnet.report.markdown import markdown_report
@@ -53,7 +54,7 @@ def test_the_statement_comes_from_the_claim():
     result = en.check("floor-relu/lemma-3.2", N=5, L=2, variant="compact")
     report = markdown_report(result, "lemma.json")
     assert r"m \in \mathbb{Z} \cap [1, 25]" in report
-    assert f"As text: `{result.statement}`" in report
+    assert f"In full: `{result.statement}`" in report
     assert "| depth | ≤ 4 (our budget) | 4 |" in report
     assert "| depth | $7L - 3$ | $2L$ |" in report
     assert hashlib.sha256(result.certificate).hexdigest() in report
@@ -155,6 +156,13 @@ def test_no_name_makes_a_claim_pass_for_anything_else(name, read_page):
 
 def shown_everywhere(result):
     return [" ".join(" ".join(detail(result, {})).split()), markdown_report(result, "c.json")]
+
+
+def test_no_more_is_claimed_for_all_sizes_than_holds():
+    result = en.check("rational/newman", r="all")
+    for text in [*shown_everywhere(result), " ".join(summary([result]))]:
+        assert "every r >= 3" in text
+        assert "every size" not in text
 
 
 def test_a_result_names_its_coq_theorems():
