@@ -110,6 +110,16 @@ def _number(operation: Operation) -> tuple[str, Level]:
     return (power, Level.POWER) if digits == "1" else (rf"{digits} \cdot {power}", Level.PRODUCT)
 
 
+def _raised(base: str, exponent: _Part) -> str:
+    # A browser leaves a tall bracket small if the exponent sits on it alone.
+    base = f"{{{base}}}" if r"\Bigr" in base else base
+    return (
+        f"{base}^{exponent.tex}"
+        if exponent.level == Level.NEGATIVE
+        else f"{base}^{{{exponent.tex}}}"
+    )
+
+
 def _quotient(top: _Part, bottom: _Part) -> tuple[str, Level]:
     width = max(len(re.sub(r"\\[a-zA-Z]+|[{}^_]", "", part.tex)) for part in (top, bottom))
     # Of two bars above one another, either could be taken for the main one.
@@ -192,7 +202,7 @@ class _Setter:
             )
         elif factor.low is None and factor.high is None:
             tex = r"\mathbb{Z}" if factor.integer else r"\mathbb{R}"
-        return f"{tex}^{{{self._part(factor.power).tex}}}" if factor.power else tex
+        return _raised(tex, self._part(factor.power)) if factor.power else tex
 
     def _formula(self, formula: Formula, *, is_inner: bool = False) -> str:
         if isinstance(formula, Comparison):
@@ -276,8 +286,7 @@ class _Setter:
             case "/", [top, bottom]:
                 return _quotient(top, bottom)
             case "^", [base, exponent]:
-                raised = exponent.tex if exponent.level == Level.NEGATIVE else f"{{{exponent.tex}}}"
-                return f"{base.at(Level.ATOM)}^{raised}", Level.POWER
+                return _raised(base.at(Level.ATOM), exponent), Level.POWER
         raise Rejected(f"{operation.kind} has no typeset form")
 
     def _call(self, name: str, parts: list[_Part]) -> str:
