@@ -16,7 +16,7 @@ from ..claims.syntax import Comparison, Definition, Domain, Factor, ForAll, Form
 from ..kernel.errors import Rejected, require
 from .markup import text
 
-Level = IntEnum("Level", "SUM NEGATIVE QUOTIENT PRODUCT FRACTION POWER ATOM")
+Level = IntEnum("Level", "SUM NEGATIVE QUOTIENT PRODUCT FRACTION POWER CALL ATOM")
 
 _MOST_TEXT, _MOST_TEX = 2000, 4000  # characters in a claim, and in one of its formulas
 _MOST_STOREYS = 4  # of exponents, past which the type is too small to read
@@ -260,14 +260,16 @@ class _Setter:
             case "width" | "depth" | "size", _:
                 return rf"\mathrm{{{operation.kind}}}({_name(name)})", Level.ATOM
             case "call", _:
-                return self._call(name, parts), Level.POWER if name == "sqrt" else Level.ATOM
+                # sin(x)² could be the sine of a square, so only a closed sign needs no bracket.
+                tex = self._call(name, parts)
+                return tex, Level.ATOM if tex.endswith(("|", "floor", "ceil")) else Level.CALL
             case "iterate", [count, *arguments]:
                 inner = _fenced("(", ", ".join(part.tex for part in arguments), ")")
                 return rf"{_name(name)}^{{\circ {count.at(Level.POWER)}}}{inner}", Level.POWER
             case "vector", _:
                 return _fenced("[", ", ".join(part.tex for part in parts), "]"), Level.ATOM
             case "index", [vector, index]:
-                return vector.at(Level.ATOM) + _fenced("[", index.tex, "]"), Level.ATOM
+                return vector.at(Level.CALL) + _fenced("[", index.tex, "]"), Level.ATOM
             case "negate", [part]:
                 return f"{{-{part.at(Level.QUOTIENT)}}}", Level.NEGATIVE
             case "sum", [first, *others]:

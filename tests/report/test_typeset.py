@@ -94,6 +94,7 @@ def test_random_expressions_read_as_they_were_written():
         ("x1 + x_1 != x[1]", r"{x_{1}} + \mathrm{x\_1} \ne x[1]"),
         ("ab = a*b", r"\mathrm{ab} = a \cdot b"),
         ("a'^2 = sqrt(a)^2", r"({a'})^{2} = (\sqrt{a})^{2}"),
+        ("sin(x)^2 = abs(f(x)[1])^2", r"(\mathrm{sin}(x))^{2} = |f(x)[1]|^{2}"),
         ("a/b/c = 1", r"\Bigl( \frac{a}{b} \Bigr) / c = 1"),
         ("iterate(g, n + 1)(x)^2 = depth(g)", r"(g^{\circ (n + 1)}(x))^{2} = \mathrm{depth}(g)"),
         ("not a < 1 and b < 1", r"(\text{not }(a < 1)) \text{ and } b < 1"),
