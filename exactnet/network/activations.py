@@ -5,11 +5,11 @@ from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
-from gmpy2 import mpq
+from gmpy2 import mpfr, mpq
 
 from ..errors import BadInput
 from ..kernel import limits
-from ..kernel.arithmetic.interval import Interval
+from ..kernel.arithmetic.interval import Interval, directed
 from ..kernel.arithmetic.numbers import ZERO, bit_size, ceiling, floor, require_bits
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected, require
@@ -37,6 +37,18 @@ PIECEWISE_AFFINE: dict[str, Callable[[mpq], mpq]] = {
     **STEPS,
 }
 
+# The commonest smooth ones go straight to MPFR, which is several times as fast as their formulas.
+# Each rises. It takes a context that rounds towards the wanted side, and the opposite one.
+_RISING: dict[str, Callable[[Any, Any, mpfr], mpfr]] = {
+    "tanh": lambda near, far, z: near.tanh(z),
+    "sigmoid": lambda near, far, z: near.div(1, far.add(1, far.exp(far.minus(z)))),
+    "softplus": lambda near, far, z: near.log1p(near.exp(z)),
+    "exp": lambda near, far, z: near.exp(z),
+    "expm1": lambda near, far, z: near.expm1(z),
+    "erf": lambda near, far, z: near.erf(z),
+}
+_MODERATE = 1000  # past this, their values are long, and the kernel's limits apply
+
 
 class Undecided(Rejected):
     """An enclosure is too wide to show whether an activation is defined."""
@@ -55,6 +67,12 @@ def function_value(name: str, z: Real, precision: int) -> Real:
         return PIECEWISE_AFFINE[name](z)
     if name == "identity":
         return z
+    low, high = (z, z) if isinstance(z, mpq) else (z.low, z.high)
+    if name in _RISING and low > -_MODERATE and high < _MODERATE:
+        (down, up), rising = directed(precision), _RISING[name]
+        low = mpq(rising(down, up, mpfr(low, precision, down)))
+        high = mpq(rising(up, down, mpfr(high, precision, up)))
+        return low if low == high else Interval(low, high)
     terms, formula, domain = _lowered(name)
     point: list[Any] = [z]  # the kernel's evaluation takes enclosures too
     for fact in domain:

@@ -13,7 +13,7 @@ from gmpy2 import lcm, mpq, mpz
 from ..errors import BadInput
 from ..kernel import limits
 from ..kernel.arithmetic.interval import Interval
-from ..kernel.arithmetic.numbers import ZERO, require_bits
+from ..kernel.arithmetic.numbers import ONE, ZERO, require_bits
 from ..kernel.errors import Rejected, require
 from ..kernel.graph import Graph, Node
 from .activations import Real, Undecided, activate, length, simplest
@@ -26,7 +26,7 @@ Coordinate = mpq | Callable[[int], Interval]
 PRECISIONS = (128, 512, 2048, limits.PRECISION)
 ACCURACY = 80
 NEGLIGIBLE = mpq(1, 2**400)
-_FEW_PARENTS = 3
+_FEW_PARENTS = 2
 
 
 class _Scaled(NamedTuple):
@@ -46,7 +46,7 @@ class _Scaled(NamedTuple):
 
 
 class _Arguments:
-    """The values of some parents. The nodes of a dense layer share them."""
+    """The values of some parents, and a 1 for the bias. The nodes of a dense layer share them."""
 
     def __init__(self, values: list[Real]) -> None:
         lows = [value.low if isinstance(value, Interval) else value for value in values]
@@ -60,24 +60,30 @@ class _Arguments:
         self._centres, self._bottom = [high + low for low, high in pairs], 2 * bottom
         self._radii = [high - low for low, high in pairs]
 
-    def times(self, weights: _Scaled) -> Real:
+    def times(self, weights: _Scaled, precision: int) -> Real:
         centre, bottom = sum(map(mul, weights.tops, self._centres)), weights.bottom * self._bottom
         if radius := sum(map(mul, map(abs, weights.tops), self._radii)):
-            return Interval(mpq(centre - radius, bottom), mpq(centre + radius, bottom))
+            # Rounded outward in integers, which is quicker than reducing two long fractions.
+            shift = max(precision + bottom.bit_length() - (abs(centre) + radius).bit_length(), 0)
+            low, high = ((side * centre - radius) << shift for side in (1, -1))
+            unit = mpz(1) << shift
+            return Interval(mpq(low // bottom, unit), mpq(-(high // bottom), unit))
         return mpq(centre, bottom)
 
 
 class DirectEvaluator:
     def __init__(self, graph: Graph, names: Sequence[Hashable], slots: Sequence[int]) -> None:
         self._graph, self._names, self._slots = graph, names, slots
-        self._rows: dict[int, tuple[list[int], _Scaled]] = {}  # of the nodes with many parents
-        previous: list[int] = []
+        self._rows: dict[
+            int, tuple[tuple[int, ...], _Scaled]
+        ] = {}  # of the nodes with many parents
+        previous: tuple[int, ...] = ()
         for index, node in enumerate(graph.nodes):
             if len(node.edges) > _FEW_PARENTS:
-                parents = [parent for parent, _ in node.edges]
+                parents, weights = zip(*node.edges, strict=True)
                 previous = previous if parents == previous else parents
                 try:
-                    self._rows[index] = previous, _Scaled.of([weight for _, weight in node.edges])
+                    self._rows[index] = previous, _Scaled.of([*weights, node.bias])
                 except Rejected as error:
                     raise BadInput(f"node {names[index]!r}: {error}") from None
 
@@ -106,11 +112,12 @@ class DirectEvaluator:
                     parents, weights = self._rows[index]
                     if parents is not gathered:
                         gathered = parents
-                        arguments = _Arguments([values[slots[parent]] for parent in parents])
-                    terms = [arguments.times(weights)]
+                        arguments = _Arguments([*(values[slots[k]] for k in parents), ONE])
+                    value = activate(node, arguments.times(weights, precision), precision)
                 else:
                     terms = [values[slots[parent]] * weight for parent, weight in node.edges]
-                value = values[slots[index]] = _value(node, terms, precision)
+                    value = _value(node, terms, precision)
+                values[slots[index]] = value
                 unchecked += length(value)
                 if unchecked > limits.NUMBER_BITS:
                     require_room(map(length, values))

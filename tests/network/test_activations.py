@@ -2,6 +2,7 @@
 
 import math
 import random
+from contextlib import suppress
 from fractions import Fraction
 
 import mpmath
@@ -12,7 +13,9 @@ from gmpy2 import mpq
 from oracles import fraction, random_graph, random_layered_graph, random_point
 
 import exactnet as en
+from exactnet.kernel.arithmetic.interval import Interval
 from exactnet.kernel.graph import ACTIVATIONS, INPUT, Graph, Node
+from exactnet.network.activations import Undecided, function_value
 
 NAMED = [name for name in ACTIVATIONS if name in FUNCTION_ORACLES]
 SAMPLES = [mpq(k, 2) for k in range(-7, 8)] + [mpq(-2, 7), mpq(5, 13), mpq(40, 3)]
@@ -117,3 +120,12 @@ def test_what_no_precision_settles_is_never_guessed():
 def test_an_unknown_activation_is_never_taken_for_the_identity(use):
     with pytest.raises(KeyError, match="swish"):
         use(en.Network.from_flat(Graph(1, (INPUT, Node("swish", edges=((0, mpq(1)),))), (1,))))
+
+
+@pytest.mark.parametrize("name", NAMED)
+def test_an_activation_encloses_its_values_even_with_few_bits(name):
+    (oracle, is_defined), rng = FUNCTION_ORACLES[name], random.Random(name)
+    for z in filter(is_defined, [mpq(rng.randint(-3000, 3000), 997) for _ in range(40)]):
+        with suppress(Undecided):
+            found = Interval.of(function_value(name, Interval(z, z + mpq(1, 10**5)), 6))
+            assert fraction(found.low) <= oracle(fraction(z)) <= fraction(found.high)
