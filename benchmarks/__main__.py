@@ -10,6 +10,7 @@ from .timing import print_header, print_row
 COMPARISONS = {
     "extractor": evaluation.extractor_query,
     "dense": evaluation.dense_network,
+    "smooth": evaluation.smooth_network,
     "newman": bounds.newman_bound,
     "newman-network": bounds.newman_network,
     "chebyshev": bounds.chebyshev,

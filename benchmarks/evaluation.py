@@ -6,12 +6,15 @@ from itertools import pairwise
 from random import Random
 from typing import Any
 
+import mpmath
 import numpy
 from gmpy2 import mpq, mpz
 
 import exactnet as en
 
 from .timing import Row, require_agreement, timed
+
+FUNCTIONS = {"floor": lambda z: z // 1, "tanh": mpmath.tanh}
 
 
 def plain_loop(network: en.Network, number: Callable[[int, int], Any]) -> Callable[..., list[Any]]:
@@ -33,7 +36,9 @@ def plain_loop(network: en.Network, number: Callable[[int, int], Any]) -> Callab
                 z += weight * values[parent]
             if activation == "relu":
                 z = z if z > 0 else zero
-            values.append(z // 1 if activation == "floor" else z)
+            elif activation != "identity":
+                z = FUNCTIONS[activation](z)
+            values.append(z)
         return [values[index] for index in graph.outputs]
 
     return evaluate
@@ -80,7 +85,8 @@ def extractor_query() -> Iterator[Row]:
         )
 
 
-def dense_network() -> Iterator[Row]:
+def _dense(activation: str) -> tuple[en.Network, list[list[mpq]]]:
+    """A network of ACAS Xu's shape with float32 weights, and 1,000 points."""
     random, sizes = numpy.random.default_rng(0), [5, *[50] * 6, 5]
     layers = [
         (
@@ -91,6 +97,25 @@ def dense_network() -> Iterator[Row]:
     ]
     inputs = random.uniform(-1, 1, (1000, 5)).astype("float32")
     points = [[mpq(*x.as_integer_ratio()) for x in point] for point in inputs]
-    network, work = en.Network.from_layers(layers), "Dense 5-50x6-5 ReLU network"
+    return en.Network.from_layers(layers, activation), points
+
+
+def dense_network() -> Iterator[Row]:
+    (network, points), work = _dense("relu"), "Dense 5-50x6-5 ReLU network"
     yield from _compare(f"{work}, 1,000 points", network, points, ["mpq loop"])
     yield from _compare(f"{work}, 100 points", network, points[:100], ["Fraction loop"])
+
+
+def smooth_network() -> Iterator[Row]:
+    """The peer gives 128-bit approximations, where ours are enclosures."""
+    (network, points), work = _dense("tanh"), "Dense 5-50x6-5 tanh network, 20 points"
+    ours, enclosures = timed(lambda: network.evaluate_many(points[:20]))
+    with mpmath.workprec(128):
+        evaluate = plain_loop(network, lambda top, bottom: mpmath.mpf(top) / bottom)
+        inputs = [[mpmath.mpf(float(x)) for x in point] for point in points[:20]]
+        theirs, found = timed(lambda: list(map(evaluate, inputs)))
+    require_agreement(
+        numpy.allclose([list(map(float, row)) for row in enclosures], numpy.array(found, float)),
+        work,
+    )
+    yield Row(work, "mpmath loop", ours, theirs)

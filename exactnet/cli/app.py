@@ -28,7 +28,7 @@ Certificates = Annotated[
     list[str], Argument(metavar="CERTIFICATE|DIR...", help="A folder is searched for *.json.")
 ]
 NetworkFile = Annotated[
-    str, Argument(metavar="NETWORK", help="A network file, a certificate or an ONNX file.")
+    str, Argument(metavar="NETWORK", help="A network file, a certificate, ONNX or GraphML.")
 ]
 
 
@@ -179,7 +179,9 @@ def _eval(
     network: NetworkFile,
     point: Annotated[
         list[str] | None,
-        Argument(metavar="X...", help="One number per input: 3, -1/3, 0.1, 2^-64 or 0b0.1011."),
+        Argument(
+            metavar="X...", help="One number per input: 3, -1/3, 0.1, 2^-64, 0b0.1011 or pi/4."
+        ),
     ] = None,
     points: Annotated[
         str | None, Option(metavar="FILE", help="A CSV or text file with one point per line.")

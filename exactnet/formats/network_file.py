@@ -11,7 +11,6 @@ from ..kernel.document import parse_json, read_list, read_object, write_json
 from ..kernel.errors import Rejected, quoted, require
 from ..kernel.graph import Graph
 from ..network.network import Network
-from ..statements.replay import FORMATS, KEYS
 
 FORMAT = "exactnet-network/1"
 
@@ -22,18 +21,25 @@ def read_network(data: bytes) -> Network:
     document = parse_json(data)
     found = document.get("format") if isinstance(document, dict) else None
     require(isinstance(found, str), "this JSON is neither a network file nor a certificate")
-    if found in FORMATS:
-        fields = read_object(document, KEYS)
-        network, proof = fields["network"], fields["proof"]
-        if fields["id"] == "claim" and isinstance(proof, dict) and proof.get("graphs"):
-            network, *others = read_list(proof["graphs"])
-            require(not others, "this certificate has several networks")
-        require(network is not None, "this certificate has no network")
-        return Network.from_flat(Graph.read(network))
-    require(found == FORMAT, f"unknown format {quoted(str(found))}; expected {FORMAT!r}")
+    if found != FORMAT:
+        return Network.from_flat(Graph.read(_certificate_network(document)))
     fields = read_object(document, ("format", "network"), optional=("names",))
     names = map(read_name, read_list(fields["names"])) if "names" in fields else None
     return Network.from_flat(Graph.read(fields["network"]), names)
+
+
+def _certificate_network(document: dict[str, Any]) -> object:
+    from ..statements.replay import FORMATS, KEYS
+
+    found = document["format"]
+    require(found in FORMATS, f"unknown format {quoted(found)}; expected {FORMAT!r}")
+    fields = read_object(document, KEYS)
+    network, proof = fields["network"], fields["proof"]
+    if fields["id"] == "claim" and isinstance(proof, dict) and proof.get("graphs"):
+        network, *others = read_list(proof["graphs"])
+        require(not others, "this certificate has several networks")
+    require(network is not None, "this certificate has no network")
+    return network
 
 
 @collector_paused()

@@ -72,14 +72,18 @@ class _Arguments:
 
 
 class DirectEvaluator:
-    def __init__(self, graph: Graph, names: Sequence[Hashable], slots: Sequence[int]) -> None:
+    """Unless it is to be used just `once`, it keeps the weights of each long sum as integers."""
+
+    def __init__(
+        self, graph: Graph, names: Sequence[Hashable], slots: Sequence[int], *, once: bool = False
+    ) -> None:
         self._graph, self._names, self._slots = graph, names, slots
         self._rows: dict[
             int, tuple[tuple[int, ...], _Scaled]
         ] = {}  # of the nodes with many parents
         previous: tuple[int, ...] = ()
         for index, node in enumerate(graph.nodes):
-            if len(node.edges) > _FEW_PARENTS:
+            if len(node.edges) > _FEW_PARENTS and not once:
                 parents, weights = zip(*node.edges, strict=True)
                 previous = previous if parents == previous else parents
                 try:

@@ -9,7 +9,7 @@ from gmpy2 import mpq
 from ..errors import BadInput
 from ..kernel.errors import Rejected
 from ..kernel.graph import Graph
-from .activations import Real
+from .activations import PIECEWISE_AFFINE, Real
 from .direct import DirectEvaluator
 from .lanes import run_packed
 from .program import Program, compile_program, run, twos
@@ -19,6 +19,7 @@ FEWEST_LANES = 4
 # Points are packed a block at a time, so one very long number slows only its own block.
 BLOCK = 2048
 SHORT_EXPONENT = 256
+MANY_EDGES = 2**15
 
 
 class Evaluator:
@@ -27,17 +28,29 @@ class Evaluator:
     def __init__(self, graph: Graph, names: Sequence[Hashable]) -> None:
         self._graph, self._names, self._slots = graph, names, assign_slots(graph)
         self._program = lru_cache(maxsize=8)(partial(_compile, graph, self._slots))
+        self._has_run = False
 
     @cached_property
     def directly(self) -> DirectEvaluator:
         return DirectEvaluator(self._graph, self._names, self._slots)
 
     def at(self, point: Sequence[mpq]) -> Sequence[Real]:
+        if self._is_first_of_many_weights():
+            return DirectEvaluator(self._graph, self._names, self._slots, once=True)(point)
         program = self._program(_exponents([point]))
         if program is not None:
             with suppress(Rejected):
                 return run(program, point)
         return self.directly(point)
+
+    def _is_first_of_many_weights(self) -> bool:
+        """Compiling a large trained network costs more than one point does, and far more memory."""
+        if self._has_run:
+            return False
+        self._has_run, graph = True, self._graph
+        edges = sum(len(node.edges) for node in graph.nodes)
+        is_dense = edges > max(MANY_EDGES, 16 * len(graph.nodes))
+        return is_dense and graph.activations <= PIECEWISE_AFFINE.keys()
 
     def at_each(self, points: Sequence[Sequence[mpq]]) -> list[Sequence[Real]]:
         results: list[Sequence[Real]] = []

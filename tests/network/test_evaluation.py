@@ -101,6 +101,13 @@ def test_dense_layers_agree_with_the_oracle_in_rationals():
             assert fractions(evaluate(point)) == evaluate_fraction(graph, point)
 
 
+def test_a_large_network_gives_the_same_before_and_after_it_is_compiled():
+    rng = random.Random(5)
+    graph, point = random_layered_graph(rng, (200, 200, 2), number=dyadic), random_point(rng, 200)
+    network = Network.from_flat(graph)
+    assert fractions(network(point)) == fractions(network(point)) == evaluate_fraction(graph, point)
+
+
 def test_a_pole_names_its_node_and_point():
     graph = chain([Node("rational", -ONE, ((0, ONE),), (ONE,), (ZERO, ONE))])
     with pytest.raises(BadInput, match="point 3: node 'inverse': a pole"):

@@ -2,6 +2,7 @@
 
 import math
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -631,3 +632,9 @@ def test_windows_agree_with_onnxruntime(seed):
         name, weights = "AveragePool" if seed % 4 else "MaxPool", {}
         operator = node(name, kernel_shape=kernel, ceil_mode=ceil_mode, **attributes)
     assert_agrees(model(operator, {"x": [rng.randint(1, 2), 2, *sizes]}, weights, opset=22))
+
+
+def test_the_manual_lists_every_operator():
+    manual = (Path(__file__).parents[3] / "docs/onnx.md").read_text()
+    names = {name.rpartition(".")[2] for name in OPERATORS.keys() - {GUARD}}
+    assert {name for name in names if f"`{name}`" not in manual} == set()
