@@ -123,7 +123,7 @@ class Result:
         return {name: coverage(name) for name in names}
 
     @cached_property
-    def network(self) -> Network | None:
+    def network(self) -> Network | Any:  # Any stands for None, so that users need not narrow it
         from .network.network import Network
 
         claim = self.finding.goals.claim if self.finding else Claim(())
