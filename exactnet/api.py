@@ -46,10 +46,15 @@ def prove_file(
     """The results for the named claims of a `.claims` file, or else for all of them.
 
     A keyword gives a network that the file does not, or replaces one. `timeout` is for each claim.
+    A `.vnnlib` file holds one claim, which is proved if its query is unsat.
     """
     from .claims_file import file_requests
+    from .vnnlib_file import query_request
 
-    requests = file_requests(path, names, networks)
+    if str(path).lower().endswith(".vnnlib") and not names:
+        requests = [query_request(path, networks)[0]]
+    else:
+        requests = file_requests(path, names, networks)
     return {r.parameters["name"]: _settled(partial(replace, r), timeout) for r in requests}
 
 

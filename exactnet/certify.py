@@ -38,6 +38,7 @@ def certificate(request: Request, effort: int = DEFAULT_EFFORT, *, extras: bool 
         goals = request.goals()
         proof = Proof(goals.terms)
         proof.name_nodes(goals.nodes)
+        proof.seconds, proof.single_precision = request.seconds, request.single_precision
         for premise in goals.premises:
             general.assume(proof, premise)
         _prove_lemmas(request, proof, set())

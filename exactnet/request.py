@@ -42,6 +42,8 @@ class Request:
     graphs: dict[str, Graph] = field(default_factory=dict, repr=False)  # named by the parameters
     network: Graph | None = field(default=None, repr=False)  # the user's, in place of ours
     using: tuple[Request, ...] = field(default=(), repr=False)  # lemmas, which only help the search
+    seconds: float | None = field(default=None, repr=False)  # that the search may use in full
+    single_precision: bool = field(default=False, repr=False)  # a float32 witness is preferred
 
     def given(self) -> Given:
         return Given(self.parameters, self.graphs)

@@ -66,7 +66,11 @@ def _root(
 @app.command("prove", context_settings=_SIGNED)
 def _prove(
     source: Annotated[
-        str, Argument(metavar="CLAIM|FILE", help="A claim in quotes, or a .claims file.")
+        str,
+        Argument(
+            metavar="CLAIM|FILE",
+            help="A claim in quotes, a .claims or .vnnlib file, or a .csv of instances.",
+        ),
     ],
     names: Annotated[
         list[str] | None,
@@ -79,6 +83,10 @@ def _prove(
     out: Out = _OUT,
     jobs: Jobs = None,
     timeout: Timeout = None,
+    result: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="For VNN-LIB: write the competition's result file or table."),
+    ] = None,
     as_json: Json = False,
 ) -> Status:
     """Prove or refute your own claims.
@@ -87,11 +95,13 @@ def _prove(
     exactnet prove "forall x, y in R: max(x, y) = y + relu(x - y)"
     exactnet prove "forall x in [0,1]: abs(f(x) - x^2) <= 2^-8" --network f=net.onnx
     exactnet prove paper.claims
+    exactnet prove property.vnnlib --network model.onnx
+    exactnet prove instances.csv
     """
     from .prove import prove
 
     _refuse_options(source, *names or [])
-    return prove(source, names or [], networks or [], out, jobs, timeout, as_json)
+    return prove(source, names or [], networks or [], out, jobs, timeout, result, as_json)
 
 
 @app.command("list")

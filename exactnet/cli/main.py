@@ -13,6 +13,7 @@ from .terminal import complain, emit
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are shared out by process
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         return int(_dispatch(arguments))

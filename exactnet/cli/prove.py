@@ -27,9 +27,16 @@ def prove(
     out: Path,
     jobs: int | None,
     timeout: float | None,
+    result_file: Path | None,
     as_json: bool,
 ) -> Status:
     networks = _networks(assignments)
+    if Path(source).suffix.lower() in (".vnnlib", ".csv"):
+        from .vnnlib import prove_instances
+
+        return prove_instances(source, names, networks, out, jobs, timeout, result_file, as_json)
+    if result_file is not None:
+        raise BadInput("--result is for a .vnnlib file, or a .csv of instances")
     requests, spent = prepared(partial(_requests, source, names, networks), timeout)
     finished = settle_all(requests, out, as_json, timeout, jobs, spent=spent)
     results = [result for result, _ in finished]

@@ -54,11 +54,11 @@ def settle_all(
                         continue
                     finished.append((outcome.result, outcome))
                     if as_json:
-                        emit(outcome.result.to_json() | _files(outcome))
+                        emit(outcome.result.to_json() | saved_files(outcome))
     return finished
 
 
-def _files(outcome: Outcome) -> dict[str, object]:
+def saved_files(outcome: Outcome) -> dict[str, object]:
     return {
         "certificate": outcome.certificate and str(outcome.certificate),
         "report": outcome.report and str(outcome.report),

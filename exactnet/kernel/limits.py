@@ -24,6 +24,13 @@ TEXT_LENGTH = 2**21  # of an expression or a claim
 EXPRESSION_NESTING = 2000
 CASES = 2**14  # that a claim's connectives and index variables expand to
 
+# Of one lemma by linear bounds.
+NEURONS = 2**16
+MATRIX_ENTRIES = 2**26
+FIXED_POINT_BITS = (16, 46)  # the fewest and the most binary places
+SCALE = 2**10  # the exponent of a neuron's power of two
+TREE_DEPTH = 400
+
 # In the units of work.py, and per byte of the certificate or parameter.
 TOTAL_WORK = 2**28
 TOTAL_WORK_PER_BYTE = 2**12
@@ -32,3 +39,4 @@ ALGEBRA_WORK_PER_BYTE = 2**6  # all the terms and steps together
 CLAIM_WORK = 2**21  # in place of PART_WORK, for turning a claim and its networks into goals
 CLAIM_WORK_PER_BYTE = 2**8  # the same; or reading one parameter
 MOVE_WORK_PER_BYTE = 2**10  # one move of a cover, or one evaluation at a witness
+LINEAR_WORK_PER_BYTE = 2**12  # the bounds on one batch of cells

@@ -69,7 +69,7 @@ class Boxing:
             raise GaveUp(f"covers take at most {_MOST_TAILS} variables without bounds")
         if unbounded:
             return self._splitting(goal, unbounded[0], ranges[unbounded[0]])
-        return self._on_box(goal, ranges, others)
+        return self.on_box(goal, ranges, others)
 
     @staticmethod
     def _is_empty(ends: Ends) -> bool:
@@ -78,7 +78,7 @@ class Boxing:
         except Rejected:
             return True
 
-    def _on_box(self, goal: Goal, ranges: list[Ends], others: list[Fact]) -> int:
+    def on_box(self, goal: Goal, ranges: list[Ends], others: list[Fact]) -> int:
         """A variable that nothing reads needs no range, and is given a value."""
         box = [ends.finite or reals(*[simple_point(ends)] * 2) for ends in ranges]
         assumed = [fact for fact in others if fact.relation != "integer"]

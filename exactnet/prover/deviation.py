@@ -20,6 +20,7 @@ from ..kernel.rules.region import Box
 from .bends import DEFAULT_EFFORT, EXACT_CELL_INPUTS
 from .general import PROVED, REFUTED, refute_at, settle, settle_goals
 from .geometry import Point, centre
+from .linear.suitability import Suitability, suitability
 from .numeric import approximate, between_points, magnitude
 from .outcomes import GaveUp
 from .peaks import sampled
@@ -119,6 +120,11 @@ def settle_deviation(goals: Goals, proof: Proof, effort: int = DEFAULT_EFFORT) -
         return PROVED
     ceiling = deviation.bound
     bound = None if ceiling is None else evaluate(proof.terms, ceiling, (), proof.precision)
+    if suitability(proof.terms, deviation.within(ZERO), for_maximum=True) >= Suitability.FIRST:
+        from .linear.maximum import settle_maximum
+
+        with suppress(Rejected), proof.tentatively():
+            return settle_maximum(goals, deviation, proof, effort)
     if bound is not None and not _is_closed_box(deviation.domain):
         verdict = settle_goals(goals, proof, [deviation.within(bound.low)])
         if verdict == PROVED:

@@ -9,6 +9,7 @@ from ..kernel.rules.steps import Lemma
 from ..kernel.terms import Terms
 from .bends import DEFAULT_EFFORT
 from .boxing import Boxing
+from .linear.suitability import Suitability, allowance, suitability
 from .outcomes import GaveUp, Violation
 from .piecewise.decide import decide, is_piecewise_linear
 from .proof import Proof
@@ -22,9 +23,9 @@ Tactic = Callable[[Proof, Goal, int], object]
 def establish(proof: Proof, goals: Sequence[Goal], effort: int = DEFAULT_EFFORT) -> None:
     """Add lemmas for all the goals. If one is left open, a later one may still be refuted."""
     goals = [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)]
+    goals, undecided = _after_linear_bounds(proof, goals, effort)
     for goal in goals:
         try_points(proof, goal)
-    undecided: GaveUp | None = None
     for goal in goals:
         # A divisor is only meaningful once those inside it are known not to vanish.
         for facts in [[fact] for fact in goal.facts] if goal.defining else [goal.facts]:
@@ -39,9 +40,35 @@ def establish(proof: Proof, goals: Sequence[Goal], effort: int = DEFAULT_EFFORT)
         raise undecided
 
 
+def _after_linear_bounds(
+    proof: Proof, goals: list[Goal], effort: int
+) -> tuple[list[Goal], GaveUp | None]:
+    """Goals about trained networks are tried together. Returns the goals for other tactics."""
+    ranks = [suitability(proof.terms, goal) for goal in goals]
+    least = Suitability.NONE if proof.single_precision else Suitability.FIRST
+    chosen = [goal for goal, rank in zip(goals, ranks, strict=True) if rank >= least]
+    if not chosen:
+        return goals, None
+    from .linear.tactic import prove_linear
+
+    is_large = Suitability.ONLY in ranks
+    try:
+        prove_linear(proof, chosen, allowance(proof, effort if is_large else effort // 32))
+    except Rejected:
+        pass
+    except GaveUp as failure:
+        if is_large:
+            left = [goal for goal in chosen if proof.unproved(goal.hypotheses, goal.facts)]
+            small = [g for g, rank in zip(goals, ranks, strict=True) if rank < Suitability.FIRST]
+            return small, GaveUp(f"could not decide whether {(left or chosen)[0].text}: {failure}")
+    return [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)], None
+
+
 def _attempt(proof: Proof, goal: Goal, effort: int) -> None:
-    reason = ""
-    for tactic in _tactics(proof.terms, goal):
+    reason, tactics = "", _tactics(proof.terms, goal)
+    if suitability(proof.terms, goal) in (Suitability.LAST, Suitability.FIRST):
+        tactics.insert(len(tactics) - 1, _by_linear_bounds)
+    for tactic in tactics:
         try:
             with proof.tentatively():
                 tactic(proof, goal, effort)
@@ -73,6 +100,12 @@ def _by_simplex(proof: Proof, goal: Goal, effort: int) -> None:
         decide(proof, [Lemma(goal.hypotheses, goal.facts)], 4 * effort)
     except Violation as failure:
         raise Violation(failure.point + [ZERO] * (goal.dimension - len(failure.point))) from None
+
+
+def _by_linear_bounds(proof: Proof, goal: Goal, effort: int) -> None:
+    from .linear.tactic import prove_linear
+
+    prove_linear(proof, [goal], allowance(proof, effort // 2))
 
 
 def _by_positivity(proof: Proof, goal: Goal, _: int) -> None:

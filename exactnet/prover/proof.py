@@ -38,6 +38,8 @@ class Proof:
         self.lemmas: list[Lemma] = []
         self.data: dict[str, Json] = {}
         self.precision = 256
+        self.seconds: float | None = None  # the user's time-out, up to which a search may go on
+        self.single_precision = False  # whether a witness should be a float32 point
         self._written: list[Json] = []
         self._rows: list[Json] = []
         self._row_of: dict[int, int] = {}
@@ -46,13 +48,15 @@ class Proof:
         self._named: dict[Poly, int] = {}
 
     def name_nodes(self, nodes: Sequence[Poly]) -> None:
-        """From now on, an atom that is a node of the network is written as that node's number."""
+        """From now on, an atom that a node holds, or holds shifted and scaled, is named by it."""
         self._nodes = nodes
         for index, value in enumerate(nodes):
-            if len(value.coefficients) == 1:
-                ((monomial, c),) = value.coefficients.items()
-                if c == 1 and len(monomial) == 1 and monomial[0][1] == 1:
-                    self._node_of.setdefault(monomial[0][0], index)
+            names = value.unknowns() if len(value.coefficients) <= 2 else set()
+            if len(names) == 1 == value.degree:
+                (name,) = names
+                earlier = self._node_of.get(name)
+                if earlier is None or value == Poly.unknown(name) != nodes[earlier]:
+                    self._node_of[name] = index
 
     def poly(self, poly: Poly) -> Json:
         stack = sorted((name for name in poly.unknowns() if name >= 0), reverse=True)
@@ -94,10 +98,21 @@ class Proof:
         return len(self.lemmas) - 1
 
     def add_steps(self, lemma: Lemma, steps: Json) -> int:
-        assume, show = ([[f.relation, self.named(f.poly)] for f in facts] for facts in lemma)
+        assume, show = map(self._cited, lemma)
         self._written.append({"assume": assume, "show": show, "steps": steps})
         self.lemmas.append(lemma)
         return len(self.lemmas) - 1
+
+    def add_linear(
+        self, box: Sequence[Fact], sequents: Sequence[Lemma], gates: Sequence[int], hints: Json
+    ) -> int:
+        """Each sequent becomes a lemma that also assumes the box. Returns the first's number."""
+        self.poly(Poly.sum(map(Poly.unknown, gates)))
+        pairs = [{"assume": self._cited(a), "show": self._cited(b)} for a, b in sequents]
+        rows = [self._row_of[name] for name in gates]
+        self._written.append({"box": self.facts(box), "sequents": pairs, "gates": rows, **hints})
+        self.lemmas += [Lemma([*box, *assume], show) for assume, show in sequents]
+        return len(self.lemmas) - len(sequents)
 
     def unproved(self, hypotheses: Iterable[Fact], facts: Iterable[Fact]) -> list[Fact]:
         """The facts that no lemma yet concludes from these hypotheses."""
@@ -114,11 +129,12 @@ class Proof:
     def tentatively(self) -> Iterator[None]:
         """Take back whatever was written inside, if it ends in an error."""
         rows, lemmas, data = len(self._rows), len(self.lemmas), self.data.copy()
+        written = len(self._written)
         try:
             yield
         except Exception:
             del self._rows[rows:], self.table.rows[rows:]
-            del self.lemmas[lemmas:], self._written[lemmas:]
+            del self.lemmas[lemmas:], self._written[written:]
             _forget_rows(self._row_of, rows)
             _forget_rows(self._named, rows)
             self.data = data
@@ -137,10 +153,19 @@ class Proof:
         """The data so far, as a statement would see it."""
         return Evidence(self.terms, self._nodes, self.write([]))
 
+    def _cited(self, facts: Iterable[Fact]) -> Json:
+        return [[fact.relation, self.named(fact.poly)] for fact in facts]
+
     def _add_row(self, name: int) -> None:
         gate, arguments, parameter = self.terms.atoms[name]
         if name in self._node_of:
+            node = self._nodes[self._node_of[name]]
             self._rows.append(["node", self._node_of[name]])
+            if node != Poly.unknown(name):  # as for tanh, which is 2 sigmoid - 1
+                scale = 1 / node.coefficients[((name, 1),)]
+                shift, row = write_number(-scale * node.constant), len(self.table.rows)
+                self._rows.append(["term", [[write_number(scale), row, 1], [shift]]])
+                self.table.rows.append(node)
         else:
             extra = [write_point(parameter)] if parameter else []
             self._rows.append([gate, *map(self._summands, arguments), *extra])

@@ -25,6 +25,7 @@ class Answer:
     file_name: str
     report: str | None = None
     resumed: bool = False
+    seconds: float | None = None  # where the work was timed
 
 
 @dataclass(frozen=True)

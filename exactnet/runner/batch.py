@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from pebble import ProcessExpired
 
@@ -43,6 +43,18 @@ class Outcome:
     certificate: Path | None = None
     report: Path | None = None
     resumed: bool = False  # an earlier run's certificate was replayed
+    seconds: float | None = None
+
+
+class Deferred(Protocol):
+    """Work that reads its own input, in the worker and within its own time-out."""
+
+    @property
+    def timeout(self) -> float | None: ...
+
+    def solve(self, folder: Path, reporter: Reporter | None) -> Answer: ...
+
+    def unknown(self, reason: str) -> Answer: ...
 
 
 def run(
@@ -60,11 +72,9 @@ def run(
     `timeout` is in seconds for each request, of which `spent` went on reading its input. One that
     times out, dies or crashes is unknown.
     """
-    if jobs is not None and jobs < 1:
-        raise BadInput("jobs must be at least 1")
     require_timeout(timeout)
-    prepare(out)
-    count = min(jobs or usable_cores(), len(requests))
+    count = _workers(jobs, len(requests), out)
+    requests = [replace(request, seconds=timeout) for request in requests]
     with ExitStack() as stack:
         cluster = stack.enter_context(closing(Cluster(scheduler))) if scheduler else None
         # The rough bounds on an error are sought beside the real search, not at its expense.
@@ -77,6 +87,29 @@ def run(
         )
         at_once = 2 * (cluster.threads + _SPARE_JOBS if cluster else count)
         yield from _follow(waiting, at_once, batch)
+
+
+def run_deferred(
+    works: Sequence[Deferred], out: Path, *, jobs: int | None, reporter: Reporter | None
+) -> Generator[Outcome, None, None]:
+    """As `run`, for requests that are too large to be made and held all at once."""
+    count = _workers(jobs, len(works), out)
+    with ExitStack() as stack:
+        batch = _Batch(stack.enter_context(closing(Processes(count))), None, None, None)
+        own = (replace(batch, timeout=work.timeout, left=work.timeout) for work in works)
+        waiting = (
+            stack.enter_context(closing(timed.deferred_job(index, works[index], out, reporter)))
+            for index, timed in enumerate(own)
+        )
+        yield from _follow(waiting, 2 * count, batch)
+
+
+def _workers(jobs: int | None, tasks: int, out: Path) -> int:
+    """How many to start, once it is known that their results can be written."""
+    if jobs is not None and jobs < 1:
+        raise BadInput("jobs must be at least 1")
+    prepare(out)
+    return min(jobs or usable_cores(), tasks)
 
 
 def _follow(waiting: Iterator[Job[Outcome]], at_once: int, batch: _Batch) -> Iterator[Outcome]:
@@ -113,6 +146,18 @@ class _Batch:
         except Exception as error:
             answer = task.unknown(self._reason(error))
         return _saved(index, answer, task.folder)
+
+    def deferred_job(
+        self, index: int, work: Deferred, out: Path, reporter: Reporter | None
+    ) -> Job[Outcome]:
+        try:
+            answer = yield from self._call(partial(work.solve, out, reporter))
+        except BadInput as error:
+            return Outcome(index, error)
+        except Exception as error:
+            seconds = self.timeout if isinstance(error, TimeoutError) else None
+            answer = replace(work.unknown(self._reason(error)), seconds=seconds)
+        return _saved(index, answer, out)
 
     def first_done(self, futures: Collection[Future[Any]]) -> set[Future[Any]]:
         while not (done := wait(futures, _WATCH_SECONDS, FIRST_COMPLETED).done):
@@ -175,4 +220,5 @@ def _saved(index: int, answer: Answer, folder: Path) -> Outcome:
         store(path, data) if data else None,
         store(*page_beside(path, answer.report)) if answer.report else None,
         answer.resumed,
+        answer.seconds,
     )

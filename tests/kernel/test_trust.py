@@ -12,6 +12,12 @@ from campaign.survivors import unexplained
 ROOT = Path(__file__).parents[2]
 TRUSTED = ("kernel", "claims", "statements")
 FILES = sorted(path for name in TRUSTED for path in (ROOT / "exactnet" / name).rglob("*.py"))
+LINEAR = ROOT / "exactnet" / "kernel" / "rules" / "linear"
+INTEGER_ROUTINES = {
+    *("int64", "uint8", "bool_", "array", "asarray", "zeros", "arange", "frombuffer"),
+    *("stack", "concatenate", "split", "tile", "repeat", "where", "nonzero", "flatnonzero"),
+    *("unique", "searchsorted", "abs", "add", "multiply", "minimum", "maximum", "einsum"),
+}
 
 
 def nodes_of(path):
@@ -34,7 +40,30 @@ def test_trusted_code_is_plain(path):
             assert node.level == depth and node.module.split(".")[0] in TRUSTED
         elif isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0):
             names = [node.module] if hasattr(node, "module") else [a.name for a in node.names]
-            assert {name.split(".")[0] for name in names} <= {*sys.stdlib_module_names, "gmpy2"}
+            allowed = {
+                *sys.stdlib_module_names,
+                "gmpy2",
+                *(["numpy"] if LINEAR in path.parents else []),
+            }
+            assert {name.split(".")[0] for name in names} <= allowed
+
+
+def test_the_linear_rule_takes_only_integer_routines_from_numpy():
+    nodes = [node for path in LINEAR.glob("*.py") for node in nodes_of(path)]
+    used = {n.attr for n in nodes if isinstance(n, ast.Attribute) and ast.unparse(n.value) == "np"}
+    assert {"int64", "einsum"} <= used <= INTEGER_ROUTINES
+    made = [n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func) == "np.zeros"]
+    assert made and all(ast.unparse(call.args[1]) in ("np.int64", "np.bool_") for call in made)
+
+
+def test_a_small_claim_is_proved_and_replayed_without_numpy():
+    script = (
+        "import sys, exactnet as en; "
+        "assert en.prove('forall x, y, z in [0,1]: max(x, y, z) <= abs(x + y) + abs(z)'); "
+        "assert en.error('relu(x) + relu(y) + abs(z)', 'x*y', '[0,1]^3', 3); "
+        "assert 'numpy' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
 
 
 def test_the_quick_campaign_finds_no_fault_with_asserts_off():

@@ -16,6 +16,11 @@ class Theory:
         self._lemmas: list[Lemma] = []
 
     def add(self, lemma: object) -> None:
+        if isinstance(lemma, dict) and "tree" in lemma:
+            from .linear.tree import check_linear  # numpy takes long to import
+
+            self._lemmas += check_linear(self.table, lemma)
+            return
         if isinstance(lemma, dict) and "cover" in lemma:
             fields = read_object(lemma, ("domain", "show", "cover"), optional=("assume",))
             domain, goals = read_domain(fields["domain"]), self.table.facts(fields["show"])

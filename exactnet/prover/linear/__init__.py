@@ -1,0 +1,1 @@
+"""The search for proofs by linear bounds, which suit trained networks with many inputs."""

@@ -1,0 +1,116 @@
+"""A sup error by linear bounds: prove a level just above the worst point, or else raise it."""
+
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+from gmpy2 import mpq
+
+from ...claims.deviation import Deviation
+from ...claims.evidence import At
+from ...claims.goals import Goals
+from ...kernel.arithmetic.numbers import ZERO, two_to, write_number
+from ...kernel.evaluation import evaluate
+from ...kernel.rules.steps import Lemma
+from ..effort import Effort
+from ..general import PROVED, REFUTED, settle_goals
+from ..geometry import Point
+from ..numeric import rounded_up
+from ..outcomes import GaveUp, Violation
+from ..proof import Proof, write_point
+from ..ranges import ranges_of
+from ..sampling import simple_point
+from .solver import Solver
+from .suitability import allowance
+from .tactic import completed, prove_linear
+
+_MOST_LEVELS = 400
+
+
+def settle_maximum(goals: Goals, deviation: Deviation, proof: Proof, effort: int) -> str:
+    """With a bound, just that is proved, as a tight enclosure may cost far more."""
+    maximiser = Maximiser(proof, deviation)
+    if deviation.bound is None:
+        upper = maximiser.enclose(goals.tolerance, allowance(proof, effort * 2 // 3))
+    else:
+        upper = evaluate(proof.terms, deviation.bound, (), proof.precision).low
+        if settle_goals(goals, proof, [deviation.within(upper)]) == REFUTED:
+            return REFUTED
+        maximiser.climb()
+    proof.data["error"] = {"upper": write_number(upper), "x": write_point(maximiser.point)}
+    return PROVED
+
+
+class _Beaten(Violation):
+    """The error passes the level that is being proved."""
+
+
+class Maximiser:
+    """`point` is the worst one found, and `height` is the error there."""
+
+    def __init__(self, proof: Proof, deviation: Deviation) -> None:
+        self.proof, self.deviation = proof, deviation
+        self.point: Point = list(map(simple_point, ranges_of(deviation.domain)[0]))
+        self.height = self._error_at(self.point)
+
+    def climb(self) -> None:
+        """Look for a bad point, without proving anything."""
+        for _ in range(3 if self.deviation.relative else 1):
+            with suppress(_Beaten), np.errstate(all="ignore"):
+                self._solver(self.height, self.height, None).attack.sample(4096, 64, 40)
+
+    def enclose(self, tolerance: mpq, effort: Effort) -> mpq:
+        """Add a lemma for an upper bound, and return it. It is looser if the effort runs out."""
+        self.climb()
+        if not self.height:
+            with suppress(GaveUp), effort.at_most(effort.left // 2):
+                try:
+                    prove_linear(self.proof, [self.deviation.within(ZERO)], effort)
+                    return ZERO
+                except Violation as found:
+                    self.point, self.height = found.point, self._error_at(found.point)
+        solver, level, spare = None, ZERO, effort.left // 8
+        effort.left -= spare
+        slack = self.height * tolerance * 3 / 4
+        for _ in range(_MOST_LEVELS):
+            slack = max(slack, self.height * tolerance * 3 / 4) or two_to(-30)
+            level = max(level, rounded_up(self.height + slack * 7 / 8, slack / 8))  # a short number
+            # A point a little under the level would leave too thin a margin for the bounds.
+            solver = self._solver(level, level - slack / 2, solver)
+            try:
+                with np.errstate(all="ignore"):
+                    solver.solve(effort)
+                return level
+            except _Beaten:
+                continue
+            except GaveUp:
+                if not np.isfinite(solver.shortfall) or slack > two_to(200):
+                    raise
+                slack = 2 * slack + mpq(max(solver.shortfall, 0)) * 17 / 16
+                effort.left, spare = spare // 2, spare // 2
+        raise GaveUp("the maximum was not pinned down")
+
+    def _solver(self, level: mpq, notable: mpq, earlier: Solver | None) -> Solver:
+        """An error above `notable` stops it."""
+        goal = self.deviation.within(level)
+        # For a relative error the level is a weight, so old closings need not hold for a new one.
+        earlier = None if self.deviation.relative else earlier
+        scales = earlier.model.scales if earlier else None
+        confirm = partial(self._compare, notable)
+        solver = Solver(self.proof, goal.hypotheses, [Lemma([], goal.facts)], confirm, scales)
+        solver.evenly = True
+        largest = int(solver.model.scales[solver.model.count :].max())
+        solver.attack.expect(float((level - notable) * two_to(-largest)))
+        if earlier is not None:
+            solver.take_over(earlier)
+        return solver
+
+    def _compare(self, notable: mpq, values: dict[int, mpq], _: bool) -> None:
+        point = completed(self.deviation.domain, values)
+        if (height := self._error_at(point)) > self.height:
+            self.point, self.height = point, height
+        if height > notable:
+            raise _Beaten(point)
+
+    def _error_at(self, point: Point) -> mpq:
+        return self.deviation.at(At(self.proof.terms, point, self.proof.precision)).low

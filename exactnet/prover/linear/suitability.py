@@ -1,0 +1,50 @@
+"""Which goals linear bounds should be tried on, and for how long. Nothing here needs numpy."""
+
+from enum import IntEnum
+
+from ...claims.sequent import Goal
+from ...kernel.terms import Terms
+from ..bends import DEFAULT_EFFORT
+from ..effort import Effort
+from ..proof import Proof
+
+_DEEPEST = 96  # layers; the work grows with the square of their number
+_MICROSECONDS = 50_000_000  # for the default effort
+
+
+class Suitability(IntEnum):
+    NONE = 0
+    LAST = 1  # if nothing else succeeds
+    FIRST = 2  # briefly, and again if nothing else succeeds
+    ONLY = 3  # too large for anything else
+
+
+def suitability(terms: Terms, goal: Goal, *, for_maximum: bool = False) -> Suitability:
+    """A trained network is known by its many weights, and by how many each gate has."""
+    polys = [fact.poly for fact in goal.facts]
+    if goal.dimension == 0 or any(fact.relation == "integer" for fact in goal.facts):
+        return Suitability.NONE
+    variables, atoms = terms.reachable([*polys, *(fact.poly for fact in goal.hypotheses)])
+    if len(atoms) < 4 or any(terms.atoms[name].gate == "bits" for name in atoms):
+        return Suitability.NONE
+    depths = dict.fromkeys((-1 - index for index in variables), 0)
+    for name in atoms:
+        depths[name] = 1 + max(map(depths.__getitem__, terms.reads[name]), default=0)
+    if max(depths.values()) > _DEEPEST:
+        return Suitability.NONE
+    weights, inputs = sum(len(terms.reads[name]) for name in atoms), len(variables)
+    if inputs <= 2:  # the linear pieces are few, and listing them gives the exact maximum
+        is_wide = weights >= 8 * len(atoms) and len(atoms) >= (400 if for_maximum else 32)
+        if is_wide or (len(atoms) >= 16 and "sigmoid" in terms.gates(polys) and inputs == 2):
+            return Suitability.FIRST
+        return Suitability.LAST if len(atoms) >= 16 else Suitability.NONE
+    if weights >= 2000 and weights >= 8 * len(atoms):
+        return Suitability.ONLY
+    is_dense = weights >= 2 * len(atoms) and weights >= (24 if inputs > 3 else 100)
+    return Suitability.FIRST if is_dense else Suitability.LAST
+
+
+def allowance(proof: Proof, effort: int) -> Effort:
+    """In the estimated microseconds of the search. A longer time-out is used in full."""
+    longest = max(_MICROSECONDS, int((proof.seconds or 0) * 1_500_000))
+    return Effort(longest * effort // DEFAULT_EFFORT)

@@ -1,0 +1,170 @@
+"""The tactic that proves or refutes goals by linear bounds."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from gmpy2 import mpq
+
+from ...claims.sequent import Goal
+from ...kernel.arithmetic.numbers import HALF, ceiling, floor
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.facts import Fact
+from ...kernel.rules.steps import Lemma
+from ...kernel.terms import Terms
+from ..boxing import Boxing
+from ..effort import Effort
+from ..inference import Known, Rule, given, used
+from ..outcomes import GaveUp, Violation
+from ..proof import Proof
+from ..ranges import Ends, ranges_of
+from ..sampling import fails_at, simple_point
+from ..transcript import Transcript
+from .attack import Confirm
+from .merging import Merger
+from .solver import Solver
+
+_MOST_UNBOUNDED = 64
+
+
+def prove_linear(proof: Proof, goals: Sequence[Goal], effort: Effort) -> None:
+    """Goals with the same box share a tree. If one box is left open, another may be refuted."""
+    groups: dict[tuple[Fact, ...], list[Goal]] = {}
+    for goal in goals:
+        groups.setdefault(tuple(filter(_is_bound, goal.hypotheses)), []).append(goal)
+    undecided: GaveUp | None = None
+    for group in groups.values():
+        unbounded = sum(ends.finite is None for ends in ranges_of(group[0])[0])
+        try:
+            with proof.tentatively():
+                if not 0 < unbounded <= _MOST_UNBOUNDED:
+                    _prove_on_box(proof, group, effort)
+                    continue
+                for goal in group:
+                    _Boxing(proof, effort).prove(goal)
+        except GaveUp as failure:
+            undecided = undecided or failure
+    if undecided is not None:
+        raise undecided
+
+
+class _Boxing(Boxing):
+    """It derives the missing bounds, such as rational ones for [-pi, pi]."""
+
+    def __init__(self, proof: Proof, effort: Effort) -> None:
+        super().__init__(proof)
+        self._effort = effort
+
+    def on_box(self, goal: Goal, ranges: list[Ends], others: list[Fact]) -> int:
+        _prove_on_box(self.proof, [goal], self._effort)
+        return len(self.proof.lemmas) - 1
+
+
+def _is_bound(fact: Fact) -> bool:
+    names = fact.poly.unknowns() if len(fact.poly.coefficients) <= 2 else set()
+    return len(names) == 1 and min(names) < 0 and _is_constraint(fact)
+
+
+def _is_constraint(fact: Fact) -> bool:
+    return fact.relation in (">=", ">", "=") and fact.poly.degree <= 1
+
+
+@np.errstate(all="ignore")
+def _prove_on_box(proof: Proof, goals: Sequence[Goal], effort: Effort) -> None:
+    box = list(filter(_is_bound, goals[0].hypotheses))
+    bounds = set(box)
+    sequents = [
+        Lemma([f for f in goal.hypotheses if f not in bounds and _is_constraint(f)], goal.facts)
+        for goal in goals
+    ]
+    confirm = partial(refute, proof, goals)
+    solver = Solver(proof, box, sequents, confirm)
+    solver.attack.sample(512, 32, 12)
+    merger = Merger(proof.terms, solver.model, solver.gates)
+    if merger.helps(sequents):
+        try:
+            with proof.tentatively(), effort.at_most(effort.left * 3 // 4):
+                _prove_merged(proof, box, sequents, merger, confirm, effort)
+                return
+        except GaveUp:
+            pass
+    solver.solve(effort)
+
+
+def _prove_merged(
+    proof: Proof,
+    box: Sequence[Fact],
+    sequents: Sequence[Lemma],
+    merger: Merger,
+    confirm: Confirm,
+    effort: Effort,
+) -> None:
+    """Show that some ReLUs are off, and then the sequents as they read without those."""
+
+    def confirm_awake(values: dict[int, mpq], _: bool) -> None:
+        confirm(values, False)
+        raise GaveUp("a neuron that seemed to be always off is not")
+
+    simpler = [Lemma(*([merger.simplified(f) for f in side] for side in s)) for s in sequents]
+    if merger.signs:
+        Solver(proof, box, [Lemma([], list(merger.signs))], confirm_awake).solve(effort)
+    unsettled = [Lemma(assume, [f for f in show if not f.is_trivial]) for assume, show in simpler]
+    if unsettled := [sequent for sequent in unsettled if sequent.conclusions]:
+        Solver(proof, box, unsettled, confirm).solve(effort)
+    assumed = list(map(given, box))
+    merger.derive([_cited(proof, assumed, sign) for sign in merger.signs])
+    for (hypotheses, conclusions), simple in zip(sequents, simpler, strict=True):
+        own = list(map(given, hypotheses))
+        known = [*assumed, *map(merger.converted, own, simple.hypotheses)]
+        found = [given(f) if f.is_trivial else _cited(proof, known, f) for f in simple.conclusions]
+        Transcript(proof).write(
+            Rule.of([*assumed, *own], list(map(merger.converted, found, conclusions)))
+        )
+
+
+def _cited(proof: Proof, known: Sequence[Known], fact: Fact) -> Known:
+    """The fact, by the latest lemma that concludes it from what is known."""
+    by_fact = {premise.fact: premise for premise in known}
+    for number, (hypotheses, conclusions) in reversed(list(enumerate(proof.lemmas))):
+        if fact in conclusions and by_fact.keys() >= set(hypotheses):
+            rule = Rule(hypotheses, conclusions, partial(int, number))
+            premises = [by_fact[hypothesis] for hypothesis in hypotheses]
+            return used(rule, [], premises, conclusions)[list(conclusions).index(fact)]
+    raise GaveUp("a lemma is missing")
+
+
+def refute(proof: Proof, goals: Sequence[Goal], values: dict[int, mpq], is_sure: bool) -> None:
+    """Raise Violation if a goal fails where the variables that were searched have these values."""
+    for goal in goals:
+        point = completed(goal, values)
+        is_plain = all(map(_is_constraint, goal.hypotheses)) and len(goals) == 1
+        if (is_sure and is_plain and _is_continuous(proof.terms, goal)) or fails_at(
+            proof.terms, goal, point, proof.precision
+        ):
+            raise Violation(point)
+
+
+def completed(goal: Goal, values: dict[int, mpq]) -> list[mpq]:
+    """A point in the goal's ranges, which are open or whole where the search took them as not."""
+    return [
+        _inside(ends, values[index]) if index in values else simple_point(ends)
+        for index, ends in enumerate(ranges_of(goal)[0])
+    ]
+
+
+def _inside(ends: Ends, x: mpq) -> mpq:
+    if ends.low is None or ends.high is None:
+        return x
+    if ends.integer:
+        least = floor(ends.low) + 1 if ends.low_open else ceiling(ends.low)
+        most = ceiling(ends.high) - 1 if ends.high_open else floor(ends.high)
+        return mpq(min(max(floor(x + HALF), least), most))
+    if (ends.low_open and x == ends.low) or (ends.high_open and x == ends.high):
+        return x + ((ends.low + ends.high) / 2 - x) / 2**40
+    return x
+
+
+def _is_continuous(terms: Terms, goal: Goal) -> bool:
+    """Then floats are good enough to find a witness, which the kernel checks in any case."""
+    polys: list[Poly] = [fact.poly for fact in (*goal.hypotheses, *goal.facts)]
+    return terms.gates(polys) <= {"relu", "sigmoid"}
