@@ -160,9 +160,9 @@ class SawtoothForAll(Cited):
     def __str__(self) -> str:
         return (
             "so f is the tent map, and for every k >= 3, k copies of it form a ReLU network that "
-            "fits in 2k layers of at most 2 nodes, and crosses 1/2 exactly 2^k times on [0,1]. Every "
-            "rational function with at most 2^(k-2) terms in all is at least 1/64 away from it in "
-            "L1 there, and indeed at least the measured lower bound plus 2^(-k-2)"
+            "fits in 2k layers of at most 2 nodes, and crosses 1/2 exactly 2^k times on [0,1]. "
+            "Every rational function with at most 2^(k-2) terms in all is at least 1/64 away from "
+            "it in L1 there, and indeed at least the measured lower bound plus 2^(-k-2)"
         )
 
 
