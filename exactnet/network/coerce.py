@@ -40,7 +40,7 @@ def to_rational(value: Any) -> mpq:
             return parse_number(str(value))
         except Rejected as error:
             raise BadInput(str(error)) from None
-    if isinstance(value, numbers.Rational):
+    if isinstance(value, numbers.Rational) or type(value).__name__ in ("fmpq", "fmpz"):
         # Through int: mpq refuses the integer types of numpy, sympy and flint.
         return mpq(int(value.numerator), int(value.denominator))
     if _is_array(value) and (array := _as_array(value)).ndim == 0:

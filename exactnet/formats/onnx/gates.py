@@ -165,7 +165,7 @@ class Gates:
 
     def equals_each(self, whole: Element, values: range) -> list[Element]:
         """Whether an integer is each of some consecutive ones: second differences of ramps."""
-        self.charge(len(values))
+        self.charge(len(values) * NODE_TERMS)
         whole = self.shared(whole)
         ramps = [self.relu(whole - k) for k in range(values.start - 1, values.stop + 1)]
         return [total((a, b * -2, c)) for a, b, c in zip(ramps, ramps[1:], ramps[2:], strict=False)]

@@ -56,7 +56,7 @@ def _parsed(data: bytes) -> ModelProto:
     model = ModelProto()
     try:
         model.ParseFromString(data)
-    except DecodeError:
+    except (DecodeError, UnicodeDecodeError):
         model.Clear()
     if not model.graph.output:
         raise BadInput("it is damaged, or is not a network file, a certificate or an ONNX model")
