@@ -14,6 +14,7 @@ from .prover.bends import DEFAULT_EFFORT
 from .prover.outcomes import NoProof
 from .prover.portfolio import establish
 from .prover.proof import Proof
+from .prover.removable import more_limits
 from .request import Request
 from .result import Result
 from .statements.replay import FORMAT, OWN
@@ -39,6 +40,9 @@ def certificate(request: Request, effort: int = DEFAULT_EFFORT, *, extras: bool 
         proof = Proof(goals.terms)
         proof.name_nodes(goals.nodes)
         proof.seconds, proof.single_precision = request.seconds, request.single_precision
+        if points := more_limits(goals, proof):
+            request = replace(request, parameters=request.parameters | {"limits": points})
+            return certificate(request, effort, extras=extras)
         for premise in goals.premises:
             general.assume(proof, premise)
         _prove_lemmas(request, proof, set())
@@ -90,7 +94,9 @@ def judged(request: Request, data: bytes) -> Result:
     result = Result.replayed(data)
     finding = result.finding
     about = finding is not None and request.network in (None, finding.goals.claim.graph)
-    if (result.id, result.parameters) != (request.id, request.parameters) or not about:
+    # The search finds where a target needs its limit, and the statement then says so.
+    asked = {name: text for name, text in result.parameters.items() if name != "limits"}
+    if (result.id, asked) != (request.id, request.parameters) or not about:
         raise InvalidCertificate("the certificate answers another request")
     if (
         request.id == "error"

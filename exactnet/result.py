@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 from gmpy2 import mpq
 
 from .claims.claim import Claim
-from .claims.evidence import Witness
+from .claims.evidence import Witness, Worst
 from .collector import collector_paused
 from .coq import Coverage, coverage
 from .enclosure import Enclosure as Enclosure
@@ -19,6 +20,7 @@ from .kernel import limits
 from .kernel.arithmetic.interval import Interval
 from .kernel.errors import Rejected
 from .kernel.graph import Graph
+from .kernel.rules.expansion import Approach
 from .statements.replay import Finding, replay
 
 if TYPE_CHECKING:
@@ -48,8 +50,9 @@ class Result:
     """What the kernel found. It is true, as a condition, only if the verdict is "proved".
 
     `witness` has `x`, or at a pole `pole`: an interval for one input, and otherwise the two ends
-    of a segment. `worst` is a point at which the sup error is reached or approached, and `example`
-    one that meets the hypotheses. `variables` names the coordinates of those points.
+    of a segment. For an unbounded error it has `towards`. `worst` is a point at which the sup error
+    is reached or approached, and `example` one that meets the hypotheses. A point that is only
+    approached may be `math.inf` or its negative. `variables` names the coordinates of those points.
     """
 
     id: str
@@ -93,8 +96,8 @@ class Result:
                 else mpq(value)
                 for name, value in evidence.measured.items()
             },
-            _witness(witness) if witness else None,
-            {"x": worst.x, "attained": not worst.approached} if worst and worst.x else None,
+            _witness(witness, evidence.approach) if witness else None,
+            _worst(worst, evidence.approach) if worst else None,
             witness.reason if witness else evidence.remark,
             None if evidence.example is None else {"x": evidence.example},
             list(evidence.names),
@@ -187,8 +190,19 @@ def _summaries(claim: Claim) -> dict[str, NetworkSummary]:
     return {name: summary(graph) for name, graph in claim.networks.items()}
 
 
-def _witness(witness: Witness) -> dict[str, Any]:
+def _worst(worst: Worst, approach: Approach | None) -> dict[str, Any] | None:
+    x = _destination(approach) if approach else worst.x
+    return {"x": x, "attained": not worst.approached} if x else None
+
+
+def _destination(approach: Approach) -> list[mpq | float]:
+    return [approach.side * math.inf if approach.far else approach.centre]
+
+
+def _witness(witness: Witness, approach: Approach | None) -> dict[str, Any]:
     fields: dict[str, Any] = {} if witness.x is None else {"x": witness.x}
+    if approach is not None:
+        fields["towards"] = _destination(approach)
     if witness.pole is not None:
         start, end = witness.pole
         fields["pole"] = Enclosure(*sorted(start + end)) if len(start) == 1 else [start, end]
@@ -200,4 +214,4 @@ def _plain(value: Any) -> Any:
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    return str(value) if type(value) in (mpq, int) else value
+    return str(value) if type(value) in (mpq, int, float) else value

@@ -427,7 +427,8 @@ def test_a_zero_of_the_target_that_is_not_there():
 def test_a_limit_bounds_the_error_from_below():
     def lower(approximant, start, side):
         document = json.loads(en.error(approximant, "0", "[0,1]").certificate)
-        document["proof"]["data"]["error"] |= {"x": [start], "from": [side]}
+        upper = document["proof"]["data"]["error"]["upper"]
+        document["proof"]["data"]["error"] = {"upper": upper, "x": [start], "from": [side]}
         return replay(encode(document)).evidence.worst.error.low
 
     assert lower("x - floor(x)", "1", "0") == 1

@@ -1,15 +1,22 @@
 """Checking the two verdicts. Each function records what it finds in the evidence."""
 
+from contextlib import suppress
+
 from gmpy2 import mpq
 
+from ..kernel import limits
 from ..kernel.arithmetic.interval import Interval
-from ..kernel.arithmetic.numbers import read_number
-from ..kernel.document import read_index, read_list, read_object
+from ..kernel.arithmetic.numbers import ZERO, read_number
+from ..kernel.arithmetic.polynomial import Poly
+from ..kernel.document import read_index, read_integer, read_list, read_object
 from ..kernel.errors import Rejected, require
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact, Range, reals
+from ..kernel.rules.integral import modelled_integral
+from ..kernel.rules.model import read_frame
 from ..kernel.rules.points import meets_zero
 from ..kernel.terms import Terms
+from .approach import has_limits_at, read_approach
 from .claim import TIGHT
 from .deviation import Deviation, error_measures
 from .evidence import At, Evidence, Witness, shortened, simplest
@@ -41,6 +48,9 @@ def refute(goals: Goals, evidence: Evidence) -> None:
     if goals.deviation is not None and "target_zero" in evidence:
         evidence.require(*goals.goals)  # or else a pole of the target could pass for a zero
         _refute_at_zero_of_target(goals.deviation, evidence)
+    elif goals.deviation is not None and "unbounded" in evidence:
+        evidence.require(*goals.goals)
+        _refute_by_growth(goals.deviation, evidence)
     elif goals.cited is not None and "fails" not in evidence:
         goals.cited.refute(goals, evidence)
     else:
@@ -80,8 +90,31 @@ def _confirm_error(deviation: Deviation, evidence: Evidence, tolerance: mpq) -> 
         require(len(deviation.errors) == 1, "L1 needs one output")
         integral = evidence.integral("l1", deviation.errors[0], rational_interval(deviation.domain))
         evidence.measured["l1_error"] = shortened(integral)
+    elif "frames" in evidence:
+        _integrate(deviation, evidence)
     if "nearest_pole" in evidence:
         _locate_pole(deviation, evidence)
+
+
+def _integrate(deviation: Deviation, evidence: Evidence) -> None:
+    """The L1 error from models. Their frames may reach a little beyond the domain."""
+    fields = read_object(evidence.take("frames"), ("low", "bits", "frames"))
+    start = end = read_number(fields["low"])
+    frames, facts = [], deviation.domain.hypotheses
+    for high, *rest in (read_list(item, 4) for item in read_list(fields["frames"])):
+        frames.append(read_frame(end, read_number(high), *rest))
+        require(end < frames[-1].high, "the frames must run from left to right")
+        end = frames[-1].high
+    is_plain = deviation.domain.dimension == 1 == len(deviation.errors) and len(facts) == 2
+    require(is_plain, "L1 needs one output, and one input between finite ends")
+    ends = zip(facts, (start, end), strict=True)
+    beyond = [-evaluate(deviation.terms, fact.poly, [x], evidence.precision) for fact, x in ends]
+    require(all(length.low >= 0 for length in beyond), "the frames do not reach the domain's ends")
+    bits = read_integer(fields["bits"], 0, limits.BISECTIONS)
+    with suppress(Rejected):  # a piece has no model; the verdict stands without the figure
+        integral, height = modelled_integral(evidence.table, deviation.errors[0], frames, bits)
+        least = max(integral.low - height * (beyond[0] + beyond[1]).high, ZERO)
+        evidence.measured["l1_error"] = shortened(Interval(least, integral.high))
 
 
 def rational_interval(domain: Goal) -> Range:
@@ -126,8 +159,9 @@ def _refute_at_point(goals: Goals, goal: Goal, earlier: list[Goal], evidence: Ev
     point, deviation = evidence.reported(x, goal), goals.deviation
     is_zero = goal.defining and fact.relation == "!="
     evidence.witness = Witness(reason, point, (point, point) if is_zero else None)
-    if deviation is not None and deviation.bound is not None and len(earlier) == len(goals.goals):
-        evidence.measured["bound"] = simplest(x.value(deviation.bound))
+    if deviation is not None and (bound := deviation.bound) and len(earlier) >= len(goals.goals):
+        deviation = deviation.cases[len(earlier) - len(goals.goals)]
+        evidence.measured["bound"] = simplest(x.value(bound))
         if is_defined and deviation.is_measurable_at(x):
             evidence.measured["error_at_witness"] = simplest(deviation.at(x))
 
@@ -166,6 +200,8 @@ def _refute_at_zero_of_target(deviation: Deviation, evidence: Evidence) -> None:
     require(deviation.relative, "a zero of the target only matters to a relative error")
     fields = read_object(evidence.take("target_zero"), ("output", "segment"))
     index = read_index(fields["output"], len(deviation.errors))
+    first = evidence.point(read_list(fields["segment"], 2)[0], deviation.domain)
+    deviation = deviation.case_at(first)
     start, end = (x.point for x in _segment(fields["segment"], deviation.domain, evidence))
     box = [reals(min(a, b), max(a, b)) for a, b in zip(start, end, strict=True)]
     evidence.require(Goal.on(box, [Fact("!=", deviation.errors[index])], "the error is not 0"))
@@ -178,10 +214,21 @@ def _refute_at_zero_of_target(deviation: Deviation, evidence: Evidence) -> None:
     evidence.names = deviation.domain.names
 
 
+def _refute_by_growth(deviation: Deviation, evidence: Evidence) -> None:
+    fields = read_object(evidence.take("unbounded"), ("side",), optional=("x",))
+    evidence.approach = approach = read_approach(evidence.terms, fields, deviation.domain)
+    require(deviation.near(approach) is None, "the error is not seen to be unbounded")
+    evidence.witness = Witness("the error is unbounded")
+    evidence.names = deviation.domain.names
+
+
 def _remark_on_singularity(goals: Goals, goal: Goal, evidence: Evidence) -> None:
     deviation, witness = goals.deviation, evidence.witness
-    if deviation and witness and witness.pole and goal.defining and goal.dimension == 1:
+    if deviation and witness and goal.defining and goal.dimension == 1:
         function = deviation.approximant if "approximant" in goal.text else deviation.target
-        if is_removable(goals.terms, function, *sorted(witness.pole[0] + witness.pole[1])):
+        ends = sorted(witness.pole[0] + witness.pole[1]) if witness.pole else []
+        if (ends and is_removable(goals.terms, function, *ends)) or (
+            witness.x and has_limits_at(goals.terms, function, goal, Poly.of(witness.x[0]))
+        ):
             reason = f"{witness.reason}; the singularity is removable"
             evidence.witness = witness._replace(reason=reason)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from gmpy2 import mpq
 
 from ..kernel.errors import Rejected, require
-from ..kernel.functions import FUNCTIONS, Function
 from ..kernel.graph import Graph
 from .expression import Expression
 from .syntax import Definition, Domain, ForAll
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from .goals import Goals
     from .sequent import Goal
 
+VERSION = 2
 TIGHT = mpq(1, 10**6)
 _OPENINGS = ("let", "it", "for", "every", "so")
 
@@ -68,7 +68,8 @@ class Subject:
 class SupError:
     """Both sides are defined on the domain, and differ by at most `bound`, or else by some amount.
 
-    `variables` name the domain's coordinates.
+    `variables` name the domain's coordinates. At the points `limits`, in increasing order, the
+    target has a removable singularity, and its limit stands for its value.
     """
 
     variables: tuple[str, ...]
@@ -78,6 +79,7 @@ class SupError:
     bound: Expression | None
     relative: bool = False
     tolerance: mpq = TIGHT  # the relative width up to which an enclosure is called the sup error
+    limits: tuple[Expression, ...] = ()
 
     def __str__(self) -> str:
         a, t = ("; ".join(e.text for e in side) for side in (self.approximants, self.targets))
@@ -88,6 +90,8 @@ class SupError:
         if self.relative:
             size = f"|t| * {f'({size})' if ' ' in size else size}"
         rest = "" if self.bound else ", for the E given as its upper bound"
+        if self.limits:
+            t += f" (its limit at {point} = {' and '.join(place.text for place in self.limits)})"
         return (
             f"for every {point} in {self.domain}, a = {a} and t = {t} are defined, "
             f"and |a - t| <= {size} in real arithmetic{rest}"
@@ -135,7 +139,7 @@ class Claim:
     existential: bool = False  # some network will do, so a bad one refutes nothing
     total: bool = False  # the domains and premises keep every expression defined
     expanded: bool = False  # products are multiplied out, which changes terms and not values
-    functions: Mapping[str, Function] = field(default_factory=lambda: FUNCTIONS, repr=False)
+    version: int = VERSION  # of the format, whose lemmas spell expressions in its own normal form
 
     @property
     def graph(self) -> Graph | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from gmpy2 import mpq
@@ -10,11 +11,13 @@ from ..kernel.arithmetic.interval import Interval
 from ..kernel.arithmetic.numbers import ZERO, floor, read_number
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.document import read_object
-from ..kernel.errors import require
+from ..kernel.errors import Rejected, require
 from ..kernel.evaluation import Point
-from ..kernel.facts import within
+from ..kernel.facts import Fact, within
+from ..kernel.rules.expansion import Approach
 from ..kernel.rules.points import limit
-from ..kernel.terms import Terms
+from ..kernel.terms import Terms, variable
+from .approach import limits_at, read_approach, size_near
 from .claim import TIGHT
 from .evidence import At, Evidence, Measured, Worst, shortened
 from .interpreter import Outputs
@@ -36,6 +39,30 @@ class Deviation:
         self.terms, self.domain, self.relative, self.bound = terms, domain, relative, bound
         self.approximant, self.target = approximant, target
         self.errors = [a - t for a, t in zip(approximant.polys, target.polys, strict=True)]
+        self.cases = [self]  # their domains make up this one
+
+    def take_limits(self, parts: Sequence[Goal], points: Sequence[Poly]) -> None:
+        """From now on, the target is its limit at each point. The parts are what lies between."""
+        terms, rest = self.terms, (self.relative, self.bound)
+        if points:
+            self.cases = [Deviation(terms, p, self.approximant, self.target, *rest) for p in parts]
+        for point in points:
+            there = self.domain._replace(hypotheses=(Fact("=", variable(0) - point),))
+            value = Outputs(terms.substitute(self.approximant.polys, [point]), {})
+            limits = Outputs(limits_at(terms, self.target, self.domain, point), {})
+            self.cases.append(Deviation(terms, there, value, limits, *rest))
+
+    def case_at(self, x: At) -> Deviation:
+        for case in self.cases:
+            if all(map(x.holds, case.domain.hypotheses)):
+                return case
+        raise Rejected("a point is not told apart from one where the target is its limit")
+
+    @cached_property
+    def ratios(self) -> list[Poly]:
+        """The errors, each over its target if they are relative."""
+        pairs, terms = zip(self.errors, self.target.polys, strict=True), self.terms
+        return [terms.product(e, terms.inverse(t)) if self.relative else e for e, t in pairs]
 
     @cached_property
     def scales(self) -> list[Poly]:
@@ -61,22 +88,30 @@ class Deviation:
 
     def approaching(self, point: Point, side: Point) -> mpq:
         """The limit of the error at `point`, along the segment from `side`."""
-        terms, ratios = self.terms, list(self.errors)
-        for i, target in enumerate(self.target.polys if self.relative else ()):
-            ratios[i] = terms.product(ratios[i], terms.inverse(target))
-        return max(abs(limit(terms, ratio, point, side)) for ratio in ratios)
+        return max(abs(limit(self.terms, ratio, point, side)) for ratio in self.ratios)
+
+    def near(self, approach: Approach) -> mpq | None:
+        """A lower bound on the error's upper limit, or None if it tends to infinity."""
+        sizes = [size_near(self.terms, ratio, approach) for ratio in self.ratios]
+        return None if None in sizes else max(size.low for size in sizes if size)
 
     def worst(self, evidence: Evidence, offer: object) -> Worst:
-        fields = read_object(offer, ("upper",), optional=("x", "from"))
+        fields = read_object(offer, ("upper",), optional=("x", "from", "side"))
         upper = read_number(fields["upper"])
         require(upper >= 0, "an error bound cannot be negative")
-        evidence.require(self.within(upper))
+        evidence.require(*(case.within(upper) for case in self.cases))
         evidence.names = self.domain.names
         if fields.keys() == {"upper"}:
             return Worst(Interval(ZERO, upper), None)
+        if "side" in fields:
+            read_object(fields, ("upper", "side"), optional=("x",))
+            evidence.approach = approach = read_approach(self.terms, fields, self.domain)
+            if (lower := self.near(approach)) is None:
+                raise Rejected("the error is unbounded")
+            return Worst(Interval(lower, upper), None, True)
         if "from" not in fields:
             x = evidence.point(fields["x"], self.domain)
-            return Worst(Interval(self.at(x).low, upper), x.point)
+            return Worst(Interval(self.case_at(x).at(x).low, upper), x.point)
         # The domain is convex, so all of the segment but its end at x lies inside.
         closed = tuple(fact._replace(relation=">=") for fact in self.domain.hypotheses)
         x = evidence.point(fields.get("x"), self.domain._replace(hypotheses=closed))

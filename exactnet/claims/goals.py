@@ -1,9 +1,11 @@
 """What a claim asks of a proof: sequents about terms, in a fixed order."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import at, require
+from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact
 from ..kernel.terms import Terms, variable, variables
 from .claim import TIGHT, Cited, Claim, SupError
@@ -56,7 +58,8 @@ class Goals:
         """The goals whose failure at one point makes the claim false."""
         if self.deviation is None or self.deviation.bound is None:
             return self.goals
-        return [*self.goals, self.deviation.within(self.deviation.bound)]
+        bound = self.deviation.bound
+        return [*self.goals, *(case.within(bound) for case in self.deviation.cases)]
 
     def outputs(self, expressions: Sequence[Expression], names: Sequence[str]) -> Outputs:
         """The expressions' values, with variable i for the i-th name."""
@@ -84,11 +87,17 @@ class Goals:
             require(not factor.integer, "an error is taken over real intervals, such as [0,1]")
             hypotheses += range_facts(factor, low, variable(index), high)
         domain = Goal("", len(names), tuple(hypotheses), (), names)
-        for role, side in (("approximant", condition.approximants), ("target", condition.targets)):
+        with at("limits"):
+            points = [self.interpreter.constant(place) for place in condition.limits]
+            parts = _between(self.terms, domain, points)
+        for role, side, where in (
+            ("approximant", condition.approximants, [domain]),
+            ("target", condition.targets, parts),
+        ):
             with at(role):
                 sides.append(self.outputs(side, names))
-            if not self.claim.total:
-                goals, premises = definedness(domain, sides[-1].needs, f"the {role}")
+            for part in () if self.claim.total else where:
+                goals, premises = definedness(part, sides[-1].needs, f"the {role}")
                 self.goals += goals
                 self.premises += premises
         count, wanted = (len(side.polys) for side in sides)
@@ -100,4 +109,22 @@ class Goals:
         self.deviation = Deviation(
             self.terms, domain, sides[0], sides[1], condition.relative, bound
         )
+        with at("limits"):
+            self.deviation.take_limits(parts, points)
         self.tolerance = condition.tolerance
+
+
+def _between(terms: Terms, domain: Goal, points: Sequence[Poly]) -> list[Goal]:
+    """The intervals that make up the domain without these points of it."""
+    x, parts, hypotheses = variable(0), [], domain.hypotheses
+    for before, after in pairwise(points):
+        require(evaluate(terms, after - before).low > 0, "the points must increase")
+    for point in points:
+        below = [fact for fact in hypotheses if fact.poly.coefficients.get(((-1, 1),)) == 1]
+        above = [fact for fact in hypotheses if fact not in below]
+        if Fact(">=", x - point) not in below:
+            parts.append((*below, Fact(">", point - x)))
+        hypotheses = (Fact(">", x - point), *above)
+    if not points or Fact(">=", points[-1] - x) not in hypotheses:
+        parts.append(hypotheses)
+    return [domain._replace(hypotheses=part) for part in parts]

@@ -76,7 +76,7 @@ class Interpreter:
 
     def __init__(self, claim: Claim, terms: Terms) -> None:
         self.terms, self.networks = terms, claim.networks
-        self.operations = Operations(terms, claim.functions, claim.expanded)
+        self.operations = Operations(terms, claim.version, claim.expanded)
         self.integers: dict[int, Range] = {}
         self.applications: dict[str, dict[tuple[Poly, ...], Lowered]] = {}
         self._definitions: dict[str, Definition] = {}

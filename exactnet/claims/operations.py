@@ -1,20 +1,23 @@
 """What the operators and named functions mean, on single terms."""
 
-from collections.abc import Mapping
-
 from gmpy2 import mpq
 
 from ..kernel import limits
+from ..kernel.arithmetic.bernstein import shifted
 from ..kernel.arithmetic.numbers import ONE, ZERO, power, require_bits
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import require
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact
-from ..kernel.functions import Function
+from ..kernel.functions import FUNCTIONS, Function
 from ..kernel.terms import Terms
-from .stages import gathered, multiplied
+from .stages import gathered, is_stage, multiplied
 
 _ONE_GATE_DEGREE = 256
+_ROOT_DEGREE = 32  # past it, a power is one gate, and not a power of a root
+_FIRST_FUNCTIONS = FUNCTIONS | {
+    "tanh": Function(lambda t, z: 1 - 2 * t.inverse(t.apply("exp", 2 * z) + 1))
+}
 
 
 class Operations:
@@ -25,8 +28,9 @@ class Operations:
     kept even if its term later cancels, so x/x stays undefined at 0.
     """
 
-    def __init__(self, terms: Terms, functions: Mapping[str, Function], expanded: bool) -> None:
-        self.terms, self.functions, self.expanded = terms, functions, expanded
+    def __init__(self, terms: Terms, version: int, expanded: bool) -> None:
+        self.terms, self.is_first, self.expanded = terms, version == 1, expanded
+        self.functions = _FIRST_FUNCTIONS if self.is_first else FUNCTIONS
         self.needs: dict[Fact, bool] = {}
         self.e = terms.apply("exp", Poly.of(1))
 
@@ -35,7 +39,8 @@ class Operations:
             self.needs[fact] = defining or self.needs.get(fact, False)
 
     def bracketed(self, poly: Poly) -> Poly:
-        return poly if self.expanded else gathered(self.terms, poly)
+        is_kept = self.expanded or (not self.is_first and is_stage(self.terms, poly))
+        return poly if is_kept else gathered(self.terms, poly)
 
     def times(self, left: Poly, right: Poly) -> Poly:
         return left * right if self.expanded else multiplied(self.terms, left, right)
@@ -64,8 +69,8 @@ class Operations:
                 logarithm = self.function("log", base)
             return self.terms.apply("exp", self.terms.product(exponent, logarithm))
         top, bottom = exponent.constant.numerator, exponent.constant.denominator
-        if bottom > limits.DENSE_DEGREE:  # such as 2^-58.4567, or x^0.4166667
-            return self._real_power(base, exponent)
+        if bottom > (limits.DENSE_DEGREE if self.is_first or base.is_constant else _ROOT_DEGREE):
+            return self._real_power(base, exponent.constant)
         if bottom > 1:
             self.need(Fact(">=", base))
             base = self.terms.root(base, int(bottom))
@@ -79,7 +84,7 @@ class Operations:
             raised = self._raised(base, int(abs(top)))
         else:
             require(bottom > 1, f"an exponent passes {limits.DENSE_DEGREE}")
-            return self._real_power(base, Poly.of(top))
+            return self._real_power(base, mpq(top))
         return raised if top >= 0 else self._inverse(raised)
 
     def chebyshev(self, degree: int, z: Poly) -> Poly:
@@ -87,11 +92,18 @@ class Operations:
         coefficients = [ZERO] * degree + [mpq(2 ** max(degree - 1, 0))]
         for k in range(degree - 2, -1, -2):
             coefficients[k] = coefficients[k + 2] * (k + 2) * (k + 1) / (k * k - degree * degree)
-        return self.terms.polynomial(coefficients, z)
+        names = z.unknowns()
+        if len(names) != 1 or z.degree > 1 or degree > _ONE_GATE_DEGREE:
+            return self.terms.polynomial(coefficients, z)
+        # In the unknown itself, a sum of them gathers into one gate.
+        (name,) = names
+        row, scale = shifted(coefficients, z.constant, z.coefficients[((name, 1),)])
+        return self.terms.polynomial([mpq(c, scale) for c in row], Poly.unknown(name))
 
-    def _real_power(self, base: Poly, exponent: Poly) -> Poly:
-        self.need(Fact(">", base), defining=False)
-        return self.terms.apply("exp", self.terms.apply("log", base) * exponent)
+    def _real_power(self, base: Poly, exponent: mpq) -> Poly:
+        self.need(Fact(">=", base))
+        raised = self.terms.apply("power", base, parameter=(abs(exponent),))
+        return raised if exponent > 0 else self._inverse(raised)
 
     def _inverse(self, z: Poly) -> Poly:
         self._require_factors_nonzero(z)
@@ -115,7 +127,8 @@ class Operations:
                 )
             else:
                 vanishes = alone and (
-                    gate in ("product", "root") or (gate == "polynomial" and not parameter[0])
+                    gate in ("product", "root", "power")
+                    or (gate == "polynomial" and not parameter[0])
                 )
             if vanishes:  # wherever one of its arguments does
                 for factor in arguments:

@@ -9,7 +9,7 @@ from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.arithmetic.roots import common_factor, divide, has_root
 from ..kernel.errors import Rejected
 from ..kernel.facts import Range, reals
-from ..kernel.rules.cell import pieces
+from ..kernel.rules.pieces import pieces
 from ..kernel.rules.sign import RATIONAL_GATES, as_quotient
 from ..kernel.terms import Terms
 from .interpreter import Outputs

@@ -6,11 +6,10 @@ composition of polynomial stages be bounded without expanding it.
 
 from gmpy2 import mpq
 
-from ..kernel.arithmetic.bernstein import dense, sparse
-from ..kernel.arithmetic.numbers import ONE, ZERO
+from ..kernel.arithmetic.numbers import ONE, ZERO, longest, require_bits
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.terms import Terms
-from ..kernel.work import spend
+from ..kernel.work import cost, spend
 
 _DEGREE = 1024
 
@@ -24,6 +23,16 @@ def gathered(terms: Terms, poly: Poly) -> Poly:
     return terms.polynomial(coefficients, Poly.unknown(base))
 
 
+def is_stage(terms: Terms, poly: Poly) -> bool:
+    """Whether it is affine in one polynomial of degree 3 or more.
+
+    Left so, it is a step of Horner's rule in that polynomial, which then never gets expanded.
+    """
+    name, *others = poly.unknowns() or [-1]
+    is_polynomial = not others and _base(terms, name) is not None
+    return is_polynomial and len(terms.atoms[name].parameter) > 3
+
+
 def multiplied(terms: Terms, left: Poly, right: Poly) -> Poly:
     """The product, as one gate if both sides are polynomials in one unknown."""
     names = left.unknowns() | right.unknowns()
@@ -32,8 +41,19 @@ def multiplied(terms: Terms, left: Poly, right: Poly) -> Poly:
         for base in sorted(bases, reverse=True):
             a, b = _coefficients(terms, left, base), _coefficients(terms, right, base)
             if a is not None and b is not None and len(a) + len(b) <= _DEGREE:
-                return terms.polynomial(dense(sparse(a) * sparse(b)), Poly.unknown(base))
+                return terms.polynomial(_product(a, b), Poly.unknown(base))
     return terms.product(left, right)
+
+
+def _product(left: list[mpq], right: list[mpq]) -> list[mpq]:
+    a, b = ([(k, c) for k, c in enumerate(side) if c] for side in (left, right))
+    spend(len(b) * sum(cost(c) for _, c in a) + len(a) * sum(cost(c) for _, c in b))
+    require_bits(longest(left) + longest(right))
+    total = [ZERO] * (a[-1][0] + b[-1][0] + 1 if a and b else 1)
+    for i, c in a:
+        for j, d in b:
+            total[i + j] += c * d
+    return total
 
 
 def _base(terms: Terms, name: int) -> int | None:

@@ -1,7 +1,7 @@
 """The gates that terms are built from: one record each, which every rule reads.
 
-Every gate is total: inverse, log and root are 0 outside their domains. A statement that uses one
-also claims that its argument stays inside. bits(S, k) is floor(S / 2^k) mod 2^width for an
+Every gate is total: inverse, log, root and power are 0 outside their domains. A statement that uses
+one also claims that its argument stays inside. bits(S, k) is floor(S / 2^k) mod 2^width for an
 integer k >= 0, and 0 for any other k.
 """
 
@@ -23,11 +23,11 @@ if TYPE_CHECKING:
     from .terms import Terms
 
 GateName = Literal[
-    "pi", "relu", "floor", "bits", "product", "polynomial", "inverse", "root",
+    "pi", "relu", "floor", "bits", "product", "polynomial", "inverse", "root", "power",
     "exp", "log", "sin", "cos", "atan", "erf", "erfc", "sigmoid",
 ]  # fmt: skip
-# A polynomial's parameter is its coefficients, lowest first; a root's is its degree; and that of
-# bits is its width.
+# A polynomial's parameter is its coefficients, lowest first; a root's is its degree; a power's is
+# its exponent, which is positive; and that of bits is its width.
 Parameter = tuple[mpq, ...]
 SQUARE = (ZERO, ZERO, ONE)
 _SHORT_WORD = 256
@@ -46,7 +46,7 @@ class Gate(NamedTuple):
     # (terms, z, the gate at z, parameter): the derivative in its one argument.
     derivative: Callable[[Terms, Poly, Poly, Parameter], Poly] | None = None
     domain: str | None = None  # how z must relate to 0, for the gate to be continuous at z
-    parameter: Literal["coefficients", "count"] | None = None
+    parameter: Literal["coefficients", "count", "exponent"] | None = None
     slowness: int = 0  # of MPFR's function, for counting work; 0 for plain arithmetic
 
 
@@ -155,6 +155,16 @@ GATES: dict[GateName, Gate] = {
         parameter="count",
         slowness=1,
     ),
+    "power": Gate(
+        1,
+        lambda z, _: ZERO if z[0] <= 0 else ONE if z[0] == 1 else None,
+        lambda z, exponent, bits: interval.real_power(z[0], exponent[0], bits),
+        lambda exponent, *rest: series.power(exponent[0], *rest),
+        lambda terms, z, value, exponent: terms.product(value, terms.inverse(z)) * exponent[0],
+        domain=">",
+        parameter="exponent",
+        slowness=1,
+    ),
     "log": Gate(
         1,
         lambda z, _: ZERO if z[0] <= 0 or z[0] == 1 else None,
@@ -182,6 +192,11 @@ GATES: dict[GateName, Gate] = {
         lambda terms, _, value: terms.polynomial((ZERO, ONE, -ONE), value),
     ),
 }
+
+
+def exponent_of(gate: GateName, parameter: Parameter) -> mpq:
+    """That of an inverse, a root or a power."""
+    return -ONE if gate == "inverse" else 1 / parameter[0] if gate == "root" else parameter[0]
 
 
 def exact_value(gate: GateName, arguments: Sequence[mpq], parameter: Parameter) -> mpq | None:

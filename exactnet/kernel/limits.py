@@ -10,6 +10,7 @@ VARIABLES = 2**16
 POLYTOPE_DIMENSION = 6
 BERNSTEIN_COEFFICIENTS = 2**18
 TAYLOR_ORDER = 60
+MODEL_ORDER = 128  # of a model or an expansion in one variable
 PRECISION = 2**14
 EXP_ARGUMENT = 2**16
 ERFC_ARGUMENT = 2**8  # past it, erfc is only known to be small

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from gmpy2 import mpq
 
 from ..kernel import limits
-from ..kernel.arithmetic.numbers import floor, write_number
+from ..kernel.arithmetic.numbers import ceiling, floor, write_number
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
-from ..kernel.rules.cell import Cell, next_bend
-from ..kernel.rules.cover import Obligation, apply_move
+from ..kernel.rules.cell import Cell
+from ..kernel.rules.cover import Obligation, apply_move, on_piece
+from ..kernel.rules.pieces import Piece, joint_pieces
 from ..kernel.rules.region import is_affine
 from ..kernel.terms import variable
 from .geometry import (
@@ -30,7 +31,23 @@ EXACT_CELL_INPUTS = 3
 # Effort counts arithmetic, not seconds, so a request always gives the same bytes.
 DEFAULT_EFFORT = 3_000_000
 _FEW_GATES = 10  # so few that their cells are listed even with more inputs
+_MANY_GATES = 24  # so many that a sweep is quicker than cuts
+_PIECE_EFFORT = 64
 _MOST_STEPS = 1024  # of one floor, listed at a time
+
+
+def next_bend(cell: Cell) -> Poly | None:
+    """An affine form that is zero where the first undecided affine ReLU or floor changes branch."""
+    for name, (z, *_) in cell.undecided.items():
+        gate = cell.terms.atoms[name].gate
+        if gate == "relu" and is_affine(z):
+            return z
+        if gate == "floor" and is_affine(z):
+            values = cell.region.bounds(z)
+            first = floor(values.low) + 1
+            last = ceiling(values.high) - 1 if values.high_open else floor(values.high)
+            return z - (first + last + 1) // 2
+    return None
 
 
 @dataclass
@@ -42,35 +59,61 @@ class Cutter(ABC):
     nesting: int = 0
     attained: bool = False  # whether the goals are expected to have no margin at all
     exact_inputs: int = EXACT_CELL_INPUTS  # cells are listed for up to so many
+    sweeps: bool = True
 
     def cut(self, todo: Obligation, form: Poly) -> tuple[Json, list[Obligation]]:
         parts = [todo._replace(cell=part) for part in todo.cell.cut(form)]
         return ["cut", self.proof.poly(form)], parts
 
-    def smooth_cells(self, todo: Obligation) -> list[Json | Obligation]:
-        """Moves that decide the branching gates, with the open obligations in their places."""
+    def swept(self, todo: Obligation) -> list[Piece] | None:
+        """All the pieces at once, where cuts would decide many gates again and again."""
+        (values, *others), cell = todo.cell.region.ranges, todo.cell
+        if others or values.integer or len(cell.waiting) < _MANY_GATES or not self._bend(cell):
+            return None
+        polys = [goal.poly for goal in todo.simplified()]
+        try:
+            return list(joint_pieces(self.proof.terms, polys, values, self.effort // _PIECE_EFFORT))
+        except Rejected as error:
+            raise GaveUp(f"the search ran out of effort: {error}") from None
+
+    def smooth_cells(
+        self, todo: Obligation, shortcut: Callable[[Obligation], list[Json] | None] = lambda _: None
+    ) -> list[Json | Obligation]:
+        """Moves that decide the branching gates, with the open obligations in their places.
+
+        `shortcut` may close a cell that has a gate whose argument is not affine.
+        """
         items: list[Json | Obligation] = []
         stack: list[tuple[Obligation, frozenset[int]]] = [(todo, frozenset())]
         while stack:
             current, stubborn = stack.pop()
             cell = current.cell
-            self._spend(len(cell.waiting) // 4 + (5 << len(cell.region.ranges[:6])) // 2)
+            self.spend(len(cell.waiting) // 4 + (5 << len(cell.region.ranges[:6])) // 2)
             bend = self._bend(cell)
             if current is todo and self._has_cancelled(current):
                 items.append(current)
+            elif (
+                current is todo
+                and bend is not None
+                and self.sweeps
+                and (pieces := self.swept(todo))
+            ):
+                items.append(["pieces"])
+                stack += [(on_piece(self.proof.terms, todo, p), stubborn) for p in reversed(pieces)]
             elif bend is not None:
                 move, parts = self.cut(current, bend)
                 items.append(move)
                 stack += [(part, stubborn) for part in reversed(parts)]
             elif (name := self._curved_gate(cell, stubborn)) is not None:
-                moves, rest = self._decide(current, name, stubborn)
+                closing = shortcut(current)
+                moves, rest = (closing, []) if closing else self._decide(current, name, stubborn)
                 items += moves
                 stack += reversed(rest)
             else:
                 items.append(current)
         return items
 
-    def _spend(self, amount: int) -> None:
+    def spend(self, amount: int) -> None:
         self.effort -= amount
         if self.effort < 0:
             raise GaveUp("the search ran out of effort")

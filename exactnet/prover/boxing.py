@@ -11,7 +11,9 @@ from math import prod
 
 from gmpy2 import mpq
 
+from ..claims.evidence import At
 from ..claims.sequent import Goal
+from ..kernel.arithmetic.interval import Interval
 from ..kernel.arithmetic.numbers import ONE, ZERO, Rational, floor, two_to
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
@@ -22,6 +24,7 @@ from ..kernel.rules.region import Box, is_affine
 from ..kernel.terms import variable, variables
 from .bends import DEFAULT_EFFORT
 from .geometry import Point, sign_at
+from .line import Landmarks
 from .outcomes import GaveUp, Vanishing, Violation
 from .proof import Proof
 from .ranges import Ends, ranges_of, solved
@@ -39,7 +42,7 @@ class Boxing:
 
     def __init__(self, proof: Proof, effort: int = DEFAULT_EFFORT, *, shear: bool = False) -> None:
         self.proof, self.terms, self.search = proof, proof.terms, Search(proof, effort)
-        self._shear = shear
+        self._shear, self._is_at_end = shear, False
 
     def prove(self, goal: Goal) -> int:
         terms, (ranges, others) = self.terms, ranges_of(goal)
@@ -55,6 +58,12 @@ class Boxing:
         boxes = Box.of([values for i in few if (values := ranges[i].finite)]).ranges
         if few and is_curved and prod(r.high - r.low + 1 for r in boxes) <= _FEW_VALUES:
             return self._enumerating(goal, few[0], *boxes[0][:2])
+        if (
+            read == [0]
+            and not self._is_at_end
+            and (end := self._special_end(goal, ranges[0], others))
+        ):
+            return self._at_irrational_end(goal, *end)
         for index in read:
             if (bound := self._derived_bound(ranges, others, index)) is not None:
                 steps = Steps(self.proof, goal.hypotheses)
@@ -160,6 +169,48 @@ class Boxing:
             steps.split(x - middle - 1, goal.facts, above, below)
         return steps.conclude(goal.facts)
 
+    def _special_end(self, goal: Goal, ends: Ends, others: list[Fact]) -> tuple[Fact, mpq] | None:
+        """An irrational end at which a fact touches 0 or is singular, and a point just inside."""
+        polys = [fact.poly for fact in goal.facts]
+        for fact, slope, rest in solved(self.terms, others, 0) if goal.dimension == 1 else ():
+            end = evaluate(self.terms, rest / -slope, (), _ENCLOSURE_BITS)
+            if (ends.low if slope > 0 else ends.high) is None and end.width:
+                there = self.terms.substitute(polys, [rest / -slope])
+                if Landmarks(self.terms, there, 0, there).has(ZERO, _ENCLOSURE_BITS):
+                    steps = (end.middle + slope / abs(slope) * two_to(-2 * k) for k in range(1, 30))
+                    inside = (x.rounded(24).low for x in map(Interval.of, steps))
+                    meets = (
+                        x
+                        for x in inside
+                        if all(map(At(self.terms, [x], 128).holds, goal.hypotheses))
+                    )
+                    return next(((fact, x) for x in meets), None)
+        return None
+
+    def _at_irrational_end(self, goal: Goal, end: Fact, joint: mpq) -> int:
+        """Beyond the joint, the distance from the end takes the variable's place."""
+        ((_, slope, rest),), steps = (
+            solved(self.terms, [end], 0),
+            Steps(self.proof, goal.hypotheses),
+        )
+
+        def inner(case: Steps, side: Fact) -> list[Product]:
+            kept = (fact for fact in goal.hypotheses if fact != end)
+            case.use(self.prove(goal._replace(hypotheses=(*kept, side))), [])
+            return []
+
+        def outer(case: Steps, side: Fact) -> list[Product]:
+            near = goal._replace(hypotheses=(end, side))
+            self._is_at_end = True
+            try:
+                case.use(self._shearing(near, 0, end.poly, slope, rest), [])
+            finally:
+                self._is_at_end = False
+            return []
+
+        steps.split((variable(0) - joint) * slope, goal.facts, inner, outer)
+        return steps.conclude(goal.facts)
+
     def _shearing(self, goal: Goal, index: int, face: Poly, slope: mpq, rest: Poly) -> int:
         """The distance from the face takes the variable's place."""
         steps, self._shear = Steps(self.proof, goal.hypotheses), False
@@ -182,6 +233,13 @@ class Boxing:
         steps.split(
             reach - side * x, goal.facts, within, partial(self._tail, goal, index, side, reach)
         )
+        return steps.conclude(goal.facts)
+
+    def prove_tail(self, goal: Goal, side: int, reach: mpq) -> int:
+        """The facts for one variable that is at least `reach`, or else below its negative."""
+        far = Fact(">=" if side > 0 else ">", side * variable(0) - reach)
+        steps = Steps(self.proof, [far])
+        self._tail(goal._replace(hypotheses=(far,)), 0, mpq(side), reach, steps, far)
         return steps.conclude(goal.facts)
 
     def _tail(

@@ -12,7 +12,7 @@ from ..claims.evidence import At
 from ..claims.goals import Goals
 from ..claims.sequent import Goal
 from ..kernel import limits
-from ..kernel.arithmetic.numbers import ZERO, two_to, write_number
+from ..kernel.arithmetic.numbers import ZERO, magnitude, two_to, write_number
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
@@ -21,7 +21,7 @@ from .bends import DEFAULT_EFFORT, EXACT_CELL_INPUTS
 from .general import PROVED, REFUTED, refute_at, settle, settle_goals
 from .geometry import Point, centre
 from .linear.suitability import Suitability, suitability
-from .numeric import approximate, between_points, magnitude
+from .numeric import approximate, between_points
 from .outcomes import GaveUp
 from .peaks import sampled
 from .proof import Json, Proof, write_point

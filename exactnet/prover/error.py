@@ -9,27 +9,37 @@ from ..claims.checker import rational_interval
 from ..claims.deviation import Deviation
 from ..claims.goals import Goals
 from ..claims.poles import lowest_denominator, quotients
-from ..kernel.arithmetic.numbers import read_number, two_to
+from ..kernel.arithmetic.numbers import ONE, ZERO, magnitude, read_number, two_to
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.facts import Domain, Fact, Range, reals
 from ..kernel.rules.cover import Obligation
+from ..kernel.rules.expansion import Approach
 from ..kernel.rules.region import Box
 from ..kernel.rules.sign import RATIONAL_GATES
+from .area import Area
 from .bends import DEFAULT_EFFORT
+from .curve import Curve, Unbounded
 from .deviation import settle_deviation
-from .general import PROVED, REFUTED, settle_goals
+from .general import PROVED, REFUTED, refute_at, settle_goals
+from .gluing import closed, hull
 from .integrals import integral_points
 from .leaves import expanded_degree
-from .numeric import magnitude
 from .outcomes import GaveUp, NoProof, Vanishing, Violation
+from .piecewise.decide import is_piecewise_linear
+from .portfolio import establish
 from .proof import Proof, write_point
-from .ranges import box_of
+from .ranges import Ends
 from .search import Search
 from .trees import real_roots, root_bound
+from .univariate import approach_data, points_along, settle_curve
 
 _POLE_DEGREE = 200
 _FAR = two_to(64)  # poles beyond it are not looked for
+_LONG_POLYNOMIAL = 100
+_PIECEWISE_POLYNOMIAL = {"relu", "floor", "product", "polynomial"}
+_EXACT_L1_DEGREE = 16
+_FAR_ZERO = two_to(8)  # nor are zeros of the target, on an infinite domain
 _MOST_ZEROS = 16
 _L1_PIECES = 2**14
 
@@ -41,21 +51,82 @@ def measure_error(
     deviation = goals.deviation
     if settle_goals(goals, proof) == REFUTED or deviation is None:
         return REFUTED
+    if deviation.domain.dimension == 1:
+        with suppress(NoProof, Rejected), proof.tentatively():
+            return _measure_curve(goals, deviation, proof, effort, extras)
     with suppress(GaveUp):
         if deviation.relative and _has_target_zero(deviation, proof):
             return REFUTED
     verdict = settle_deviation(goals, proof, effort)
-    if verdict == PROVED and extras and deviation.domain.dimension == 1 == len(deviation.errors):
-        for add_figure in (_add_l1, _add_nearest_pole):
-            with suppress(NoProof, Rejected), proof.tentatively():
-                add_figure(deviation, rational_interval(deviation.domain), proof)
+    if verdict == PROVED and extras:
+        _add_figures(deviation, proof, None)
     return verdict
+
+
+def _measure_curve(
+    goals: Goals, deviation: Deviation, proof: Proof, effort: int, extras: bool
+) -> str:
+    """Models need some slack, so an error that may be 0 goes to the exact methods first."""
+    if _is_long_polynomial(deviation):
+        raise GaveUp
+    is_zero = deviation.bound == Poly.of(0)
+    if is_zero and is_piecewise_linear(proof.terms, deviation.errors):
+        raise GaveUp
+    curve = Curve(proof, deviation, goals.tolerance, effort)
+    if is_zero or not (curve.sampled or deviation.bound):
+        try:
+            with proof.tentatively():
+                zero = [case.within(ZERO) for case in deviation.cases]
+                establish(proof, zero, effort if is_zero else effort // 16)
+        except Violation as failure:
+            if is_zero:
+                return refute_at(goals, proof, failure.point)
+        else:
+            proof.data["error"] = {"upper": "0", "x": write_point([curve.inside])}
+            if extras:
+                _add_figures(deviation, proof, None)
+            return PROVED
+    try:
+        verdict = settle_curve(goals, curve, effort)
+    except Unbounded as growth:
+        return _refute_unbounded(goals, deviation, proof, growth.approach)
+    if verdict == PROVED and extras:
+        _add_figures(deviation, proof, curve)
+    return verdict
+
+
+def _is_long_polynomial(deviation: Deviation) -> bool:
+    """Its exact signs are quicker to find than the many models that it would need."""
+    terms = deviation.terms
+    atoms = [terms.atoms[name] for name in terms.reachable(deviation.errors)[1]]
+    is_long = any(len(atom.parameter) > _LONG_POLYNOMIAL for atom in atoms)
+    return is_long and {atom.gate for atom in atoms} <= {"relu", *RATIONAL_GATES}
+
+
+def _refute_unbounded(goals: Goals, deviation: Deviation, proof: Proof, approach: Approach) -> str:
+    with suppress(GaveUp):
+        if deviation.relative and _has_target_zero(deviation, proof):
+            return REFUTED
+    for x in points_along(approach, ONE) if deviation.bound is not None else ():
+        with suppress(GaveUp):
+            return refute_at(goals, proof, [x])
+    proof.data = {"unbounded": approach_data(approach)}
+    return REFUTED
+
+
+def _add_figures(deviation: Deviation, proof: Proof, curve: Curve | None) -> None:
+    if deviation.domain.dimension == 1 == len(deviation.errors):
+        with suppress(NoProof, Rejected), proof.tentatively():
+            _add_l1(deviation, proof, curve)
+        with suppress(NoProof, Rejected), proof.tentatively():
+            _add_nearest_pole(deviation, proof)
 
 
 def _has_target_zero(deviation: Deviation, proof: Proof) -> bool:
     """Look for a zero of the target that the approximant does not share."""
     for index, target in enumerate(deviation.target.polys):
-        boxes = [box_of(deviation.domain)]
+        parts = [case.domain for case in deviation.cases if case.target is deviation.target]
+        boxes = [list(map(_inner_box, hull(proof.terms, part, 64, outer=False))) for part in parts]
         for box in islice(boxes, _MOST_ZEROS):  # the list grows as it is read
             segment = _zero_of(proof, target, box)
             if segment is None:
@@ -71,6 +142,10 @@ def _has_target_zero(deviation: Deviation, proof: Proof) -> bool:
                 sides = (low, around[axis].low - gap), (around[axis].high + gap, high)
                 boxes += [[*box[:axis], reals(a, b), *box[axis + 1 :]] for a, b in sides if a < b]
     return False
+
+
+def _inner_box(ends: Ends) -> Range:
+    return closed(ends, _FAR_ZERO)._replace(low_open=ends.low_open, high_open=ends.high_open)
 
 
 def _zero_of(proof: Proof, poly: Poly, box: Domain) -> list[list[mpq]] | None:
@@ -89,13 +164,31 @@ def _zero_of(proof: Proof, poly: Poly, box: Domain) -> list[list[mpq]] | None:
     return None
 
 
-def _add_l1(deviation: Deviation, values: Range, proof: Proof) -> None:
-    scale = read_number(proof.data["error"]["upper"])
-    proof.data["l1"] = integral_points(proof, deviation.errors[0], values, scale, _L1_PIECES)
+def _add_l1(deviation: Deviation, proof: Proof, curve: Curve | None) -> None:
+    """That of a piecewise polynomial can be exact. Any other comes from the curve's models."""
+    (error,), gates = deviation.errors, proof.terms.gates(deviation.errors)
+    if len(deviation.domain.hypotheses) < 2:
+        return
+    if curve is None or (gates <= _PIECEWISE_POLYNOMIAL and _is_short(curve)):
+        with suppress(Rejected):
+            values, scale = rational_interval(deviation.domain), proof.data["error"]["upper"]
+            proof.data["l1"] = integral_points(proof, error, values, read_number(scale), _L1_PIECES)
+            return
+    if curve is not None:
+        area = Area(curve, 20 if deviation.bound is None else 6)
+        with suppress(GaveUp):
+            area.refine()
+        proof.data["frames"] = area.data()
 
 
-def _add_nearest_pole(deviation: Deviation, values: Range, proof: Proof) -> None:
-    terms, (polys, needs), (low, high, *_) = proof.terms, deviation.approximant, values
+def _is_short(curve: Curve) -> bool:
+    degrees = (expanded_degree(curve.terms, leaf.errors[0]) for leaf in curve.leaves()[:16])
+    return all((degree or 0) <= _EXACT_L1_DEGREE for degree in degrees)
+
+
+def _add_nearest_pole(deviation: Deviation, proof: Proof) -> None:
+    terms, (polys, needs) = proof.terms, deviation.approximant
+    low, high, *_ = rational_interval(deviation.domain)
     if not needs or not terms.gates(polys) <= {"relu", *RATIONAL_GATES}:
         return
     if any((expanded_degree(terms, fact.poly) or 0) > _POLE_DEGREE for fact in needs):

@@ -8,14 +8,14 @@ from gmpy2 import mpq
 
 from ..claims.claim import TIGHT
 from ..kernel import limits
-from ..kernel.arithmetic.numbers import ZERO
+from ..kernel.arithmetic.numbers import ZERO, magnitude
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.facts import Range
 from ..kernel.rules.integral import part_integral, smooth_parts
 from .geometry import cut_point
 from .leaves import enclosure_cost
-from .numeric import approximate, magnitude, simplest_between
+from .numeric import approximate, simplest_between
 from .outcomes import GaveUp
 from .proof import Json, Proof, write_point
 

@@ -8,7 +8,7 @@ import gmpy2
 from gmpy2 import mpfr, mpq
 
 from ..kernel.arithmetic.interval import round_down
-from ..kernel.arithmetic.numbers import ZERO, bit_size, floor
+from ..kernel.arithmetic.numbers import ZERO, bit_size, floor, magnitude
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.gates import exact_value
 from ..kernel.terms import Terms
@@ -78,6 +78,8 @@ def _gate(context: Any, gate: str, z: list[Any], highest_first: list[Any]) -> An
             return value
         case "root":
             return context.rootn(z[0], int(highest_first[0]))
+        case "power":
+            return max(z[0], 0) ** highest_first[0]
         case "pi":
             return context.const_pi()
         case "floor" | "bits":
@@ -137,11 +139,6 @@ def rounded_up(value: mpq, slack: mpq) -> mpq:
     """A short number between value + slack/2 and value + slack."""
     precision = max(magnitude(value) - magnitude(slack), 0) + 4
     return round_down(value + slack, precision)
-
-
-def magnitude(value: mpq) -> int:
-    """log2 of the absolute value, to within 1."""
-    return value.numerator.bit_length() - value.denominator.bit_length() if value else 0
 
 
 def is_short(value: mpq) -> bool:

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from gmpy2 import mpq
 
 from ..claims.evidence import At
 from ..kernel import limits
-from ..kernel.arithmetic.numbers import floor, two_to
+from ..kernel.arithmetic.numbers import ZERO, floor, magnitude, read_number, two_to
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.facts import Domain, Fact
 from ..kernel.rules.cell import Cell
-from ..kernel.rules.cover import Obligation, apply_move
+from ..kernel.rules.cover import Obligation, apply_move, at_end
 from ..kernel.rules.region import Box, Region, is_affine, slopes
 from ..kernel.rules.sign import RATIONAL_GATES
 from ..kernel.terms import variable
@@ -30,16 +31,20 @@ from .geometry import (
     probe,
 )
 from .leaves import enclose_move, enclosure_cost, expanded_degree, sign_move
-from .numeric import approximate, looks_monotone, magnitude
+from .numeric import approximate, looks_monotone
 from .outcomes import GaveUp, NoProof, Vanishing, Violation
 from .proof import Json
+from .smooth import Smooth
 
 _SIDE_EFFORT = 30_000
 _MOST_DEPTH = 150
 _EXPANDED_DEGREE = {0: 1, 1: 1000, 2: 40, 3: 16}  # by the number of variables
 
 
+@dataclass
 class Search(Cutter):
+    _smooths: dict[tuple[Fact, ...], Smooth] = field(default_factory=dict, init=False)
+
     def prove(self, domain: Domain, goals: Sequence[Fact], assumed: Sequence[Fact] = ()) -> int:
         """Add the lemma that the goals hold on the domain, and return its number."""
         moves = self.solve(Obligation.of(self.proof.terms, Box.of(domain), goals, assumed))
@@ -47,7 +52,7 @@ class Search(Cutter):
 
     def solve(self, todo: Obligation) -> list[Json]:
         moves = []
-        for item in self.smooth_cells(todo):
+        for item in self.smooth_cells(todo, self._shortcut):
             moves += self.settle(item) if isinstance(item, Obligation) else [item]
         return moves
 
@@ -72,6 +77,38 @@ class Search(Cutter):
             moves.append(move)
             stack += [(part, depth + 1) for part in reversed(parts)]
         return moves
+
+    def _shortcut(self, todo: Obligation) -> list[Json] | None:
+        """A model in one variable may settle a cell without its gates being decided."""
+        goals = todo.simplified()
+        if len(todo.cell.region.ranges) > 1 or todo.assumed or self._is_rational(goals):
+            return None
+        return self._smoothly(todo, goals, 0, 0)
+
+    def _is_rational(self, goals: list[Fact]) -> bool:
+        return self.proof.terms.gates(goal.poly for goal in goals) <= {"relu", *RATIONAL_GATES}
+
+    def _smooth(self, goals: list[Fact], index: int) -> Smooth:
+        if (key := tuple(goals)) not in self._smooths:
+            bits = 24 + self.accuracy + self.cancellation
+            self._smooths[key] = Smooth(self.proof, goals, index, bits, self.spend)
+        return self._smooths[key]
+
+    def _smoothly(
+        self, todo: Obligation, goals: list[Fact], index: int, depth: int
+    ) -> list[Json] | None:
+        move = self._smooth(goals, index).move(todo.cell.region, depth)
+        return None if move is None else [move, *self.at_anchor(todo, move, index)]
+
+    def at_anchor(self, todo: Obligation, move: Json, index: int) -> list[Json]:
+        """The moves for the end that a model or an expansion has left out, if there is one."""
+        region = todo.cell.region
+        low, high = region.ranges[index][:2] if region.ranges else (ZERO, ZERO)
+        end = (None, high, low)[move[1]] if move[0] == "model" else read_number(move[1])
+        if low == high or end not in (low, high):
+            return []
+        rest = at_end(self.proof.table, todo, index, end, 1 if end == low else -1)
+        return [move for point in rest for move in self.solve(point)]
 
     def _face(self, todo: Obligation) -> Poly | None:
         """An affine hypothesis whose boundary passes through the cell, as a cut."""
@@ -120,7 +157,7 @@ class Search(Cutter):
     def _close(self, todo: Obligation, goals: list[Fact], depth: int) -> list[Json] | None:
         terms, cell, precision = self.proof.terms, todo.cell, self._precision(depth)
         indices, atoms = terms.reachable([goal.poly for goal in goals])
-        self._spend(10 + sum(2 + len(terms.reads[name]) for name in atoms))
+        self.spend(10 + sum(2 + len(terms.reads[name]) for name in atoms))
         hard = [goal for goal in goals if not cell.shows(goal)]
         if not hard:
             return [["run"]]
@@ -141,7 +178,7 @@ class Search(Cutter):
         if len(goals) > 1 and (any(exact) or len(hard) < len(goals)):
             return self._each(todo)
         order = self._order(len(indices))
-        self._spend(enclosure_cost(terms, atoms, len(indices), order))
+        self.spend(enclosure_cost(terms, atoms, len(indices), order))
         if exact[0]:
             with suppress(Rejected):
                 move = sign_move(
@@ -149,6 +186,11 @@ class Search(Cutter):
                 )
                 if move is not None:
                     return [move]
+        if len(indices) <= 1 and "bits" not in gates:
+            closing = self._smoothly(todo, goals, (indices or [0])[0], depth)
+            # Plain intervals can be sharp where a model cannot, as for |sin(x)| <= 1.
+            move = None if closing else enclose_move(terms, cell.region, goals, 1, precision)
+            return closing or (move and [move])
         touching = self._touching(cell.region, goals, len(indices), precision)
         # Where a goal touches 0 only plain intervals can be sharp enough, and order 1 has those.
         move = enclose_move(terms, cell.region, goals, 1 if touching else order, precision)
@@ -186,8 +228,6 @@ class Search(Cutter):
         )
 
     def _order(self, dimension: int) -> int:
-        if dimension <= 1:
-            return min(4 + self.accuracy // 5, 30)
         return min(2 + self.accuracy // 12, {2: 8, 3: 5}.get(dimension, 1))
 
     def _each(self, todo: Obligation) -> list[Json]:
@@ -235,6 +275,10 @@ class Search(Cutter):
             index = max(indices, key=lambda i: weights.get(i, 0) * length(ranges[i]))
             return variable(index) - (floor((ranges[index].low + ranges[index].high) / 2) + 1)
         index = max(indices, key=lambda i: length(ranges[i]) / length(whole.ranges[i]))
+        if (smooth := self._smooths.get(tuple(goals))) is not None:
+            return variable(index) - smooth.landmarks.cut(
+                *ranges[index][:2], smooth.precision(depth)
+            )
         return variable(index) - cut_point(ranges[index])
 
 

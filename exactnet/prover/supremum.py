@@ -65,6 +65,8 @@ class Maximum:
         root = Obligation.of(self.terms, Box.of(self.domain), goals)
         try:
             search = Search(self.proof, self.effort, exact_inputs=self.exact_inputs)
+            # A bound of 0 would take the scales' breakpoints out of the goals.
+            search.sweeps = all(scale.is_constant for scale in self.scales)
             items = search.smooth_cells(root)
         except GaveUp:
             items = [root]
@@ -77,8 +79,10 @@ class Maximum:
         self.peak, self.piece = max(peaks, key=lambda pair: pair[0].height)
         self._climb(self.piece, self.peak.point)
 
-    def facts(self, bound: mpq) -> list[Fact]:
-        pairs = zip(self.sides, self.scales, strict=True)
+    def facts(self, bound: mpq, todo: Obligation | None = None) -> list[Fact]:
+        """On the whole domain, or else as a cell's obligation spells the sides and scales."""
+        polys = [goal.poly for goal in todo.goals] if todo else [*self.sides, *self.scales]
+        pairs = zip(polys[: len(self.sides)], polys[len(self.sides) :], strict=True)
         return [Fact(">=", scale * bound - side) for side, scale in pairs]
 
     def exact_height(self) -> mpq | None:
@@ -152,7 +156,8 @@ class Maximum:
                 if index in done and (done[index][0] == bound or self._stays(*done[index], bound)):
                     continue
                 try:
-                    done[index] = bound, search.settle(Obligation(piece.todo.cell, facts))
+                    todo = Obligation(piece.todo.cell, self.facts(bound, piece.todo))
+                    done[index] = bound, search.settle(todo)
                 except Violation as failure:
                     self.violations.append(failure.point)
                     self._climb(piece, failure.point, certain=True)

@@ -1,11 +1,12 @@
 """Finding Bernstein bisection trees, square factors and roots of a polynomial in one variable."""
 
 from collections.abc import Sequence
+from math import prod
 from typing import Any
 
 from gmpy2 import mpq
 
-from ..kernel.arithmetic.bernstein import bernstein, halves, passes
+from ..kernel.arithmetic.bernstein import Row, bernstein, dense, halves, passes, sparse
 from ..kernel.arithmetic.numbers import HALF, ONE, ZERO
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.arithmetic.roots import common_factor, divide, sign_variations
@@ -14,10 +15,16 @@ from ..kernel.gates import horner
 from .numeric import simplest_between
 from .outcomes import GaveUp, Violation
 
+_EUCLID_LENGTH = 24  # up to here, finding common factors takes less time than importing sympy
+
 
 def sign_tree(coefficients: Sequence[mpq], values: Range, *, strict: bool, depth: int) -> str:
     """A tree that shows the sign. A violation is a point of the closed interval."""
     row, _ = bernstein(coefficients, values.low, values.high)
+    return row_tree(row, values, strict=strict, depth=depth)
+
+
+def row_tree(row: Row, values: Range, *, strict: bool, depth: int) -> str:
     marks, stack = [], [(row, values, 0)]
     while stack:
         row, (low, high, low_open, high_open, _), level = stack.pop()
@@ -38,17 +45,25 @@ def sign_tree(coefficients: Sequence[mpq], values: Range, *, strict: bool, depth
 
 def square_factor(coefficients: Sequence[mpq]) -> tuple[list[mpq], list[mpq]]:
     """S and a square-free W with S^2 W equal to the polynomial."""
-    poly = _to_sympy(coefficients)
-    root = poly.one
-    for factor, multiplicity in poly.sqf_list()[1]:
-        root *= factor ** (multiplicity // 2)
-    return _from_sympy(root), _from_sympy(poly.exquo(root * root))
+    if len(coefficients) > _EUCLID_LENGTH:
+        poly = _to_sympy(coefficients)
+        square = prod((f ** (n // 2) for f, n in poly.sqf_list()[1]), start=poly.one)
+        return _from_sympy(square), _from_sympy(poly.exquo(square * square))
+    root, rest = [ONE], list(coefficients)
+    while len(repeated := _repeated(rest)) > 1:
+        factor = divide(repeated, _repeated(repeated))[0]  # each multiple root, once
+        root = dense(sparse(root) * sparse(factor))
+        rest = divide(divide(rest, factor)[0], factor)[0]
+    return root, rest
+
+
+def _repeated(coefficients: Sequence[mpq]) -> list[mpq]:
+    return common_factor(coefficients, [k * c for k, c in enumerate(coefficients)][1:])
 
 
 def real_roots(coefficients: Sequence[mpq], low: mpq, high: mpq) -> list[tuple[mpq, mpq]]:
     """Narrow isolating intervals for the roots in [low, high]. A simple root is found exactly."""
-    slope = [k * c for k, c in enumerate(coefficients)][1:]
-    simple = divide(coefficients, common_factor(coefficients, slope))[0]
+    simple = divide(coefficients, _repeated(coefficients))[0]
     found = {(end, end) for end in (low, high) if not horner(simple, end)}
     stack = [(bernstein(simple, low, high)[0], low, high)] if low < high else []
     while stack:

@@ -14,7 +14,7 @@ from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate_many
 from ..kernel.facts import Fact, Range
 from ..kernel.graph import Graph
-from ..kernel.rules.cell import pieces
+from ..kernel.rules.pieces import pieces
 from ..kernel.terms import Terms, variable
 from ..network.network import Network
 from ..prover.numeric import approximate
@@ -187,9 +187,9 @@ def _smooth_parts(terms: Terms, polys: Sequence[Poly], line: Line) -> list[Range
     inputs = [a + variable(0) * step for a, step in zip(line.origin, line.direction, strict=True)]
     try:
         (along,) = terms.substitute([gates], inputs)
-        found = list(islice(pieces(terms, along, line.span), most + 1))
+        found = list(pieces(terms, along, line.span, most))
     except Rejected:
         return None
-    if len(found) > most or _JUMPS & terms.gates(poly for _, poly in found):
+    if _JUMPS & terms.gates(poly for _, poly in found):
         return None
     return [part for part, _ in found]

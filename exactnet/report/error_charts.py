@@ -6,9 +6,8 @@ from ..claims.expression import parse_expression
 from ..claims.goals import Goals
 from ..claims.interpreter import Interpreter
 from ..claims.syntax import Factor
-from ..kernel.arithmetic.numbers import ONE, ZERO
+from ..kernel.arithmetic.numbers import ONE, ZERO, magnitude
 from ..kernel.terms import Terms
-from ..prover.numeric import magnitude
 from ..result import Result
 from .chart import Chart, Panel, Series
 from .comparison import bounded_key, ends

@@ -1,5 +1,6 @@
 """Exact numbers as short decimals that never claim more than is known."""
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
@@ -96,5 +97,8 @@ def show_point(point: Sequence[mpq]) -> str:
     >>> show_point([mpq(1, 2)]), show_point([mpq(1, 3), mpq(2**70 + 1, 2**71)])
     ('1/2', '(1/3, about 0.5)')
     """
-    texts = [short_exact(x) or f"about {decimal(x, 'nearest', 10)}" for x in point]
+    texts = [
+        str(x) if math.inf in (x, -x) else short_exact(x) or f"about {decimal(x, 'nearest', 10)}"
+        for x in point
+    ]
     return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"

@@ -71,7 +71,8 @@ def marked(result: Result) -> tuple[str, list[mpq]]:
         return "singularity", [pole.lower] if isinstance(pole, Enclosure) else pole[0]
     worst = result.worst if "sup_error" in result.measured else None
     fields = result.witness or worst or result.example or {}
-    return "counterexample" if result.witness else "worst point", fields.get("x", [])
+    finite = [x for x in fields.get("x", []) if isinstance(x, mpq)]
+    return "counterexample" if result.witness else "worst point", finite
 
 
 def held_fixed(axis: str, values: Sequence[mpq], names: Sequence[str]) -> str:

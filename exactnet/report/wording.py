@@ -28,6 +28,8 @@ def tally(results: Sequence[Result]) -> list[str]:
 def witness(result: Result) -> str:
     """Empty if there is none, or if the claim has no variable."""
     fields = result.witness or {}
+    if "towards" in fields:
+        return f"points towards {point(fields['towards'], result.variables)}"
     if "pole" not in fields or "x" in fields:
         return point(fields.get("x", ()), result.variables)
     kind = "a pole" if re.search("pole|defined", result.reason or "") else "a point"

@@ -6,14 +6,13 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from ..claims.claim import Claim
+from ..claims.claim import VERSION, Claim
 from ..claims.expression import Expression, applied, parse_expression
 from ..claims.goals import Goals
 from ..claims.interpreter import Outputs
 from ..kernel import limits
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected, at, quoted, require
-from ..kernel.functions import FUNCTIONS, Function
 from ..kernel.graph import Graph
 from ..kernel.rules.sign import RATIONAL_GATES, as_quotient
 from ..kernel.terms import Terms
@@ -35,9 +34,9 @@ class Given:
         texts: Mapping[str, str],
         graphs: Mapping[str, Graph],
         subject: Graph | None = None,
-        functions: Mapping[str, Function] = FUNCTIONS,
+        version: int = VERSION,
     ) -> None:
-        self.subject, self.functions = subject, functions
+        self.subject, self.version = subject, version
         self.terms = Terms()  # for looking at parameters; a claim's goals have their own
         self._texts, self._graphs = texts, graphs
         self.parameters: dict[str, str] = {}  # those read so far
@@ -65,7 +64,7 @@ class Given:
         """Name the parameter in any rejection, and limit the work by the length of what it says."""
         size = len(self._texts[name]) + sum(graph.length for graph in self.graphs.values())
         with at(name), metered(size), part(limits.CLAIM_WORK_PER_BYTE):
-            yield Goals(Claim((), self.graphs, functions=self.functions), self.terms)
+            yield Goals(Claim((), self.graphs, version=self.version), self.terms)
 
     def items(self, name: str) -> list[str]:
         return [item.strip() for item in self.text(name).rstrip("; ").split(";")]

@@ -11,7 +11,7 @@ from ..claims.parser import parse_claim, parse_domain
 from ..claims.quantifiers import constant_intervals
 from ..claims.tokens import NAME
 from ..claims.wording import spelled_number
-from ..kernel.errors import quoted, require
+from ..kernel.errors import at, quoted, require
 from ..kernel.evaluation import evaluate
 from .given import Given, at_inputs, input_names
 
@@ -52,7 +52,9 @@ def error(given: Given) -> Claim:
     tolerance = given.number("tolerance") if "tolerance" in given else TIGHT
     require(mpq(1, 10**100) <= tolerance <= 1, "tolerance must be from 1e-100 to 1")
     sides = at_inputs(approximants, names), at_inputs(targets, names)
-    condition = SupError(names, domain, *sides, _bound(given), relative, tolerance)
+    with at("limits"):
+        limits = tuple(map(parse_expression, given.items("limits"))) if "limits" in given else ()
+    condition = SupError(names, domain, *sides, _bound(given), relative, tolerance, limits)
     graph = given.graphs.get(given.parameters["approximant"])
     return Claim((condition,), given.graphs, subject=Subject(graph) if graph else None)
 

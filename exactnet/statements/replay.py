@@ -1,30 +1,22 @@
 """From a certificate's bytes to a verdict. This is the only source of "proved" and "refuted"."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..claims import checker
-from ..claims.claim import Claim
+from ..claims.claim import VERSION, Claim
 from ..claims.evidence import Evidence
 from ..claims.goals import Goals
 from ..kernel import limits
 from ..kernel.document import parse_json, read_list, read_object, read_text
 from ..kernel.errors import at, quoted, require
-from ..kernel.functions import FUNCTIONS, Function
 from ..kernel.graph import Graph
 from ..kernel.work import metered, part
 from . import own
 from .given import Given
 
 FORMAT = "exactnet-certificate/2"
-# For each format, the formulas in which its lemmas spell the functions.
-FORMATS: dict[str, Mapping[str, Function]] = {
-    FORMAT: FUNCTIONS,
-    "exactnet-certificate/1": {
-        **FUNCTIONS,
-        "tanh": Function(lambda t, z: 1 - 2 * t.inverse(t.apply("exp", 2 * z) + 1)),
-    },
-}
+FORMATS = {FORMAT: VERSION, "exactnet-certificate/1": 1}
 KEYS = ("format", "id", "parameters", "verdict", "network", "proof")
 OWN: dict[str, Callable[[Given], Claim]] = {"claim": own.claim, "error": own.error}
 _PROOF_KEYS = ("precision", "graphs", "terms", "lemmas", "data")
@@ -49,7 +41,7 @@ def state(result_id: str, given: Given) -> Claim:
     claim = statements[result_id](given)
     unread = given.unread()
     require(not unread, f"{result_id} does not take {quoted(unread[0])} here" if unread else "")
-    return replace(claim, functions=given.functions)
+    return replace(claim, version=given.version)
 
 
 def replay(certificate: bytes) -> Finding:

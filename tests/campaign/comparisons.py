@@ -23,6 +23,7 @@ from exactnet.kernel.lowering import lower
 from exactnet.kernel.rules import cell
 from exactnet.kernel.rules.enclosure import Encloser
 from exactnet.kernel.rules.integral import absolute_integral
+from exactnet.kernel.rules.pieces import pieces as swept
 from exactnet.kernel.rules.region import Box
 from exactnet.kernel.terms import Terms, variable, variables
 
@@ -75,6 +76,7 @@ def random_term(rng, inputs, gates):
             "product": [summands()],
             "polynomial": [coefficients],
             "root": [[rng.choice("23")]],
+            "power": [[rng.choice(["5/12", "11/5"])]],
         }
         rows.append(["pi"] if gate == "pi" else [gate, summands(), *extra.get(gate, [])])
     term, evidence = summands(), check(*rows)
@@ -103,7 +105,7 @@ def smooth_evaluation(rng):
 
 def pieces(rng):
     graph, terms, whole = random_graph(rng, 1, 4), Terms(), reals(-1, 1)
-    parts = list(cell.pieces(terms, lower(terms, graph, variables(1)).outputs[0], whole))
+    parts = list(swept(terms, lower(terms, graph, variables(1)).outputs[0], whole))
     first, last = parts[0][0], parts[-1][0]
     expect((first.low, first.low_open, last.high, last.high_open) == (-1, False, 1, False), graph)
     for (left, _), (right, _) in pairwise(parts):
@@ -248,6 +250,7 @@ def model_arithmetic(rng):
 def gate_enclosures(rng):
     gate = rng.choice([*SMOOTH, "relu", "floor", "product", "polynomial", "pi"])
     parameter = {"root": (mpq(rng.randint(1, 5)),), "polynomial": (mpq(1, 3), mpq(-2), mpq(1))}
+    parameter["power"] = (mpq(rng.randint(1, 30), 7),)
     box, extra = [random_range(rng), random_range(rng)], parameter.get(gate, ())
     found = enclosed_value(gate, [Interval(*r[:2]) for r in box], extra, rng.choice(PRECISIONS))
     for x in points_of(box, rng, 8):

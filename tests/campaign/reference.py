@@ -40,8 +40,9 @@ def approximately(function, *arguments):
 
 
 def smooth_gate(name):
-    """The gate as a function of an mpmath number. A root is a cube root."""
-    return {"inverse": lambda z: 1 / z, "root": mpmath.cbrt}.get(name) or getattr(mpmath, name)
+    """The gate as a function of an mpmath number. A root is a cube root, and a power a cube."""
+    own = {"inverse": lambda z: 1 / z, "root": mpmath.cbrt, "power": lambda z: z**3}
+    return own.get(name) or getattr(mpmath, name)
 
 
 def smooth(name, z):
@@ -117,8 +118,10 @@ def gate_value(gate, arguments, parameter):
             k = arguments[1]
             whole = k >= 0 and k.denominator == 1
             return Fraction((math.floor(z) >> int(k)) % 2 ** int(parameter[0]) if whole else 0)
-        case "log" | "root" if z <= 0:
+        case "log" | "root" | "power" if z <= 0:
             return Fraction(0)
+        case "power":
+            return approximately(mpmath.power, z, Fraction(parameter[0]))
         case "root":
             return root(z, int(parameter[0]))
     return smooth(gate, z)
@@ -144,7 +147,7 @@ class Rows:
             return self.point[int(reference[1:]) % len(self.point)]
         if reference not in self._values:
             gate, *fields = self.rows[reference]
-            parameter = fields.pop() if gate in ("polynomial", "root", "bits") else []
+            parameter = fields.pop() if gate in ("polynomial", "root", "power", "bits") else []
             arguments, parameter = list(map(self.poly, fields)), list(map(number, parameter))
             value = arguments[0] if gate == "term" else gate_value(gate, arguments, parameter)
             self.exact &= not isinstance(value, Rounded)

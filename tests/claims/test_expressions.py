@@ -157,7 +157,6 @@ def test_a_divisor_needs_its_factors_to_be_nonzero_but_not_its_summands(divisor)
         ("(-1)^floor(x)", "a base that is not positive"),
         ("0^x", "a base that is not positive"),
         ("x^10001", "an exponent passes 10000"),
-        ("x^(1/10001)", "a root passes degree 10000"),
         ("1^(2^40)", "a number passes the limit"),
         ("1e1000001", "column 1: an exponent passes the limit"),
         ("-" * 2002 + "x", "nested more than 2000 deep"),

@@ -22,7 +22,12 @@ from exactnet.kernel.graph import ACTIVATIONS, INPUT, Graph, Node
 from exactnet.kernel.lowering import lower
 from exactnet.kernel.terms import Terms, variables
 
-PARAMETERS = {None: (), "count": (mpq(3),), "coefficients": (mpq(1, 3), mpq(-2), mpq(5))}
+PARAMETERS = {
+    "exponent": (mpq(3),),
+    None: (),
+    "count": (mpq(3),),
+    "coefficients": (mpq(1, 3), mpq(-2), mpq(5)),
+}
 SPECIAL = [mpq(k, 2) for k in range(-7, 8)]
 
 
@@ -56,7 +61,7 @@ def test_a_gates_value_and_enclosure(gate):
 def test_a_gates_series_and_derivative(gate):
     parameter, terms = PARAMETERS[GATES[gate].parameter], Terms()
     slope, _ = derivative(terms, terms.apply(gate, *variables(1), parameter=parameter), 0)
-    for z in (mpq(1, 7), mpq(9, 4), *[mpq(-5, 3)] * (gate not in ("log", "root"))):
+    for z in (mpq(1, 7), mpq(9, 4), *[mpq(-5, 3)] * (gate not in ("log", "root", "power"))):
         point = taylor_series(gate, parameter, Interval.of(z), 7, 200)
         wide = taylor_series(gate, parameter, Interval(z - mpq(1, 9), z + mpq(1, 5)), 7, 24)
         for k in range(7):

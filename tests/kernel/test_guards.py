@@ -24,13 +24,14 @@ from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.facts import Fact, Range, reals
 from exactnet.kernel.gates import horner, read_bits
 from exactnet.kernel.graph import Graph
-from exactnet.kernel.rules.cell import Cell, next_bend
+from exactnet.kernel.rules.cell import Cell
 from exactnet.kernel.rules.enclosure import Encloser
 from exactnet.kernel.rules.integral import absolute_integral, part_integral
 from exactnet.kernel.rules.points import along, meets_zero
 from exactnet.kernel.rules.region import Box
 from exactnet.kernel.rules.sign import as_quotient, check_sign, sign_conditions
 from exactnet.kernel.terms import Terms, variables
+from exactnet.prover.bends import next_bend
 from exactnet.statements import own
 from exactnet.statements.given import Given
 from exactnet.statements.replay import replay

@@ -16,7 +16,7 @@ from exactnet.kernel.facts import reals
 from exactnet.kernel.gates import enclosed_value, exact_value, horner
 from exactnet.kernel.graph import Graph, read_coefficients
 from exactnet.kernel.lowering import lower
-from exactnet.kernel.rules import cell
+from exactnet.kernel.rules import pieces
 from exactnet.kernel.terms import Terms, variable
 from exactnet.statements.given import Given
 from exactnet.statements.replay import replay
@@ -88,7 +88,7 @@ def _close_roots():
 
 def _pieces():
     terms = Terms()
-    return list(cell.pieces(terms, terms.floor(9 * X), reals(0, 1)))
+    return list(pieces.pieces(terms, terms.floor(9 * X), reals(0, 1)))
 
 
 def _corners():

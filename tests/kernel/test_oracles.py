@@ -46,7 +46,7 @@ def test_agrees_with_an_oracle(comparison):
 @pytest.mark.parametrize("gate", [*SMOOTH, "relu"])
 def test_one_gate_has_its_derivative_and_a_model_as_close_as_taylor_allows(gate):
     terms, (x,) = Terms(), variables(1)
-    poly = terms.apply(gate, x, parameter=(mpq(3),) * (gate == "root"))
+    poly = terms.apply(gate, x, parameter=(mpq(3),) * (gate in ("root", "power")))
 
     def f(z):
         return gate_value(gate, [z], [3])
@@ -55,7 +55,7 @@ def test_one_gate_has_its_derivative_and_a_model_as_close_as_taylor_allows(gate)
     slope, conditions = derivative(terms, poly, 0)
     found = fraction(evaluate(terms, slope, [mpq(half)]).middle)
     assert abs(found - (f(half + step) - f(half)) / step) < 2**-90
-    needs = {"inverse": ["!="], "log": [">"]}.get(gate, [])
+    needs = {"inverse": ["!="], "log": [">"], "power": [">"]}.get(gate, [])
     assert conditions == [Fact(relation, x) for relation in needs]
 
     for order in (1, 2, 3, 4):

@@ -15,7 +15,7 @@ from ...constructions.extraction import with_rounding
 from ...constructions.staircase import Codes, Layout, quantised, staircase_graph
 from ...errors import BadInput
 from ...kernel.arithmetic.interval import Interval, root, round_down
-from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, two_to, write_number
+from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, magnitude, two_to, write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
@@ -25,7 +25,7 @@ from ...prover.deviation import bound_maximum, lower_witness, maximum_of, nearby
 from ...prover.general import PROVED, REFUTED, assume, shown
 from ...prover.geometry import Point
 from ...prover.lipschitz import gradient, lipschitz_constant, prove_lipschitz, steep_pair, steepest
-from ...prover.numeric import approximate, magnitude, rounded_up
+from ...prover.numeric import approximate, rounded_up
 from ...prover.outcomes import GaveUp, NoProof, Violation
 from ...prover.proof import Json, Proof, write_point
 from ...prover.supremum import Maximum

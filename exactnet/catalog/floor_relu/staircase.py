@@ -8,7 +8,7 @@ from itertools import count
 from gmpy2 import mpq
 
 from ...claims.claim import TIGHT
-from ...kernel.arithmetic.numbers import ZERO, two_to, write_number
+from ...kernel.arithmetic.numbers import ZERO, magnitude, two_to, write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
@@ -17,7 +17,7 @@ from ...kernel.rules.cover import Obligation
 from ...kernel.rules.region import Box
 from ...prover.bends import DEFAULT_EFFORT
 from ...prover.geometry import Point
-from ...prover.numeric import approximate, is_short, magnitude, rounded_up
+from ...prover.numeric import approximate, is_short, rounded_up
 from ...prover.outcomes import GaveUp, Violation
 from ...prover.peaks import Peak, climbed, sampled
 from ...prover.proof import Json, Proof, write_point

@@ -5,9 +5,11 @@ and the last coefficient.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate
 from math import prod
-from operator import add
+from operator import add, mul
+from typing import NamedTuple
 
 from gmpy2 import comb, lcm, mpq, mpz
 
@@ -20,6 +22,23 @@ from .numbers import ZERO, bit_size
 from .polynomial import Monomial, Poly
 
 Row = list[mpz]
+
+
+class Band(NamedTuple):
+    """A function is `unit` times something within `radius` of the row's polynomial."""
+
+    row: Row
+    radius: mpz
+    unit: mpq
+
+    @property
+    def values(self) -> Interval:
+        low, high = min(self.row) - self.radius, max(self.row) + self.radius
+        return Interval(low * self.unit, high * self.unit)
+
+    def lower(self, sign: int = 1) -> Row:
+        """The row of a polynomial below the function, or below its negative."""
+        return [sign * c - self.radius for c in self.row]
 
 
 def dense(poly: Poly) -> list[mpq]:
@@ -59,13 +78,38 @@ def shifted(coefficients: Sequence[mpq], centre: mpq, step: mpq) -> tuple[Row, m
 def bernstein(coefficients: Sequence[mpq], low: mpq, high: mpq) -> tuple[Row, mpz]:
     """The Bernstein coefficients on [low, high], as integers over a positive scale."""
     row, scale = shifted(coefficients, low, high - low)
-    n = len(row) - 1
-    _spend_on_triangle(row)
-    for end in range(n + 1, 1, -1):
+    row, common = on_unit_interval(row)
+    return row, scale * common
+
+
+def on_unit_interval(coefficients: Row) -> tuple[Row, mpz]:
+    """The same on [0, 1], for integer coefficients."""
+    _spend_on_triangle(coefficients)
+    weights, common = _weights(len(coefficients) - 1)
+    return list(map(mul, _summed(coefficients), weights)), common
+
+
+def centred(coefficients: Row) -> Row:
+    """The coefficients of p(2t - 1), which is p(-(1 + y)) at y = -2t."""
+    _spend_on_triangle(coefficients)
+    row = _summed([-c if k % 2 else c for k, c in enumerate(coefficients)][::-1])
+    return [(-c if k % 2 else c) << k for k, c in enumerate(reversed(row))]
+
+
+def _summed(highest_first: Row) -> Row:
+    """From p(y) to p(1 + y)."""
+    row = highest_first.copy()
+    for end in range(len(row), 1, -1):
         row[:end] = accumulate(row[:end])
-    binomials = [comb(n, i) for i in range(n + 1)]
+    return row
+
+
+@lru_cache(maxsize=64)
+def _weights(degree: int) -> tuple[Row, mpz]:
+    """The binomial coefficients' inverses, over a common denominator."""
+    binomials = [comb(degree, i) for i in range(degree + 1)]
     common = lcm(*binomials)
-    return [c * (common // b) for c, b in zip(row, binomials, strict=True)], scale * common
+    return [common // binomial for binomial in binomials], common
 
 
 def halves(row: Row) -> tuple[Row, Row]:
@@ -95,7 +139,13 @@ def passes(row: Row, strict: bool, low_open: bool, high_open: bool) -> bool:
 def check_tree(coefficients: Sequence[mpq], values: Range, tree: str, *, strict: bool) -> None:
     """Show the sign on `values`. In preorder, "1" halves an interval and "0" must pass."""
     row, _ = bernstein(coefficients, values.low, values.high)
-    stack = [(row, values.low_open, values.high_open, 0)]
+    check_row(row, tree, strict, values.low_open, values.high_open)
+
+
+def check_row(
+    row: Row, tree: str, strict: bool, low_open: bool = False, high_open: bool = False
+) -> None:
+    stack = [(row, low_open, high_open, 0)]
     for mark in tree:
         require(stack, "the bisection tree is too long")
         row, low_open, high_open, depth = stack.pop()

@@ -118,6 +118,15 @@ def log(z: Interval, precision: int) -> Interval:
     return Interval(mpq(down.log(low)), mpq(up.log(high)))
 
 
+def real_power(z: Interval, exponent: mpq, precision: int) -> Interval:
+    """max(z, 0)^exponent, which rises."""
+    low, high = (
+        exp(log(Interval.of(end), precision) * exponent, precision) if end > 0 else Interval.of(0)
+        for end in (z.low, z.high)
+    )
+    return Interval(low.low, high.high)
+
+
 def erf(z: Interval, precision: int) -> Interval:
     down, up = directed(precision)
     low, high = _floats(z, precision)

@@ -40,6 +40,11 @@ def bit_size(value: mpq) -> int:
     return max(value.numerator.bit_length(), value.denominator.bit_length())
 
 
+def magnitude(value: mpq) -> int:
+    """log2 of the absolute value, to within 1."""
+    return value.numerator.bit_length() - value.denominator.bit_length() if value else 0
+
+
 def longest(values: Sequence[mpq]) -> int:
     """The greatest `bit_size`."""
     parts = chain(map(attrgetter("numerator"), values), map(attrgetter("denominator"), values))

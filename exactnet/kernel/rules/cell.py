@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from gmpy2 import mpq
 
-from .. import limits
 from ..arithmetic.numbers import ceiling, floor, two_to
 from ..arithmetic.polynomial import Poly
 from ..errors import require
-from ..facts import Fact, Range
+from ..facts import Fact
 from ..terms import Terms, variable
 from ..work import spend
-from .region import Box, Region, is_affine, slopes
+from .region import Region, is_affine, slopes
 
 _BRANCHING = ("relu", "floor", "bits")
 
@@ -143,32 +142,3 @@ class Cell:
         if from_low is None or beyond is None:
             return None
         return from_low - beyond * two_to(high + width - low), position - low
-
-
-def pieces(terms: Terms, poly: Poly, values: Range) -> Iterator[tuple[Range, Poly]]:
-    """From left to right, the intervals between the bends of a term in one variable."""
-    stack, count = [Cell.of(terms, Box.of([values]), [poly])], 0
-    while stack:
-        cell = stack.pop()
-        bend = next_bend(cell)
-        if bend is None:
-            count += 1
-            require(count <= limits.PIECES, f"more than {limits.PIECES} pieces")
-            yield cell.region.ranges[0], cell.simplified([poly])[0]
-        else:
-            parts = cell.cut(bend)
-            stack += sorted(parts, key=lambda part: part.region.ranges[0][:2], reverse=True)
-
-
-def next_bend(cell: Cell) -> Poly | None:
-    """An affine form that is zero where the first undecided affine ReLU or floor changes branch."""
-    for name, (z, *_) in cell.undecided.items():
-        gate = cell.terms.atoms[name].gate
-        if gate == "relu" and is_affine(z):
-            return z
-        if gate == "floor" and is_affine(z):
-            values = cell.region.bounds(z)
-            first = floor(values.low) + 1
-            last = ceiling(values.high) - 1 if values.high_open else floor(values.high)
-            return z - (first + last + 1) // 2
-    return None

@@ -11,8 +11,10 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from .. import limits
-from ..arithmetic.numbers import bit_size, floor, read_number, require_bits
+from ..arithmetic.bernstein import Band, check_row
+from ..arithmetic.numbers import ZERO, bit_size, floor, read_number, require_bits
 from ..arithmetic.polynomial import Poly
+from ..arithmetic.scales import UNIT
 from ..derivative import GRADIENT_BOUND, derivative
 from ..document import read_index, read_integer, read_list, read_tagged, read_text
 from ..errors import Rejected, require
@@ -21,6 +23,9 @@ from ..terms import Terms, variable, variables
 from ..work import cost, part, spend
 from .cell import Cell
 from .enclosure import Encloser
+from .expansion import Expander, approach_to
+from .model import read_frame
+from .pieces import Piece, joint_pieces
 from .region import Box, Region
 from .sign import check_sign, sign_conditions
 from .table import Table
@@ -69,6 +74,18 @@ def apply_move(table: Table, obligation: Obligation, move: object) -> list[Oblig
 def _cut(table: Table, todo: Obligation, form: object) -> list[Obligation]:
     """The part where an affine form is negative, then the rest. An empty part is dropped."""
     return [todo._replace(cell=cell) for cell in todo.cell.cut(table.poly(form))]
+
+
+def _pieces(table: Table, todo: Obligation) -> list[Obligation]:
+    """The intervals between all the breakpoints of one real variable, from left to right."""
+    ranges = todo.cell.region.ranges
+    require(len(ranges) == 1 and not ranges[0].integer, "pieces need one real variable")
+    pieces = joint_pieces(table.terms, [goal.poly for goal in todo.simplified()], ranges[0])
+    return [on_piece(table.terms, todo, piece) for piece in pieces]
+
+
+def on_piece(terms: Terms, todo: Obligation, piece: Piece) -> Obligation:
+    return Obligation.of(terms, Box((piece[0],)), _with_polys(todo.goals, piece[1]), todo.assumed)
 
 
 def _divide(table: Table, todo: Obligation, index: object, bases: object) -> list[Obligation]:
@@ -192,6 +209,63 @@ def _enclose(
     return []
 
 
+def _model(
+    table: Table, todo: Obligation, anchor: object, order: object, precision: object, trees: object
+) -> list[Obligation]:
+    """Models in one variable show every goal, except at their anchor."""
+    goals, index, (low, high, *_) = _on_line(table, todo)
+    modeller = table.modeller(index, read_frame(low, high, anchor, order, precision))
+    for goal, tree in zip(goals, read_list(trees, len(goals)), strict=True):
+        _check_band(goal, modeller.band(modeller.reduced(goal.poly).ball), tree)
+    side = -modeller.frame.anchor
+    return at_end(table, todo, index, modeller.origin, side) if side else []
+
+
+def _expand(
+    table: Table,
+    todo: Obligation,
+    centre: object,
+    far: object,
+    count: object,
+    bits: object,
+    trees: object,
+) -> list[Obligation]:
+    """Expansions show every goal, except at their centre. The cell lies on one side of it."""
+    goals, index, (low, high, *_) = _on_line(table, todo)
+    approach, least = approach_to(read_number(centre), bool(read_integer(far, 0, 1)), low, high)
+    count, bits = (
+        read_integer(count, 2, limits.MODEL_ORDER),
+        read_integer(bits, 2, limits.PRECISION),
+    )
+    expander = Expander(table.terms, index, approach, count, bits)
+    for goal, tree in zip(goals, read_list(trees, len(goals)), strict=True):
+        z = expander.expand(goal.poly)
+        _check_band(goal, expander.band(z, next(iter(z), UNIT), least), tree)
+    return at_end(table, todo, index, approach.centre, approach.side) if approach.side else []
+
+
+def _on_line(table: Table, todo: Obligation) -> tuple[list[Fact], int, Range]:
+    """The goals, the one variable that they read, and its range."""
+    goals, ranges = todo.simplified(), todo.cell.region.ranges
+    index, *others = table.terms.reachable([goal.poly for goal in goals])[0] or [0]
+    require(not others, "expected goals in one variable")
+    return goals, index, ranges[index] if ranges else Range(ZERO, ZERO)
+
+
+def _check_band(goal: Fact, band: Band, tree: object) -> None:
+    """The band is that of the goal's term, times a positive function."""
+    signs = {">=": [1], ">": [1], "=": [1, -1], "!=": [1 if band.row[0] > 0 else -1]}
+    require(goal.relation in signs, "a sign does not show that a term is an integer")
+    for sign in signs[goal.relation]:
+        check_row(band.lower(sign), read_text(tree), goal.relation in (">", "!="))
+
+
+def at_end(table: Table, todo: Obligation, index: int, end: mpq, side: int) -> list[Obligation]:
+    """The goals on what the cell holds of that end of a variable's range."""
+    face = todo.cell.region.where((end - variable(index)) * side, strict=False)
+    return [Obligation.of(table.terms, face, todo.simplified(), todo.assumed)] if face else []
+
+
 def _single(todo: Obligation) -> list[Fact]:
     require(len(todo.goals) == 1, "this move takes one goal at a time")
     return todo.simplified()
@@ -203,6 +277,7 @@ def _with_polys(facts: Sequence[Fact], polys: Sequence[Poly]) -> list[Fact]:
 
 _MOVES: dict[str, tuple[Callable[..., list[Obligation]], int]] = {
     "cut": (_cut, 1),
+    "pieces": (_pieces, 0),
     "divide": (_divide, 2),
     "branch": (_branch, 2),
     "each": (_each, 0),
@@ -211,4 +286,6 @@ _MOVES: dict[str, tuple[Callable[..., list[Obligation]], int]] = {
     "run": (_run, 0),
     "sign": (_sign, 1),
     "enclose": (_enclose, 3),
+    "model": (_model, 4),
+    "expand": (_expand, 5),
 }

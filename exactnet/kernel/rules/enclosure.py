@@ -132,7 +132,7 @@ class Encloser:
             slope = z.high / z.width  # relu(z) - slope * z is greatest at the two ends
             return arithmetic.combination([(slope, model)], Interval(ZERO, -slope * z.low))
         z = self._coarse(z) if gate == "polynomial" else z.rounded(self.precision)
-        if (gate == "root" and z.low <= 0) or not z.width:
+        if (gate in ("root", "power") and z.low <= 0) or not z.width:
             return None
         # The series is in s = (z - middle) / half, so that |s| <= 1.
         half = z.width / 2

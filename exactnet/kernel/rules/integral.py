@@ -4,19 +4,21 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
-from ..arithmetic.bernstein import bernstein, dense
+from ..arithmetic.bernstein import Band, bernstein, dense, halves
 from ..arithmetic.interval import Interval
 from ..arithmetic.numbers import ONE, ZERO
 from ..arithmetic.polynomial import Poly
 from ..errors import require
 from ..facts import Range
 from ..terms import Terms
-from .cell import pieces
 from .enclosure import Encloser
+from .model import Frame
+from .pieces import pieces
 from .region import Box
 from .sign import as_quotient
+from .table import Table
 
 _EXPANDED_DEGREE = 64
 
@@ -33,6 +35,45 @@ def absolute_integral(
             total += part_integral(terms, piece, a, b, order, precision)
             total = total.rounded(precision) if total.width else total
     return total
+
+
+def modelled_integral(
+    table: Table, poly: Poly, frames: Sequence[Frame], bits: int
+) -> tuple[Interval, mpq]:
+    """The same, and a bound on |poly|, from models that a lemma may share.
+
+    Each piece of each frame has its own. A change of sign is narrowed down until it costs about
+    2^-bits of that piece's integral.
+    """
+    total, height = Interval.of(0), ZERO
+    for frame in frames:
+        for (low, high, *_), piece in pieces(table.terms, poly, Range(frame.low, frame.high)):
+            if low < high:
+                modeller = table.modeller(0, frame._replace(low=low, high=high))
+                band = modeller.band(modeller.plain(piece).ball)
+                total = (total + mean_size(band, bits) * (high - low)).rounded(frame.precision)
+                height = max(height, abs(band.values).high)
+    return total, height
+
+
+def mean_size(band: Band, bits: int) -> Interval:
+    """The mean of |function|, by the bounds of `part_integral` on halves, and halves of those."""
+    count, rows, low, high = len(band.row), [band.row], mpz(0), mpz(0)
+    for level in range(bits + 1):
+        sums = [(abs(sum(row, mpz(0))), sum(map(abs, row), mpz(0))) for row in rows]
+        gap = (sum((signed for signed, _ in sums), low) >> bits) + (band.radius << count * level)
+        mixed = []
+        for row, (signed, unsigned) in zip(rows, sums, strict=True):
+            if unsigned - signed > gap and level < bits:
+                mixed.append(row)
+            else:
+                low, high = low + signed, high + unsigned
+        if not mixed:
+            break
+        rows = [half for row in mixed for half in halves(row)]
+        low, high = low << count, high << count
+    mean = Interval(mpq(low), mpq(high)) * mpq(1, count << count * level)
+    return Interval(max(mean.low - band.radius, ZERO), mean.high + band.radius) * band.unit
 
 
 def smooth_parts(terms: Terms, poly: Poly, values: Range) -> Iterator[tuple[mpq, mpq, Poly]]:

@@ -1,6 +1,7 @@
 """Reading the terms, facts and ranges that a proof mentions."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 from typing import cast
 
 from .. import limits
@@ -13,6 +14,7 @@ from ..gates import GATES, GateName
 from ..graph import read_coefficients
 from ..terms import Terms, variable
 from ..work import spend
+from .model import Modeller
 
 
 class Table:
@@ -22,6 +24,8 @@ class Table:
         self.terms, self._nodes = terms, nodes
         self.rows: list[Poly] = []
         self.cited: dict[str, None] = {}  # the theorems that the proof has leaned on, in order
+        # Lemmas and integrals share their models.
+        self.modeller = cache(partial(Modeller, terms))
 
     def add(self, row: object) -> None:
         """["node", j] is the network's node j, and ["term", p] is p. Other rows are gates."""
@@ -40,6 +44,8 @@ class Table:
             size, *extra = parameter
             whole = not extra and size.denominator == 1
             require(whole and 1 <= size <= limits.NUMBER_BITS, f"{gate} takes a positive integer")
+        if kind == "exponent":
+            require(len(parameter) == 1 and parameter[0] > 0, f"{gate} takes a positive number")
         arguments = [self.poly(field) for field in fields[:arity]]
         self.rows.append(self.terms.apply(gate, *arguments, parameter=parameter))
 

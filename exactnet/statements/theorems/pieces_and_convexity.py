@@ -14,7 +14,7 @@ from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.derivative import derivative
 from ...kernel.errors import require
 from ...kernel.facts import Fact, Range, reals
-from ...kernel.rules.cell import pieces
+from ...kernel.rules.pieces import pieces
 from ...kernel.terms import Terms, variable
 
 NAME = "pieces-and-convexity"

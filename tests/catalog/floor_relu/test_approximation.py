@@ -357,7 +357,7 @@ def test_a_false_lipschitz_constant_is_shown_by_two_points(f, mu, square):
 
 
 def test_a_lipschitz_constant_that_cannot_be_decided_is_unknown():
-    result = en.check(LIPSCHITZ, f="exp(x)", mu="e")
+    result = en.check(LIPSCHITZ, f="sin(x+1)^2+cos(x+1)^2+x", mu=1)
     assert result.verdict == "unknown"
     assert "whether mu is a Lipschitz constant" in result.reason
 

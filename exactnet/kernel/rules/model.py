@@ -1,0 +1,274 @@
+"""Enclosing terms in one variable by balls of functions.
+
+On an interval, x = middle + t * half its width, for |t| <= 1. With an anchor, which is one of the
+two ends, x runs from there to the other end as t runs over (0, 1]. Zeros at the anchor are then
+divided out, so that sin(x)/x has a model at 0 and x - sin(x) is seen to be positive there.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import reduce
+from typing import NamedTuple
+
+from gmpy2 import mpq, mpz
+
+from .. import limits
+from ..arithmetic import interval
+from ..arithmetic.balls import UNIT_BALL, Ball, Balls
+from ..arithmetic.bernstein import Band, centred, on_unit_interval, shifted
+from ..arithmetic.interval import Interval, round_down
+from ..arithmetic.numbers import ONE, ZERO, floor, two_to
+from ..arithmetic.polynomial import Monomial, Poly
+from ..arithmetic.scales import Scale
+from ..document import read_integer
+from ..errors import Rejected, require
+from ..evaluation import Valuation
+from ..gates import GateName, Parameter, enclosed_value, exponent_of
+from ..terms import Terms
+from .expansion import Approach, leading_term
+from .region import is_affine
+
+_SHARP_BITS = 8  # a ball with fewer bits than this is compared with the gate's plain range
+
+
+class Frame(NamedTuple):
+    """An interval, and how finely to model on it. The anchor is -1 for low, 1 for high, or 0."""
+
+    low: mpq
+    high: mpq
+    anchor: int
+    order: int
+    precision: int
+
+
+def read_frame(low: mpq, high: mpq, anchor: object, order: object, precision: object) -> Frame:
+    return Frame(
+        low,
+        high,
+        read_integer(anchor, -1, 1),
+        read_integer(order, 1, limits.MODEL_ORDER),
+        read_integer(precision, 16, limits.PRECISION),
+    )
+
+
+class Model(NamedTuple):
+    """t^power times a function in the ball. Unless it is `analytic`, R may be any function.
+
+    A ball is symmetric, so a plain range is kept too where one is known. The power is then 0.
+    """
+
+    ball: Ball
+    power: int = 0
+    analytic: bool = True
+    values: Interval | None = None
+
+
+_ONE, _T = Model(UNIT_BALL), Model(Ball([mpz(0), mpz(1)], mpz(0), 0, mpz(1)))
+
+
+class Modeller:
+    def __init__(self, terms: Terms, index: int, frame: Frame) -> None:
+        self.terms, self.index, self.frame = terms, index, frame
+        self.balls, (low, high) = Balls(frame.order, frame.precision), frame[:2]
+        require(low < high or not frame.anchor, "an interval with an anchor needs a length")
+        self.origin = (low + high + frame.anchor * (high - low)) / 2
+        self.step = (low - high) * frame.anchor if frame.anchor else (high - low) / 2
+        self._constant, self._valuation = set[int](), Valuation(terms, [()], frame.precision)
+        self._known: dict[int, Model] = {}
+
+    def model(self, poly: Poly) -> Model:
+        if not poly.unknowns() - {-1 - self.index} <= self._known.keys():
+            indices, atoms = self.terms.reachable([poly])
+            require(set(indices) <= {self.index}, "expected a term in one variable")
+            for name in atoms:
+                if name in self._known:
+                    continue
+                if self._constant.issuperset(self.terms.reads[name]):
+                    self._constant.add(name)
+                    value = Interval.of(self._valuation.column(Poly.unknown(name))[0])
+                    self._known[name] = Model(self.balls.constant(value))
+                else:
+                    self._known[name] = self._gate(*self.terms.atoms[name])
+        x, summands = ((-1 - self.index, 1),), poly.coefficients
+        parts = [(c, self._monomial(m)) for m, c in summands.items() if m and m != x]
+        ranges = [part.values * c for c, part in parts if part.values]
+        is_known = len(ranges) == len(parts) > 0 and x not in summands
+        # The affine part is exact, however much of it cancels.
+        start, slope = self._along(poly)
+        parts += [(c, part) for c, part in ((start, _ONE), (slope, _T)) if c]
+        power = min((part.power for _, part in parts if part.ball.norm), default=0)
+        ball = self.balls.combination((c, self._at_power(part, power)) for c, part in parts)
+        values = sum(ranges, Interval.of(start)) if is_known and not power else None
+        return Model(ball, power, all(part.analytic for _, part in parts), values)
+
+    def reduced(self, poly: Poly) -> Model:
+        """The model, with the zero that the term is known to have at the anchor divided out."""
+        ball, power, analytic, _ = model = self.model(poly)
+        small = [abs(c) <= ball.radius for c in ball.coefficients]
+        if not (self.frame.anchor and analytic and small[0] and ball.norm):
+            return model
+        most = power + [*small, False].index(False)
+        approach = Approach(self.origin, -self.frame.anchor)
+        lead = leading_term(self.terms, poly, approach, self.index, most).scale
+        order = min(int(floor(lead.power)), most) if lead == Scale(lead.power) else power
+        return Model(self.balls.shifted(ball, power - order), order) if order > power else model
+
+    def plain(self, poly: Poly) -> Model:
+        """The model with the power 0."""
+        model = self.model(poly)
+        model = self.reduced(poly) if model.power < 0 else model
+        return model._replace(ball=self._at_power(model, 0), power=0)
+
+    def band(self, ball: Ball) -> Band:
+        """From the anchor to the other end, or else from low to high."""
+        row, scale = on_unit_interval(
+            ball.coefficients if self.frame.anchor else centred(ball.coefficients)
+        )
+        return Band(row, ball.radius * scale, two_to(ball.exponent) / scale)
+
+    def values(self, model: Model) -> Interval:
+        """The range of the model without its power of t."""
+        values = self.band(model.ball).values
+        return values.meet(model.values) if model.values else values
+
+    def _at_power(self, model: Model, power: int) -> Ball:
+        places = model.power - power if model.ball.norm else 0
+        require(places >= 0, "a term is not seen to be bounded at the anchor")
+        return self.balls.shifted(model.ball, places) if places else model.ball
+
+    def _along(self, poly: Poly) -> tuple[mpq, mpq]:
+        """A term's affine part, as start + slope * t."""
+        slope = poly.coefficients.get(((-1 - self.index, 1),), ZERO)
+        return poly.constant + slope * self.origin, slope * self.step
+
+    def _monomial(self, monomial: Monomial) -> Model:
+        require(all(n <= limits.MODEL_ORDER for _, n in monomial), "a power is too high to model")
+        factors = (
+            self._known[name] if name >= 0 else self.model(Poly.unknown(name))
+            for name, n in monomial
+            for _ in range(n)
+        )
+        return reduce(self._times, factors)
+
+    def _times(self, left: Model, right: Model) -> Model:
+        ball = self.balls.product(left.ball, right.ball)
+        return Model(ball, left.power + right.power, left.analytic and right.analytic)
+
+    def _gate(self, gate: GateName, arguments: tuple[Poly, ...], parameter: Parameter) -> Model:
+        if gate == "product":
+            return self._times(*map(self.model, arguments))
+        if gate == "polynomial" and is_affine(arguments[0]):
+            return Model(self.balls.quotient(*shifted(parameter, *self._along(arguments[0]))))
+        if gate == "relu":
+            return self._relu(self.reduced(arguments[0]))
+        if gate in ("inverse", "root", "power") and (z := self.reduced(arguments[0])).power:
+            power = z.power * exponent_of(gate, parameter)
+            if power.denominator == 1:  # t is positive, so it comes out of the gate
+                return self._unary(gate, parameter, z)._replace(power=int(power), values=None)
+        require(len(arguments) == 1, f"the gate {gate} has no model")
+        return self._unary(gate, parameter, self.plain(arguments[0]))
+
+    def _relu(self, z: Model) -> Model:
+        values = self.values(z)
+        if values.low >= 0 or values.high <= 0:
+            return z if values.low >= 0 else Model(self.balls.combination([]))
+        slope = values.high / values.width  # relu(z) - slope * z is greatest at the two ends
+        gap = self.balls.constant(Interval(ZERO, -slope * values.low))
+        ball = self.balls.combination([(slope, z.ball), (ONE, gap)])
+        return Model(ball, z.power, False, None if z.power else Interval(ZERO, values.high))
+
+    def _unary(self, gate: GateName, parameter: Parameter, z: Model) -> Model:
+        """The gate's series if that is sharp, and otherwise the better of it and a plain range."""
+        balls, found = self.balls, list[Model]()
+        if gate in _SERIES:
+            with suppress(Rejected):
+                ball = _SERIES[gate](balls, z.ball, parameter)
+                found.append(Model(ball, 0, z.analytic))
+                if ball.radius << _SHARP_BITS < ball.norm:
+                    return found[0]
+        try:
+            values = enclosed_value(gate, [self.values(z)], parameter, balls.precision)
+            found.append(Model(balls.constant(values), 0, not values.width, values))
+            if gate == "floor" and values.width > 1:
+                fraction = balls.constant(Interval(ZERO, ONE))
+                found.append(Model(balls.combination([(ONE, z.ball), (-ONE, fraction)]), 0, False))
+        except Rejected as error:
+            require(found, str(error))
+        return min(found, key=lambda model: model.ball.radius * two_to(model.ball.exponent))
+
+
+def _at_centre(balls: Balls, gate: GateName, z: Ball) -> Ball:
+    return balls.constant(enclosed_value(gate, [Interval.of(z.centre)], (), balls.precision))
+
+
+def _scaled(balls: Balls, factor: mpq, z: Ball) -> Ball:
+    return balls.combination([(factor, z)])
+
+
+def _one_plus(balls: Balls, z: Ball) -> Ball:
+    return balls.combination([(ONE, UNIT_BALL), (ONE, z)])
+
+
+def _polynomial(balls: Balls, z: Ball, coefficients: Parameter) -> Ball:
+    """Horner's rule about the middle of z, where the coefficients no longer cancel."""
+    spread = z.norm - abs(z.coefficients[0])
+    middle = round_down(z.centre, 16 + z.norm.bit_length() - spread.bit_length())
+    u, total = balls.combination([(ONE, z), (-middle, UNIT_BALL)]), balls.combination([])
+    row, scale = shifted(coefficients, middle, ONE)
+    for c in reversed(row):
+        total = balls.combination([(ONE, balls.product(total, u)), (mpq(c), UNIT_BALL)])
+    return _scaled(balls, mpq(1, scale), total)
+
+
+def _exp(balls: Balls, z: Ball) -> Ball:
+    return balls.product(balls.exponential(z, (1,))[0], _at_centre(balls, "exp", z))
+
+
+def _log(balls: Balls, z: Ball) -> Ball:
+    """z has an inverse, so it keeps the sign that it has at the centre."""
+    return balls.antiderivative(z, _at_centre(balls, "log", z), balls.inverse(z))
+
+
+def _wave(balls: Balls, z: Ball, gate: GateName, slope: GateName, sign: mpq) -> Ball:
+    cosine, sine = balls.exponential(z, (-1, 1))
+    even = balls.product(_at_centre(balls, gate, z), cosine)
+    return balls.combination(
+        [(ONE, even), (sign, balls.product(_at_centre(balls, slope, z), sine))]
+    )
+
+
+def _atan(balls: Balls, z: Ball) -> Ball:
+    slope = balls.inverse(_one_plus(balls, balls.product(z, z)))
+    return balls.antiderivative(z, _at_centre(balls, "atan", z), slope)
+
+
+def _erf(balls: Balls, z: Ball, gate: GateName, sign: mpq) -> Ball:
+    bell = _exp(balls, _scaled(balls, -ONE, balls.product(z, z)))
+    root_pi = interval.root(interval.pi(balls.precision), 2, balls.precision)
+    slope = balls.product(bell, balls.constant(root_pi.inverse() * (2 * sign)))
+    return balls.antiderivative(z, _at_centre(balls, gate, z), slope)
+
+
+def _sigmoid(balls: Balls, z: Ball) -> Ball:
+    """1 / (1 + exp(-z)), or else exp(z) / (1 + exp(z)), so that the exponential is small."""
+    is_high = z.coefficients[0] >= 0
+    small = _exp(balls, _scaled(balls, -ONE, z) if is_high else z)
+    share = balls.inverse(_one_plus(balls, small))
+    return share if is_high else balls.product(small, share)
+
+
+# A gate that is not listed is enclosed by its plain range.
+_SERIES: dict[GateName, Callable[[Balls, Ball, Parameter], Ball]] = {
+    "polynomial": _polynomial,
+    "inverse": lambda balls, z, _: balls.inverse(z),
+    "root": lambda balls, z, n: _exp(balls, _scaled(balls, 1 / n[0], _log(balls, z))),
+    "power": lambda balls, z, p: _exp(balls, _scaled(balls, p[0], _log(balls, z))),
+    "exp": lambda balls, z, _: _exp(balls, z),
+    "log": lambda balls, z, _: _log(balls, z),
+    "sin": lambda balls, z, _: _wave(balls, z, "sin", "cos", ONE),
+    "cos": lambda balls, z, _: _wave(balls, z, "cos", "sin", -ONE),
+    "atan": lambda balls, z, _: _atan(balls, z),
+    "erf": lambda balls, z, _: _erf(balls, z, "erf", ONE),
+    "erfc": lambda balls, z, _: _erf(balls, z, "erfc", -ONE),
+    "sigmoid": lambda balls, z, _: _sigmoid(balls, z),
+}

@@ -1,0 +1,83 @@
+"""The greatest |error| / scale on an interval, by branch and bound on Bernstein coefficients."""
+
+import heapq
+from typing import NamedTuple
+
+from gmpy2 import mpq, mpz
+
+from ..kernel.arithmetic.bernstein import Band, Row, halves
+from ..kernel.arithmetic.numbers import ZERO, floor, magnitude, two_to
+
+_MOST_HALVINGS = 4000
+
+
+class Height(NamedTuple):
+    """The maximum lies from `lower` to `upper`. It reaches `lower` at this share of the way."""
+
+    lower: mpq
+    upper: mpq
+    share: mpq
+
+
+class Ratio:
+    """The scale is 1 unless given. Its row is then as long as the error's, and above its radius."""
+
+    def __init__(self, error: Band, scale: Band | None, bits: int) -> None:
+        self.error, self.scale = _lengthened(error, bits), scale and _lengthened(scale, bits)
+        self._shift, self._unit = 0, self.error.unit
+        if self.scale is not None:
+            self._shift = max(self.scale.row).bit_length()
+            self._unit /= self.scale.unit * two_to(self._shift)
+
+    @property
+    def noise(self) -> mpq:
+        """About how far the ratio may be from that of the polynomials."""
+        rows = self._rows()
+        return max(self._at(rows, end, 1) - self._at(rows, end, -1) for end in (0, -1)) * self._unit
+
+    def crude(self) -> Height:
+        rows = self._rows()
+        lower, share = max((self._at(rows, end, -1), mpq(-end)) for end in (0, -1))
+        return Height(lower * self._unit, self._top(rows) * self._unit, share)
+
+    def sharp(self, enough: mpq, tolerance: mpq) -> Height:
+        """Halve until nothing can pass `enough`, or the best point by more than `tolerance`."""
+        rows, least, bits = self._rows(), floor(enough / self._unit), -magnitude(tolerance) + 1
+        best, ceiling, share = max(
+            (self._at(rows, end, -1), self._at(rows, end, 1), mpq(-end)) for end in (0, -1)
+        )
+        heap, degree = [(-self._top(rows), 0, 0, rows)], len(rows[0]) - 1
+        for _ in range(_MOST_HALVINGS):
+            top, level, place, rows = heap[0]
+            if -top <= max(least, ceiling + max(best >> bits, (ceiling - best) >> bits // 2) + 2):
+                break
+            parts = [[[c >> degree for c in half] for half in halves(row)] for row in rows]
+            left, right = [part[0] for part in parts], [part[1] for part in parts]
+            heapq.heapreplace(heap, (-self._top(left), level + 1, 2 * place, left))
+            heapq.heappush(heap, (-self._top(right), level + 1, 2 * place + 1, right))
+            if (value := self._at(right, 0, 1)) > ceiling:
+                best, ceiling, share = self._at(right, 0, -1), value, mpq(2 * place + 1, 2 << level)
+        return Height(max(best * self._unit, ZERO), -heap[0][0] * self._unit, share)
+
+    def _rows(self) -> list[Row]:
+        return [self.error.row, self.scale.row] if self.scale else [self.error.row]
+
+    def _at(self, rows: list[Row], index: int, side: int) -> mpz:
+        """An upper bound on one coefficient's ratio, for the side 1, or else a lower bound."""
+        size = abs(rows[0][index]) + side * self.error.radius
+        if self.scale is None:
+            return size
+        return (size << self._shift) // (rows[1][index] - side * self.scale.radius)
+
+    def _top(self, rows: list[Row]) -> mpz:
+        radius, shift = self.error.radius, self._shift
+        if self.scale is None:
+            return max(max(rows[0]), -min(rows[0])) + radius
+        slack = self.scale.radius
+        pairs = zip(rows[0], rows[1], strict=True)
+        return max([(abs(e) + radius << shift) // (s - slack) for e, s in pairs])
+
+
+def _lengthened(band: Band, bits: int) -> Band:
+    """In units so small that rounding the halves' coefficients does not matter."""
+    return Band([c << bits for c in band.row], band.radius << bits, band.unit * two_to(-bits))

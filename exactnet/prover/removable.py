@@ -1,0 +1,71 @@
+"""Finding the removable singularities of a target, where the claim takes its limit."""
+
+from gmpy2 import mpq
+
+from ..claims.approach import has_limits_at
+from ..claims.claim import SupError
+from ..claims.deviation import Deviation
+from ..claims.expression import parse_expression
+from ..claims.goals import Goals
+from ..claims.wording import spelled_number
+from ..kernel.arithmetic.numbers import two_to
+from ..kernel.evaluation import evaluate
+from .line import within_allowance
+from .numeric import approximate, simplest_between
+from .outcomes import GaveUp, NoProof, Vanishing, Violation
+from .portfolio import establish
+from .proof import Proof
+
+_MOST_POINTS = 64
+
+
+def more_limits(goals: Goals, proof: Proof) -> str | None:
+    """Prove that the target is defined. If one more limit would mend a failure, list them all."""
+    condition, deviation = goals.claim.conditions[0], goals.deviation
+    if not isinstance(condition, SupError) or deviation is None or len(condition.variables) > 1:
+        return None
+    known = [place.text for place in condition.limits]
+    try:
+        establish(proof, [g for g in (*goals.premises, *goals.goals) if "the target" in g.text])
+    except NoProof as failure:
+        for text in _suspects(goals, condition, failure) if len(known) < _MOST_POINTS else ():
+            if text not in known and _is_removable(goals, deviation, text):
+                return "; ".join(sorted([*known, text], key=lambda place: _value(goals, place)))
+        if isinstance(failure, Vanishing) and _looks_removable(proof, deviation, failure):
+            reason = "the target seems to have a removable singularity at an irrational point"
+            raise GaveUp(reason) from None
+        if isinstance(failure, GaveUp):
+            raise
+    return None
+
+
+def _suspects(goals: Goals, condition: SupError, failure: NoProof) -> list[str]:
+    """The point where it failed, or a multiple of pi there; or else the domain's ends."""
+    if isinstance(failure, Violation):
+        return [spelled_number(failure.point[0])]
+    if isinstance(failure, Vanishing):
+        ends = sorted(x / _value(goals, "pi") for x in failure.start + failure.end)
+        turns = simplest_between(ends[0] - two_to(-100), ends[1] + two_to(-100))
+        return [f"{turns}*pi" if turns != 1 else "pi"] if turns.denominator < 1000 else []
+    factor = condition.domain.factors[0]
+    return [end.text for end in (factor.low, factor.high) if end]
+
+
+def _value(goals: Goals, text: str) -> mpq:
+    return evaluate(goals.terms, goals.interpreter.constant(parse_expression(text))).middle
+
+
+def _is_removable(goals: Goals, deviation: Deviation, text: str) -> bool:
+    point = goals.interpreter.constant(parse_expression(text))
+    with within_allowance():
+        return has_limits_at(goals.terms, deviation.target, deviation.domain, point)
+
+
+def _looks_removable(proof: Proof, deviation: Deviation, zero: Vanishing) -> bool:
+    """Whether the target hardly changes across the segment, or further out."""
+    (start,), (end,) = zero.points
+    values = approximate(proof.terms, deviation.target.polys, 4 * proof.precision)
+    near, *others = (values([start + (end - start) * k]) for k in (-1, 2, 2**10))
+    gaps = (abs(a - b) / (1 + abs(a)) for other in others for a, b in zip(near, other, strict=True))
+    divides_only = all(fact.relation == "!=" for fact in deviation.target.needs)
+    return divides_only and max(gaps) < two_to(-20)
