@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
+from textwrap import dedent
 
 from .claims.parser import parse_claim, parse_definition
 from .claims.syntax import Definition, ForAll
@@ -17,7 +18,7 @@ from .kernel.graph import Graph
 from .request import Request, loaded, statement_request
 from .statements.own import CLAIM_NAME
 
-_COMMENT = re.compile(r"""("[^"]*"|'[^']*'(?=\s*(?:#|$)))|#.*""")
+_COMMENT = re.compile(r"""(=\s*["“'][^"”']*["”'])|#.*""")  # a file's name may have a #
 _NETWORK = re.compile(rf"""network\s+({NAME})\s*=\s*(?:["“'](.+)["”']|(\S+))\s*""")
 _HEADING = re.compile(rf"claim\s+({CLAIM_NAME})(?:\s+using\s+([^:]*?))?\s*:")
 
@@ -42,9 +43,9 @@ def file_requests(
 def _entries(text: str) -> Iterator[tuple[int, str]]:
     """Each entry with its first line's number. Comments are dropped, and nothing else moves."""
     start, lines = 0, list[str]()
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+    for number, line in enumerate(dedent(re.sub(r"\r\n?", "\n", text)).split("\n"), 1):
         line = _COMMENT.sub(lambda match: match[1] or "", line)
-        if re.match(r"\s*(network|let|claim)\s|\S", line):
+        if re.match(r"\s*(network|claim)\s|\S", line):
             if start:
                 yield start, "\n".join(lines)
             start, lines = number, []

@@ -87,14 +87,15 @@ class SupError:
         shown = [names[0], "...", names[-1]] if len(names) > 8 else names
         point = names[0] if len(names) == 1 else f"({', '.join(shown)})"
         size = self.bound.text if self.bound else "E"
+        ours, theirs = ("a", "t") if {"a", "t"}.isdisjoint(names) else ("a(.)", "t(.)")
         if self.relative:
-            size = f"|t| * {f'({size})' if ' ' in size else size}"
+            size = f"|{theirs}| * {f'({size})' if ' ' in size else size}"
         rest = "" if self.bound else ", for the E given as its upper bound"
         if self.limits:
             t += f" (its limit at {point} = {' and '.join(place.text for place in self.limits)})"
         return (
-            f"for every {point} in {self.domain}, a = {a} and t = {t} are defined, "
-            f"and |a - t| <= {size} in real arithmetic{rest}"
+            f"for every {point} in {self.domain}, {ours} = {a} and {theirs} = {t} are defined, "
+            f"and |{ours} - {theirs}| <= {size} in real arithmetic{rest}"
         )
 
 

@@ -14,7 +14,7 @@ from ..kernel import limits
 from ..kernel.arithmetic.numbers import ZERO
 from ..kernel.errors import at
 from ..kernel.functions import FUNCTIONS
-from .literals import parse_literal
+from .literals import is_single, parse_literal
 from .tokens import Cursor, Token
 
 Kind = Literal[
@@ -28,6 +28,14 @@ _OPERATORS: dict[str, tuple[Kind, int]] = {
     "*": ("*", _PRODUCT),
     "/": ("/", _PRODUCT),
     "^": ("^", _POWER),
+}
+
+
+_WORDS = {
+    "for": "the variables come first, as in forall x in [0,1]: x <= 1",
+    **dict.fromkeys(("if", "then", "when"), "write a implies b, or forall x in R where a: b"),
+    "iff": "write (a implies b) and (b implies a)",
+    "mod": "write a - b*floor(a/b) for a mod b",
 }
 
 
@@ -49,8 +57,9 @@ class Expression(NamedTuple):
 
     @property
     def names(self) -> set[str]:
-        """Every variable, constant, function and network that it mentions."""
-        return {o.token.text for o in self.program if o.token.kind == "name"}
+        """Every variable, constant, function and network that it mentions, or may seem to."""
+        tokens = (operation.token for operation in self.program)
+        return {t.text if t.kind == "name" else lookalike(t) for t in tokens} - {""}
 
     def renamed(self, synonyms: Mapping[str, str]) -> "Expression":
         if self.names.isdisjoint(synonyms):
@@ -63,6 +72,15 @@ class Expression(NamedTuple):
         )
         text = re.sub(r"\b\w+", lambda name: synonyms.get(name[0], name[0]), self.text)
         return Expression(text, tuple(program))
+
+
+def lookalike(token: Token) -> str:
+    """The name that a reader may see in a number, as in 0.5f and 2b-1; or else nothing."""
+    if token.kind != "number" or (token.text[-1] not in "fF" and "b" not in token.text.lower()):
+        return ""
+    if is_single(token.text):
+        return token.text[-1]
+    return "" if token.text[1] in "xX" else re.sub("[^bB]", "", token.text)
 
 
 def parse_expression(text: str) -> Expression:
@@ -126,6 +144,8 @@ class _Reader:
             pass
         self._reduce(_SUM)
         if self._pending:
+            if self.cursor.next.text == "in":
+                self.cursor.next.refuse("only forall binds a variable; sum and max take a vector")
             self._pending[-1].token.refuse("this bracket is never closed")
         return Expression("".join(self._text), tuple(self._program))
 
@@ -143,6 +163,10 @@ class _Reader:
                 )
                 return
             if token.kind == "name" and cursor.next.text != "(":
+                if token.text in FUNCTIONS and cursor.next.text == "^":
+                    token.refuse(f"write {token.text}(x)^2, with the power last")
+                if token.text == "if" and cursor.next.kind != "symbol":
+                    token.refuse(_WORDS["if"])
                 self._program.append(Operation("name", token))
                 self._text.append(token.text)
                 return
@@ -173,11 +197,11 @@ class _Reader:
         """Read what follows a value. False, with nothing read, if the expression ends there."""
         token = self.cursor.next
         if token.kind in ("number", "name") or token.text == "(":
-            before = self._program[-1].token.text
+            before = self.cursor.ahead(-1).text
             advice = (
                 f"write {before}(x), with brackets" if before in FUNCTIONS else "write 2*x for 2x"
             )
-            token.refuse(f"an operator is missing; {advice}")
+            token.refuse(_WORDS.get(token.text) or f"an operator is missing; {advice}")
         if token.text in _OPERATORS:
             kind, precedence = _OPERATORS[token.text]
             self._reduce(precedence + 1 if kind == "^" else precedence)  # ^ groups to the right

@@ -19,8 +19,7 @@ from ..kernel.rules.region import is_affine, slopes
 from ..kernel.terms import Terms
 from ..kernel.work import repeated, spend
 from .claim import Claim
-from .expression import SIZES, Expression, Operation
-from .literals import is_single
+from .expression import SIZES, Expression, Operation, lookalike
 from .operations import Operations
 from .syntax import Definition
 from .tokens import KEYWORDS, Token
@@ -62,6 +61,7 @@ def paired(*values: Value) -> list[tuple[Poly, ...]]:
     vectors = list(map(entries, values))
     lengths = sorted({len(vector) for vector in vectors} - {1}) or [1]
     require(len(lengths) == 1, f"vectors of {lengths[0]} and {lengths[-1]} entries do not match")
+    spend(lengths[0] * len(vectors))
     return list(zip(*(v * lengths[0] if len(v) == 1 else v for v in vectors), strict=True))
 
 
@@ -95,6 +95,12 @@ class Interpreter:
             name.refuse(f"{name.text} is built in; choose another name")
         if any(name.text in known for known in (scope, self.networks, self._definitions)):
             name.refuse(f"the name {name.text} is already in use")
+
+    def require_known(self, expression: Expression, variables: set[str]) -> None:
+        known = (RESERVED, self.networks, self._definitions, variables)
+        for _, token, *_ in expression.program:
+            if token.kind == "name" and not any(token.text in names for names in known):
+                token.refuse(self._unknown(token.text, variables))
 
     def value(self, expression: Expression, scope: Scope) -> Value:
         (value,) = self.run(expression.program, scope)
@@ -137,9 +143,9 @@ class Interpreter:
         for operation in program:
             kind, token, count, number = operation
             if kind == "number":
-                if is_single(token.text) and ("f" in scope or "f" in self._constants):
+                if (name := lookalike(token)) in scope or name in self._constants:
                     token.refuse(
-                        "f is a name here, so this is ambiguous; write 0.5*f for a product"
+                        f"{name} is a name here, so this is ambiguous; write 2*{name} for 2{name}"
                     )
                 stack.append(Poly.of(number))
             elif kind == "name":
@@ -170,10 +176,7 @@ class Interpreter:
         for token in (definition.name, *definition.parameters):
             self.require_new(token, scope)
             scope[token.text] = ()
-        for _, token, *_ in definition.body.program:
-            known = (RESERVED, self.networks, self._definitions, scope.keys() - {name})
-            if token.kind == "name" and not any(token.text in k for k in known):
-                token.refuse(self._unknown(token.text, scope.keys() - {name}))
+        self.require_known(definition.body, scope.keys() - {name})
         if definition.parameters:
             self._lengths[name] = sum(self._length(o) for o in definition.body.program)
             if self._lengths[name] > limits.CLAIM_WORK:
@@ -249,7 +252,13 @@ class Interpreter:
         if name in _REDUCTIONS:
             enough = len(values) > 1 or isinstance(values[0], tuple)
             require(enough, f"{name} takes a vector, or two or more arguments")
-            return self._reduce(name, _flattened(values))
+            polys = _flattened(values)
+            is_clear = len(values) in (1, len(polys))
+            require(
+                is_clear,
+                f"{name}(u, v) is ambiguous for vectors; write {name}([u, v]) for one number",
+            )
+            return self._reduce(name, polys)
         if name not in FUNCTIONS and name not in _ARITIES:
             require(name not in BUILT_IN, f"{name} cannot be used here")
             raise Rejected(self._unknown(name, set(scope)))
@@ -315,5 +324,5 @@ class Interpreter:
 
 def _flattened(values: Sequence[Value]) -> tuple[Poly, ...]:
     polys = tuple(poly for value in values for poly in entries(value))
-    spend(len(polys) // 4)
+    spend(len(polys))
     return polys

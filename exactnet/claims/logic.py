@@ -68,6 +68,7 @@ def cases(logic: Logic) -> list[Hypotheses]:
             for case in found:
                 case += options[0]
         else:
+            spend(count * max(map(len, found), default=0) // 4)
             found = [[*case, *option] for case in found for option in options]
         spend(count * max(map(len, options), default=0) // 4)
     return list(map(tuple, found))

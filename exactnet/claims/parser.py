@@ -33,6 +33,7 @@ def parse_claim(text: str, first_line: int = 0) -> tuple[tuple[Definition, ...],
         definitions.append(parser.definition())
         parser.expect(";", "a definition ends with a semicolon, and the claim follows")
     claim = parser.for_all()
+    parser.accept(";")
     parser.finish()
     return tuple(definitions), claim
 
@@ -85,9 +86,15 @@ class _Parser(Cursor):
         where = None
         while where is None and (self.accept("forall") or self.accept("for", "all")):
             binders.append(self._binder())
-            while self.accept(",", "forall") or self.accept(","):
+            while self.next.text == "," and self._binds(binders):
+                self.take()
+                self.accept("forall")
                 binders.append(self._binder())
-            where = self.formula() if self.accept("where") else None
+            # After a comma comes a hypothesis if a colon is still to come, and else the formula.
+            has_comma = self.accept(",")
+            if has_comma and all(token.text != ":" for token in self.tokens[self.position :]):
+                break
+            where = self.formula() if has_comma or self.accept("where") else None
             self.expect(":", "expected a colon, as in forall x in [0,1] where x > 0: x <= 1")
         starts = self.next.kind == "name" and (
             self.ahead(1).kind == "name" or self.ahead(1).text == "in"
@@ -107,8 +114,14 @@ class _Parser(Cursor):
         self._descend()
         found = self._joined("or")
         if self.accept("implies"):
-            found = Connective("implies", (found, self.formula()))
+            found = self._connected("implies", found, self.formula())
         self._depth -= 1
+        return found
+
+    def _connected(self, word: str, *parts: Formula) -> Connective:
+        found = Connective(word, parts)
+        if found.depth >= limits.NESTING // 2:  # printing may put two brackets around each level
+            self.next.refuse(f"a formula is nested more than {limits.NESTING // 2 - 1} deep")
         return found
 
     def _descend(self) -> None:
@@ -120,14 +133,14 @@ class _Parser(Cursor):
         parts: list[Formula] = []
         while not parts or self.accept(word):
             parts.append(self._joined("and") if word == "or" else self._literal())
-        return parts[0] if len(parts) == 1 else Connective(word, tuple(parts))
+        return parts[0] if len(parts) == 1 else self._connected(word, *parts)
 
     def _literal(self) -> Formula:
         if self.accept("not"):
             self._descend()
             negated = self._literal()
             self._depth -= 1
-            return Connective("not", (negated,))
+            return self._connected("not", negated)
         if self.next.text == "forall":
             self.next.refuse("forall comes first, with all its variables")
         if self.accept("integer", "("):
@@ -152,11 +165,27 @@ class _Parser(Cursor):
             self.next.refuse(advice.get(self.next.text, "expected one of < <= = != >= >"))
         return Comparison(tuple(sides), tuple(relations))
 
-    def _binder(self) -> Binder:
-        names = self._names()
-        self.expect(
-            "in", f"expected a domain, as in {names[-1].text} in (0,inf), or a colon before it"
+    def _binds(self, binders: list[Binder]) -> bool:
+        """Whether what follows the next comma starts with a new variable."""
+        name, after = self.ahead(1), self.ahead(2).text
+        if name.text == "forall" or (name.kind == "name" and after in (",", "in")):
+            return True
+        is_new = all(name.text != old.text for binder in binders for old in binder.names)
+        return (
+            name.kind == "name" and after in _RELATIONS and is_new and name.text not in ("pi", "e")
         )
+
+    def _binder(self) -> Binder:
+        if self.next.text == "(":
+            self.next.refuse("write x, y in [0,1] for two numbers, or x in [0,1]^2 for a vector")
+        names = self._names()
+        if self.next.text in ("<", "<=", ">=", ">"):  # forall x > 0
+            sign, end = self.take().text, read_expression(self)
+            above = Factor(end, None, sign == ">", True)
+            return Binder(
+                names, Domain((above if ">" in sign else Factor(None, end, True, sign == "<"),))
+            )
+        self.expect("in", f"expected a domain, as in {names[-1].text} in (0,inf), R or 1..8")
         return Binder(names, self.domain())
 
     def _names(self) -> tuple[Token, ...]:
@@ -178,7 +207,7 @@ class _Parser(Cursor):
         if start.text in ("R", "Z") and self.ahead(1).text not in ("..", "+", "-"):
             whole = self.take().text == "Z"
             factor = Factor(None, None, True, True, whole)
-        elif start.text == "[" or self._opens(","):
+        elif (start.text == "[" and ".." not in self._holds[self.position]) or self._opens(","):
             self.take()
             low, high = self._ends(",")
             if self.next.text not in (")", "]"):
@@ -186,11 +215,11 @@ class _Parser(Cursor):
             high_open = self.take().text == ")" or high is None
             factor = Factor(low, high, start.text == "(" or low is None, high_open)
         else:
-            bracketed = self._opens("..") and self.accept("(")
+            bracketed = self.accept("[") or (self._opens("..") and self.accept("("))
             low, high = self._ends("..")
             factor = Factor(low, high, low is None, high is None, integer=True)
             if bracketed:
-                self.expect(")")
+                self.expect("]" if start.text == "[" else ")")
         if self.accept("^"):
             return replace(factor, power=read_expression(self, single=True))
         return factor

@@ -6,7 +6,7 @@ from dataclasses import replace
 from gmpy2 import mpq
 
 from ..kernel import limits
-from ..kernel.arithmetic.numbers import ceiling, floor
+from ..kernel.arithmetic.numbers import ceiling
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import at, quoted, require
 from ..kernel.evaluation import evaluate
@@ -41,6 +41,9 @@ def constant_intervals(interpreter: Interpreter, domain: Domain) -> list[tuple[F
 
 def expand(interpreter: Interpreter, statement: ForAll, *, total: bool) -> "Expansion":
     """An integer variable that is needed as a constant is given each of its values in turn."""
+    bound = {name.text for binder in statement.binders for name in binder.names}
+    for expression in statement.expressions:  # even those that a connective never reads
+        interpreter.require_known(expression, bound)
     fixed: set[str] = set()
     while True:
         expansion = Expansion(interpreter, statement, fixed, total)
@@ -49,7 +52,10 @@ def expand(interpreter: Interpreter, statement: ForAll, *, total: bool) -> "Expa
             return expansion
         except Varying as needed:
             names = {expansion.owners.get(index) for index in needed.indices}
-            require(None not in names, "an entry of a vector cannot be an index or an exponent")
+            is_possible = None not in names and not names <= fixed
+            require(
+                is_possible, "an index or exponent reads a variable that is not in a range a..b"
+            )
             fixed |= set(filter(None, names))
             require(len(fixed) <= limits.NESTING, "too many variables are indices or exponents")
         finally:
@@ -66,7 +72,7 @@ class Expansion:
         self.goals: list[Goal] = []
         self.emptiness: list[Goal] = []
         self.is_plain = True  # every domain is constant and seen to be inhabited, and that is all
-        self.owners: dict[int, str] = {}  # the name of each variable that is not a vector's entry
+        self.owners: dict[int, str | None] = {}  # the name of each variable that can be fixed
         self._interpreter, self._terms, self._fixed = interpreter, interpreter.terms, fixed
         self._statement, self._reading = statement, Reading(interpreter, total)
         self._bound = [(name, b.domain) for b in statement.binders for name in b.names]
@@ -79,7 +85,7 @@ class Expansion:
             self._interpreter.require_new(name, scope)
             if name.text in self._fixed:
                 depth, known = len(guard), self._interpreter.integers
-                for value in self._values(name, domain.factors[0], scope, dimension):
+                for value in self._values(name, domain, scope, dimension):
                     self._interpreter.integers = known.copy()
                     self.bind(position + 1, {**scope, name.text: Poly.of(value)}, dimension)
                     del guard[depth:]
@@ -89,9 +95,8 @@ class Expansion:
                 low, high = self._ends(name, factor, scope, dimension)
                 count = _power(self._interpreter, factor, scope)
                 polys += self._variables(factor, low, high, dimension + len(polys), count)
-            self.owners.pop(dimension, None)
-            if domain.is_scalar:
-                self.owners[dimension] = name.text
+            for index in range(dimension, dimension + len(polys)):
+                self.owners[index] = name.text if domain.is_finite_range else None
             scope[name.text] = polys[0] if domain.is_scalar else tuple(polys)
             dimension += len(polys)
         self._state(scope, dimension)
@@ -128,11 +133,15 @@ class Expansion:
             mpq(ceiling(end.constant)) if end.is_constant else self._interpreter.least_integer(end)
         )
 
-    def _values(self, name: Token, factor: Factor, scope: Scope, dimension: int) -> Iterator[int]:
-        low, high = (end or Poly.of(0) for end in self._ends(name, factor, scope, dimension))
-        if not (low.is_constant and high.is_constant):
-            raise Varying(self._terms.reachable([low, high])[0])
-        first, last = int(ceiling(low.constant)), int(floor(high.constant))
+    def _values(self, name: Token, domain: Domain, scope: Scope, dimension: int) -> Iterator[int]:
+        low, high = self._ends(name, domain.factors[0], scope, dimension)
+        if not domain.is_finite_range or low is None or high is None:
+            name.refuse(f"{name.text} does not run over a range a..b")
+        if indices := self._terms.reachable([low, high])[0]:
+            raise Varying(indices)
+        ends = [evaluate(self._terms, self._terms.floor(end)) for end in (-low, high)]
+        require(not any(end.width for end in ends), f"the range of {name.text} is not clear")
+        first, last = -int(ends[0].low), int(ends[1].low)
         require_few(self._rounds + last - first + 1)
         for step in repeated(last - first + 1):
             self._rounds += 1
@@ -149,24 +158,17 @@ class Expansion:
         for condition in conditions:
             if NEVER not in reading.guard[-1:]:
                 reading.guard.append(reading.formula(condition, scope))
+        # A point at which a hypothesis is undefined does not meet it, so it is no counterexample.
+        blank = self._goal(scope, dimension, ())
+        for part in self._needed(blank, "each hypothesis"):
+            self.premises += part
         given: Logic = joined(True, reading.guard)
         wanted = NEVER if given == NEVER else reading.formula(formula, scope)
 
-        blank = self._goal(scope, dimension, ())
-        needs: dict[Hypotheses, dict[Fact, bool]] = {}
-        for guard, facts in reading.needs:
-            for case in cases(guard):
-                known = needs.setdefault(case, {})
-                known |= {
-                    fact: defining or known.get(fact, False) for fact, defining in facts.items()
-                }
-        for case, facts in needs.items():
-            what = (
-                self._text.removesuffix(" is defined") if self._reading.total else "each expression"
-            )
-            goals, premises = definedness(blank._replace(hypotheses=case), facts, what)
-            self.goals += goals
-            self.premises += premises
+        what = self._text.removesuffix(" is defined") if reading.total else "each expression"
+        goals, premises = self._needed(blank, what)
+        self.goals += goals
+        self.premises += premises
         # Even a statement with nothing to prove has a goal, so that goals keep their numbers.
         conclusions: dict[Hypotheses, list[Fact]] = {}
         for count, (case, fact) in enumerate(sequents(self._terms, given, wanted)):
@@ -177,6 +179,19 @@ class Expansion:
             self.goals.append(blank._replace(hypotheses=case, facts=found))
         empty = blank.that("the hypotheses cannot be met", [FALSE])
         self.emptiness += [empty._replace(hypotheses=case) for case in cases(given)]
+
+    def _needed(self, blank: Goal, what: str) -> tuple[list[Goal], list[Goal]]:
+        """As `definedness`, for all that has been read since the last call."""
+        needs: dict[Hypotheses, dict[Fact, bool]] = {}
+        for guard, facts in self._reading.needs:
+            for case in cases(guard):
+                known = needs.setdefault(case, {})
+                known |= {fact: mark or known.get(fact, False) for fact, mark in facts.items()}
+        self._reading.needs = []
+        pairs = [
+            definedness(blank._replace(hypotheses=c), facts, what) for c, facts in needs.items()
+        ]
+        return [goal for pair in pairs for goal in pair[0]], [g for pair in pairs for g in pair[1]]
 
     def _goal(self, scope: Scope, dimension: int, hypotheses: Hypotheses) -> Goal:
         witness = self._statement.witness
@@ -196,8 +211,11 @@ class Expansion:
 def _power(interpreter: Interpreter, factor: Factor, scope: Scope) -> int:
     if factor.power is None:
         return 1
-    count = interpreter.value(factor.power, scope)
-    return interpreter.whole(count, "the power of a domain", 1, limits.VARIABLES)
+    needs = interpreter.operations.needs = {}
+    value = interpreter.value(factor.power, scope)
+    count = interpreter.whole(value, "the power of a domain", 1, limits.VARIABLES)
+    require(not needs, f"{quoted(factor.power.text)} may be undefined")
+    return count
 
 
 def _require_inhabited(terms: Terms, factor: Factor, low: End, high: End) -> None:
@@ -207,7 +225,9 @@ def _require_inhabited(terms: Terms, factor: Factor, low: End, high: End) -> Non
         low = -terms.floor(-low)
     gap = Fact(">" if factor.low_open or factor.high_open else ">=", high - low)
     plain = str(replace(factor, power=None))
-    require(gap.holds_on(evaluate(terms, gap.poly)), f"{quoted(plain)} is empty")
+    length = evaluate(terms, gap.poly)
+    require(not gap.fails_on(length), f"{quoted(plain)} is empty")
+    require(gap.holds_on(length), f"{quoted(plain)} may be empty: its ends cannot be told apart")
 
 
 def _clipped(text: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from .expression import Expression
@@ -39,6 +40,10 @@ class Connective:
 
     word: str
     parts: tuple[Formula, ...]
+
+    @cached_property
+    def depth(self) -> int:
+        return 1 + max(part.depth if isinstance(part, Connective) else 0 for part in self.parts)
 
     def __str__(self) -> str:
         # Every nested connective is bracketed, so that no reader needs a table of precedence.
@@ -90,6 +95,11 @@ class Domain:
     @property
     def is_scalar(self) -> bool:
         return len(self.factors) == 1 and self.factors[0].power is None
+
+    @property
+    def is_finite_range(self) -> bool:
+        first = self.factors[0]
+        return self.is_scalar and first.integer and bool(first.low and first.high)
 
     def __str__(self) -> str:
         if len(self.factors) == 1:

@@ -14,10 +14,11 @@ KEYWORDS = ("forall", "in", "where", "and", "or", "not", "implies", "let", "inf"
 _SPELLINGS = {
     **{"**": "^", "==": "=", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!="},
     **{"∀": "forall", "∈": "in", "∧": "and", "&&": "and", "∨": "or", "||": "or", "¬": "not"},
+    **{"AND": "and", "OR": "or", "NOT": "not", "Forall": "forall", ":=": "="},
     **dict.fromkeys(("==>", "=>", "->", "⇒", "⟹", "→"), "implies"),
     **{"∞": "inf", "Inf": "inf", "infinity": "inf", "π": "pi", "ℝ": "R", "ℤ": "Z"},
 }
-_LOOKALIKES = str.maketrans("−–×·⋅∗÷₀₁₂₃₄₅₆₇₈₉", "--****/0123456789")
+_LOOKALIKES = str.maketrans("µ−–×·⋅∗÷₀₁₂₃₄₅₆₇₈₉", "μ--****/0123456789")
 _RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _ADVICE = {
     "|": "write abs(x) for |x|",
@@ -25,11 +26,11 @@ _ADVICE = {
     "{": "use round brackets, and write 1..n for a set of integers",
     "=<": "write <=",
     "<>": "write !=",
-    "!": "write not, or != for unequal",
+    "!": "write not for negation, != for unequal, and a factorial as a number",
     "&": "write and",
     "%": "write a - b*floor(a/b) for a % b",
     "...": "write two dots, as in 1..8",
-    ".": "write a colon after the variables, as in forall x in [0,1]: ...",
+    ".": "a point has no meaning here; the variables are followed by a colon",
     "\\": "write plain text and not TeX, as in forall x in [0,1]: x <= 1",
     "∃": "only forall can be claimed; claim the opposite, and a refutation gives the example",
     **dict.fromkeys(("<=>", "<->", "⇔"), "write (a implies b) and (b implies a)"),
@@ -58,12 +59,14 @@ class Token(NamedTuple):
 def tokens(text: str, first_line: int = 0) -> list[Token]:
     """The last one has the kind "end"."""
     require(len(text) <= limits.TEXT_LENGTH, f"a text passes {limits.TEXT_LENGTH} characters")
-    lines, found = text.translate(_LOOKALIKES).rstrip().split("\n"), []
+    lines, found = text.translate(_LOOKALIKES).rstrip().split("\n"), list[Token]()
     for line, content in enumerate(lines, first_line or min(len(lines) - 1, 1)):
         for match in _TOKEN.finditer(content.rstrip()):
             group = match.lastindex or 0
             word, column = _SPELLINGS.get(match[group], match[group]), match.start(group) + 1
             if group == 3:
+                if content[match.end() :].lstrip().startswith(("^", "**")):
+                    Token("", word, column, line).refuse("write (x^2)^3, with brackets")
                 found += [t._replace(column=column, line=line) for t in _exponent(word)]
             elif group == 1 or word in _SYMBOLS:
                 found.append(Token("number" if group == 1 else "symbol", word, column, line))

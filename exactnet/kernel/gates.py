@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from gmpy2 import iroot, mpq, mpz
 
+from . import limits
 from .arithmetic import interval, series
 from .arithmetic.interval import Interval
 from .arithmetic.numbers import HALF, ONE, ZERO, bit_size, floor, require_bits, two_to
@@ -87,6 +88,8 @@ def _enclosed_polynomial(z: Sequence[Interval], coefficients: Parameter, bits: i
     total = Interval.of(0)
     for coefficient in reversed(coefficients):
         total = (total * z[0] + coefficient).rounded(bits)
+        if bit_size(total.high) > limits.EXP_ARGUMENT:  # rounding does not shorten a huge number
+            spend(cost(total.high))
     return total
 
 

@@ -21,11 +21,13 @@ from .sampling import fails_at
 PROVED, REFUTED = "proved", "refuted"
 
 
-def shown(point: Sequence[mpq], *, exactly: bool = True) -> str:
+def shown(point: Sequence[mpq], names: Sequence[str] = (), *, exactly: bool = True) -> str:
     """A point that is only near the place in question is shown to twelve digits."""
     texts = [
         spelled_number(x) if exactly else format(mpfr(x, 53, context()), ".12g") for x in point
     ]
+    if 0 < len(names) == len(point) <= 8 and names[0] != "x1":
+        return ", ".join(f"{name} = {text}" for name, text in zip(names, texts, strict=True))
     return f"x = {texts[0]}" if len(point) == 1 else f"x = ({', '.join(texts)})"
 
 
@@ -34,8 +36,8 @@ def assume(proof: Proof, premise: Goal) -> None:
     try:
         establish(proof, [premise])
     except (Violation, Vanishing) as failure:
-        exact = isinstance(failure, Violation)
-        place = f"{'at' if exact else 'near'} {shown(failure.points[0], exactly=exact)}"
+        exact, names = isinstance(failure, Violation), () if premise.shown else premise.names
+        place = f"{'at' if exact else 'near'} {shown(failure.points[0], names, exactly=exact)}"
         raise BadInput(f"the result needs that {premise.text}, which fails {place}") from None
     except GaveUp:
         raise GaveUp(f"could not decide whether {premise.text}") from None

@@ -62,6 +62,7 @@ def test_a_proof_does_not_carry_over(true, false):
         ("forall x in [0,1], x in [5,6]: x >= 5", "already in use"),
         ("let g(t, t) = t; g(1, 2) = 2", "already in use"),
         ("forall х in [0,1]: 1 = 1", "has no meaning"),  # a Cyrillic letter
+        ("forall x in [0,1], k in 0..1, n in 0..k*x: 2^k*2^n*x*(1-x) <= 0", "not in a range"),
         ("1 = 1 \u202e", "has no meaning"),
         ("1 = 1 # and 1 = 2", "has no meaning"),
     ],

@@ -9,6 +9,7 @@ from gmpy2 import mpq
 import exactnet as en
 from exactnet.claims.literals import parse_number
 from exactnet.claims.parser import parse_claim
+from exactnet.kernel import limits
 
 TENT = "let tent(t) = 1 - abs(2*t - 1); "
 
@@ -53,6 +54,9 @@ TENT = "let tent(t) = 1 - abs(2*t - 1); "
         ("forall x, y in R^2: sum(x*y)^2 <= sum(x^2)*sum(y^2)", ("<=", "<")),
         ("forall x, y in (0,inf): x/y + y/x >= 2", (">=", ">")),
         ("forall x, y in R: x*y = ((x+y)^2 - (x-y)^2)/4", ("/4", "/2")),
+        ("forall x > 0, y >= x, y < 2: x*y < 4;", ("< 4", "< 3.9")),
+        ("forall n in [1..3], n^2 <= 9", ("9", "8")),
+        ("forall k in 1..4, n in 1..sqrt(k): 2^n <= 2*k and 2^k >= 2", ("2*k", "k")),
         ("pi < 22/7", ("22/7", "3.1415")),
         ("∀ θ ∈ ℝ: θ² ≥ −1 ∧ θ == θ", ("−1", "1")),
     ],
@@ -104,8 +108,29 @@ def test_hypotheses_are_shown_to_be_met():
         ("forall x in [0,1]: x => 0", "column 22: write >="),
         ("forall x in [0,1]:\n  |x| <= 1", r"line 2, column 3: write abs\(x\)"),
         ("forall x in [0,1] x <= 1", "column 19: expected a colon"),
-        ("forall x in [0,1], x <= 1", "expected a domain, .* or a colon"),
-        ("forall x > 0: x >= 0", "expected a domain"),
+        ("forall x: x >= 0", "expected a domain"),
+        ("x^2 >= 0 for all x in R", "the variables come first"),
+        ("forall x in R: if x > 1 then x > 0", "write a implies b"),
+        ("forall x in R: sin²(x) <= 1", "with the power last"),
+        ("forall x in R: x²^3 >= 0", "with brackets"),
+        ("forall x in R: sin(x)cos(x) <= 1", r"write 2\*x"),
+        ("forall b in [0,1]: 2b-1 >= 0", "ambiguous"),
+        ("forall b in [0,1], x in [0,2b+1]: x <= 3", "ambiguous"),
+        ("let f = 2; 0.5f < 1", "ambiguous"),
+        ("forall x in R^3: relu(x) = max(x, 0)", "ambiguous for vectors"),
+        ("forall x in R: 1 = 1 or foo(y) > z", "unknown name"),
+        (
+            "forall t in R where log(t) > 0: t > 1",
+            "each hypothesis is defined, which fails at t = ",
+        ),
+        ("forall n in 0..2, x in [0,1]^(1 + 2/n): x >= 0", "may be undefined"),
+        ("forall x in [sqrt(2)^2,2]: x = 2", "cannot be told apart"),
+        ("forall x in [0,1], k in 0..1, n in 0..k*x: 2^k*2^n*x*(1-x) <= 0", "not in a range"),
+        ("forall x in R, k in 0..3, j in 0..floor(k*abs(x)): 2^k*2^j*x = 0", "not in a range"),
+        (
+            "forall n in 1..2, v in (1..2)^n, x in [0,1]: n = 1 or x*(1-x) = 0 or 2^v[2] < 0",
+            "not in a range",
+        ),
         ("forall n in N: n >= 0", "write a domain as"),
         ("x in [0,1]: x <= 1", "starts with forall"),
         ("exists x in R: x = 1", "claim the opposite"),
@@ -146,10 +171,15 @@ def test_a_slip_is_named(claim, message):
         "forall x in R: " + " or ".join(f"(x > {k} and x < {k}.5)" for k in range(40)),
         "forall x in R: " + "not " * 500 + "x = x",
         "10^10^10 > 1",
+        "let g(t) = [t, t]; forall x in R: sum(iterate(g, 40)(x)) >= 0",
+        "let g(t) = t^256; forall x in [0, iterate(g, 40)(pi)]: x >= 0",
+        f"forall x in [0,1]^9000 where {' and '.join(f'x[{i}] != 0' for i in range(1, 14))}: 1 = 2",
+        "forall x in R: " + "(" * 70 + "x > 0" + " and x > 1 or x < 0 implies x > 1)" * 70,
     ],
-    ids=range(8),
+    ids=range(12),
 )
-def test_a_claim_past_a_limit_is_refused(claim):
+def test_a_claim_past_a_limit_is_refused(claim, monkeypatch):
+    monkeypatch.setattr(limits, "CLAIM_WORK", 2**18)
     with pytest.raises(en.BadInput, match=r"passes|more than|must be from"):
         en.prove(claim)
 
