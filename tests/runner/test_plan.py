@@ -51,7 +51,7 @@ def test_only_integer_parameters_are_swept():
         ("3...9", "write a sweep as"),
         ("1,000", "a thousand as 1000"),
         ("3,4.5", "takes integers"),
-        ("3..x", "a comma only separates"),
+        ("3..x", "not a number"),
         ("1..1e9", "limit of 100000"),
         (range(10**30), "limit of 100000"),
         ([], "is empty"),
