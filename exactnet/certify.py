@@ -9,6 +9,7 @@ from .enclosure import Enclosure
 from .errors import BadInput, InvalidCertificate
 from .kernel.document import write_json
 from .kernel.errors import Rejected
+from .kernel.rules.steps import Lemma
 from .prover import general
 from .prover.bends import DEFAULT_EFFORT
 from .prover.outcomes import NoProof
@@ -72,7 +73,9 @@ def _prove_lemmas(request: Request, proof: Proof, done: set[str]) -> None:
             done.add(lemma.stem)
             _prove_lemmas(lemma, proof, done)
             with suppress(NoProof, Rejected, BadInput), proof.tentatively():
-                establish(proof, lemma.goals(proof.terms).refutable)
+                goals = lemma.goals(proof.terms).refutable
+                establish(proof, goals)
+                proof.offered += [Lemma(goal.hypotheses, goal.facts) for goal in goals]
 
 
 def unknown(request: Request, reason: str, bounds: Result | None = None) -> Result:

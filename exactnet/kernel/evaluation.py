@@ -92,6 +92,8 @@ def _exact(
     multiplies = gate in ("polynomial", "product")
     if multiplies and sum(map(bit_size, row)) * max(len(parameter) - 1, 1) > 128 * precision:
         return None
+    if gate == "inverse" and row[0].denominator.bit_length() > 128 * precision:  # as in y + 1/y
+        return None
     return exact_value(gate, row, parameter)
 
 

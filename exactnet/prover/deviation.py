@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
@@ -12,7 +13,7 @@ from ..claims.evidence import At
 from ..claims.goals import Goals
 from ..claims.sequent import Goal
 from ..kernel import limits
-from ..kernel.arithmetic.numbers import ZERO, magnitude, two_to, write_number
+from ..kernel.arithmetic.numbers import ONE, ZERO, magnitude, two_to, write_number
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
@@ -22,11 +23,16 @@ from .general import PROVED, REFUTED, refute_at, settle, settle_goals
 from .geometry import Point, centre
 from .linear.suitability import Suitability, suitability
 from .numeric import approximate, between_points
-from .outcomes import GaveUp
+from .outcomes import GaveUp, Violation
 from .peaks import sampled
+from .portfolio import structure_effort
 from .proof import Json, Proof, write_point
 from .ranges import box_of
+from .structure.suitability import outline
 from .supremum import Exceeded, Maximum
+
+if TYPE_CHECKING:
+    from .structure.maximum import Peak
 
 _MANY_GATES = 200
 
@@ -114,10 +120,53 @@ def _sampled_worst(proof: Proof, deviation: Deviation) -> Point:
     ).point
 
 
+def settle_deep(goals: Goals, deviation: Deviation, proof: Proof, effort: int) -> str | None:
+    """For a constructed network. None if the error should be left to the other methods."""
+    shape = outline(proof.terms, deviation.errors)
+    is_listable = not shape.is_deep and (deviation.domain.dimension == 1 or shape.depth < 4)
+    if not shape.has_structure or len(deviation.cases) > 1 or (is_listable and shape.stages < 20):
+        return None
+    from .structure.maximum import Peak
+
+    try:
+        with proof.tentatively():
+            peak = Peak(proof, deviation, goals.tolerance, structure_effort(proof, effort))
+            return _settle_peak(goals, deviation, proof, peak, must_be_tight=not shape.is_deep)
+    except (GaveUp, Rejected) as failure:
+        if shape.is_deep:
+            raise GaveUp(str(failure)) from None
+    return None
+
+
+def _settle_peak(
+    goals: Goals, deviation: Deviation, proof: Proof, peak: "Peak", *, must_be_tight: bool
+) -> str:
+    proof.precision = max(proof.precision, 64 - 2 * magnitude(peak.height or ONE))
+    if deviation.bound is None:
+        peak.search()
+        upper = peak.enclose()
+        if must_be_tight and upper > peak.height * (1 + goals.tolerance):
+            raise GaveUp("the error was not enclosed tightly")
+    else:
+        upper = evaluate(proof.terms, deviation.bound, (), proof.precision).low
+        if peak.height > upper:
+            return refute_at(goals, proof, peak.point)
+        upper = upper if peak.roof is None else min(upper, peak.roof)
+        try:
+            peak.prove(upper)
+        except Violation as failure:
+            return refute_at(goals, proof, failure.point)
+    proof.data["error"] = {"upper": write_number(upper)}
+    proof.data["error"] |= {"x": write_point(peak.point)} if peak.point else {}
+    return PROVED
+
+
 def settle_deviation(goals: Goals, proof: Proof, effort: int = DEFAULT_EFFORT) -> str:
     deviation, tolerance = goals.deviation, goals.tolerance
     if deviation is None:
         return PROVED
+    if (verdict := settle_deep(goals, deviation, proof, effort)) is not None:
+        return verdict
     ceiling = deviation.bound
     bound = None if ceiling is None else evaluate(proof.terms, ceiling, (), proof.precision)
     if suitability(proof.terms, deviation.within(ZERO), for_maximum=True) >= Suitability.FIRST:

@@ -23,6 +23,15 @@ class Effort:
             raise Exhausted
 
     @contextmanager
+    def freely(self) -> Iterator[None]:
+        """For work that finishes what a search has found."""
+        left, self.left = self.left, 2**62
+        try:
+            yield
+        finally:
+            self.left = left
+
+    @contextmanager
     def at_most(self, units: int) -> Iterator[None]:
         """Spend no more than this inside. Running out there ends the block, and nothing else."""
         kept = max(self.left - units, 0)

@@ -20,7 +20,7 @@ from ..kernel.rules.sign import RATIONAL_GATES
 from .area import Area
 from .bends import DEFAULT_EFFORT
 from .curve import Curve, Unbounded
-from .deviation import settle_deviation
+from .deviation import settle_deep, settle_deviation
 from .general import PROVED, REFUTED, refute_at, settle_goals
 from .gluing import closed, hull
 from .integrals import integral_points
@@ -52,6 +52,8 @@ def measure_error(
     if settle_goals(goals, proof) == REFUTED or deviation is None:
         return REFUTED
     if deviation.domain.dimension == 1:
+        if (verdict := settle_deep(goals, deviation, proof, effort)) is not None:
+            return verdict  # with no L1 error, as the pieces may be far too many
         with suppress(NoProof, Rejected), proof.tentatively():
             return _measure_curve(goals, deviation, proof, effort, extras)
     with suppress(GaveUp):

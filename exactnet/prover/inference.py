@@ -14,15 +14,10 @@ from gmpy2 import mpq
 
 from ..kernel.arithmetic.numbers import ONE
 from ..kernel.arithmetic.polynomial import Poly
-from ..kernel.facts import Fact
+from ..kernel.facts import FALSE, Fact
 from ..kernel.terms import Terms
 
-FALSE = Fact(">", Poly.of(0))
 _CASE_NUMBERS = count()
-
-
-def negated(fact: Fact) -> Fact:
-    return Fact(">" if fact.relation == ">=" else ">=", -fact.poly)
 
 
 class Known:

@@ -1,6 +1,8 @@
 """Choosing a method for each goal. Any that fails leaves the goal to the next."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 
 from ..claims.sequent import Goal
 from ..kernel.arithmetic.numbers import ZERO
@@ -10,11 +12,12 @@ from ..kernel.terms import Terms
 from .bends import DEFAULT_EFFORT
 from .boxing import Boxing
 from .linear.suitability import Suitability, allowance, suitability
-from .outcomes import GaveUp, Violation
+from .outcomes import GaveUp, NoProof, Violation
 from .piecewise.decide import decide, is_piecewise_linear
 from .proof import Proof
 from .ranges import ranges_of
 from .sampling import fails_at, try_points
+from .structure.suitability import Outline, outline
 
 # Adds lemmas for the goal, or raises NoProof.
 Tactic = Callable[[Proof, Goal, int], object]
@@ -26,7 +29,10 @@ def establish(proof: Proof, goals: Sequence[Goal], effort: int = DEFAULT_EFFORT)
     goals, undecided = _after_linear_bounds(proof, goals, effort)
     for goal in goals:
         try_points(proof, goal)
-    for goal in goals:
+    for goal in _gathered(proof, goals):
+        if goal.defining and len(goal.facts) > 2 and _outline(proof, goal).has_structure:
+            with suppress(NoProof, Rejected), proof.tentatively():
+                _by_brief_structure(proof, goal, effort)  # one pass through the stages serves all
         # A divisor is only meaningful once those inside it are known not to vanish.
         for facts in [[fact] for fact in goal.facts] if goal.defining else [goal.facts]:
             try:
@@ -38,6 +44,28 @@ def establish(proof: Proof, goals: Sequence[Goal], effort: int = DEFAULT_EFFORT)
                 break
     if undecided is not None:
         raise undecided
+
+
+def structure_effort(proof: Proof, effort: int) -> int:
+    """A time-out beyond a minute is used in full."""
+    return 8 * effort * max(int(proof.seconds or 0), 60) // 60
+
+
+def _outline(proof: Proof, goal: Goal) -> Outline:
+    return outline(proof.terms, [fact.poly for fact in (*goal.hypotheses, *goal.facts)])
+
+
+def _gathered(proof: Proof, goals: list[Goal]) -> list[Goal]:
+    """Goals about a constructed network share their work if they differ only in an index."""
+    groups: dict[object, list[Goal]] = {}
+    for number, goal in enumerate(goals):
+        key = number if goal.defining else (goal.text, goal.dimension, goal.hypotheses)
+        groups.setdefault(key, []).append(goal)
+    found = []
+    for group in groups.values():
+        whole = group[0]._replace(facts=[fact for goal in group for fact in goal.facts])
+        found += [whole] if group[1:] and _outline(proof, whole).has_structure else group
+    return found
 
 
 def _after_linear_bounds(
@@ -65,10 +93,8 @@ def _after_linear_bounds(
 
 
 def _attempt(proof: Proof, goal: Goal, effort: int) -> None:
-    reason, tactics = "", _tactics(proof.terms, goal)
-    if suitability(proof.terms, goal) in (Suitability.LAST, Suitability.FIRST):
-        tactics.insert(len(tactics) - 1, _by_linear_bounds)
-    for tactic in tactics:
+    reason = diagnosis = ""
+    for tactic in _ordered(proof, goal):
         try:
             with proof.tentatively():
                 tactic(proof, goal, effort)
@@ -80,7 +106,25 @@ def _attempt(proof: Proof, goal: Goal, effort: int) -> None:
             reason = "a suspected counterexample was not confirmed"
         except (GaveUp, Rejected) as failure:
             reason = reason if tactic is _by_positivity else str(failure)
-    raise GaveUp(reason)
+            diagnosis = reason if tactic is _by_structure else diagnosis
+    raise GaveUp(diagnosis or reason)
+
+
+def _ordered(proof: Proof, goal: Goal) -> list[Tactic]:
+    shape, tactics = _outline(proof, goal), _tactics(proof.terms, goal)
+    if shape.is_deep:
+        return [_by_structure, _by_brief_covers]
+    if suitability(proof.terms, goal) in (Suitability.LAST, Suitability.FIRST):
+        tactics.insert(len(tactics) - 1, _by_linear_bounds)
+    if shape.has_structure:
+        others: list[Tactic] = [
+            partial(_with_less_effort, t) for t in tactics if t is not _by_simplex
+        ]
+        early: list[Tactic] = [_by_brief_structure, others[-1]] if goal.dimension <= 2 else []
+        return [*early, _by_structure, *others[: len(others) - bool(early)]]
+    if proof.offered or "bits" in proof.terms.gates(fact.poly for fact in goal.facts):
+        return [_by_brief_structure, *tactics]
+    return tactics
 
 
 def _tactics(terms: Terms, goal: Goal) -> list[Tactic]:
@@ -93,6 +137,21 @@ def _tactics(terms: Terms, goal: Goal) -> list[Tactic]:
     if all(ends.finite for ends in ranges):
         return [_by_brief_covers, _by_positivity, *sheared, _by_covers]
     return [_by_positivity, _by_brief_covers, *sheared, _by_covers]
+
+
+def _with_less_effort(tactic: Tactic, proof: Proof, goal: Goal, effort: int) -> None:
+    tactic(proof, goal, effort // 4)
+
+
+def _by_structure(proof: Proof, goal: Goal, effort: int) -> None:
+    from .structure.tactic import Prover
+
+    prover = Prover(proof, structure_effort(proof, effort), goal.dimension)
+    prover.prove(Lemma(goal.hypotheses, goal.facts))
+
+
+def _by_brief_structure(proof: Proof, goal: Goal, effort: int) -> None:
+    _by_structure(proof, goal, effort // 8)
 
 
 def _by_simplex(proof: Proof, goal: Goal, effort: int) -> None:

@@ -7,6 +7,7 @@ from ...kernel.terms import Terms
 from ..bends import DEFAULT_EFFORT
 from ..effort import Effort
 from ..proof import Proof
+from ..structure.suitability import outline
 
 _DEEPEST = 96  # layers; the work grows with the square of their number
 _MICROSECONDS = 50_000_000  # for the default effort
@@ -32,6 +33,8 @@ def suitability(terms: Terms, goal: Goal, *, for_maximum: bool = False) -> Suita
         depths[name] = 1 + max(map(depths.__getitem__, terms.reads[name]), default=0)
     if max(depths.values()) > _DEEPEST:
         return Suitability.NONE
+    if outline(terms, polys).has_structure:
+        return Suitability.LAST
     weights, inputs = sum(len(terms.reads[name]) for name in atoms), len(variables)
     if inputs <= 2:  # the linear pieces are few, and listing them gives the exact maximum
         is_wide = weights >= 8 * len(atoms) and len(atoms) >= (400 if for_maximum else 32)

@@ -11,9 +11,9 @@ from typing import Protocol
 
 from ...kernel.arithmetic.numbers import ONE
 from ...kernel.arithmetic.polynomial import Poly
-from ...kernel.facts import Fact
+from ...kernel.facts import FALSE, Fact
 from ..effort import Effort
-from ..inference import FALSE, Known, Rule, by_contradiction, combination, given, used
+from ..inference import Known, Rule, by_contradiction, combination, given, used
 
 Facts = Mapping[int, Known]  # by literal
 _RESTART = 100  # conflicts before the first
@@ -134,7 +134,7 @@ class Clauses:
     def implied(self, clause: Clause, literal: int, facts: Facts) -> Known:
         """One literal of a clause, from the negations of the others."""
         others = sorted(other ^ 1 for other in clause.literals if other != literal)
-        context = self._context_of(clause)
+        context = self.context_of(clause)
         if literal not in clause.rules:
             clause.rules[literal] = self._rule(clause, literal, context, others)
         rule = clause.rules[literal]
@@ -160,7 +160,7 @@ class Clauses:
         goal = self.facts[literal]
         return Rule(hypotheses, [goal], lambda: [by_contradiction(goal, refute)])
 
-    def _context_of(self, clause: Clause) -> list[Known]:
+    def context_of(self, clause: Clause) -> list[Known]:
         found, bits = [], clause.context
         while bits:
             position = bits.bit_length() - 1

@@ -14,12 +14,11 @@ from gmpy2 import mpq
 
 from ...kernel.arithmetic.numbers import ONE, ZERO, ceiling, two_to
 from ...kernel.arithmetic.polynomial import Poly
-from ...kernel.facts import Fact
+from ...kernel.facts import FALSE, Fact
 from ...kernel.terms import Terms
 from ..effort import Effort
 from ..gate_facts import active, floor_facts, inactive, is_name, is_own_floor, relu_facts
 from ..inference import (
-    FALSE,
     Known,
     absurd,
     added,
@@ -28,7 +27,6 @@ from ..inference import (
     combination,
     given,
     joined,
-    negated,
     squeezed,
     unfolded,
 )
@@ -260,7 +258,7 @@ class Solver:
         if literal >> 1 not in self._stated:
             self._stated.add(literal >> 1)
             self._add(fact, Reason(lambda facts: facts[literal], ONE, literal))
-            self._add(negated(fact), Reason(lambda facts: facts[literal ^ 1], ONE, literal ^ 1))
+            self._add(fact.negated(), Reason(lambda facts: facts[literal ^ 1], ONE, literal ^ 1))
         return literal
 
     def _clause(self, bounds: Farkas) -> Clause:

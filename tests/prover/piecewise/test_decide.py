@@ -9,11 +9,10 @@ from gmpy2 import mpq
 from sequents import verdict
 
 from exactnet.kernel.arithmetic.numbers import two_to
-from exactnet.kernel.facts import Fact, between, equal
+from exactnet.kernel.facts import FALSE, Fact, between, equal
 from exactnet.kernel.functions import maximum
 from exactnet.kernel.rules.steps import Lemma
 from exactnet.kernel.terms import Terms, variables
-from exactnet.prover.inference import FALSE
 from exactnet.prover.outcomes import GaveUp
 from exactnet.prover.piecewise.decide import decide
 

@@ -1,0 +1,290 @@
+"""What follows from one list of hypotheses: normal forms, ranges, shadows and sample points."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+
+from gmpy2 import mpq
+
+from ...kernel.arithmetic.numbers import ONE, ZERO
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.facts import Fact
+from ...kernel.rules.region import is_affine
+from ..gate_facts import is_own_floor, relu_facts
+from ..inference import Known, combination, squeezed
+from ..piecewise.solver import Solved, Solver
+from ..proof import Proof
+from .digits import Digits
+from .folds import Folds
+from .forms import Fingerprint, Forms, Residue, linear
+from .lemmas import Lemmas
+from .links import Link, chained
+from .normal import Normaliser
+from .orders import Orders
+from .points import Trace, scattered
+from .ranges import Ranges
+from .shadows import Shadows
+from .spans import End, Span
+from .stages import Stages
+
+_SAMPLES = 8
+_CONFIRMING = 60_000  # effort, to show that one ReLU keeps to one side
+_NAMES_BEYOND = 128  # how far past a window names are still written out
+_MOST_DOUBTS = 24  # times that this may fail
+_MOST_BRANCHING = 200  # nested maxima and minima
+
+
+class Context:
+    """Raises Contradiction, at any time, if the hypotheses turn out to be contradictory."""
+
+    def __init__(
+        self,
+        proof: Proof,
+        forms: Forms,
+        lemmas: Lemmas,
+        hypotheses: Sequence[Known],
+        dimension: int,
+        *,
+        is_eager: bool = False,
+    ) -> None:
+        self.proof, self.terms, self.forms, self.lemmas = proof, proof.terms, forms, lemmas
+        self.effort, self.dimension, self.given = forms.effort, dimension, hypotheses
+        self.ranges = Ranges(forms, lemmas)
+        self.digits, self.stages = (
+            Digits(proof, self.ranges, is_eager=is_eager),
+            Stages(proof, self.ranges),
+        )
+        self.normaliser = Normaliser(self.digits)
+        self.folds = Folds(proof, self.normaliser)
+        self.shadows = Shadows(self.folds, self.stages)
+        self.ranges.smooth = self.stages.span
+        self.normaliser.sharpen, self.normaliser.confirm = self._sharpen, self._confirm
+        self.hypotheses: list[Known] = []  # in normal form
+        self.solved: dict[int, Link] = {}  # the variables that an equation gives
+        self._doubts = 0
+        self._branches: dict[Fingerprint, Known | None] = {}
+        self._assume_all(hypotheses)
+
+    def trace(self, point: Sequence[mpq]) -> Trace:
+        """At the point, with the solved variables put right."""
+        free, point = Trace(self.terms, self.effort, point), list(point)
+        for name, link in self.solved.items():
+            point[-1 - name] = free.of(link.form)
+        return Trace(self.terms, self.effort, point)
+
+    def admits(self, trace: Trace) -> bool:
+        return all(trace.holds(known.fact) for known in self.given)
+
+    @cached_property
+    def samples(self) -> list[Trace]:
+        """Points that meet the hypotheses."""
+        tried = map(self.trace, islice(scattered(self.ranges, self.dimension), 4 * _SAMPLES))
+        return list(islice(filter(self.admits, tried), _SAMPLES))
+
+    def assume(self, known: Known) -> None:
+        """One more fact. If it bounds a direction, later ranges gain from it."""
+        known = self.normaliser.known(known)
+        if known.fact.relation == "integer" and known.poly.as_unknown() is None:
+            known = self.normaliser.known(is_own_floor(self.terms, known))
+        self.hypotheses.append(known)
+        if known.fact.relation in (">=", ">", "=") and not known.poly.is_constant:
+            self.digits.anchor(known.poly)
+            self._bound(known)
+
+    @property
+    def facts(self) -> list[Known]:
+        """The hypotheses, in normal form, for a context that goes on from this one."""
+        return [
+            *self.hypotheses,
+            *(link.equation for link in self.solved.values() if link.equation),
+        ]
+
+    @cached_property
+    def orders(self) -> Orders:
+        return Orders(self.normaliser, self.hypotheses, self.dimension)
+
+    def is_linear(self, polys: Sequence[Poly]) -> bool:
+        """Whether the solver knows every gate in these normal forms."""
+        return set(map(self.forms.kind, self.terms.reachable(polys)[1])) <= {
+            "name",
+            "relu",
+            "floor",
+        }
+
+    def heights(self, polys: Sequence[Poly]) -> dict[int, int]:
+        """For each unknown, the most gates on a path from it to the terms."""
+        heights: dict[int, int] = {}
+        for name in reversed(self.terms.reachable(polys)[1]):
+            above = heights.get(name, 0) + (name not in self.forms.definitions)
+            for read in self.terms.reads[name]:
+                heights[read] = max(heights.get(read, 0), above)
+        return heights
+
+    def solver(self, polys: Sequence[Poly], height: int | None = None) -> Solver:
+        """For these terms. With a height, only the fans that are so near them are looked into."""
+        forms, terms = self.forms, self.terms
+        indices, atoms = terms.reachable([*polys, *(known.poly for known in self.hypotheses)])
+        self.effort.spend(len(atoms) + len(indices))
+        heights = self.heights(polys)
+        near = [name for name in atoms if height is None or heights.get(name, 0) < height]
+        knots: dict[int, list[mpq]] = {}
+        for name in near:
+            if name in forms.gates:
+                knots.setdefault(forms.gates[name][0], []).append(forms.gates[name][1])
+        facts = list(self.hypotheses)
+        smooth = [name for name in near if forms.kind(name) not in ("relu", "name")]
+        for base in dict.fromkeys([*(-1 - index for index in indices), *knots, *smooth]):
+            span = self.ranges.of_base(base)
+            facts += span.facts
+            low, high = span.low, span.high
+            inside = [
+                k
+                for k in knots.get(base, ())
+                if (low is None or low < k) and (high is None or k < high)
+            ]
+            if inside and (len(inside) > 1 or span.facts):
+                facts += filter(None, self.lemmas.hats(span, sorted(inside))[1:-1])
+        names = (name for name in atoms if name in forms.definitions)
+        window = {
+            *near,
+            *(n for n in names if height is None or heights.get(n, 0) < height + _NAMES_BEYOND),
+        }
+        facts += [
+            self.ranges.whole[name] for name in atoms if name in self.ranges.whole.keys() - window
+        ]
+        start: dict[int, mpq] = {}
+        for trace in self.samples[-1:]:
+            start = {name: trace.of(Poly.unknown(name)) for name in atoms} | trace.values
+        return Solver(terms, self.effort, facts, window=window, start=start)
+
+    def by_ranges(self, goal: Fact) -> Known | None:
+        return self.settled(goal, self.ranges.lower(goal.poly))
+
+    def settled(self, goal: Fact, end: End | None) -> Known | None:
+        """The inequality, if a lower bound on its term is enough."""
+        if end is None or end.strength < (ZERO, goal.relation == ">"):
+            return None
+        return self.forms.conclude(goal, [(ONE, end.known)])
+
+    def by_branches(self, form: Poly, depth: int = 0) -> Known | None:
+        """form >= 0, reading its latest ReLU as a maximum or a minimum of two forms."""
+        key = self.forms.fingerprint(form)
+        if key not in self._branches:
+            is_plausible = depth < _MOST_BRANCHING and all(t.of(form) >= 0 for t in self.samples)
+            self._branches[key] = self._branching(form, depth) if is_plausible else None
+        known = self._branches[key]
+        return known and self.forms.conclude(Fact(">=", form), [(ONE, known)])
+
+    def _branching(self, form: Poly, depth: int) -> Known | None:
+        forms, goal, rest = self.forms, Fact(">=", form), Residue(self.forms, form)
+        self.effort.spend(50 + 8 * len(form.coefficients))
+        while (base := rest.latest) is not None and not rest.share(base).kinks:
+            if base not in forms.definitions:
+                break
+            rest.add(forms.definitions[base], rest.take(base).slope)
+        if (known := self.by_ranges(goal)) or base is None or not rest.share(base).kinks:
+            return known
+        knot, c = rest.share(base).kinks[-1]
+        z, value = Poly.unknown(base) - knot, forms.gate(base, knot)
+        off = rest.form - value * c
+        if c > 0:
+            for side, fact in zip((off, off + z * c), relu_facts(z, value), strict=True):
+                if known := self.by_branches(side, depth + 1):
+                    return forms.conclude(goal, [(ONE, known), (c, fact)])
+            return None
+        first = self.by_branches(off / -c, depth + 1)
+        second = first and self.by_branches(off / -c - z, depth + 1)
+        if first is None or second is None:
+            return None
+        return forms.conclude(goal, [(-c, self.lemmas.relu_at_most(z, value, first, second))])
+
+    def _assume_all(self, hypotheses: Iterable[Known]) -> None:
+        simple = [k for k in hypotheses if is_affine(k.poly) and k.fact.relation != "!="]
+        for known in simple:
+            if known.fact.relation == "integer" and (name := known.poly.as_unknown()) is not None:
+                self.ranges.whole[name] = known
+        bounds = [known for known in simple if known.fact.relation != "integer"]
+        for known in bounds:
+            if len(known.poly.unknowns()) == 1:
+                self._bound(known)
+        for index in range(self.dimension):
+            span = self.ranges.of_base(-1 - index)
+            if span.ends and span.ends[0] == span.ends[1]:
+                self._solve(squeezed(*span.closed_facts))
+        for known in bounds:
+            if known.fact.relation == "=":
+                self._solve(self.normaliser.known(known))
+        bounds = list(map(self.normaliser.known, bounds))
+        for known in bounds:
+            if len(known.poly.unknowns()) == 1:
+                self._bound(known)
+        if relations := [known for known in bounds if len(known.poly.unknowns()) > 1]:
+            self.ranges.relate(relations)
+        for known in (*simple, *(k for k in hypotheses if k not in simple)):
+            self.assume(known)
+
+    def _solve(self, equation: Known) -> None:
+        """Put a form in the place of a variable: a real one if possible, and else the last."""
+        parts = linear(equation.poly)
+        if parts:
+            name, c = min(parts, key=lambda part: (part[0] in self.ranges.whole, part[0]))
+            x, known = (
+                Poly.unknown(name),
+                combination(Fact("=", equation.poly / c), [(1 / c, equation)]),
+            )
+            link = Link(x - known.poly, known)
+            for other, old in self.solved.items():
+                weight = old.form.coefficients.get(((name, 1),), ZERO)
+                self.solved[other] = chained(self.forms, Poly.unknown(other), old, weight, x, link)
+            self.solved[name] = link
+            self.normaliser.links |= self.solved
+
+    def _bound(self, known: Known) -> None:
+        base, scale, shift = self.normaliser.place(known.poly)
+        if base is None:
+            return
+        u, is_equation = Poly.unknown(base), known.fact.relation == "="
+        for sign in (ONE, -ONE) if is_equation else (ONE if scale > 0 else -ONE,):
+            value = -sign * shift / scale
+            goal = Fact(">" if known.is_strict else ">=", u * sign - value)
+            end = End(value, self.forms.conclude(goal, [(sign / scale, known)]))
+            self.ranges.tighten(base, Span(u, end, None) if sign > 0 else Span(u, None, end))
+
+    def _sharpen(self, name: int) -> None:
+        """Peeling cannot see that the terms of a squarer add up to a square."""
+        u = Poly.unknown(name)
+        if self.shadows.has_folds(u):
+            self.ranges.tighten(name, self.shadows.span(u))
+            reach, ends = self.shadows.of(u).reach().ends, self.ranges.of_base(name).ends
+            if reach and ends and max(reach[0], ends[0]) < min(reach[1], ends[1]):
+                self.normaliser.fan(name).core = max(reach[0], ends[0]), min(reach[1], ends[1])
+
+    def _confirm(self, form: Poly) -> Known | None:
+        """form >= 0, tried only if no sample says otherwise."""
+        if self._doubts >= _MOST_DOUBTS or any(trace.of(form) < 0 for trace in self.samples):
+            return None
+        if not self.samples:
+            return None
+        if self.shadows.has_folds(form):  # the hulls of its folds often show what a shadow cannot
+            if (self.shadows.of(form).reach().low or ZERO) < 0:
+                return None
+            with self.effort.at_most(4 * _CONFIRMING):
+                known = self.solver([form], self._chain_length(form)).lower_bound(form)
+                if known is not None and known.poly.constant <= form.constant:
+                    return self.forms.conclude(Fact(">=", form), [(ONE, known)])
+        else:
+            with self.effort.at_most(_CONFIRMING):
+                if known := self.by_branches(form):
+                    return known
+            with self.effort.at_most(_CONFIRMING), suppress(Solved):
+                return self.solver([form], 3).prove(Fact(">=", form))
+        self._doubts += 1
+        return None
+
+    def _chain_length(self, form: Poly) -> int:
+        (name,) = form.unknowns()
+        bases = map(self.forms.base, self.terms.reads[name])
+        return 2 + max(self.normaliser.fan(base).folds for base in bases)

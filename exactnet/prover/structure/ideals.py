@@ -1,0 +1,48 @@
+"""Handing what is left of a goal, once its chains have become polynomials, to the covers."""
+
+from ...kernel.arithmetic.numbers import ONE, ZERO
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.facts import Fact, domain_facts, reals
+from ...kernel.rules.region import is_affine
+from ...kernel.terms import variable
+from ..inference import Known, Rule, combination
+from ..outcomes import GaveUp
+from ..search import Search
+from .context import Context
+from .rewriting import rewriting
+from .spans import Span
+
+_COVER_UNIT = 10  # of our effort, to one of a cover's
+_MOST_STEPS = 256  # of a floor whose steps the cover lists
+
+
+def by_cover(context: Context, goal: Fact, effort: int) -> Known:
+    """On the box around the hypotheses. A Violation only refutes this goal on that box."""
+    # Covers can only cut at a ReLU whose argument is visibly affine.
+    terms, same = context.terms, rewriting(context.forms, goal.poly, lambda _: None)
+    poly = goal.poly - same.poly
+    read = set(terms.reachable([poly])[0])
+    spans = [
+        context.ranges.of_base(-1 - index) if index in read else Span.constant(ZERO)
+        for index in range(max(read, default=0) + 1)
+    ]
+    smoothed = {}  # a floor with many steps is its argument, less a new variable
+    for name in sorted(poly.unknowns() & context.ranges.whole.keys()):
+        ends = context.ranges.of_base(name).ends
+        is_fine = name >= 0 and ends is not None and ends[1] - ends[0] > _MOST_STEPS
+        if is_fine and is_affine(z := terms.atoms[name].arguments[0]):
+            smoothed[name] = z - variable(len(spans))
+            spans.append(context.ranges.fraction(name))
+    plain = Fact(goal.relation, poly.substitute(lambda u: smoothed.get(u) or Poly.unknown(u)))
+    box = [reals(*span.ends) for span in spans if span.ends]
+    if len(box) < len(spans):
+        raise GaveUp("a variable has no bounds")
+    search = Search(context.proof, effort // _COVER_UNIT)
+    try:
+        number = search.prove(box, [plain])
+    finally:
+        context.effort.spend(effort - search.effort * _COVER_UNIT)
+    rule = Rule(domain_facts(box), [plain], lambda: number)
+    premises = [known for span in spans for known in span.closed_facts]
+    (shown,) = context.lemmas.apply(rule, [span.poly for span in spans], *premises)
+    return combination(goal, [(ONE, shown), (ONE, same)])
