@@ -15,7 +15,7 @@ class InvalidCertificate(ValueError):
 
 
 class OutOfTime(Exception):
-    """A time-out ran out before there was a claim to give a result for."""
+    """Work under a time-out was cut short before there was a claim to give a result for."""
 
 
 @contextmanager

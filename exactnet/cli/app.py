@@ -1,57 +1,38 @@
 """The commands and their arguments. Each imports its code when run, so that start-up is quick."""
 
-from enum import StrEnum
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-import typer
-from typer import Argument, Option
+import click
+from click import argument, option
 
 from ..errors import BadInput
 from .status import Status
-from .terminal import say
-
-app = typer.Typer(add_completion=False, rich_markup_mode=None)
 
 # For commands whose arguments may start with a minus sign, as -1/3 and -x^2 do.
 _SIGNED = {"ignore_unknown_options": True}
-_OUT = Path("certificates")
 
-Json = Annotated[bool, Option("--json", help="Print one JSON object per line.")]
-Out = Annotated[Path, Option("--out", metavar="DIR", help="Where certificates and reports go.")]
-Timeout = Annotated[
-    float | None, Option(metavar="SECONDS", help="Give up on a check after this long.")
-]
-Jobs = Annotated[int | None, Option(metavar="N", help="Processes to use.  [default: one per core]")]
-Certificates = Annotated[
-    list[str], Argument(metavar="CERTIFICATE|DIR...", help="A folder is searched for *.json.")
-]
-NetworkFile = Annotated[
-    str, Argument(metavar="NETWORK", help="A network file, a certificate, ONNX or GraphML.")
-]
-
-
-class Expected(StrEnum):
-    proved = "proved"
-    refuted = "refuted"
+_json = option("--json", "as_json", is_flag=True, help="Print one JSON object per line.")
+_out = option(
+    "--out",
+    type=Path,
+    default="certificates",
+    show_default=True,
+    metavar="DIR",
+    help="Where certificates and reports go.",
+)
+_timeout = option(
+    "--timeout", type=float, metavar="SECONDS", help="Give up on each after this long."
+)
+_jobs = option("--jobs", type=int, metavar="N", help="Processes to use.  [default: one per core]")
+_certificates = argument("paths", nargs=-1, required=True, metavar="CERTIFICATE|DIR...")
 
 
-def _version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        say(f"exactnet {version('exactnet')}")
-        raise typer.Exit
-
-
-@app.callback(invoke_without_command=True)
-def _root(
-    context: typer.Context,
-    version: Annotated[
-        bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
+@click.group(invoke_without_command=True)
+@click.version_option(package_name="exactnet", message="exactnet %(version)s")
+@click.pass_context
+def app(context: click.Context) -> None:
     """Prove or refute claims about networks exactly, for every input.
 
     \b
@@ -59,53 +40,50 @@ def _root(
     4 invalid certificate.
     """
     if context.invoked_subcommand is None:
-        typer.echo(context.get_help(), err=True)
-        raise typer.Exit(Status.BAD_INPUT)
+        click.echo(context.get_help(), err=True)
+        context.exit(Status.BAD_INPUT)
 
 
 @app.command("prove", context_settings=_SIGNED)
+@argument("source", metavar="CLAIM|FILE")
+@argument("names", nargs=-1, metavar="[NAME]...")
+@option("--network", "networks", multiple=True, metavar="NAME=FILE", help="A network, by name.")
+@_out
+@_jobs
+@_timeout
+@option("--result", type=Path, metavar="FILE", help="For VNN-LIB: write the competition's result.")
+@_json
 def _prove(
-    source: Annotated[
-        str,
-        Argument(
-            metavar="CLAIM|FILE",
-            help="A claim in quotes, a .claims or .vnnlib file, or a .csv of instances.",
-        ),
-    ],
-    names: Annotated[
-        list[str] | None,
-        Argument(metavar="NAME...", help="Which claims of the file. None means all."),
-    ] = None,
-    networks: Annotated[
-        list[str] | None,
-        Option("--network", metavar="NAME=FILE", help="A network that the claim names."),
-    ] = None,
-    out: Out = _OUT,
-    jobs: Jobs = None,
-    timeout: Timeout = None,
-    result: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="For VNN-LIB: write the competition's result file or table."),
-    ] = None,
-    as_json: Json = False,
+    source: str,
+    names: Sequence[str],
+    networks: Sequence[str],
+    out: Path,
+    jobs: int | None,
+    timeout: float | None,
+    result: Path | None,
+    as_json: bool,
 ) -> Status:
     """Prove or refute your own claims.
 
+    Give a claim in quotes, a .claims file and perhaps the names of some of its claims, a .vnnlib
+    file, or a .csv of instances.
+
     \b
     exactnet prove "forall x, y in R: max(x, y) = y + relu(x - y)"
-    exactnet prove "forall x in [0,1]: abs(f(x) - x^2) <= 2^-8" --network f=net.onnx
+    exactnet prove "forall x in [0,1]: f(x) <= 1" --network f=net.onnx
     exactnet prove paper.claims
     exactnet prove property.vnnlib --network model.onnx
     exactnet prove instances.csv
     """
     from .prove import prove
 
-    _refuse_options(source, *names or [])
-    return prove(source, names or [], networks or [], out, jobs, timeout, result, as_json)
+    _refuse_options(source, *names)
+    return prove(source, names, networks, out, jobs, timeout, result, as_json)
 
 
 @app.command("list")
-def _list(as_json: Json = False) -> Status:
+@_json
+def _list(as_json: bool) -> Status:
     """Show every result, with its parameters and their defaults."""
     from .listing import list_results
 
@@ -113,32 +91,34 @@ def _list(as_json: Json = False) -> Status:
 
 
 @app.command("check")
+@argument("ids", nargs=-1, metavar="[ID]...")
+@option(
+    "-p",
+    "--parameter",
+    "parameters",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Set a parameter. r=3..200 and N=2,3,5 sweep an integer one.",
+)
+@option("--network", metavar="FILE", help="Check this network in place of ours.")
+@_out
+@_jobs
+@_timeout
+@option("--scheduler", metavar="ADDRESS", help="Search on this Dask cluster.")
+@_json
 def _check(
-    ids: Annotated[
-        list[str] | None,
-        Argument(metavar="ID...", help="Results or papers. None means the whole catalogue."),
-    ] = None,
-    parameters: Annotated[
-        list[str] | None,
-        Option(
-            "-p",
-            "--parameter",
-            metavar="NAME=VALUE",
-            help="Set a parameter. r=3..200 and N=2,3,5 sweep an integer one.",
-        ),
-    ] = None,
-    network: Annotated[
-        str | None, Option(metavar="FILE", help="Check this network in place of ours.")
-    ] = None,
-    out: Out = _OUT,
-    jobs: Jobs = None,
-    timeout: Timeout = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Search on this Dask cluster.")
-    ] = None,
-    as_json: Json = False,
+    ids: Sequence[str],
+    parameters: Sequence[str],
+    network: str | None,
+    out: Path,
+    jobs: int | None,
+    timeout: float | None,
+    scheduler: str | None,
+    as_json: bool,
 ) -> Status:
     """Prove or refute results of the catalogue.
+
+    An ID is a result or a paper. None means the whole catalogue.
 
     \b
     exactnet check floor-relu/lemma-3.2 -p N=3 -p L=2
@@ -146,26 +126,30 @@ def _check(
     """
     from .check import check
 
-    return check(ids or [], parameters or [], network, out, jobs, timeout, scheduler, as_json)
+    return check(ids, parameters, network, out, jobs, timeout, scheduler, as_json)
 
 
 @app.command("verify")
+@_certificates
+@option("--network", metavar="FILE", help="Confirm that they hold this network.")
+@option(
+    "--expect",
+    type=click.Choice(["proved", "refuted"]),
+    help="Exit with 1 if a valid certificate has another verdict.",
+)
+@_timeout
+@_json
 def _verify(
-    paths: Certificates,
-    network: Annotated[
-        str | None, Option(metavar="FILE", help="Confirm that they are about this network.")
-    ] = None,
-    expect: Annotated[
-        Expected | None, Option(help="Exit with 1 if a valid certificate has another verdict.")
-    ] = None,
-    timeout: Annotated[
-        float | None, Option(metavar="SECONDS", help="Give up on a certificate after this long.")
-    ] = None,
-    as_json: Json = False,
+    paths: Sequence[str],
+    network: str | None,
+    expect: str | None,
+    timeout: float | None,
+    as_json: bool,
 ) -> Status:
     """Replay certificates.
 
-    Exits with 0 if every one is valid, whether it proves or refutes its claim.
+    A folder is searched for *.json. Exits with 0 if every certificate is valid, whether it proves
+    or refutes its claim.
     """
     from .verify import verify
 
@@ -173,11 +157,10 @@ def _verify(
 
 
 @app.command("report")
-def _report(
-    paths: Certificates,
-    out: Annotated[Path, Option("--out", metavar="DIR", help="Where the site goes.")],
-    as_json: Json = False,
-) -> Status:
+@_certificates
+@option("--out", type=Path, required=True, metavar="DIR", help="Where the site goes.")
+@_json
+def _report(paths: Sequence[str], out: Path, as_json: bool) -> Status:
     """Replay certificates and write a static site about them."""
     from .report import report
 
@@ -185,30 +168,30 @@ def _report(
 
 
 @app.command("eval", context_settings=_SIGNED)
+@argument("network")
+@argument("point", nargs=-1, metavar="[X]...")
+@option("--points", metavar="FILE", help="A CSV or text file with one point per line.")
+@option("--trace", is_flag=True, help="Print the value of every node.")
+@option("--binary", is_flag=True, help="Print values in base 2.")
+@_json
 def _eval(
-    network: NetworkFile,
-    point: Annotated[
-        list[str] | None,
-        Argument(
-            metavar="X...", help="One number per input: 3, -1/3, 0.1, 2^-64, 0b0.1011 or pi/4."
-        ),
-    ] = None,
-    points: Annotated[
-        str | None, Option(metavar="FILE", help="A CSV or text file with one point per line.")
-    ] = None,
-    trace: Annotated[bool, Option("--trace", help="Print the value of every node.")] = False,
-    binary: Annotated[bool, Option("--binary", help="Print values in base 2.")] = False,
-    as_json: Json = False,
+    network: str, point: Sequence[str], points: str | None, trace: bool, binary: bool, as_json: bool
 ) -> Status:
-    """Print a network's exact outputs."""
+    """Print a network's exact outputs.
+
+    NETWORK is a network file, a certificate, ONNX or GraphML. Give one number for each input:
+    3, -1/3, 0.1, 2^-64, 0b0.1011 or pi/4.
+    """
     from .networks import evaluate
 
-    _refuse_options(network, *point or [])
-    return evaluate(network, point or [], points, as_json, trace=trace, in_binary=binary)
+    _refuse_options(network, *point)
+    return evaluate(network, point, points, as_json, trace=trace, in_binary=binary)
 
 
 @app.command("info")
-def _info(network: NetworkFile, as_json: Json = False) -> Status:
+@argument("network")
+@_json
+def _info(network: str, as_json: bool) -> Status:
     """Show a network's inputs, sizes and gates."""
     from .networks import describe
 
@@ -216,32 +199,29 @@ def _info(network: NetworkFile, as_json: Json = False) -> Status:
 
 
 @app.command("error", context_settings=_SIGNED)
+@argument("approximant")
+@option("--target", required=True, metavar="TARGET", help="Likewise, a file or an expression.")
+@option("--domain", required=True, metavar="DOMAIN", help="[-1,1], (0,inf), [0,1]x[0,pi], [0,1]^3.")
+@option("--bound", metavar="EPS", help="Prove or refute that the error is at most this.")
+@option("--relative", is_flag=True, help="Measure the error relative to the target.")
+@option("--tolerance", metavar="WIDTH", help="The enclosure's relative width.  [default: 1e-6]")
+@_timeout
+@_out
+@_json
 def _error(
-    approximant: Annotated[
-        str,
-        Argument(metavar="APPROXIMANT", help="A network file, or an expression."),
-    ],
-    target: Annotated[
-        str, Option("--target", metavar="TARGET", help="Likewise, a file or an expression.")
-    ],
-    domain: Annotated[
-        str, Option("--domain", metavar="DOMAIN", help="[-1,1], (0,inf), [0,1]x[0,pi] or [0,1]^3.")
-    ],
-    bound: Annotated[
-        str | None, Option(metavar="EPS", help="Prove or refute that the error is at most this.")
-    ] = None,
-    relative: Annotated[
-        bool, Option("--relative", help="Measure the error relative to the target.")
-    ] = False,
-    tolerance: Annotated[
-        str | None,
-        Option(metavar="WIDTH", help="The enclosure's relative width.  [default: 1e-6]"),
-    ] = None,
-    timeout: Timeout = None,
-    out: Out = _OUT,
-    as_json: Json = False,
+    approximant: str,
+    target: str,
+    domain: str,
+    bound: str | None,
+    relative: bool,
+    tolerance: str | None,
+    timeout: float | None,
+    out: Path,
+    as_json: bool,
 ) -> Status:
     """Certify the worst-case error of your own approximation.
+
+    APPROXIMANT is a network file, or an expression.
 
     \b
     exactnet error "x - x^3/6" --target "sin(x)" --domain "[-1,1]"
@@ -258,6 +238,6 @@ def _error(
 
 
 def _refuse_options(*arguments: str) -> None:
-    for argument in arguments:
-        if argument.startswith("--"):
-            raise BadInput(f"No such option: {argument}; see --help")
+    for text in arguments:
+        if text.startswith("--"):
+            raise BadInput(f"No such option: {text}; see --help")

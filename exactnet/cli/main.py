@@ -44,19 +44,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
-    import typer
+    import click
 
     from .app import app
 
     # Not app(): it would turn a broken pipe into exit code 1, which means "refuted".
-    command = typer.main.get_command(app)
     try:
-        with command.make_context("exactnet", list(arguments)) as context:
-            status: int = command.invoke(context)
+        with app.make_context("exactnet", list(arguments)) as context:
+            status: int = app.invoke(context)
             return status
-    except typer.Exit as stop:
+    except click.exceptions.Exit as stop:
         return stop.exit_code
-    except typer.TyperException as error:
+    except click.ClickException as error:
         raise BadInput(f"{error.format_message().rstrip('.')}; see --help") from None
 
 

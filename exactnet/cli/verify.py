@@ -82,10 +82,12 @@ def _replay(path: Path, network: Network | None, network_file: str | None) -> Ou
 def _replay_within(replay: Callable[[], Outcome], timeout: float | None) -> Outcome:
     if timeout is None:
         return replay()
-    from ..runner.processes import within
+    from ..runner.processes import Died, within
 
     try:
         return within(replay, timeout)
+    except Died as death:
+        return OutOfTime(str(death))
     except TimeoutError:
         return OutOfTime(f"its replay ran out of time after {timeout:g} s")
 

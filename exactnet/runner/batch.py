@@ -5,8 +5,7 @@ from __future__ import annotations
 import itertools
 import pickle
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,15 +13,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeVar
 
-from pebble import ProcessExpired
-
 from ..errors import BadInput
 from ..request import Request
 from ..result import Result
 from .answers import Answer, Reporter, Task
 from .cluster import LOST, Cluster
 from .folder import prepare, store
-from .processes import Processes, cause_of_death, require_timeout, usable_cores
+from .processes import OneProcess, Processes, cause_of_death, require_timeout, usable_cores
 from .remote import Search
 from .seal import page_beside
 
@@ -79,7 +76,9 @@ def run(
         cluster = stack.enter_context(closing(Cluster(scheduler))) if scheduler else None
         # The rough bounds on an error are sought beside the real search, not at its expense.
         spare = timeout is not None and any(request.id == "error" for request in requests)
-        processes = stack.enter_context(closing(Processes(count * (1 + spare))))
+        processes: Processes | OneProcess = OneProcess()
+        if spare or cluster or len(requests) > 1:
+            processes = stack.enter_context(closing(Processes(count * (1 + spare))))
         batch = _Batch(processes, cluster, timeout, timeout and max(timeout - spent, 1e-3))
         waiting = (
             stack.enter_context(closing(batch.job(index, Task(request, out, reporter))))
@@ -128,7 +127,7 @@ def _follow(waiting: Iterator[Job[Outcome]], at_once: int, batch: _Batch) -> Ite
 
 @dataclass(frozen=True)
 class _Batch:
-    processes: Processes
+    processes: Processes | OneProcess
     cluster: Cluster | None
     timeout: float | None
     left: float | None  # of the time-out, for the work itself
@@ -169,7 +168,7 @@ class _Batch:
     def _call(self, work: Callable[[], T]) -> Job[T]:
         future = self.processes.submit(work, self.left)
         yield future
-        if isinstance(future.exception(), BrokenProcessPool):  # probably not this job's doing
+        if isinstance(future.exception(), BrokenExecutor):  # probably not this job's doing
             future = self.processes.submit(work, self.left)
             yield future
         return future.result()
@@ -181,7 +180,7 @@ class _Batch:
             rough = self.processes.submit(work, self.left)
             try:
                 return (yield from self._call(task.solve))
-            except (TimeoutError, ProcessExpired) as error:
+            except OSError as error:  # a time-out, or the process's death
                 if not note.exists():
                     raise
                 best: Answer = pickle.loads(note.read_bytes())
@@ -202,8 +201,8 @@ class _Batch:
     def _reason(self, error: Exception) -> str:
         if isinstance(error, TimeoutError) and self.timeout:
             return f"it ran out of time after {self.timeout:g} s"
-        if isinstance(error, ProcessExpired):
-            return cause_of_death(error.exitcode)
+        if exitcode := getattr(error, "exitcode", None):  # ours, or pebble's
+            return cause_of_death(exitcode)
         if isinstance(error, MemoryError):
             return "it ran out of memory"
         if isinstance(error, CancelledError):

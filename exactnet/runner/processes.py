@@ -5,20 +5,18 @@ import os
 import signal
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, InvalidStateError
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import closing, suppress
-from typing import Any, TypeVar
+from concurrent.futures import BrokenExecutor, Future, InvalidStateError
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 from weakref import WeakSet
-
-import pebble
 
 from ..errors import BadInput
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    import pebble
 
-# Pebble's polling interval. Its default would add a tenth of a second to every command.
-pebble.CONSTS.sleep_unit = 0.01
+T = TypeVar("T")
 
 
 def usable_cores() -> int:
@@ -45,7 +43,7 @@ class Processes:
 
     def __init__(self, count: int) -> None:
         self._count = count
-        self._pool = pebble.ProcessPool(count, initializer=_initialise)
+        self._pool = _pool(count)
         self._futures: WeakSet[Future[Any]] = WeakSet()
 
     def submit(self, work: Callable[[], T], timeout: float | None) -> Future[T]:
@@ -58,7 +56,7 @@ class Processes:
         """Replace a broken pool, and fail the tasks that it would leave pending for ever."""
         if not self._pool.active:
             self.close()
-            self._pool = pebble.ProcessPool(self._count, initializer=_initialise)
+            self._pool = _pool(self._count)
 
     def close(self) -> None:
         """Stop every worker at once."""
@@ -66,14 +64,67 @@ class Processes:
         self._pool.join()
         for future in list(self._futures):
             with suppress(InvalidStateError):
-                future.set_exception(BrokenProcessPool("the pool was stopped"))
+                future.set_exception(BrokenExecutor("the pool was stopped"))
 
 
-def within(work: Callable[[], T], timeout: float) -> T:
-    """What `work` returns in another process. Raises TimeoutError."""
+class OneProcess:
+    """Stands in for `Processes` for one task, which may be over before a pool could start."""
+
+    def submit(self, work: Callable[[], T], timeout: float | None) -> Future[T]:
+        future: Future[T] = Future()
+        try:
+            future.set_result(within(work, timeout))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+    def mend(self) -> None:
+        pass
+
+
+class Died(Exception):
+    def __init__(self, exitcode: int) -> None:
+        super().__init__(cause_of_death(exitcode))
+        self.exitcode = exitcode
+
+
+def within(work: Callable[[], T], timeout: float | None) -> T:
+    """What `work` returns or raises in another process. Raises TimeoutError or Died."""
     require_timeout(timeout)
-    with closing(Processes(1)) as processes:
-        return processes.submit(work, timeout).result()
+    ours, theirs = multiprocessing.Pipe(duplex=False)
+    process = multiprocessing.Process(target=_answer, args=(work, theirs), daemon=True)
+    process.start()
+    theirs.close()
+    try:
+        if not ours.poll(timeout):
+            raise TimeoutError
+        raised, found = ours.recv()
+    except EOFError:
+        process.join()
+        raise Died(process.exitcode or 0) from None
+    finally:
+        process.kill()
+        process.join()
+        ours.close()
+    if raised:
+        raise found
+    return cast(T, found)
+
+
+def _answer(work: Callable[[], object], connection: Connection) -> None:
+    _initialise()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it too, and ends this process
+    try:
+        connection.send((False, work()))
+    except Exception as error:
+        connection.send((True, error))
+
+
+def _pool(count: int) -> "pebble.ProcessPool":
+    import pebble
+
+    pebble.CONSTS.sleep_unit = 0.01  # its default would add a tenth of a second to every command
+    return pebble.ProcessPool(count, initializer=_initialise)
 
 
 def require_timeout(timeout: float | None) -> None:

@@ -11,7 +11,7 @@ from ..errors import BadInput, OutOfTime
 from ..request import Request
 from ..result import Result, verify
 from .batch import run
-from .processes import within
+from .processes import Died, within
 
 T = TypeVar("T")
 
@@ -23,6 +23,8 @@ def prepared(make: Callable[[], T], timeout: float | None) -> tuple[T, float]:
     start = time.monotonic()
     try:
         return within(make, timeout), time.monotonic() - start
+    except Died as death:
+        raise OutOfTime(f"{death}, while reading its input") from None
     except TimeoutError:
         raise OutOfTime(
             f"it ran out of time after {timeout:g} s, while reading its input"
