@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from gmpy2 import mpq
 
+from .claims.approach import Towards
 from .claims.claim import Claim
-from .claims.evidence import Witness, Worst
+from .claims.evidence import Witness, Worst, shortened
 from .collector import collector_paused
 from .coq import Coverage, coverage
 from .enclosure import Enclosure as Enclosure
@@ -19,8 +20,8 @@ from .files import PathLike, read_bytes, write_atomically
 from .kernel import limits
 from .kernel.arithmetic.interval import Interval
 from .kernel.errors import Rejected
+from .kernel.evaluation import evaluate
 from .kernel.graph import Graph
-from .kernel.rules.expansion import Approach
 from .statements.replay import Finding, replay
 
 if TYPE_CHECKING:
@@ -96,8 +97,8 @@ class Result:
                 else mpq(value)
                 for name, value in evidence.measured.items()
             },
-            _witness(witness, evidence.approach) if witness else None,
-            _worst(worst, evidence.approach) if worst else None,
+            _witness(witness, evidence.towards) if witness else None,
+            _worst(worst, evidence.towards) if worst else None,
             witness.reason if witness else evidence.remark,
             None if evidence.example is None else {"x": evidence.example},
             list(evidence.names),
@@ -190,19 +191,22 @@ def _summaries(claim: Claim) -> dict[str, NetworkSummary]:
     return {name: summary(graph) for name, graph in claim.networks.items()}
 
 
-def _worst(worst: Worst, approach: Approach | None) -> dict[str, Any] | None:
-    x = _destination(approach) if approach else worst.x
+def _worst(worst: Worst, towards: Towards | None) -> dict[str, Any] | None:
+    x = _destination(towards) if towards else worst.x
     return {"x": x, "attained": not worst.approached} if x else None
 
 
-def _destination(approach: Approach) -> list[mpq | float]:
-    return [approach.side * math.inf if approach.far else approach.centre]
+def _destination(towards: Towards) -> list[mpq | float]:
+    """An irrational point is given to 128 bits."""
+    if towards.point is None:
+        return [towards.side * math.inf]
+    return [shortened(evaluate(towards.terms, towards.point)).low]
 
 
-def _witness(witness: Witness, approach: Approach | None) -> dict[str, Any]:
+def _witness(witness: Witness, towards: Towards | None) -> dict[str, Any]:
     fields: dict[str, Any] = {} if witness.x is None else {"x": witness.x}
-    if approach is not None:
-        fields["towards"] = _destination(approach)
+    if towards is not None:
+        fields["towards"] = _destination(towards)
     if witness.pole is not None:
         start, end = witness.pole
         fields["pole"] = Enclosure(*sorted(start + end)) if len(start) == 1 else [start, end]

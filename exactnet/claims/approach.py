@@ -1,89 +1,94 @@
 """What terms in one variable do as it approaches a point, or infinity."""
 
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..kernel import limits
 from ..kernel.arithmetic.interval import Interval
-from ..kernel.arithmetic.numbers import ZERO, read_number
+from ..kernel.arithmetic.numbers import ZERO
 from ..kernel.arithmetic.polynomial import Poly
-from ..kernel.document import read_integer, read_list
+from ..kernel.document import read_integer
 from ..kernel.errors import Rejected, require
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact
-from ..kernel.rules.expansion import Approach, leading_term
+from ..kernel.rules.expansion import Approach, Lead, leading_term
+from ..kernel.rules.table import Table
 from ..kernel.terms import Terms, variable
 from ..kernel.work import part
-from .interpreter import Outputs
 from .sequent import Goal
 
 
-def read_approach(terms: Terms, fields: dict[str, Any], domain: Goal) -> Approach:
-    """To "x" from above, for the "side" 1, or from below, for -1. With no "x", to side * inf."""
-    side = read_integer(fields["side"], -1, 1)
+class Towards(NamedTuple):
+    """To a constant point from above, for the side 1, or from below. With none, to side * inf."""
+
+    terms: Terms
+    point: Poly | None
+    side: int
+
+    def lead(self, poly: Poly) -> Lead:
+        with part(limits.MOVE_WORK_PER_BYTE):
+            (moved,) = self.terms.substitute([poly], [variable(0) + (self.point or 0)])
+            return leading_term(self.terms, moved, Approach(ZERO, self.side, self.point is None))
+
+    def holds(self, fact: Fact) -> bool:
+        """Whether it is seen to, from some place on."""
+        return fact.relation != "integer" and fact.holds_on(self.lead(fact.poly).values)
+
+    def size(self, poly: Poly) -> Interval | None:
+        """An enclosure of the limit points of |poly|, or None if it tends to infinity."""
+        _, c, values, trend = self.lead(poly)
+        if trend > 0:
+            require(abs(values).low, "a term is seen neither to stay bounded nor to grow")
+            return None
+        if trend < 0:
+            return Interval.of(0)
+        return abs(evaluate(self.terms, c) if isinstance(c, Poly) else c)
+
+    def limit(self, poly: Poly) -> Poly:
+        _, c, _, trend = self.lead(poly)
+        if trend < 0:
+            return Poly.of(0)
+        if trend or not isinstance(c, Poly):
+            raise Rejected("the function is not seen to have a finite limit")
+        return c
+
+
+def read_towards(table: Table, fields: dict[str, Any], domain: Goal) -> Towards:
+    side, point = read_integer(fields["side"], -1, 1), None
     require(side and domain.dimension == 1, "a limit needs one input, and a side")
-    centre = read_number(*read_list(fields["x"], 1)) if "x" in fields else ZERO
-    approach = Approach(centre, side, far="x" not in fields)
-    inside = all(holds_near(terms, fact, approach) for fact in domain.hypotheses)
-    require(inside, "a limit is taken from outside the domain")
-    return approach
+    if "at" in fields:
+        point = table.poly(fields["at"])
+        require(not table.terms.reachable([point])[0], "a limit is taken at a constant")
+    towards = Towards(table.terms, point, side)
+    require(all(map(towards.holds, domain.hypotheses)), "a limit is taken from outside the domain")
+    return towards
 
 
-def holds_near(terms: Terms, fact: Fact, approach: Approach) -> bool:
-    return fact.relation != "integer" and fact.holds_on(
-        leading_term(terms, fact.poly, approach).values
-    )
-
-
-def size_near(terms: Terms, poly: Poly, approach: Approach) -> Interval | None:
-    """An enclosure of the limits of |poly|, or None if it tends to infinity."""
-    with part(limits.MOVE_WORK_PER_BYTE):
-        _, coefficient, values, trend = leading_term(terms, poly, approach)
-    if trend > 0:
-        require(abs(values).low, "a term is seen neither to stay bounded nor to grow")
-        return None
-    if trend < 0:
-        return Interval.of(0)
-    return abs(evaluate(terms, coefficient) if isinstance(coefficient, Poly) else coefficient)
-
-
-def limits_at(terms: Terms, function: Outputs, domain: Goal, point: Poly) -> list[Poly]:
-    """The outputs' limits at a removable singularity, from each side that the domain has."""
-
-    def moved(fact: Fact, offset: Poly) -> Fact:
-        return fact._replace(poly=terms.substitute([fact.poly], [point + offset])[0])
+def limits_at(
+    terms: Terms, polys: list[Poly], needs: Iterable[Fact], domain: Goal, point: Poly
+) -> list[Poly]:
+    """A function's limits at a removable singularity, from each side that the domain has."""
 
     def holds_there(fact: Fact) -> bool:
-        return fact.holds_on(evaluate(terms, moved(fact, Poly.of(0)).poly))
+        return fact.holds_on(evaluate(terms, terms.substitute([fact.poly], [point])[0]))
 
     require(domain.dimension == 1, "a limit needs one input")
     require(all(map(holds_there, domain.hypotheses)), "the point is outside the domain")
-    require(not all(map(holds_there, function.needs)), "there is no singularity at the point")
-    both, x = [Approach(ZERO, 1), Approach(ZERO, -1)], variable(0)
-    exits = [moved(fact.negated(), x) for fact in domain.hypotheses]
-    sides = [side for side in both if not any(holds_near(terms, fact, side) for fact in exits)]
-    found = []
-    for side in sides or both:
-        nearby = all(holds_near(terms, moved(fact, x), side) for fact in function.needs)
-        require(nearby, "the function is not seen to be defined beside the point")
-        found.append(
-            [_limit(terms, p, side) for p in terms.substitute(function.polys, [point + x])]
-        )
+    require(not all(map(holds_there, needs)), "there is no singularity at the point")
+    both, found = [Towards(terms, point, 1), Towards(terms, point, -1)], []
+    exits = [fact.negated() for fact in domain.hypotheses]
+    for side in [side for side in both if not any(map(side.holds, exits))] or both:
+        require(all(map(side.holds, needs)), "the function is not seen to be defined nearby")
+        found.append(list(map(side.limit, polys)))
     require(found[0] == found[-1], "the limits from the two sides are not seen to be equal")
     return found[0]
 
 
-def has_limits_at(terms: Terms, function: Outputs, domain: Goal, point: Poly) -> bool:
-    with suppress(Rejected), part(limits.MOVE_WORK_PER_BYTE):
-        limits_at(terms, function, domain, point)
+def has_limits_at(
+    terms: Terms, polys: list[Poly], needs: Iterable[Fact], domain: Goal, point: Poly
+) -> bool:
+    with suppress(Rejected):
+        limits_at(terms, polys, needs, domain, point)
         return True
     return False
-
-
-def _limit(terms: Terms, poly: Poly, approach: Approach) -> Poly:
-    _, coefficient, _, trend = leading_term(terms, poly, approach)
-    if trend < 0:
-        return Poly.of(0)
-    if trend or not isinstance(coefficient, Poly):
-        raise Rejected("the function is not seen to have a finite limit")
-    return coefficient

@@ -16,7 +16,7 @@ from ..kernel.rules.integral import modelled_integral
 from ..kernel.rules.model import read_frame
 from ..kernel.rules.points import meets_zero
 from ..kernel.terms import Terms
-from .approach import has_limits_at, read_approach
+from .approach import has_limits_at, read_towards
 from .claim import TIGHT
 from .deviation import Deviation, error_measures
 from .evidence import At, Evidence, Witness, shortened, simplest
@@ -110,6 +110,7 @@ def _integrate(deviation: Deviation, evidence: Evidence) -> None:
     ends = zip(facts, (start, end), strict=True)
     beyond = [-evaluate(deviation.terms, fact.poly, [x], evidence.precision) for fact, x in ends]
     require(all(length.low >= 0 for length in beyond), "the frames do not reach the domain's ends")
+    require(frames, "L1 needs a frame")
     bits = read_integer(fields["bits"], 0, limits.BISECTIONS)
     with suppress(Rejected):  # a piece has no model; the verdict stands without the figure
         integral, height = modelled_integral(evidence.table, deviation.errors[0], frames, bits)
@@ -215,9 +216,9 @@ def _refute_at_zero_of_target(deviation: Deviation, evidence: Evidence) -> None:
 
 
 def _refute_by_growth(deviation: Deviation, evidence: Evidence) -> None:
-    fields = read_object(evidence.take("unbounded"), ("side",), optional=("x",))
-    evidence.approach = approach = read_approach(evidence.terms, fields, deviation.domain)
-    require(deviation.near(approach) is None, "the error is not seen to be unbounded")
+    fields = read_object(evidence.take("unbounded"), ("side",), optional=("at",))
+    evidence.towards = read_towards(evidence.table, fields, deviation.domain)
+    require(deviation.near(evidence.towards) is None, "the error is not seen to be unbounded")
     evidence.witness = Witness("the error is unbounded")
     evidence.names = deviation.domain.names
 
@@ -228,7 +229,7 @@ def _remark_on_singularity(goals: Goals, goal: Goal, evidence: Evidence) -> None
         function = deviation.approximant if "approximant" in goal.text else deviation.target
         ends = sorted(witness.pole[0] + witness.pole[1]) if witness.pole else []
         if (ends and is_removable(goals.terms, function, *ends)) or (
-            witness.x and has_limits_at(goals.terms, function, goal, Poly.of(witness.x[0]))
+            witness.x and has_limits_at(goals.terms, *function, goal, Poly.of(witness.x[0]))
         ):
             reason = f"{witness.reason}; the singularity is removable"
             evidence.witness = witness._replace(reason=reason)

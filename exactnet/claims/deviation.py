@@ -14,10 +14,9 @@ from ..kernel.document import read_object
 from ..kernel.errors import Rejected, require
 from ..kernel.evaluation import Point
 from ..kernel.facts import Fact, within
-from ..kernel.rules.expansion import Approach
 from ..kernel.rules.points import limit
 from ..kernel.terms import Terms, variable
-from .approach import limits_at, read_approach, size_near
+from .approach import Towards, limits_at, read_towards
 from .claim import TIGHT
 from .evidence import At, Evidence, Measured, Worst, shortened
 from .interpreter import Outputs
@@ -49,7 +48,7 @@ class Deviation:
         for point in points:
             there = self.domain._replace(hypotheses=(Fact("=", variable(0) - point),))
             value = Outputs(terms.substitute(self.approximant.polys, [point]), {})
-            limits = Outputs(limits_at(terms, self.target, self.domain, point), {})
+            limits = Outputs(limits_at(terms, *self.target, self.domain, point), {})
             self.cases.append(Deviation(terms, there, value, limits, *rest))
 
     def case_at(self, x: At) -> Deviation:
@@ -90,13 +89,15 @@ class Deviation:
         """The limit of the error at `point`, along the segment from `side`."""
         return max(abs(limit(self.terms, ratio, point, side)) for ratio in self.ratios)
 
-    def near(self, approach: Approach) -> mpq | None:
-        """A lower bound on the error's upper limit, or None if it tends to infinity."""
-        sizes = [size_near(self.terms, ratio, approach) for ratio in self.ratios]
-        return None if None in sizes else max(size.low for size in sizes if size)
+    def near(self, towards: Towards) -> Interval | None:
+        """An enclosure of the error's upper limit, or None if it tends to infinity."""
+        sizes = list(filter(None, map(towards.size, self.ratios)))
+        if len(sizes) < len(self.ratios):
+            return None
+        return Interval(max(size.low for size in sizes), max(size.high for size in sizes))
 
     def worst(self, evidence: Evidence, offer: object) -> Worst:
-        fields = read_object(offer, ("upper",), optional=("x", "from", "side"))
+        fields = read_object(offer, ("upper",), optional=("x", "from", "side", "at"))
         upper = read_number(fields["upper"])
         require(upper >= 0, "an error bound cannot be negative")
         evidence.require(*(case.within(upper) for case in self.cases))
@@ -104,11 +105,12 @@ class Deviation:
         if fields.keys() == {"upper"}:
             return Worst(Interval(ZERO, upper), None)
         if "side" in fields:
-            read_object(fields, ("upper", "side"), optional=("x",))
-            evidence.approach = approach = read_approach(self.terms, fields, self.domain)
-            if (lower := self.near(approach)) is None:
+            read_object(fields, ("upper", "side"), optional=("at",))
+            evidence.towards = read_towards(evidence.table, fields, self.domain)
+            if (near := self.near(evidence.towards)) is None:
                 raise Rejected("the error is unbounded")
-            return Worst(Interval(lower, upper), None, True)
+            return Worst(Interval(near.low, upper), None, True)
+        require("at" not in fields, "a limit needs one input, and a side")
         if "from" not in fields:
             x = evidence.point(fields["x"], self.domain)
             return Worst(Interval(self.case_at(x).at(x).low, upper), x.point)

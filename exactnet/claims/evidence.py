@@ -14,12 +14,12 @@ from ..kernel.document import read_integer, read_list, read_object
 from ..kernel.errors import at, require
 from ..kernel.evaluation import Point, Valuation
 from ..kernel.facts import Fact, Range
-from ..kernel.rules.expansion import Approach
 from ..kernel.rules.integral import absolute_integral
 from ..kernel.rules.table import Table
 from ..kernel.rules.theory import Theory
 from ..kernel.terms import Terms
 from ..kernel.work import part
+from .approach import Towards
 from .sequent import Goal
 
 Measure = int | mpq | Interval
@@ -75,7 +75,7 @@ class Evidence:
         self.measured: Measured = {}
         self.witness: Witness | None = None
         self.worst: Worst | None = None
-        self.approach: Approach | None = None  # in place of the point of either
+        self.towards: Towards | None = None  # in place of the point of either
         self.example: list[mpq] | None = None  # a point that meets the hypotheses
         self.names: Sequence[str] = ()  # of the coordinates of those points
         self.remark: str | None = None

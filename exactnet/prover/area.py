@@ -11,12 +11,12 @@ from ..kernel.arithmetic.numbers import ZERO, magnitude, two_to, write_number
 from ..kernel.errors import Rejected
 from ..kernel.gates import horner
 from ..kernel.rules.model import Frame
-from ..kernel.rules.region import is_affine
-from .curve import Curve, Leaf
+from .curve import Curve
 from .geometry import length
 from .line import frame_for, within_allowance
 from .outcomes import GaveUp
 from .proof import Json
+from .spans import Leaf
 
 MOST_STEPS = 6000  # of the floors together; the replay models each
 _MOST_CUTS = 120
@@ -35,7 +35,7 @@ class Area:
     def __init__(self, curve: Curve, bits: int) -> None:
         """The enclosure's width is to be about 2^-bits of it."""
         self.curve, self.bits, self._parts = curve, bits, dict[Leaf, Part | None]()
-        if sum(self._steps(leaf) for leaf in self._leaves()) > MOST_STEPS:
+        if sum(self.curve.fitter.steps(leaf) for leaf in self._leaves()) > MOST_STEPS:
             raise GaveUp(f"the integrand has over {MOST_STEPS} steps")
 
     def refine(self) -> None:
@@ -54,12 +54,15 @@ class Area:
                 return
             leaf = heapq.heappop(heap)[-1]
             part = self._parts.pop(leaf)
+            if leaf.children:
+                return
             if part is None and leaf.ratios:
                 raise GaveUp("only an expansion encloses the integrand")
             area, width = (area - part.area, width - part.width) if part else (area, width)
             is_resolved = part and part.width < part.area / 8
             shortfall = magnitude(part.width / allowed) if part and is_resolved and allowed else 0
             new = [leaf for leaf in self.curve.refine(leaf, shortfall) if length(leaf.values)]
+            new = [leaf] if any(child.supposed for child in new) else new
 
     def data(self) -> Json:
         leaves, frames = self._leaves(), []
@@ -73,24 +76,22 @@ class Area:
         return {"low": write_number(leaves[0].values.low), "bits": bits, "frames": frames}
 
     def _leaves(self) -> list[Leaf]:
-        leaves = (leaf for leaf in self.curve.leaves() if length(leaf.values))
+        nodes = [node for roots in self.curve.roots.values() for r in roots for node in r.nodes()]
+        if not all(node.chart.is_plain for node in nodes):
+            raise GaveUp("the integrand is singular at an irrational end")
+        # A sliver counts whole, and not by the values that are supposed for its floor.
+        last = (n for n in nodes if not n.supposed and all(c.supposed for c in n.children))
+        leaves = (leaf for leaf in last if length(leaf.values))
         return sorted(leaves, key=lambda leaf: leaf.values.low)
-
-    def _steps(self, leaf: Leaf) -> mpq:
-        """About how many pieces the floors with affine arguments give it."""
-        atoms = self.curve.landmarks(leaf).atoms
-        forms = (a.arguments[0] for a in atoms if a.gate == "floor" and is_affine(a.arguments[0]))
-        slopes = (abs(form.coefficients[((-1, 1),)]) for form in forms)
-        return max(slopes, default=ZERO) * length(leaf.values)
 
     def _part(self, leaf: Leaf) -> Part | None:
         (low, high), (error,) = leaf.values[:2], leaf.errors
-        frame = leaf.fit if isinstance(leaf.fit, Frame) else self.curve.frame(leaf)
-        if (steps := self._steps(leaf)) > 1:
+        frame = leaf.fit if isinstance(leaf.fit, Frame) else self.curve.fitter.frame(leaf)
+        if (steps := self.curve.fitter.steps(leaf)) > 1:
             decay = max(magnitude(steps / (high - low)), 3)
             return Part(frame_for(low, high, frame.precision - 20, 0, 0, decay), ZERO, ZERO)
         with suppress(Rejected), within_allowance():
-            ball = self.curve.modeller(frame).plain(error).ball
+            ball = self.curve.fitter.modeller(frame).plain(error).ball
             places = [abs(t) for t in _PLACES] if frame.anchor else _PLACES
             coefficients = list(map(mpq, ball.coefficients))
             mean = sum((abs(horner(coefficients, t)) for t in places), ZERO) / len(places)

@@ -17,24 +17,31 @@ from ..kernel.arithmetic.numbers import ONE, ZERO, magnitude, two_to, write_numb
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
+from ..kernel.facts import Fact, Range
 from ..kernel.rules.region import Box
 from .bends import DEFAULT_EFFORT, EXACT_CELL_INPUTS
-from .general import PROVED, REFUTED, refute_at, settle, settle_goals
+from .general import PROVED, REFUTED, refute_at, settle
 from .geometry import Point, centre
+from .gluing import Span, glue, hull
 from .linear.suitability import Suitability, suitability
 from .numeric import approximate, between_points
-from .outcomes import GaveUp, Violation
+from .outcomes import GaveUp, NoProof, Unconfirmed, Violation
 from .peaks import sampled
-from .portfolio import structure_effort
+from .piecewise.decide import is_piecewise_linear
+from .portfolio import establish, structure_effort
 from .proof import Json, Proof, write_point
 from .ranges import box_of
+from .sampling import simple_point
+from .steps import Steps
 from .structure.suitability import outline
-from .supremum import Exceeded, Maximum
+from .supremum import Exceeded, Maximum, Piece
+from .terrain import Terrain
 
 if TYPE_CHECKING:
     from .structure.maximum import Peak
 
 _MANY_GATES = 200
+_EXACT_EFFORT = 30_000
 
 
 def maximum_of(
@@ -50,15 +57,52 @@ def maximum_of(
     bits = 16 + max(-magnitude(tolerance), 20) // 2
     # No enclosure shows an equality, so for one it is worth listing cells in more dimensions.
     inputs = limits.POLYTOPE_DIMENSION if equality else EXACT_CELL_INPUTS
-    return Maximum(proof, box_of(deviation.domain), sides, scales, effort, bits, inputs)
+    return Maximum(proof, _outer_box(deviation, tolerance), sides, scales, effort, bits, inputs)
 
 
-def bound_maximum(maximum: Maximum, tolerance: mpq, ceiling: mpq | None) -> mpq:
-    """As tight a bound as can be proved, loosening step by step, or else the ceiling itself."""
+def _outer_box(deviation: Deviation, tolerance: mpq) -> list[Range]:
+    ends = hull(deviation.terms, deviation.domain, 36 - magnitude(tolerance), outer=True)
+    box = [values for values in (interval.finite for interval in ends) if values]
+    if len(box) < len(ends):
+        raise GaveUp("with several inputs and an infinite end, only a given bound can be decided")
+    if len(deviation.cases) > 1:
+        raise GaveUp("the error could not be enclosed beside the target's singularity")
+    return box
+
+
+def _bound_terrain(maximum: Maximum, tolerance: mpq, ceiling: mpq | None) -> mpq:
+    """For curved pieces in several variables: exactly if that is quick, and else tightly."""
+    terrain = Terrain(maximum, tolerance, maximum.effort, ceiling)
+    terrain.climb()
+    maximum.climb(maximum.piece, maximum.peak.point)
+    if ceiling is None and (exact := maximum.exact_height()) is not None:
+        with suppress(NoProof), maximum.proof.tentatively():
+            terrain.prove(exact, _EXACT_EFFORT)
+            return exact
+    try:
+        terrain.prove(bound := terrain.bound(), maximum.effort // 4)
+    except Violation as failure:
+        maximum.violations.append(failure.point)
+        raise GaveUp("the maximum was not pinned down") if ceiling is None else Exceeded from None
+    return bound
+
+
+def bound_maximum(
+    maximum: Maximum, tolerance: mpq, ceiling: mpq | None, *, is_own: bool = False
+) -> mpq:
+    """As tight a bound as can be proved, loosening step by step, or else the ceiling itself.
+
+    A paper's result reports the true error beside its bound. A user's own asks only for the bound.
+    """
     effort, is_noise = maximum.effort, maximum.peak.height <= two_to(64 - maximum.proof.precision)
+    pieces = (item for item in maximum.items if isinstance(item, Piece))
+    is_curved = is_own and len(maximum.domain) > 1 and not all(map(maximum.is_flat, pieces))
+    if is_curved and (ceiling or not is_noise):
+        with suppress(GaveUp), maximum.proof.tentatively():
+            return _bound_terrain(maximum, tolerance, ceiling)
     with suppress(GaveUp):
         return maximum.prove_exactly(ceiling)
-    if not is_noise:
+    if not is_noise and not is_curved:
         with suppress(GaveUp):
             share = (
                 effort
@@ -93,16 +137,23 @@ def lower_witness(proof: Proof, deviation: Deviation, maximum: Maximum) -> Json:
 
     def lower(point: Point) -> mpq:
         with suppress(Rejected):
-            return deviation.at(At(terms, point, proof.precision)).low
+            x = At(terms, point, proof.precision)
+            return deviation.case_at(x).at(x).low
         return ZERO
 
-    if lower(peak) >= enough:
+    def is_inside(point: Point, relation: str | None = None) -> bool:
+        facts = (Fact(relation or fact.relation, fact.poly) for fact in deviation.domain.hypotheses)
+        return all(map(At(terms, point, proof.precision).holds, facts))
+
+    if lower(peak) >= enough and is_inside(peak):
         return {"x": write_point(peak)}
     side = centre(maximum.piece.region)
     with suppress(Rejected):
-        if deviation.approaching(peak, side) >= enough:
+        if is_inside(peak, ">=") and deviation.approaching(peak, side) >= enough:
             return {"x": write_point(peak), "from": write_point(side)}
-    return {"x": write_point(max([peak, *inside[:7]], key=lower))}
+    return {
+        "x": write_point(max([p for p in (peak, *inside[:7], side) if is_inside(p)], key=lower))
+    }
 
 
 def _sampled_worst(proof: Proof, deviation: Deviation) -> Point:
@@ -161,7 +212,9 @@ def _settle_peak(
     return PROVED
 
 
-def settle_deviation(goals: Goals, proof: Proof, effort: int = DEFAULT_EFFORT) -> str:
+def settle_deviation(
+    goals: Goals, proof: Proof, effort: int = DEFAULT_EFFORT, *, is_own: bool = False
+) -> str:
     deviation, tolerance = goals.deviation, goals.tolerance
     if deviation is None:
         return PROVED
@@ -174,11 +227,8 @@ def settle_deviation(goals: Goals, proof: Proof, effort: int = DEFAULT_EFFORT) -
 
         with suppress(Rejected), proof.tentatively():
             return settle_maximum(goals, deviation, proof, effort)
-    if bound is not None and not _is_closed_box(deviation.domain):
-        verdict = settle_goals(goals, proof, [deviation.within(bound.low)])
-        if verdict == PROVED:
-            proof.data["error"] = {"upper": write_number(bound.low)}
-        return verdict
+    if bound is not None and (is_excess(deviation) or not _is_closed_box(deviation.domain)):
+        return settle_bound(goals, deviation, proof, bound.low, effort)
     if bound is not None and len(proof.terms.atoms) > _MANY_GATES:
         with suppress(GaveUp):
             return refute_at(goals, proof, _sampled_worst(proof, deviation))
@@ -186,14 +236,59 @@ def settle_deviation(goals: Goals, proof: Proof, effort: int = DEFAULT_EFFORT) -
     try:
         if bound is not None and maximum.peak.height > bound.high * (1 + two_to(-64)):
             raise Exceeded
-        upper = bound_maximum(maximum, tolerance, None if bound is None else bound.low)
+        upper = bound_maximum(
+            maximum, tolerance, None if bound is None else bound.low, is_own=is_own
+        )
     except Exceeded:
         for point in [*nearby_points(maximum), *maximum.violations[-1:]]:
             with suppress(GaveUp):
                 return refute_at(goals, proof, point)
-        raise GaveUp("a suspected counterexample was not confirmed") from None
+        raise Unconfirmed from None
+    glue(proof, deviation.within(upper), [Span(len(proof.lemmas) - 1)])
     proof.data["error"] = {"upper": write_number(upper), **lower_witness(proof, deviation, maximum)}
     return PROVED
+
+
+def is_excess(deviation: Deviation) -> bool:
+    """Whether the error is relu(z) for a curved z, as when an inequality is put as an error."""
+    (error, *others), terms = deviation.errors, deviation.terms
+    name = error.as_unknown()
+    if others or deviation.relative or name is None or name < 0 or len(deviation.cases) > 1:
+        return False
+    return terms.atoms[name].gate == "relu" and not is_piecewise_linear(terms, [error])
+
+
+def settle_bound(goals: Goals, deviation: Deviation, proof: Proof, bound: mpq, effort: int) -> str:
+    """Decide a bound as any other claim, with no search for the worst point."""
+    try:
+        if is_excess(deviation):
+            _bound_excess(deviation, proof, bound, effort)
+        establish(proof, [case.within(bound) for case in deviation.cases], effort)
+    except Violation as failure:
+        return refute_at(goals, proof, failure.point)
+    inner = hull(proof.terms, deviation.cases[0].domain, 64, outer=False)
+    proof.data["error"] = {"upper": write_number(bound), "x": write_point(map(simple_point, inner))}
+    return PROVED
+
+
+def _bound_excess(deviation: Deviation, proof: Proof, bound: mpq, effort: int) -> None:
+    goal, z = (
+        deviation.within(bound),
+        proof.terms.atoms[max(deviation.errors[0].unknowns())].arguments[0],
+    )
+    below = Fact(">=", bound - z)
+    establish(proof, [goal._replace(facts=[below])], effort)
+    steps, allowed = Steps(proof, goal.hypotheses), set(goal.hypotheses)
+    for number, lemma in enumerate(proof.lemmas):
+        if below in lemma.conclusions and allowed.issuperset(lemma.hypotheses):
+            steps.use(number, [])
+    steps.split(
+        z,
+        goal.facts,
+        lambda case, sign: [case.active(z, sign), below],
+        lambda case, sign: [case.inactive(z, sign)],
+    )
+    steps.conclude(goal.facts)
 
 
 def _is_closed_box(domain: Goal) -> bool:

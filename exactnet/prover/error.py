@@ -5,6 +5,7 @@ from itertools import islice
 
 from gmpy2 import mpq
 
+from ..claims.approach import Towards
 from ..claims.checker import rational_interval
 from ..claims.deviation import Deviation
 from ..claims.goals import Goals
@@ -14,25 +15,24 @@ from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.facts import Domain, Fact, Range, reals
 from ..kernel.rules.cover import Obligation
-from ..kernel.rules.expansion import Approach
 from ..kernel.rules.region import Box
 from ..kernel.rules.sign import RATIONAL_GATES
 from .area import Area
 from .bends import DEFAULT_EFFORT
-from .curve import Curve, Unbounded
-from .deviation import settle_deep, settle_deviation
+from .curve import Curve
+from .deviation import settle_bound, settle_deep, settle_deviation
+from .fitting import Unbounded
 from .general import PROVED, REFUTED, refute_at, settle_goals
 from .gluing import closed, hull
 from .integrals import integral_points
 from .leaves import expanded_degree
-from .outcomes import GaveUp, NoProof, Vanishing, Violation
+from .outcomes import GaveUp, NoProof, Unconfirmed, Vanishing, Violation
 from .piecewise.decide import is_piecewise_linear
-from .portfolio import establish
 from .proof import Proof, write_point
 from .ranges import Ends
 from .search import Search
 from .trees import real_roots, root_bound
-from .univariate import approach_data, points_along, settle_curve
+from .univariate import points_along, settle_curve, towards_data
 
 _POLE_DEGREE = 200
 _FAR = two_to(64)  # poles beyond it are not looked for
@@ -51,15 +51,21 @@ def measure_error(
     deviation = goals.deviation
     if settle_goals(goals, proof) == REFUTED or deviation is None:
         return REFUTED
+    reason = ""
     if deviation.domain.dimension == 1:
         if (verdict := settle_deep(goals, deviation, proof, effort)) is not None:
             return verdict  # with no L1 error, as the pieces may be far too many
-        with suppress(NoProof, Rejected), proof.tentatively():
-            return _measure_curve(goals, deviation, proof, effort, extras)
+        try:
+            with proof.tentatively():
+                return _measure_curve(goals, deviation, proof, effort, extras)
+        except (NoProof, Rejected) as failure:
+            reason = str(failure)
     with suppress(GaveUp):
         if deviation.relative and _has_target_zero(deviation, proof):
             return REFUTED
-    verdict = settle_deviation(goals, proof, effort)
+    if reason and deviation.bound is None and len(deviation.domain.hypotheses) < 2:
+        raise GaveUp(reason)  # nothing else reaches infinity
+    verdict = settle_deviation(goals, proof, effort, is_own=True)
     if verdict == PROVED and extras:
         _add_figures(deviation, proof, None)
     return verdict
@@ -69,7 +75,7 @@ def _measure_curve(
     goals: Goals, deviation: Deviation, proof: Proof, effort: int, extras: bool
 ) -> str:
     """Models need some slack, so an error that may be 0 goes to the exact methods first."""
-    if _is_long_polynomial(deviation):
+    if _is_long_polynomial(deviation) and len(deviation.domain.hypotheses) == 2:
         raise GaveUp
     is_zero = deviation.bound == Poly.of(0)
     if is_zero and is_piecewise_linear(proof.terms, deviation.errors):
@@ -78,20 +84,19 @@ def _measure_curve(
     if is_zero or not (curve.sampled or deviation.bound):
         try:
             with proof.tentatively():
-                zero = [case.within(ZERO) for case in deviation.cases]
-                establish(proof, zero, effort if is_zero else effort // 16)
-        except Violation as failure:
-            if is_zero:
-                return refute_at(goals, proof, failure.point)
+                verdict = settle_bound(
+                    goals, deviation, proof, ZERO, effort // (1 if is_zero else 16)
+                )
+        except Unconfirmed:
+            pass  # the error is not 0, and there is no bound to refute
         else:
-            proof.data["error"] = {"upper": "0", "x": write_point([curve.inside])}
-            if extras:
+            if verdict == PROVED and extras:
                 _add_figures(deviation, proof, None)
-            return PROVED
+            return verdict
     try:
         verdict = settle_curve(goals, curve, effort)
     except Unbounded as growth:
-        return _refute_unbounded(goals, deviation, proof, growth.approach)
+        return _refute_unbounded(goals, deviation, proof, growth.towards)
     if verdict == PROVED and extras:
         _add_figures(deviation, proof, curve)
     return verdict
@@ -105,14 +110,14 @@ def _is_long_polynomial(deviation: Deviation) -> bool:
     return is_long and {atom.gate for atom in atoms} <= {"relu", *RATIONAL_GATES}
 
 
-def _refute_unbounded(goals: Goals, deviation: Deviation, proof: Proof, approach: Approach) -> str:
+def _refute_unbounded(goals: Goals, deviation: Deviation, proof: Proof, towards: Towards) -> str:
     with suppress(GaveUp):
         if deviation.relative and _has_target_zero(deviation, proof):
             return REFUTED
-    for x in points_along(approach, ONE) if deviation.bound is not None else ():
+    for x in points_along(towards, ONE) if deviation.bound is not None else ():
         with suppress(GaveUp):
             return refute_at(goals, proof, [x])
-    proof.data = {"unbounded": approach_data(approach)}
+    proof.data = {"unbounded": towards_data(proof, towards)}
     return REFUTED
 
 

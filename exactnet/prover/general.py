@@ -13,7 +13,7 @@ from ..errors import BadInput
 from ..kernel.errors import Rejected
 from .bends import DEFAULT_EFFORT
 from .geometry import Point
-from .outcomes import GaveUp, NoProof, Vanishing, Violation
+from .outcomes import GaveUp, NoProof, Unconfirmed, Vanishing, Violation
 from .portfolio import establish
 from .proof import Proof, write_point
 from .sampling import fails_at
@@ -51,7 +51,7 @@ def refute_at(goals: Goals, proof: Proof, point: Sequence[mpq]) -> str:
             if fails_at(proof.terms, goal, list(point), precision):
                 proof.data, proof.precision = {"fails": number, "x": write_point(point)}, precision
                 return REFUTED
-    raise GaveUp("a suspected counterexample was not confirmed")
+    raise Unconfirmed
 
 
 def settle_goals(goals: Goals, proof: Proof, wanted: Sequence[Goal] | None = None) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 from gmpy2 import mpq
 
@@ -16,8 +17,11 @@ from .ranges import Ends
 from .steps import Product, Steps
 
 
-def slope_of(fact: Fact) -> mpq:
-    return fact.poly.coefficients.get(((-1, 1),), ZERO)
+class Span(NamedTuple):
+    """A lemma on an interval. Its variable stands for `argument`, if that is not x itself."""
+
+    lemma: int
+    argument: Poly | None = None
 
 
 def hull(terms: Terms, domain: Goal, bits: int, *, outer: bool) -> list[Ends]:
@@ -41,17 +45,18 @@ def closed(ends: Ends, reach: mpq = ONE) -> Range:
     return Range(low, ends.high if ends.high is not None else max(low, ZERO) + reach)
 
 
-def glue(proof: Proof, goal: Goal, lemmas: Sequence[int], joints: Sequence[mpq] = ()) -> None:
-    """Each lemma shows the goal's facts from one joint up to, but not at, the next."""
-    if len(lemmas) == 1 and set(proof.lemmas[lemmas[0]].hypotheses) <= set(goal.hypotheses):
+def glue(proof: Proof, goal: Goal, spans: Sequence[Span], joints: Sequence[mpq] = ()) -> None:
+    """Each span shows the goal's facts from one joint up to, but not at, the next."""
+    if len(spans) == 1 and set(proof.lemmas[spans[0].lemma].hypotheses) <= set(goal.hypotheses):
         return
 
     def argue(first: int, last: int, known: list[Fact], steps: Steps, *new: Fact) -> list[Product]:
         known = [*known, *new]
         if first == last:
-            for fact in proof.lemmas[lemmas[first]].hypotheses:
-                _widen(steps, known, fact)
-            steps.use(lemmas[first], [])
+            lemma, arguments = spans[first].lemma, list(filter(None, [spans[first].argument]))
+            for relation, poly in proof.lemmas[lemma].hypotheses:
+                _widen(steps, known, Fact(relation, *proof.terms.substitute([poly], arguments)))
+            steps.use(lemma, arguments)
         else:
             k = (first + last) // 2
             above, below = partial(argue, k + 1, last, known), partial(argue, first, k, known)

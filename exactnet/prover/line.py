@@ -29,7 +29,7 @@ MOST_BITS = 2**11
 _MOST_ORDER = 48
 _SINGULAR = ("inverse", "log", "root", "power", "relu")  # the gates that are not analytic at 0
 _EXPONENTIAL = {"exp": 1, "sigmoid": 1, "erf": 2, "erfc": 2}  # the power of z in the exponent
-_STEEP = 512
+_UNDERFLOW_BITS = 2**15  # an enclosure so narrow is of an exponential, and not of 0
 _WIDE = 16  # a cell whose ends have this ratio is cut by ratio
 
 
@@ -40,19 +40,21 @@ def within_allowance() -> Iterator[None]:
         yield
 
 
-def frame_for(low: mpq, high: mpq, bits: int, depth: int, anchor: int = 0, decay: int = 3) -> Frame:
-    """For an error of 2^-bits of the summands, if each order gains `decay` bits."""
+def frame_for(low: mpq, high: mpq, bits: int, depth: int, anchor: int = 0, decay: int = 0) -> Frame:
+    """For an error of 2^-bits of the summands, if each order gains `decay` bits, or else 3."""
     bits = min(max(bits, 16), MOST_BITS)
     most = _MOST_ORDER if bits < 400 else limits.MODEL_ORDER
-    return Frame(low, high, anchor, min(2 + bits // decay, most), bits + 20 + depth)
+    return Frame(low, high, anchor, min(2 + bits // max(decay, 3), most), bits + 20 + depth)
 
 
 def sized(terms: Terms, poly: Poly, point: Sequence[mpq], precision: int) -> tuple[mpq, mpq]:
-    """A lower bound on |poly|, and the size of what cancels in working it out. Both may be 0."""
+    """About |poly|, and the size of what cancels in working it out. Both may be 0."""
     with suppress(Rejected):
         while True:
             valuation = Valuation(terms, [point], precision)
             value = Interval.of(valuation.column(poly)[0])
+            if value.width and magnitude(value.width) < -_UNDERFLOW_BITS:
+                value = Interval.of(abs(value).high)
             if abs(value).low > value.width * 16 or not value.width or precision >= MOST_BITS // 2:
                 parts = (Poly({monomial: c}) for monomial, c in poly.coefficients.items())
                 sizes = [abs(Interval.of(valuation.column(part)[0])).high for part in parts]
@@ -76,22 +78,31 @@ class Landmarks:
             self._seen[x] = False
             for poly in self._zeros:
                 with suppress(Rejected):
-                    if not abs(Interval.of(valuation.column(poly)[0])).low:
+                    value = Interval.of(valuation.column(poly)[0])
+                    if not abs(value).low and magnitude(value.width) > -_UNDERFLOW_BITS:
                         self._seen[x] = True
                         break
         return self._seen[x]
 
+    def is_near(self, x: mpq) -> bool:
+        """Whether there seems to be one within a hair of x."""
+        with suppress(Rejected):
+            valuation = Valuation(self.terms, [[x] * (self.index + 1)], 192)
+            sizes = (abs(Interval.of(valuation.column(poly)[0])).low for poly in self._zeros)
+            return any(size < two_to(-128) for size in sizes)
+        return True
+
     def anchors(self, low: mpq, high: mpq, precision: int) -> list[int]:
         return [side for side, end in ((-1, low), (1, high)) if self.has(end, precision)]
 
-    def far_centres(self, low: mpq, high: mpq) -> list[mpq]:
-        """Centres for an expansion at infinity, if an exponential would need too many models."""
+    def far_centres(self, low: mpq, high: mpq, steep: int) -> list[mpq]:
+        """Centres for an expansion at infinity, if an exponent varies by more than `steep`."""
         centres = []
         ends = Valuation(self.terms, [[x] * (self.index + 1) for x in (low, high)], 64)
         for gate, (z, *_), _ in (atom for atom in self.atoms if atom.gate in _EXPONENTIAL):
             with suppress(Rejected):
                 a, b = (Interval.of(v).low ** _EXPONENTIAL[gate] for v in ends.column(z))
-                if abs(a - b) > _STEEP or max(a, b) > limits.EXP_ARGUMENT:
+                if abs(a - b) > steep:
                     centres += [-z.constant / c for _, c in slopes(z)] if is_affine(z) else []
                     centres.append(ZERO)
         return [centre for centre in dict.fromkeys(centres) if not low <= centre <= high][:2]
@@ -128,20 +139,21 @@ def breakpoint_in(modeller: Modeller, polys: Sequence[Poly]) -> mpq | None:
         gate, arguments, _ = terms.atoms[name]
         if gate not in ("relu", "floor") or modeller.model(Poly.unknown(name)).analytic:
             continue
-        coefficients, radius, exponent, _ = modeller.model(arguments[0]).ball
+        coefficients, radius, exponent, _ = modeller.plain(arguments[0]).ball
         z, unit = list(map(mpq, coefficients)), two_to(exponent)
         first, last = horner(z, -ONE), horner(z, ONE)
         level = floor((first + last) * unit / 2 + HALF) / unit if gate == "floor" else ZERO
         margin = 16 * radius / abs(last - first) + two_to(-48) if first != last else ONE
-        if (first - level) * (last - level) >= 0 or margin > mpq(1, 16):
+        ends = [t for t, value in ((-ONE, first), (ONE, last)) if abs(value - level) <= 4 * radius]
+        if margin > mpq(1, 16) or not (ends or (first - level) * (last - level) < 0):
             return None
-        a, b = -ONE, ONE
+        a, b = ends[:1] * 2 or (-ONE, ONE)
         while b - a > margin:
             t = (a + b) / 2
             a, b = (t, b) if (horner(z, t) > level) == (first > level) else (a, t)
         # The far side first, so that a second cut leaves the breakpoint in a narrow part.
-        ends = (b + margin, b + 2 * margin) if a < 0 else (a - 2 * margin, a - margin)
-        return simplest_between(*((low + high + t * (high - low)) / 2 for t in ends))
+        beside = (b + margin, b + 2 * margin) if a < 0 else (a - 2 * margin, a - margin)
+        return simplest_between(*((low + high + t * (high - low)) / 2 for t in beside))
     return None
 
 

@@ -13,6 +13,11 @@ class GaveUp(NoProof):
     """Nothing was learnt."""
 
 
+class Unconfirmed(GaveUp):
+    def __init__(self) -> None:
+        super().__init__("a suspected counterexample was not confirmed")
+
+
 class Violation(NoProof):
     """A goal fails at this point."""
 

@@ -132,7 +132,8 @@ def _tactics(terms: Terms, goal: Goal) -> list[Tactic]:
         return [_by_simplex, _by_covers]
     ranges, others = ranges_of(goal)
     if goal.dimension == 1 and not others:
-        return [_by_covers, _by_positivity]
+        has_floor = "floor" in terms.gates(fact.poly for fact in goal.facts)
+        return [*([_by_brief_simplex] if has_floor else []), _by_covers, _by_positivity]
     sheared: list[Tactic] = [_by_sheared_covers] if others else []
     if all(ends.finite for ends in ranges):
         return [_by_brief_covers, _by_positivity, *sheared, _by_covers]
@@ -159,6 +160,11 @@ def _by_simplex(proof: Proof, goal: Goal, effort: int) -> None:
         decide(proof, [Lemma(goal.hypotheses, goal.facts)], 4 * effort)
     except Violation as failure:
         raise Violation(failure.point + [ZERO] * (goal.dimension - len(failure.point))) from None
+
+
+def _by_brief_simplex(proof: Proof, goal: Goal, effort: int) -> None:
+    """A floor's definition may be all that is needed, whatever its argument is."""
+    _by_simplex(proof, goal, effort // 256)
 
 
 def _by_linear_bounds(proof: Proof, goal: Goal, effort: int) -> None:

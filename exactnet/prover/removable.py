@@ -58,7 +58,7 @@ def _value(goals: Goals, text: str) -> mpq:
 def _is_removable(goals: Goals, deviation: Deviation, text: str) -> bool:
     point = goals.interpreter.constant(parse_expression(text))
     with within_allowance():
-        return has_limits_at(goals.terms, deviation.target, deviation.domain, point)
+        return has_limits_at(goals.terms, *deviation.target, deviation.domain, point)
 
 
 def _looks_removable(proof: Proof, deviation: Deviation, zero: Vanishing) -> bool:

@@ -10,12 +10,14 @@ from gmpy2 import mpq
 
 from ..claims.evidence import At
 from ..kernel import limits
+from ..kernel.arithmetic.interval import Interval
 from ..kernel.arithmetic.numbers import ZERO, floor, magnitude, read_number, two_to
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.facts import Domain, Fact
 from ..kernel.rules.cell import Cell
 from ..kernel.rules.cover import Obligation, apply_move, at_end
+from ..kernel.rules.least import Minorant
 from ..kernel.rules.region import Box, Region, is_affine, slopes
 from ..kernel.rules.sign import RATIONAL_GATES
 from ..kernel.terms import variable
@@ -34,6 +36,7 @@ from .leaves import enclose_move, enclosure_cost, expanded_degree, sign_move
 from .numeric import approximate, looks_monotone
 from .outcomes import GaveUp, NoProof, Vanishing, Violation
 from .proof import Json
+from .quadratic import blamed, cut_index, lower_bound, order_for, work_of
 from .smooth import Smooth
 
 _SIDE_EFFORT = 30_000
@@ -44,6 +47,7 @@ _EXPANDED_DEGREE = {0: 1, 1: 1000, 2: 40, 3: 16}  # by the number of variables
 @dataclass
 class Search(Cutter):
     _smooths: dict[tuple[Fact, ...], Smooth] = field(default_factory=dict, init=False)
+    _blame: tuple[Region, dict[int, float]] | None = field(default=None, init=False)
 
     def prove(self, domain: Domain, goals: Sequence[Fact], assumed: Sequence[Fact] = ()) -> int:
         """Add the lemma that the goals hold on the domain, and return its number."""
@@ -110,6 +114,18 @@ class Search(Cutter):
         rest = at_end(self.proof.table, todo, index, end, 1 if end == low else -1)
         return [move for point in rest for move in self.solve(point)]
 
+    def by_signs(self, region: Region, goals: list[Fact]) -> list[Json] | None:
+        """The short way for simplified goals that are all small rational functions."""
+        if not all(self._is_expandable(goal, region) for goal in goals):
+            return None
+        self.spend(50)
+        with suppress(Rejected):
+            moves = [
+                sign_move(self.proof, region, g, self._precision(), attained=True) for g in goals
+            ]
+            return [["each"], *moves] if all(moves) else None
+        return None
+
     def _face(self, todo: Obligation) -> Poly | None:
         """An affine hypothesis whose boundary passes through the cell, as a cut."""
         cell, affine = todo.cell, [fact for fact in todo.assumed if is_affine(fact.poly)]
@@ -175,11 +191,21 @@ class Search(Cutter):
         is_rational = gates <= RATIONAL_GATES
         worth_asking = is_rational or len(atoms) < 100
         exact = [worth_asking and self._is_expandable(goal, cell.region) for goal in hard]
+        is_solid = len(indices) > 1 and "bits" not in gates
+        if is_solid and all(goal.relation in (">=", ">") for goal in goals):
+            if (move := self._least(cell.region, goals, precision)) is not None:
+                return [move]
+            # The other moves cost more, and only help where a goal has no margin.
+            is_due = any(exact) and (self.attained or depth % 8 == 0)
+            if not (is_due or self._touching(cell.region, goals, len(indices), precision)):
+                return None
         if len(goals) > 1 and (any(exact) or len(hard) < len(goals)):
             return self._each(todo)
         order = self._order(len(indices))
         self.spend(enclosure_cost(terms, atoms, len(indices), order))
         if exact[0]:
+            degree = expanded_degree(terms, goals[0].poly) or 0
+            self.spend(min(degree + 1, 4) ** len(indices) * len(indices) if is_solid else 0)
             with suppress(Rejected):
                 move = sign_move(
                     self.proof, cell.region, goals[0], precision, attained=self.attained
@@ -197,6 +223,28 @@ class Search(Cutter):
         if move is not None:
             return [move]
         return self._by_slope(todo, touching, indices, precision) if self.nesting <= 3 else None
+
+    def _least(self, region: Region, goals: list[Fact], precision: int) -> Json | None:
+        """A move for inequalities in several variables. On failure, what to cut is noted."""
+        terms, polys = self.proof.terms, [goal.poly for goal in goals]
+        order = order_for(terms, polys, self.accuracy)
+        precision += -precision % 32  # so that more cells share enclosures
+        try:
+            minorant = Minorant(terms, region, polys, order, precision, self.proof.table.enclosures)
+        except Rejected:
+            return None
+        self.spend(work_of(minorant))
+        squares, is_real = [], isinstance(region, Box) and not any(r.integer for r in region.ranges)
+        for goal in goals:
+            bound = lower_bound(minorant, goal.poly)
+            if not goal.holds_on(Interval.of(bound.least)):
+                probe(
+                    terms, region, goal, [bound.point] if bound.point and is_real else [], precision
+                )
+                self._blame = region, blamed(terms, minorant, goal.poly)
+                return None
+            squares.append(bound.squares)
+        return ["least", order, precision, squares]
 
     def _touching(
         self, region: Region, goals: list[Fact], dimension: int, precision: int
@@ -266,7 +314,7 @@ class Search(Cutter):
         ranges = cell.region.ranges
         indices = self.proof.terms.reachable([goal.poly for goal in goals])[0]
         indices = [i for i in indices if ranges[i].low < ranges[i].high]
-        if not indices or depth > _MOST_DEPTH:
+        if not indices or depth > _MOST_DEPTH + 20 * (len(indices) - 1):
             raise GaveUp("a cell could not be settled, however small")
         if any(ranges[i].integer for i in indices):
             indices = [i for i in indices if ranges[i].integer]
@@ -274,7 +322,8 @@ class Search(Cutter):
             weights = {i: abs(c) for z in blocking for i, c in slopes(z)}
             index = max(indices, key=lambda i: weights.get(i, 0) * length(ranges[i]))
             return variable(index) - (floor((ranges[index].low + ranges[index].high) / 2) + 1)
-        index = max(indices, key=lambda i: length(ranges[i]) / length(whole.ranges[i]))
+        shares = self._blame[1] if self._blame and self._blame[0] is cell.region else {}
+        index = cut_index({i: shares.get(i, 0.0) for i in indices}, cell.region, whole)
         if (smooth := self._smooths.get(tuple(goals))) is not None:
             return variable(index) - smooth.landmarks.cut(
                 *ranges[index][:2], smooth.precision(depth)

@@ -11,9 +11,19 @@ from ..kernel.errors import Rejected
 from ..kernel.facts import Fact, Range
 from ..kernel.rules.region import Region
 from .geometry import Point, centre, probe
-from .line import Doubt, Landmarks, expand_move, frame_for, model_move, sized, within_allowance
+from .line import (
+    MOST_BITS,
+    Doubt,
+    Landmarks,
+    expand_move,
+    frame_for,
+    model_move,
+    sized,
+    within_allowance,
+)
 from .proof import Json, Proof
 
+_MANY_BITS = 128  # of cancellation, which an expansion may undo exactly
 _COUNTS = (3, 6, 12, 24)  # of an expansion's terms
 
 
@@ -38,51 +48,50 @@ class Smooth:
     def move(self, region: Region, depth: int) -> Json | None:
         """One move for the cell, but perhaps for one of its ends. Raises if a goal fails there."""
         values = region.ranges[self.index] if region.ranges else Range(ZERO, ZERO)
-        low, high = values[:2]
+        (low, high), precision = values[:2], self.precision(depth)
         if (move := self._model(region, values, 0, depth)) is not None:
             return move
         if low == high:
             return self._expansion(values, low, False, depth)
-        if self.landmarks.has((2 * low + 5 * high) / 7, self.precision(depth)):
+        has_relu = any(atom.gate == "relu" for atom in self.landmarks.atoms)
+        if has_relu and self.landmarks.has((2 * low + 5 * high) / 7, precision):
             return None  # a goal seems to be 0 throughout, which only deciding its gates can show
-        for anchor in self.landmarks.anchors(low, high, self.precision(depth)):
+        for anchor in self.landmarks.anchors(low, high, precision):
             end = low if anchor < 0 else high
             move = self._model(region, values, anchor, depth)
             if (move := move or self._expansion(values, end, False, depth)) is not None:
                 return move
             self._probe_near(region, end, depth)
-        for origin in self.landmarks.far_centres(low, high):
-            if (move := self._expansion(values, origin, True, depth)) is not None:
-                return move
         return None
 
     def _model(self, region: Region, values: Range, anchor: int, depth: int) -> Json | None:
-        low, high = values[:2]
+        """With more bits, for as long as the goals' margin asks for them."""
+        (low, high), terms, precision = values[:2], self.proof.terms, self.precision(depth)
         while True:
             frame = frame_for(low, high, self.bits + depth, depth, anchor)
-            self.spend(30 + self._size * frame.order)
+            self.spend(60 + self._size * frame.order)
             try:
                 with within_allowance():
                     return model_move(self.proof.table.modeller(self.index, frame), self.goals)
             except Rejected:
                 return None
             except Doubt as doubt:
-                share = HALF if doubt.share is None else doubt.share
-                x = high + share * (low - high) if anchor > 0 else low + share * (high - low)
-                point = self._point(region, x)
-                probe(self.proof.terms, region, doubt.goal, [point], self.precision(depth))
-                # Beside a zero the margin is small only because the zero is near.
-                x = x if ZERO < share < ONE else x + (low + high - 2 * x) / 3
-                if not self._needs_more_bits(doubt.goal, self._point(region, x), depth):
+                goal, share = doubt.goal, HALF if doubt.share is None else doubt.share
+            x = high + share * (low - high) if anchor > 0 else low + share * (high - low)
+            probe(terms, region, goal, [self._point(region, x)], precision)
+            # Beside a zero at an end, the margin is small only because that zero is near.
+            x = x if ZERO < share < ONE else x + (low + high - 2 * x) / 3
+            margin, scale = sized(terms, goal.poly, self._point(region, x), precision)
+            needed = magnitude(scale) - magnitude(margin) + 8 if margin else 0
+            if needed > _MANY_BITS or not margin:
+                for origin in self.landmarks.far_centres(low, high, 4):
+                    if (move := self._expansion(values, origin, True, depth)) is not None:
+                        return move
+                if self.landmarks.far_centres(low, high, 64):
                     return None
-
-    def _needs_more_bits(self, goal: Fact, point: Point, depth: int) -> bool:
-        margin, scale = sized(self.proof.terms, goal.poly, point, self.precision(depth))
-        needed = magnitude(scale) - magnitude(margin) + 8 if margin else 0
-        if needed <= self.bits + depth or self.bits > 1000:
-            return False
-        self.bits = min(needed + 16, 2 * self.bits + 32)
-        return True
+            if needed <= self.bits + depth or self.bits > MOST_BITS // 2:
+                return None
+            self.bits = min(needed + 16, 2 * self.bits + 32)
 
     def _expansion(self, values: Range, origin: mpq, far: bool, depth: int) -> Json | None:
         """More terms are only worth their cost once smaller cells have not helped."""

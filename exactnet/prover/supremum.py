@@ -70,14 +70,14 @@ class Maximum:
             items = search.smooth_cells(root)
         except GaveUp:
             items = [root]
-        self._items = [self._piece(i) if isinstance(i, Obligation) else i for i in items]
-        pieces = [item for item in self._items if isinstance(item, Piece)]
+        self.items = [self._piece(i) if isinstance(i, Obligation) else i for i in items]
+        pieces = [item for item in self.items if isinstance(item, Piece)]
         self.cancellation = self._lost_bits(pieces[0])
         self.proof.precision = min(self.proof.precision + self.cancellation, limits.PRECISION)
         count = max(8, 128 // len(pieces))
         peaks = [(self._sample(piece, count), piece) for piece in pieces]
         self.peak, self.piece = max(peaks, key=lambda pair: pair[0].height)
-        self._climb(self.piece, self.peak.point)
+        self.climb(self.piece, self.peak.point)
 
     def facts(self, bound: mpq, todo: Obligation | None = None) -> list[Fact]:
         """On the whole domain, or else as a cell's obligation spells the sides and scales."""
@@ -89,8 +89,8 @@ class Maximum:
         """The height of the peak, if it is a rational number."""
         if not self.peak.height:
             return ZERO  # also where it is 0/0
-        if not self._is_flat(self.piece) and not is_summit(
-            self._height(self.piece), self.piece.region, self.peak
+        if not self.is_flat(self.piece) and not is_summit(
+            self.height(self.piece), self.piece.region, self.peak
         ):
             return None
         ratios = []
@@ -111,7 +111,7 @@ class Maximum:
 
     def prove_exactly(self, ceiling: mpq | None = None) -> mpq:
         """No bound above `ceiling` is tried. If the function passes it, `Exceeded` is raised."""
-        effort = min(self.effort, _EXACT_EFFORT + 200 * len(self._items))
+        effort = min(self.effort, _EXACT_EFFORT + 200 * len(self.items))
         return self._attempt(self.exact_height, effort, ceiling)
 
     def prove_above(
@@ -151,7 +151,7 @@ class Maximum:
             search.attained = choose == self.exact_height
             search.accuracy = accuracy_for(abs(bound - self.peak.height) or abs(bound) / 2**20)
             # Unproved cells go first, since they may raise the bound again.
-            pieces = [(i, item) for i, item in enumerate(self._items) if isinstance(item, Piece)]
+            pieces = [(i, item) for i, item in enumerate(self.items) if isinstance(item, Piece)]
             for index, piece in sorted(pieces, key=lambda pair: pair[0] in done):
                 if index in done and (done[index][0] == bound or self._stays(*done[index], bound)):
                     continue
@@ -160,14 +160,14 @@ class Maximum:
                     done[index] = bound, search.settle(todo)
                 except Violation as failure:
                     self.violations.append(failure.point)
-                    self._climb(piece, failure.point, certain=True)
+                    self.climb(piece, failure.point, certain=True)
                     if bound == ceiling:
                         raise Exceeded from None
                     break
             else:
                 moves = [
                     m
-                    for i, item in enumerate(self._items)
+                    for i, item in enumerate(self.items)
                     for m in (done[i][1] if i in done else [item])
                 ]
                 self.proof.add_cover(self.domain, facts, moves)
@@ -179,7 +179,7 @@ class Maximum:
         return new > old and moves == [["run"]] and all(s.is_constant for s in self.scales)
 
     def _lost_bits(self, piece: Piece) -> int:
-        if self._is_flat(piece):
+        if self.is_flat(piece):
             return 0
         ends = corners(piece.region)
         points = [between_points(ends[0], ends[-1], mpq(k, 47)) for k in (2, 23, 45)]
@@ -189,7 +189,7 @@ class Maximum:
         polys = [fact.poly for fact in todo.simplified()]
         return Piece(todo, polys[: len(self.sides)], polys[len(self.sides) :])
 
-    def _height(self, piece: Piece) -> Height:
+    def height(self, piece: Piece) -> Height:
         values, count = (
             approximate(self.terms, piece.sides + piece.scales, self.proof.precision),
             len(piece.sides),
@@ -203,22 +203,22 @@ class Maximum:
         return height
 
     def _sample(self, piece: Piece, count: int) -> Peak:
-        if self._is_flat(piece):
+        if self.is_flat(piece):
             tops = [(piece.region.bounds(side).high, i) for i, side in enumerate(piece.sides)]
             top, index = max(tops)
             return Peak(top, lowest_corner(piece.region, -piece.sides[index]))
-        return sampled(self._height(piece), piece.region, count)
+        return sampled(self.height(piece), piece.region, count)
 
-    def _climb(self, piece: Piece, start: Point, *, certain: bool = False) -> None:
-        if self._is_flat(piece):
+    def climb(self, piece: Piece, start: Point, *, certain: bool = False) -> None:
+        if self.is_flat(piece):
             peak = self._sample(piece, 0)
         else:
-            peak = climbed(self._height(piece), piece.region, start, self.bits)
+            peak = climbed(self.height(piece), piece.region, start, self.bits)
         if certain and peak.height <= self.peak.height:
             peak = Peak(self.peak.height, start)  # rounding hid the difference
         if certain or peak.height >= self.peak.height:
             self.peak, self.piece = peak, piece
 
     @staticmethod
-    def _is_flat(piece: Piece) -> bool:
+    def is_flat(piece: Piece) -> bool:
         return all(map(is_affine, piece.sides)) and all(s == Poly.of(1) for s in piece.scales)

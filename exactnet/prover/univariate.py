@@ -1,26 +1,29 @@
 """The sup error in one variable: from a refined curve to a certificate's data."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ..claims.approach import read_approach, size_near
+from ..claims.approach import Towards
 from ..claims.evidence import At
 from ..claims.goals import Goals
 from ..kernel.arithmetic.interval import Interval
 from ..kernel.arithmetic.numbers import ONE, ZERO, bit_size, two_to, write_number
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
-from ..kernel.rules.expansion import Approach
 from ..kernel.rules.sign import RATIONAL_GATES
+from ..kernel.rules.steps import Lemma
 from .curve import Curve, Peak
 from .general import PROVED, refute_at, settle_goals
 from .gluing import hull
 from .line import within_allowance
 from .numeric import rounded_up, simplest_between
 from .outcomes import GaveUp, NoProof, Vanishing, Violation
-from .proof import Json, write_point
+from .piecewise.decide import decide
+from .proof import Json, Proof, write_point
 
 _EXACT_EFFORT = 30_000
 _MOST_RAISES = 16
@@ -42,7 +45,7 @@ def settle_curve(goals: Goals, curve: Curve, effort: int) -> str:
     curve.ceiling = bound.low
     curve.climb()
     if curve.peak.height > bound.low:
-        for x in _points_near(curve, curve.peak):
+        for x in _points_near(curve):
             with suppress(GaveUp):
                 return refute_at(goals, proof, [x])
         curve.ceiling = None
@@ -59,12 +62,26 @@ def settle_curve(goals: Goals, curve: Curve, effort: int) -> str:
         (leaf.upper or 0) <= lower.error.low for leaf in leaves
     )
     upper = min(lower.error.low, bound.low) if is_exact else bound.low
+    is_tight = any(leaf.upper is None or leaf.upper > upper for leaf in leaves)
     try:
-        curve.prove(upper, effort, attained=upper == lower.error.low)
+        if not (is_tight and _by_gate_facts(curve, upper)):
+            curve.prove(upper, effort, attained=upper == lower.error.low)
     except Violation as failure:
         return refute_at(goals, proof, failure.point)
     proof.data["error"] = {"upper": write_number(upper), **lower.data}
     return PROVED
+
+
+def _by_gate_facts(curve: Curve, bound: mpq) -> bool:
+    """A quantiser's error comes ever nearer to its bound, which a floor's definition shows."""
+    if "floor" in curve.terms.gates(curve.deviation.errors):
+        with suppress(NoProof, Rejected), curve.proof.tentatively():
+            goals = (case.within(bound) for case in curve.deviation.cases)
+            decide(
+                curve.proof, [Lemma(goal.hypotheses, goal.facts) for goal in goals], _EXACT_EFFORT
+            )
+            return True
+    return False
 
 
 def _enclose(curve: Curve, effort: int) -> str:
@@ -84,7 +101,7 @@ def _enclose(curve: Curve, effort: int) -> str:
             with proof.tentatively():
                 curve.prove(upper, effort)
         except Violation as failure:  # at a lone point, which no model covers
-            found = _at(curve, failure.point[0])
+            found = _at(curve, failure.point[0]) if failure.point else None
             if found is None or found.error.low <= height:
                 break
             curve.peak = Peak(found.error.low, failure.point[0], curve.peak.leaf)
@@ -100,13 +117,14 @@ def _exact(curve: Curve, lower: Lower) -> Lower | None:
     """The error at a peak that may be exactly the highest point, if it is a short rational."""
     (_, x, leaf), found = curve.peak, lower
     low, high = leaf.values[:2]
-    if x is not None and low < x < high and leaf.ratios:
+    if x is not None and low < x < high and leaf.ratios and leaf.chart.is_plain:
         window = (high - low) / 2**10
         if curve.terms.gates(leaf.polys) <= {"relu", "root", *RATIONAL_GATES}:
-            curve.sharpen(leaf, curve.peak.height * (1 - curve.tolerance), two_to(-48))
-            x, window = curve.peak.x or ZERO, (high - low) / 2**19
+            curve.sharpen(leaf, curve.peak.height * (1 - curve.tolerance), two_to(-60))
+            x, window = curve.peak.place or ZERO, (high - low) / 2**22
         simple = simplest_between(x - window, x + window)
-        if simple.denominator**2 * window * 64 > min(abs(simple), ONE) + (not simple):
+        # Any window holds a rational. One far simpler than that is no accident.
+        if simple.denominator**2 * window * 256 > 1 and simple:
             return None
         found = _at(curve, simple) or lower
     is_exact = not found.error.width and bit_size(found.error.low) <= 2**14
@@ -114,22 +132,30 @@ def _exact(curve: Curve, lower: Lower) -> Lower | None:
 
 
 def _lower(curve: Curve) -> Lower:
-    """The peak itself; or else the limit there, or a point just beside it."""
-    height, x, leaf = curve.peak
-    enough, found = height * (1 - curve.tolerance / 16), [Lower({}, Interval(ZERO, ONE))]
+    """The first witness that shows the peak's height, or else the best."""
+    enough, best = curve.peak.height * (1 - curve.tolerance / 16), Lower({}, Interval(ZERO, ONE))
+    for found in filter(None, _witnesses(curve)):
+        if found.error.low >= enough:
+            return found
+        best = max(found, best, key=lambda lower: lower.error.low)
+    return best
+
+
+def _witnesses(curve: Curve) -> Iterator[Lower | None]:
+    """A simple point at the peak, the peak itself, the limit there, and points beside it."""
+    _, place, leaf = curve.peak
     low, high = leaf.values[:2]
-    if x is not None and low < x < high:
-        window = min(x - low, high - x) * curve.tolerance / 2**10
-        found.append(_at(curve, simplest_between(x - window, x + window)) or found[0])
-    if x is not None and (found[-1].error.low < enough or len(found) == 1):
-        found.append(_at(curve, x) or found[0])
-    if found[-1].error.low < enough or not found[-1].data:
-        found.append(_towards(curve, curve.peak) or found[0])
-    for point in _points_near(curve, curve.peak)[1:8]:
-        if found[-1].error.low >= enough and found[-1].data:
-            break
-        found.append(_at(curve, point) or found[0])
-    return max(reversed(found), key=lambda lower: (lower.error.low, bool(lower.data)))
+    if place is not None and low < place < high:
+        x, window = (
+            leaf.chart.place(place),
+            min(place - low, high - place) * curve.tolerance / 2**10,
+        )
+        yield _at(curve, simplest_between(x - window, x + window))
+    if place is not None:
+        yield _at(curve, leaf.chart.place(place))
+    towards = leaf.chart.towards(place, leaf.tail if place is None else 1 if place < high else -1)
+    yield _towards(curve, towards)
+    yield from (_at(curve, x) for x in _points_near(curve)[:8])
 
 
 def _at(curve: Curve, x: mpq) -> Lower | None:
@@ -139,36 +165,36 @@ def _at(curve: Curve, x: mpq) -> Lower | None:
     return None
 
 
-def _towards(curve: Curve, peak: Peak) -> Lower | None:
-    _, x, leaf = peak
-    if x is None:
-        data = approach_data(Approach(ZERO, leaf.tail, True))
-    else:
-        data = approach_data(Approach(x, 1 if x < leaf.values.high else -1))
+def _towards(curve: Curve, towards: Towards) -> Lower | None:
     with suppress(Rejected), within_allowance():
-        approach = read_approach(curve.terms, data, curve.deviation.domain)
-        sizes = [size_near(curve.terms, ratio, approach) for ratio in curve.deviation.ratios]
-        if None not in sizes:
-            return Lower(data, max(filter(None, sizes), key=lambda size: size.low))
+        is_inside = all(map(towards.holds, curve.deviation.domain.hypotheses))
+        if is_inside and (error := curve.deviation.near(towards)) is not None:
+            return Lower(towards_data(curve.proof, towards), error)
     return None
 
 
-def approach_data(approach: Approach) -> Json:
-    data = {"side": approach.side}
-    return data if approach.far else {"x": write_point([approach.centre]), **data}
+def towards_data(proof: Proof, towards: Towards) -> Json:
+    data = {"side": towards.side}
+    return data if towards.point is None else {"at": proof.poly(towards.point), **data}
 
 
-def _points_near(curve: Curve, peak: Peak) -> list[mpq]:
+def _points_near(curve: Curve) -> list[mpq]:
     """The peak, and then points of the domain ever nearer to it."""
-    _, x, leaf = peak
-    if x is None:
-        return points_along(Approach(ZERO, leaf.tail, True), abs(leaf.values.low))
-    (ends,) = hull(curve.terms, leaf.case.domain, curve.end_bits, outer=False)
+    _, place, leaf = curve.peak
+    if place is None:
+        return points_along(leaf.chart.towards(None, leaf.tail), abs(leaf.values.low))
+    (ends,), x = (
+        hull(curve.terms, leaf.case.domain, curve.end_bits, outer=False),
+        leaf.chart.place(place),
+    )
     x = min(max(x, x if ends.low is None else ends.low), x if ends.high is None else ends.high)
-    step = (leaf.values.low + leaf.values.high) / 2 - x
-    return [x, *points_along(Approach(x, 1 if step > 0 else -1), abs(step))]
+    step = leaf.chart.place((leaf.values.low + leaf.values.high) / 2) - x
+    return [x, *points_along(Towards(curve.terms, Poly.of(x), 1 if step > 0 else -1), abs(step))]
 
 
-def points_along(approach: Approach, distance: mpq) -> list[mpq]:
-    centre, side, far, _ = approach
-    return [centre + side * distance * two_to(2**k if far else -(2**k)) for k in range(12)]
+def points_along(towards: Towards, distance: mpq) -> list[mpq]:
+    terms, point, side = towards
+    if point is None:
+        return [side * distance * two_to(2**k) for k in range(12)]
+    start = evaluate(terms, point).middle
+    return [start + side * distance * two_to(-(2**k)) for k in range(12)]

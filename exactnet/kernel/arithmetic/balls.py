@@ -15,8 +15,8 @@ from gmpy2 import mpq, mpz, pack, unpack
 
 from ..errors import require
 from ..work import cost, integer_cost, spend
-from .interval import Interval
-from .numbers import ONE, magnitude, require_bits, two_to
+from .interval import Interval, exp
+from .numbers import ONE, ceiling, magnitude, require_bits, two_to
 
 _GROWTH = 6  # a series is only summed while its argument's norm is below 2^6
 
@@ -101,7 +101,7 @@ class Balls:
         )
 
     def inverse(self, z: Ball) -> Ball:
-        """For any guess Q, if z Q = 1 - E and |E| <= 1/2, then |1/z - Q| <= 2 |Q| |E|."""
+        """For any guess Q, if z Q = 1 - E and |E| < 1, then |1/z - Q| <= |Q| |E| / (1 - |E|)."""
         first, *rest = z.coefficients
         require(abs(first) << _GROWTH > z.norm, "a divisor is not separated from zero")
         shift = self.precision + z.norm.bit_length()
@@ -113,7 +113,8 @@ class Balls:
         residual[0] -= mpz(1) << shift
         error = sum(map(abs, residual), z.radius * size)
         require(error.bit_length() < shift, "a divisor is not separated from zero")
-        return self.ball(guess, (2 * size * error >> shift) + 1, -shift - z.exponent)
+        radius = size * error // ((mpz(1) << shift) - error) + 1
+        return self.ball(guess, radius, -shift - z.exponent)
 
     def exponential(self, z: Ball, signs: tuple[int, ...]) -> list[Ball]:
         """With u = z - P(0): exp(u) for the signs (1,), or cos(u) and sin(u) for (-1, 1).
@@ -135,7 +136,7 @@ class Balls:
                 defect += 1 if k <= self.order else 1 + abs(sums[i])
         size = sum((abs(c) for row in rows for c in row), mpz(0))
         radius = defect + (z.radius * size >> down) + 1
-        radius <<= (3 * spread >> down + 1) + 1  # e < 2^(3/2)
+        radius = ceiling(radius * exp(Interval.of(mpq(spread, mpz(1) << down)), 24).high)
         return [self.ball(row, radius, -self.precision) for row in rows]
 
     def antiderivative(self, z: Ball, value: Ball, slope: Ball) -> Ball:

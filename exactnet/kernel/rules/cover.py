@@ -8,13 +8,15 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
 
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 from .. import limits
 from ..arithmetic.bernstein import Band, check_row
+from ..arithmetic.interval import Interval
 from ..arithmetic.numbers import ZERO, bit_size, floor, read_number, require_bits
 from ..arithmetic.polynomial import Poly
 from ..arithmetic.scales import UNIT
+from ..arithmetic.taylor import Model, key_of
 from ..derivative import GRADIENT_BOUND, derivative
 from ..document import read_index, read_integer, read_list, read_tagged, read_text
 from ..errors import Rejected, require
@@ -24,6 +26,7 @@ from ..work import cost, part, spend
 from .cell import Cell
 from .enclosure import Encloser
 from .expansion import Expander, approach_to
+from .least import Minorant
 from .model import read_frame
 from .pieces import Piece, joint_pieces
 from .region import Box, Region
@@ -117,10 +120,7 @@ def _branch(table: Table, todo: Obligation, which: object, level: object) -> lis
 
     For a floor, `level` is its value. For a ReLU it is 1 for the active branch, or else 0.
     """
-    cell, k = todo.cell, read_number(level)
-    name = table.poly(which).as_unknown()
-    if name is None or name not in cell.undecided:
-        raise Rejected("expected an undecided gate")
+    cell, k, name = todo.cell, read_number(level), _undecided(table, todo, which)
     gate, z = table.terms.atoms[name].gate, cell.undecided[name][0]
     if gate == "relu" and k in (0, 1):
         needs, value = [Fact(">=", z if k else -z)], z * k
@@ -132,6 +132,23 @@ def _branch(table: Table, todo: Obligation, which: object, level: object) -> lis
         Obligation.of(table.terms, cell.region, needs),
         todo._replace(cell=cell.assuming(name, value)),
     ]
+
+
+def _either(table: Table, todo: Obligation, which: object, level: object) -> list[Obligation]:
+    """Once a floor is shown to be `level` or one more, the goals with each of the two values."""
+    cell, k, name = todo.cell, read_number(level), _undecided(table, todo, which)
+    is_floor = table.terms.atoms[name].gate == "floor"
+    require(is_floor and k.denominator == 1, "the gate has no such branch")
+    needs = Range(k, k + 2, high_open=True).facts(cell.undecided[name][0])
+    cases = [todo._replace(cell=cell.assuming(name, Poly.of(value))) for value in (k, k + 1)]
+    return [Obligation.of(table.terms, cell.region, needs), *cases]
+
+
+def _undecided(table: Table, todo: Obligation, which: object) -> int:
+    name = table.poly(which).as_unknown()
+    if name is None or name not in todo.cell.undecided:
+        raise Rejected("expected an undecided gate")
+    return name
 
 
 def _each(table: Table, todo: Obligation) -> list[Obligation]:
@@ -209,6 +226,30 @@ def _enclose(
     return []
 
 
+def _least(
+    table: Table, todo: Obligation, order: object, precision: object, reasons: object
+) -> list[Obligation]:
+    """Taylor models show every inequality, each less some squares of affine forms.
+
+    A form lists integers in the model's units: its constant, and then a slope for each variable.
+    """
+    goals, bits = todo.simplified(), read_integer(precision, 2, limits.PRECISION)
+    polys, degree = [goal.poly for goal in goals], read_integer(order, 1, limits.TAYLOR_ORDER)
+    minorant = Minorant(table.terms, todo.cell.region, polys, degree, bits, table.enclosures)
+    keys = [0, *map(key_of, minorant.indices)]
+    for goal, forms in zip(goals, read_list(reasons, len(goals)), strict=True):
+        require(goal.relation in (">=", ">"), "a lower bound only shows an inequality")
+        rows = (
+            [floor(read_number(c)) for c in read_list(form, len(keys))] for form in read_list(forms)
+        )
+        squares = [Model(dict(zip(keys, row, strict=True)), mpz(0)) for row in rows]
+        enclosure = minorant.enclose(goal.poly)
+        if not goal.holds_on(Interval.of(minorant.plain_least(enclosure))):
+            least = minorant.least(minorant.on_lowest_faces(enclosure.model), squares)
+            require(goal.holds_on(Interval.of(least)), "the enclosure is too wide")
+    return []
+
+
 def _model(
     table: Table, todo: Obligation, anchor: object, order: object, precision: object, trees: object
 ) -> list[Obligation]:
@@ -280,12 +321,14 @@ _MOVES: dict[str, tuple[Callable[..., list[Obligation]], int]] = {
     "pieces": (_pieces, 0),
     "divide": (_divide, 2),
     "branch": (_branch, 2),
+    "either": (_either, 2),
     "each": (_each, 0),
     "contradict": (_contradict, 1),
     "slope": (_slope, 2),
     "run": (_run, 0),
     "sign": (_sign, 1),
     "enclose": (_enclose, 3),
+    "least": (_least, 3),
     "model": (_model, 4),
     "expand": (_expand, 5),
 }

@@ -35,19 +35,22 @@ class Encloser:
         self.arithmetic = Arithmetic(order, precision)
         self.indices, atoms = terms.reachable(polys)
         require(all(i < len(region.ranges) for i in self.indices), "a variable has no range")
-        self._known: dict[int, Enclosure] = {}
-        for index in self.indices:
-            values = Interval(region.ranges[index].low, region.ranges[index].high)
-            self._known[-1 - index] = Enclosure(self.arithmetic.line(index, values), values)
-        for name in atoms:
-            gate, arguments, parameter = terms.atoms[name]
-            self._known[name] = self._gate(gate, [self.enclose(a) for a in arguments], parameter)
+        self.known: dict[int, Enclosure] = {}
+        for name in [*(-1 - index for index in self.indices), *atoms]:
+            self.known[name] = self._unknown(terms, name)
+
+    def _unknown(self, terms: Terms, name: int) -> Enclosure:
+        if name < 0:
+            values = Interval(*self.region.ranges[-1 - name][:2])
+            return Enclosure(self.arithmetic.line(-1 - name, values), values)
+        gate, arguments, parameter = terms.atoms[name]
+        return self._gate(gate, [self.enclose(a) for a in arguments], parameter)
 
     def enclose(self, poly: Poly) -> Enclosure:
         parts, low, high = [], poly.constant, poly.constant
         for monomial, c in poly.coefficients.items():
             if monomial:
-                part, *others = (self._power(self._known[name], n) for name, n in monomial)
+                part, *others = (self._power(self.known[name], n) for name, n in monomial)
                 for other in others:
                     part = self._gate("product", [part, other], ())
                 parts.append((c, part.model))

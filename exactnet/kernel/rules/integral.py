@@ -45,11 +45,12 @@ def modelled_integral(
     Each piece of each frame has its own. A change of sign is narrowed down until it costs about
     2^-bits of that piece's integral.
     """
-    total, height = Interval.of(0), ZERO
-    for frame in frames:
-        for (low, high, *_), piece in pieces(table.terms, poly, Range(frame.low, frame.high)):
+    total, height, ends = Interval.of(0), ZERO, [frame.high for frame in frames]
+    for (start, end, *_), piece in pieces(table.terms, poly, Range(frames[0].low, ends[-1])):
+        for frame in frames[bisect_right(ends, start) : bisect_left(ends, end) + 1]:
+            low, high = max(frame.low, start), min(frame.high, end)
             if low < high:
-                modeller = table.modeller(0, frame._replace(low=low, high=high))
+                modeller = table.modeller(0, Frame(low, high, *frame[2:]))
                 band = modeller.band(modeller.plain(piece).ball)
                 total = (total + mean_size(band, bits) * (high - low)).rounded(frame.precision)
                 height = max(height, abs(band.values).high)

@@ -28,6 +28,8 @@ from ..terms import Terms
 from .expansion import Approach, leading_term
 from .region import is_affine
 
+_STEEP_BITS, _HUGE_BITS = 3, 12  # of how far an exponent varies, and of its size
+_TAIL = 6  # from here on, erfc may be modelled by its asymptotic series
 _SHARP_BITS = 8  # a ball with fewer bits than this is compared with the gate's plain range
 
 
@@ -52,13 +54,15 @@ def read_frame(low: mpq, high: mpq, anchor: object, order: object, precision: ob
 
 
 class Model(NamedTuple):
-    """t^power times a function in the ball. Unless it is `analytic`, R may be any function.
+    """A function in the ball, times t^power, and times exp of one in `growth` if there is that.
 
-    A ball is symmetric, so a plain range is kept too where one is known. The power is then 0.
+    Unless it is `analytic`, a ball's rest may be any function. A ball is symmetric, so a plain
+    range is kept too, where one is known and there is no such factor.
     """
 
     ball: Ball
     power: int = 0
+    growth: Ball | None = None
     analytic: bool = True
     values: Interval | None = None
 
@@ -96,28 +100,49 @@ class Modeller:
         # The affine part is exact, however much of it cancels.
         start, slope = self._along(poly)
         parts += [(c, part) for c, part in ((start, _ONE), (slope, _T)) if c]
-        power = min((part.power for _, part in parts if part.ball.norm), default=0)
-        ball = self.balls.combination((c, self._at_power(part, power)) for c, part in parts)
-        values = sum(ranges, Interval.of(start)) if is_known and not power else None
-        return Model(ball, power, all(part.analytic for _, part in parts), values)
+        parts = [(c, part) for c, part in parts if part.ball.norm]
+        power, growth = min((part.power for _, part in parts), default=0), _highest(parts)
+        unit = Model(UNIT_BALL, power, growth)
+        parts = [(c, self.in_units(part, unit)) for c, part in parts]
+        ball = self.balls.combination((c, part.ball) for c, part in parts)
+        values = sum(ranges, Interval.of(start)) if is_known and unit == _ONE else None
+        return Model(ball, power, growth, all(part.analytic for _, part in parts), values)
 
     def reduced(self, poly: Poly) -> Model:
         """The model, with the zero that the term is known to have at the anchor divided out."""
-        ball, power, analytic, _ = model = self.model(poly)
-        small = [abs(c) <= ball.radius for c in ball.coefficients]
-        if not (self.frame.anchor and analytic and small[0] and ball.norm):
+        model = self.model(poly)
+        ball, power = model[:2]
+        small = [abs(c) <= ball.radius for c in ball.coefficients] if self.frame.anchor else [False]
+        if not (model.analytic and small[0] and ball.norm):
             return model
         most = power + [*small, False].index(False)
         approach = Approach(self.origin, -self.frame.anchor)
         lead = leading_term(self.terms, poly, approach, self.index, most).scale
         order = min(int(floor(lead.power)), most) if lead == Scale(lead.power) else power
-        return Model(self.balls.shifted(ball, power - order), order) if order > power else model
+        if order <= power:
+            return model
+        return Model(self.balls.shifted(ball, power - order), order, model.growth)
 
     def plain(self, poly: Poly) -> Model:
-        """The model with the power 0."""
+        """The model with no factor."""
         model = self.model(poly)
-        model = self.reduced(poly) if model.power < 0 else model
-        return model._replace(ball=self._at_power(model, 0), power=0)
+        return self.in_units(self.reduced(poly) if model.power < 0 else model, _ONE)
+
+    def in_units(self, model: Model, unit: Model) -> Model:
+        """The same function, with the other model's factors.
+
+        Two growths cancel exactly only if they are one object, and so stand for one function.
+        """
+        if model.growth is not unit.growth:
+            sides = (ONE, model.growth), (-ONE, unit.growth)
+            gap = self.balls.combination((sign, growth) for sign, growth in sides if growth)
+            ratio = self._unary("exp", (), Model(gap, analytic=model.analytic and unit.analytic))
+            model = self._times(model._replace(growth=unit.growth), ratio)
+        if model.power == unit.power:
+            return model
+        require(model.power > unit.power, "a term is not seen to be bounded at the anchor")
+        ball = self.balls.shifted(model.ball, model.power - unit.power)
+        return Model(ball, unit.power, model.growth, model.analytic)
 
     def band(self, ball: Ball) -> Band:
         """From the anchor to the other end, or else from low to high."""
@@ -130,11 +155,6 @@ class Modeller:
         """The range of the model without its power of t."""
         values = self.band(model.ball).values
         return values.meet(model.values) if model.values else values
-
-    def _at_power(self, model: Model, power: int) -> Ball:
-        places = model.power - power if model.ball.norm else 0
-        require(places >= 0, "a term is not seen to be bounded at the anchor")
-        return self.balls.shifted(model.ball, places) if places else model.ball
 
     def _along(self, poly: Poly) -> tuple[mpq, mpq]:
         """A term's affine part, as start + slope * t."""
@@ -151,22 +171,47 @@ class Modeller:
         return reduce(self._times, factors)
 
     def _times(self, left: Model, right: Model) -> Model:
-        ball = self.balls.product(left.ball, right.ball)
-        return Model(ball, left.power + right.power, left.analytic and right.analytic)
+        ball, growth = self.balls.product(left.ball, right.ball), left.growth or right.growth
+        if left.growth and right.growth:
+            growth = self.balls.combination([(ONE, left.growth), (ONE, right.growth)])
+        return Model(ball, left.power + right.power, growth, left.analytic and right.analytic)
 
     def _gate(self, gate: GateName, arguments: tuple[Poly, ...], parameter: Parameter) -> Model:
         if gate == "product":
             return self._times(*map(self.model, arguments))
+        require(len(arguments) == 1, f"the gate {gate} has no model")
         if gate == "polynomial" and is_affine(arguments[0]):
             return Model(self.balls.quotient(*shifted(parameter, *self._along(arguments[0]))))
         if gate == "relu":
             return self._relu(self.reduced(arguments[0]))
-        if gate in ("inverse", "root", "power") and (z := self.reduced(arguments[0])).power:
-            power = z.power * exponent_of(gate, parameter)
-            if power.denominator == 1:  # t is positive, so it comes out of the gate
-                return self._unary(gate, parameter, z)._replace(power=int(power), values=None)
-        require(len(arguments) == 1, f"the gate {gate} has no model")
-        return self._unary(gate, parameter, self.plain(arguments[0]))
+        if gate in ("inverse", "root", "power", "log"):
+            z = self.reduced(arguments[0])
+            if (z.power or z.growth) and (found := self._factored(gate, parameter, z)):
+                return found
+        z = self.plain(arguments[0])
+        if gate == "exp" and _is_steep(z.ball):
+            return Model(UNIT_BALL, 0, z.ball, z.analytic)
+        if gate == "erfc" and z.ball.centre > _TAIL:
+            growth, least = _scaled(self.balls, -ONE, self._times(z, z).ball), self.values(z).low
+            if _is_steep(growth) and least >= _TAIL:
+                return Model(_scaled_erfc(self.balls, z.ball, least), 0, growth, False)
+        return self._unary(gate, parameter, z)
+
+    def _factored(self, gate: GateName, parameter: Parameter, z: Model) -> Model | None:
+        """The factors are positive, so they come out of a power, and out of a logarithm."""
+        if gate == "log":
+            if z.power or z.growth is None:
+                return None
+            ball = self.balls.combination([(ONE, z.growth), (ONE, _log(self.balls, z.ball))])
+            return Model(ball, analytic=z.analytic)
+        p = exponent_of(gate, parameter)
+        if (p * z.power).denominator != 1:
+            return None
+        found, growth = (
+            self._unary(gate, parameter, z),
+            z.growth and _scaled(self.balls, p, z.growth),
+        )
+        return Model(found.ball, int(p * z.power), growth, found.analytic and z.analytic)
 
     def _relu(self, z: Model) -> Model:
         values = self.values(z)
@@ -175,7 +220,8 @@ class Modeller:
         slope = values.high / values.width  # relu(z) - slope * z is greatest at the two ends
         gap = self.balls.constant(Interval(ZERO, -slope * values.low))
         ball = self.balls.combination([(slope, z.ball), (ONE, gap)])
-        return Model(ball, z.power, False, None if z.power else Interval(ZERO, values.high))
+        plain = None if z.power or z.growth else Interval(ZERO, values.high)
+        return Model(ball, z.power, z.growth, False, plain)
 
     def _unary(self, gate: GateName, parameter: Parameter, z: Model) -> Model:
         """The gate's series if that is sharp, and otherwise the better of it and a plain range."""
@@ -183,18 +229,50 @@ class Modeller:
         if gate in _SERIES:
             with suppress(Rejected):
                 ball = _SERIES[gate](balls, z.ball, parameter)
-                found.append(Model(ball, 0, z.analytic))
+                found.append(Model(ball, analytic=z.analytic))
                 if ball.radius << _SHARP_BITS < ball.norm:
                     return found[0]
         try:
             values = enclosed_value(gate, [self.values(z)], parameter, balls.precision)
-            found.append(Model(balls.constant(values), 0, not values.width, values))
+            found.append(Model(balls.constant(values), 0, None, not values.width, values))
             if gate == "floor" and values.width > 1:
                 fraction = balls.constant(Interval(ZERO, ONE))
-                found.append(Model(balls.combination([(ONE, z.ball), (-ONE, fraction)]), 0, False))
+                ball = balls.combination([(ONE, z.ball), (-ONE, fraction)])
+                found.append(Model(ball, analytic=False))
         except Rejected as error:
             require(found, str(error))
         return min(found, key=lambda model: model.ball.radius * two_to(model.ball.exponent))
+
+
+def _is_steep(exponent: Ball) -> bool:
+    """Whether its exponential is better kept as a factor."""
+    spread = exponent.norm - abs(exponent.coefficients[0])
+    is_huge = exponent.norm.bit_length() + exponent.exponent > _HUGE_BITS
+    return is_huge or spread.bit_length() + exponent.exponent > _STEEP_BITS
+
+
+def _highest(parts: list[tuple[mpq, Model]]) -> Ball | None:
+    """The growth to keep for a sum. Any choice is sound."""
+    growths = [part.growth for _, part in parts if part.growth]
+    top = max(growths, key=lambda growth: growth.centre, default=None)
+    return top if top and (len(growths) == len(parts) or top.centre > 2**_STEEP_BITS) else None
+
+
+def _scaled_erfc(balls: Balls, z: Ball, least: mpq) -> Ball:
+    """exp(z^2) erfc(z), for z >= least > 0. Its asymptotic series errs by under one term."""
+    row, size, least = [ONE], ONE, round_down(least, 16)
+    while len(row) <= min(int(least) ** 2, limits.MODEL_ORDER) and size > two_to(-balls.precision):
+        row.append(row[-1] * (1 - 2 * len(row)) / 2)
+        size = abs(row[-1]) / least ** (2 * len(row) - 2)
+    inverse = balls.inverse(z)
+    series = _polynomial(balls, balls.product(inverse, inverse), tuple(row[:-1]))
+    series = balls.combination([(ONE, series), (ONE, balls.constant(Interval(-size, size)))])
+    return balls.product(balls.product(inverse, series), _over_root_pi(balls, ONE))
+
+
+def _over_root_pi(balls: Balls, top: mpq) -> Ball:
+    root = interval.root(interval.pi(balls.precision), 2, balls.precision)
+    return balls.constant(root.inverse() * top)
 
 
 def _at_centre(balls: Balls, gate: GateName, z: Ball) -> Ball:
@@ -244,14 +322,13 @@ def _atan(balls: Balls, z: Ball) -> Ball:
 
 def _erf(balls: Balls, z: Ball, gate: GateName, sign: mpq) -> Ball:
     bell = _exp(balls, _scaled(balls, -ONE, balls.product(z, z)))
-    root_pi = interval.root(interval.pi(balls.precision), 2, balls.precision)
-    slope = balls.product(bell, balls.constant(root_pi.inverse() * (2 * sign)))
+    slope = balls.product(bell, _over_root_pi(balls, 2 * sign))
     return balls.antiderivative(z, _at_centre(balls, gate, z), slope)
 
 
 def _sigmoid(balls: Balls, z: Ball) -> Ball:
-    """1 / (1 + exp(-z)), or else exp(z) / (1 + exp(z)), so that the exponential is small."""
-    is_high = z.coefficients[0] >= 0
+    """1 / (1 + exp(-z)), or else exp(z) / (1 + exp(z)), so that the exponential is not large."""
+    is_high = z.centre > -4
     small = _exp(balls, _scaled(balls, -ONE, z) if is_high else z)
     share = balls.inverse(_one_plus(balls, small))
     return share if is_high else balls.product(small, share)

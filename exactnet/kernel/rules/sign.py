@@ -20,7 +20,10 @@ class Quotient(NamedTuple):
     denominator: Poly
 
     def times(self, other: "Quotient") -> "Quotient":
-        return Quotient(self.numerator * other.numerator, self.denominator * other.denominator)
+        bottom = (
+            other.denominator if self.denominator is _ONE else self.denominator * other.denominator
+        )
+        return Quotient(self.numerator * other.numerator, bottom)
 
 
 def as_quotient(terms: Terms, poly: Poly) -> tuple[Quotient, list[Poly]]:
@@ -55,6 +58,8 @@ def as_quotient(terms: Terms, poly: Poly) -> tuple[Quotient, list[Poly]]:
 
 
 def _expand(poly: Poly, values: dict[int, Quotient]) -> Quotient:
+    if all(values[name].denominator is _ONE for name in poly.unknowns()):
+        return Quotient(poly.substitute(lambda name: values[name].numerator), _ONE)
     # Grouping by denominator makes the result independent of the order of the summands.
     groups: dict[Poly, list[Poly]] = {}
     for monomial, coefficient in poly.coefficients.items():
@@ -79,7 +84,7 @@ def sign_conditions(terms: Terms, fact: Fact, ranges: Sequence[Range]) -> list[F
     centre = [(values.low + values.high) / 2 for values in ranges]
 
     def upright(poly: Poly, like: Poly) -> Poly:
-        return poly if evaluate(terms, like, centre).low > 0 else -poly
+        return poly if like is _ONE or evaluate(terms, like, centre).low > 0 else -poly
 
     divisors = sorted(set(divisors), key=lambda divisor: sorted(divisor.coefficients.items()))
     conditions = [Fact(">", upright(divisor, divisor)) for divisor in divisors]

@@ -14,6 +14,7 @@ from ..gates import GATES, GateName
 from ..graph import read_coefficients
 from ..terms import Terms, variable
 from ..work import spend
+from .least import Memory
 from .model import Modeller
 
 
@@ -26,6 +27,7 @@ class Table:
         self.cited: dict[str, None] = {}  # the theorems that the proof has leaned on, in order
         # Lemmas and integrals share their models.
         self.modeller = cache(partial(Modeller, terms))
+        self.enclosures: Memory = {}
 
     def add(self, row: object) -> None:
         """["node", j] is the network's node j, and ["term", p] is p. Other rows are gates."""
