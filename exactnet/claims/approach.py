@@ -12,7 +12,7 @@ from ..kernel.document import read_integer
 from ..kernel.errors import Rejected, require
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact
-from ..kernel.rules.expansion import Approach, Lead, leading_term
+from ..kernel.rules.expansion import Approach, Lead, Leads
 from ..kernel.rules.table import Table
 from ..kernel.terms import Terms, variable
 from ..kernel.work import part
@@ -29,7 +29,7 @@ class Towards(NamedTuple):
     def lead(self, poly: Poly) -> Lead:
         with part(limits.MOVE_WORK_PER_BYTE):
             (moved,) = self.terms.substitute([poly], [variable(0) + (self.point or 0)])
-            return leading_term(self.terms, moved, Approach(ZERO, self.side, self.point is None))
+            return Leads(self.terms, 0, Approach(ZERO, self.side, self.point is None)).of(moved)
 
     def holds(self, fact: Fact) -> bool:
         """Whether it is seen to, from some place on."""

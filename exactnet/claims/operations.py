@@ -69,9 +69,11 @@ class Operations:
                 logarithm = self.function("log", base)
             return self.terms.apply("exp", self.terms.product(exponent, logarithm))
         top, bottom = exponent.constant.numerator, exponent.constant.denominator
-        if bottom > (limits.DENSE_DEGREE if self.is_first or base.is_constant else _ROOT_DEGREE):
+        is_long = bottom > _ROOT_DEGREE or (bottom > 1 and abs(top) > _ONE_GATE_DEGREE)
+        if is_long and not self.is_first:  # such as 2^-58.45, or x^0.4166667
             return self._real_power(base, exponent.constant)
         if bottom > 1:
+            require(bottom <= limits.DENSE_DEGREE, f"a root passes degree {limits.DENSE_DEGREE}")
             self.need(Fact(">=", base))
             base = self.terms.root(base, int(bottom))
         if base.is_constant:
@@ -80,11 +82,9 @@ class Operations:
         elif self.expanded:
             require(abs(top) <= limits.DEGREE, f"an exponent passes {limits.DEGREE}")
             raised = base ** int(abs(top))
-        elif abs(top) <= limits.DENSE_DEGREE:
-            raised = self._raised(base, int(abs(top)))
         else:
-            require(bottom > 1, f"an exponent passes {limits.DENSE_DEGREE}")
-            return self._real_power(base, mpq(top))
+            require(abs(top) <= limits.DENSE_DEGREE, f"an exponent passes {limits.DENSE_DEGREE}")
+            raised = self._raised(base, int(abs(top)))
         return raised if top >= 0 else self._inverse(raised)
 
     def chebyshev(self, degree: int, z: Poly) -> Poly:

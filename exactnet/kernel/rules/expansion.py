@@ -7,7 +7,7 @@ cancel, and that is what shows a limit, or the order of a zero.
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import reduce
+from functools import cache, partial, reduce
 from itertools import accumulate
 from math import factorial, prod
 from typing import NamedTuple
@@ -16,12 +16,12 @@ from gmpy2 import mpq
 
 from .. import limits
 from ..arithmetic.bernstein import Band, bernstein
-from ..arithmetic.interval import Interval
+from ..arithmetic.interval import Interval, round_down
 from ..arithmetic.numbers import ONE, ZERO, floor, power
 from ..arithmetic.polynomial import Poly
 from ..arithmetic.scales import LOG, UNIT, Scale, Scales
 from ..errors import Rejected, require
-from ..gates import GateName, Parameter, enclosed_value, exponent_of, taylor_series
+from ..gates import GateName, Parameter, exponent_of, horner, taylor_series
 from ..terms import Terms
 from ..work import spend
 from .constants import Coefficient, Constants
@@ -85,11 +85,15 @@ class Expander:
 
     def values(self, z: Expansion, unit: Scale = UNIT) -> Interval:
         """The range of z / unit. Rejected unless every other scale in it is seen to be smaller."""
-        total = Interval.of(0)
+        low = high = ZERO
         for scale, c in z.items():
-            size = ONE if scale == unit else _SHARE * self.scales.greatest(scale.over(unit))
-            total += self.constants.enclosed(c) * size
-        return total.rounded(self.precision) if total.width else total
+            values = self.constants.enclosed(c)
+            if scale == unit:
+                low, high = low + values.low, high + values.high
+            else:
+                size = self.scales.greatest(scale.over(unit))
+                low, high = low + min(values.low, ZERO) * size, high + max(values.high, ZERO) * size
+        return Interval(low, high).rounded(self.precision) if low < high else Interval(low, high)
 
     def band(self, z: Expansion, unit: Scale, least: mpq) -> Band:
         """z / unit, as s runs from `least` to the reach. What is not a power of t is enclosed."""
@@ -224,7 +228,9 @@ class Expander:
         count = self.count + next((k for k, c in enumerate(coefficients) if c), 0)
         if len(coefficients) <= count + 1 or self.scales.compared(next(iter(z)), UNIT) <= 0:
             return self._horner(list(map(Poly.of, coefficients)), z)
-        rest = enclosed_value("polynomial", [self.values(z)], coefficients[count:], self.precision)
+        size = -round_down(-abs(self.values(z)).high, 8)
+        spread = size * horner(list(map(abs, coefficients[count + 1 :])), size)
+        rest = (Interval(-spread, spread) + coefficients[count]).rounded(self.precision)
         return self._horner([*map(Poly.of, coefficients[:count]), rest], z)
 
     def _floor(self, z: Expansion) -> Expansion:
@@ -294,22 +300,26 @@ class Lead(NamedTuple):
     trend: int  # of the scale: 1 to infinity, -1 to zero, and 0 if it is constant
 
 
-def leading_term(
-    terms: Terms, poly: Poly, approach: Approach, index: int = 0, enough: int = 1
-) -> Lead:
-    """With more and more terms, until it is exact or stops changing, or is O(t^enough)."""
-    found = None
-    for count in _COUNTS:
-        with suppress(Rejected):
-            expander = Expander(terms, index, approach, count)
-            z, scales = expander.expand(poly), expander.scales
-            scale, c = next(iter(z.items()), (Scale(mpq(enough)), Poly.of(0)))
-            trend = -scales.compared(scale, UNIT)
-            scales.greatest(UNIT.over(scale) if trend > 0 else scale)
-            is_settled = isinstance(c, Poly) or (found is not None and found.scale == scale)
-            found = Lead(scale, c, expander.values(z, scale), trend)
-            if is_settled or scales.compared(scale, Scale(mpq(enough))) >= 0:
-                return found
-    if found is None:
-        raise Rejected("a term has no expansion there")
-    return found
+class Leads:
+    """Leading terms along one approach."""
+
+    def __init__(self, terms: Terms, index: int, approach: Approach) -> None:
+        self._expander = cache(partial(Expander, terms, index, approach))
+
+    def of(self, poly: Poly, enough: int = 1) -> Lead:
+        """With ever more terms, until it is exact or stops changing, or is O(t^enough)."""
+        found, small = None, Scale(mpq(enough))
+        for count in _COUNTS:
+            with suppress(Rejected):
+                expander = self._expander(count)
+                z, scales = expander.expand(poly), expander.scales
+                scale, c = next(iter(z.items()), (small, Poly.of(0)))
+                trend = -scales.compared(scale, UNIT)
+                scales.greatest(UNIT.over(scale) if trend > 0 else scale)
+                is_settled = isinstance(c, Poly) or (found is not None and found.scale == scale)
+                found = Lead(scale, c, expander.values(z, scale), trend)
+                if is_settled or scales.compared(scale, small) >= 0:
+                    return found
+        if found is None:
+            raise Rejected("a term has no expansion there")
+        return found

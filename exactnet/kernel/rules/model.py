@@ -7,7 +7,7 @@ divided out, so that sin(x)/x has a model at 0 and x - sin(x) is seen to be posi
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import reduce
+from functools import cache, cached_property, reduce
 from typing import NamedTuple
 
 from gmpy2 import mpq, mpz
@@ -25,7 +25,7 @@ from ..errors import Rejected, require
 from ..evaluation import Valuation
 from ..gates import GateName, Parameter, enclosed_value, exponent_of
 from ..terms import Terms
-from .expansion import Approach, leading_term
+from .expansion import Approach, Leads
 from .region import is_affine
 
 _STEEP_BITS, _HUGE_BITS = 3, 12  # of how far an exponent varies, and of its size
@@ -79,8 +79,13 @@ class Modeller:
         self.step = (low - high) * frame.anchor if frame.anchor else (high - low) / 2
         self._constant, self._valuation = set[int](), Valuation(terms, [()], frame.precision)
         self._known: dict[int, Model] = {}
+        self.model = cache(self._model)
 
-    def model(self, poly: Poly) -> Model:
+    @cached_property
+    def _leads(self) -> Leads:
+        return Leads(self.terms, self.index, Approach(self.origin, -self.frame.anchor))
+
+    def _model(self, poly: Poly) -> Model:
         if not poly.unknowns() - {-1 - self.index} <= self._known.keys():
             indices, atoms = self.terms.reachable([poly])
             require(set(indices) <= {self.index}, "expected a term in one variable")
@@ -116,8 +121,7 @@ class Modeller:
         if not (model.analytic and small[0] and ball.norm):
             return model
         most = power + [*small, False].index(False)
-        approach = Approach(self.origin, -self.frame.anchor)
-        lead = leading_term(self.terms, poly, approach, self.index, most).scale
+        lead = self._leads.of(poly, most).scale
         order = min(int(floor(lead.power)), most) if lead == Scale(lead.power) else power
         if order <= power:
             return model
