@@ -76,9 +76,9 @@ class Expression(NamedTuple):
 
 def lookalike(token: Token) -> str:
     """The name that a reader may see in a number, as in 0.5f and 2b-1; or else nothing."""
-    if token.kind != "number" or (token.text[-1] not in "fF" and "b" not in token.text.lower()):
+    if token.kind != "number" or (token.text[-1] not in "fFlL" and "b" not in token.text.lower()):
         return ""
-    if is_single(token.text):
+    if is_single(token.text) or token.text[-1] in "lL":
         return token.text[-1]
     return "" if token.text[1] in "xX" else re.sub("[^bB]", "", token.text)
 
@@ -116,6 +116,18 @@ def listed(expressions: Sequence[Expression]) -> Expression:
 def read_expression(cursor: Cursor, *, single: bool = False) -> Expression:
     """Read as far as an expression goes; or, if `single`, one number, name or bracket."""
     return _Reader(cursor).read(single)
+
+
+def _missing_operator(earlier: Token, before: Token, after: Token) -> str:
+    """Advice, where it is plain what was meant."""
+    if before.text in FUNCTIONS:
+        return f"; write {before.text}(x), with brackets"
+    if before.kind == "number" and re.fullmatch("[fFlLuUdDeE_][0-9_]*|_?[fiu][0-9]+", after.text):
+        return f", or {after.text} is not a suffix that is read; write 1.0f for float32, or 1e-3"
+    if before.text == ")" and earlier.text in ("float", "double"):
+        return "; leave out casts, as all arithmetic is exact"
+    is_product = after.text == "(" or (before.kind != "name" and after.kind == "name")
+    return "; write 2*x for 2x" if is_product else ""
 
 
 @dataclass(slots=True)
@@ -197,11 +209,8 @@ class _Reader:
         """Read what follows a value. False, with nothing read, if the expression ends there."""
         token = self.cursor.next
         if token.kind in ("number", "name") or token.text == "(":
-            before = self.cursor.ahead(-1).text
-            advice = (
-                f"write {before}(x), with brackets" if before in FUNCTIONS else "write 2*x for 2x"
-            )
-            token.refuse(_WORDS.get(token.text) or f"an operator is missing; {advice}")
+            advice = _missing_operator(*map(self.cursor.ahead, (-2, -1, 0)))
+            token.refuse(_WORDS.get(token.text) or f"an operator is missing{advice}")
         if token.text in _OPERATORS:
             kind, precedence = _OPERATORS[token.text]
             self._reduce(precedence + 1 if kind == "^" else precedence)  # ^ groups to the right

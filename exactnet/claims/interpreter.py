@@ -20,7 +20,9 @@ from ..kernel.terms import Terms
 from ..kernel.work import repeated, spend
 from .claim import Claim
 from .expression import SIZES, Expression, Operation, lookalike
+from .foreign import advice
 from .operations import Operations
+from .parser import parse_definition
 from .syntax import Definition
 from .tokens import KEYWORDS, Token
 
@@ -30,10 +32,35 @@ Scope = Mapping[str, Value]
 _SYNONYMS = {
     **{"ln": "log", "fabs": "abs", "fmin": "min", "fmax": "max", "clip": "clamp"},
     **{"arcsin": "asin", "arccos": "acos", "arctan": "atan"},
+    **{"arcsinh": "asinh", "arccosh": "acosh", "arctanh": "atanh"},
+    **{"rint": "round", "nearbyint": "round", "sgn": "sign", "signum": "sign", "expit": "sigmoid"},
 }
 _REDUCTIONS = ("max", "min", "sum", "prod")
 _ARITIES = {"pow": (2,), "fma": (3,), "chebyshev": (2,), "bit": (2, 3)}
-BUILT_IN = (*FUNCTIONS, *_SYNONYMS, *_REDUCTIONS, *_ARITIES, *SIZES, "iterate", "integer")
+# Functions that are read as if they had been defined so.
+_DERIVED = {
+    "asinh": "(x) = log(x + sqrt(x^2 + 1))",
+    "acosh": "(x) = log(x + sqrt(x^2 - 1))",
+    "atanh": "(x) = (log1p(x) - log1p(-x))/2",
+    "cot": "(x) = cos(x)/sin(x)",
+    "coth": "(x) = 1/tanh(x)",
+    "sech": "(x) = 1/cosh(x)",
+    "cbrt": "(x) = relu(x)^(1/3) - relu(-x)^(1/3)",
+    "rsqrt": "(x) = 1/sqrt(x)",
+    "exp10": "(x) = 10^x",
+    "hypot": "(x, y) = sqrt(x^2 + y^2)",
+    "ldexp": "(x, y) = x*2^y",
+}
+BUILT_IN = (
+    *FUNCTIONS,
+    *_DERIVED,
+    *_SYNONYMS,
+    *_REDUCTIONS,
+    *_ARITIES,
+    *SIZES,
+    "iterate",
+    "integer",
+)
 RESERVED = frozenset((*BUILT_IN, *KEYWORDS, "pi", "e"))
 _FEW_VALUES = 1024  # so few that an exponent is given each of them in turn
 
@@ -204,11 +231,15 @@ class Interpreter:
             token.refuse(f"write {name}(x), with brackets")
         token.refuse(self._unknown(name, set(scope)))
 
-    def _unknown(self, name: str, variables: set[str]) -> str:
+    def _unknown(self, name: str, variables: set[str], *, is_called: bool = False) -> str:
         own = [*sorted(variables), *self.networks, *self._definitions]
-        close = get_close_matches(name.lower(), [*own[:1000], *BUILT_IN, "pi"], 1, 3 / 4)
+        if hint := advice(name, (*BUILT_IN, "pi")):
+            return f"unknown name {quoted(name)}; {hint}"
+        close = get_close_matches(name.lower(), own[:1000], 1, 3 / 4)
         if close and len(name) > 1:
             return f"unknown name {quoted(name)}; did you mean {close[0]}?"
+        if is_called:
+            return f"unknown name {quoted(name)}; the functions are {' '.join(sorted(BUILT_IN))}"
         known = f"the names here are {', '.join(own[:12])}" if own else "there is no variable here"
         return f"unknown name {quoted(name)}; {known}"
 
@@ -249,6 +280,8 @@ class Interpreter:
             return self.apply_network(name, _flattened(values))
         if name in self._definitions:
             return self._expand(self._definitions[name], values)
+        if name in _DERIVED:
+            return self._expand(parse_definition(f"let {name}{_DERIVED[name]}"), values)
         if name in _REDUCTIONS:
             enough = len(values) > 1 or isinstance(values[0], tuple)
             require(enough, f"{name} takes a vector, or two or more arguments")
@@ -261,10 +294,11 @@ class Interpreter:
             return self._reduce(name, polys)
         if name not in FUNCTIONS and name not in _ARITIES:
             require(name not in BUILT_IN, f"{name} cannot be used here")
-            raise Rejected(self._unknown(name, set(scope)))
+            raise Rejected(self._unknown(name, set(scope), is_called=True))
         counts = _ARITIES.get(name) or (FUNCTIONS[name].arity,)
         wanted = ("one argument", "two arguments", "three arguments")[counts[0] - 1]
-        require(len(values) in counts, f"{name} takes {wanted}")
+        base = "; for a base b, divide by log(b)" if name == "log" else ""
+        require(len(values) in counts, f"{name} takes {wanted}{base}")
         special: dict[str, Callable[..., Poly]] = {
             "pow": self._power,
             "fma": lambda a, b, c: operations.times(a, b) + c,

@@ -10,11 +10,11 @@ from ..kernel.errors import Rejected, quoted, require
 _MANTISSA = r"(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)"  # in 1..8, the dots make a range
 _HEXADECIMAL = r"0[xX](?:[0-9a-fA-F]+(?:\.(?!\.)[0-9a-fA-F]*)?|\.[0-9a-fA-F]+)"
 _SHIFT = r"[+-]?[0-9]+"
-# As in C, only a number with a point or an exponent takes the suffix f.
+# Only a number with a point or an exponent takes a suffix: f for float32, or L, which is ignored.
 LITERAL = (
-    rf"(?:{_HEXADECIMAL}(?:[pP]{_SHIFT}[fF]?)?|0[bB](?:[01]+(?:\.(?!\.)[01]*)?|\.[01]+)(?![0-9])"
-    rf"|(?!0[bB]){_MANTISSA}[bB]{_SHIFT}|{_MANTISSA}[eE]{_SHIFT}[fF]?"
-    rf"|(?=[0-9]*\.(?!\.)){_MANTISSA}[fF]?|[0-9]+)"
+    rf"(?:{_HEXADECIMAL}(?:[pP]{_SHIFT}[fFlL]?)?|0[bB](?:[01]+(?:\.(?!\.)[01]*)?|\.[01]+)(?![0-9])"
+    rf"|(?!0[bB]){_MANTISSA}[bB]{_SHIFT}|{_MANTISSA}[eE]{_SHIFT}[fFlL]?"
+    rf"|(?=[0-9]*\.(?!\.)){_MANTISSA}[fFlL]?|[0-9]+)"
 )
 EXPONENT_LIMIT = 10**6
 _POWER_BITS = 2**22  # enough for 10^EXPONENT_LIMIT
@@ -44,7 +44,7 @@ def parse_literal(text: str) -> mpq:
     """The value of a text that matches LITERAL."""
     if is_single(text):
         return _nearest_single(parse_literal(text[:-1]))
-    text = text.lower()
+    text = text.lower().removesuffix("l")
     if text.startswith(("0x", "0b")):
         digits, _, exponent = text[2:].partition("p")
         base, scale = 16 if text[1] == "x" else 2, 2

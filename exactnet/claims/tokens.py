@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple, NoReturn
 
 from ..kernel import limits
-from ..kernel.errors import Rejected, require
+from ..kernel.errors import Rejected, at, require
+from .foreign import QUALIFIED, own_spelling
 from .literals import LITERAL
 
 # Greek letters that look like Latin ones are left out, so that two names never look alike.
@@ -12,6 +13,7 @@ _LETTER = "A-Za-z_α-ξρ-ωϵϕΓΔΘΛΞΠΣΦΨΩ"
 NAME = rf"[{_LETTER}][{_LETTER}0-9]*'*"
 KEYWORDS = ("forall", "in", "where", "and", "or", "not", "implies", "let", "inf")
 _SPELLINGS = {
+    **{".^": "^", ".*": "*", "./": "/"},
     **{"**": "^", "==": "=", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!="},
     **{"∀": "forall", "∈": "in", "∧": "and", "&&": "and", "∨": "or", "||": "or", "¬": "not"},
     **{"AND": "and", "OR": "or", "NOT": "not", "Forall": "forall", ":=": "="},
@@ -30,14 +32,18 @@ _ADVICE = {
     "&": "write and",
     "%": "write a - b*floor(a/b) for a % b",
     "...": "write two dots, as in 1..8",
-    ".": "a point has no meaning here; the variables are followed by a colon",
+    ".": "a point has no meaning here; write exp(x) for x.exp(), and a colon after the variables",
+    "?": "write a choice with max, min, clamp or sign",
+    "//": "write floor(a/b) for a // b, and leave out comments",
+    "/*": "leave out comments",
     "\\": "write plain text and not TeX, as in forall x in [0,1]: x <= 1",
     "∃": "only forall can be claimed; claim the opposite, and a refutation gives the example",
     **dict.fromkeys(("<=>", "<->", "⇔"), "write (a implies b) and (b implies a)"),
 }
 _SIGNS = sorted({*_SPELLINGS, *_ADVICE, "<=", ">=", "!=", ".."}, key=len, reverse=True)
 _TOKEN = re.compile(
-    rf"\s*(?:({LITERAL})|({NAME})|(⁻?[⁰¹²³⁴-⁹]+)|({'|'.join(map(re.escape, _SIGNS))}|\S))"
+    rf"\s*(?:({LITERAL})|({QUALIFIED}|{NAME})|(⁻?[⁰¹²³⁴-⁹]+)"
+    rf"|({'|'.join(map(re.escape, _SIGNS))}|\S))"
 )
 _SYMBOLS = {*"+-*/^()[],:;<>=", "<=", ">=", "!=", "..", *KEYWORDS}
 
@@ -71,12 +77,23 @@ def tokens(text: str, first_line: int = 0) -> list[Token]:
             elif group == 1 or word in _SYMBOLS:
                 found.append(Token("number" if group == 1 else "symbol", word, column, line))
             elif group == 2 or match[group] in _SPELLINGS:
-                found.append(Token("name", word, column, line))
+                is_called = content[match.end() : match.end() + 16].lstrip().startswith("(")
+                found += _respelled(Token("name", word, column, line), is_called)
             else:
                 Token("", word, column, line).refuse(
                     _ADVICE.get(word, f"{word!r} has no meaning here")
                 )
     return [*found, Token("end", "", len(content) + 1, line)]
+
+
+def _respelled(name: Token, is_called: bool) -> list[Token]:
+    if len(name.text) < 2:
+        return [name]
+    with at(name.place):
+        text = own_spelling(name.text, is_called)
+    if text == name.text:
+        return [name]
+    return [token._replace(column=name.column, line=name.line) for token in tokens(text)[:-1]]
 
 
 def _exponent(raised: str) -> list[Token]:
@@ -117,6 +134,9 @@ class Cursor:
         if token.text in (")", "]"):
             token.refuse("this bracket was never opened")
         if token.text == ",":
-            token.refuse("a comma only separates arguments; write 0.5 for 0,5, or join with and")
+            token.refuse(
+                "a comma only separates arguments; write 0.5 for 0,5, "
+                "and join outputs with ; and conditions with and"
+            )
         if token.kind != "end":
             token.refuse(f"{token.text!r} has no meaning here")

@@ -76,7 +76,9 @@ def _variables(items: list[Expression | str], dimension: int) -> tuple[str, ...]
     if used <= {*input_names(dimension), "x1"}:
         return input_names(dimension)
     names = tuple(sorted(used, key=_alphabetical))
-    advice = "name them x1, x2, ..." if len(names) < dimension else "the constants are pi and e"
+    slips = [f"write {name.lower()} for {name}" for name in names if name.lower() in RESERVED]
+    advice = "give each variable an interval, or a value in its place"
+    advice = "name them x1, x2, ..." if len(names) < dimension else [*slips, advice][0]
     require(
         len(names) == dimension,
         f"the domain has {dimension} interval(s), but the variables are "
