@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 _MAY_NAME_FILES = ("branches", "approximant", "target")
 _NAME_LENGTH = 60
-_SMALL = 2**18  # bytes of networks, so few that a claim is tried out as it is read
+_SMALL = 2**15  # bytes of networks, so few that a claim is tried out as it is read
 
 
 @dataclass(frozen=True)

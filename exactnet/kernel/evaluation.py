@@ -68,6 +68,15 @@ class Valuation:
 
 def _column(poly: Poly, columns: dict[int, Column], count: int) -> Column:
     spend(count * len(poly.coefficients))
+    if count == 1:  # as below, without a list for each of a network's many weights
+        value: Any = poly.constant
+        for monomial, coefficient in poly.coefficients.items():
+            if monomial:
+                term: Any = coefficient
+                for name, n in monomial:
+                    term = term * (columns[name][0] if n == 1 else _power(columns[name][0], n))
+                value = value + term
+        return [value]
     total: Column = [poly.constant] * count
     for monomial, coefficient in poly.coefficients.items():
         if monomial:

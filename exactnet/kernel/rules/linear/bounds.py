@@ -15,12 +15,12 @@ from ...arithmetic.interval import Interval
 from ...arithmetic.numbers import two_to
 from ...errors import require
 from ...work import spend
-from .fixed_point import LARGEST, FixedPoint, Integers, checked, integers, norms, zeros
+from .fixed_point import LARGEST, Columns, FixedPoint, Integers, checked, integers, norms, zeros
 from .layers import Layout
 from .relaxations import Relaxer
 
 DEFAULT_SLOPE = 255  # any smaller byte k stands for the slope k / 254
-_CHUNK = 2**18  # entries of one array; it changes no result
+_CHUNK = 2**17  # entries of one array; it changes no result
 
 
 class Cells(NamedTuple):
@@ -31,6 +31,10 @@ class Cells(NamedTuple):
     slopes: Integers  # these three are the neurons' `Lines`
     offsets: Integers
     values: Integers
+    # By layer, in units. The first is how far off a sum can be if each weight that the layer
+    # reads is off by one unit. The second is how far too high, if each factor of its z is one low.
+    noise: Integers
+    shortage: Integers
     empty: NDArray[np.bool_]
 
     def take(self, which: Integers) -> Cells:
@@ -68,20 +72,27 @@ class Bounder:
 
     def cells(self, low: Integers, high: Integers, narrowed: Integers) -> Cells:
         """Cells with these bounds, made narrower layer by layer in the cells listed."""
-        lines = zeros(3, 2, *low.shape)
-        cells = Cells(low, high, lines[0], lines[1], lines[2], np.zeros(low.shape[1], np.bool_))
+        (slopes, offsets, values), count = zeros(3, 2, *low.shape), low.shape[1]
+        noise, shortage = zeros(2, len(self.layers), count)
+        cells = Cells(
+            low, high, slopes, offsets, values, noise, shortage, np.zeros(count, np.bool_)
+        )
         spend(low.size // 16)
-        for number, layer in enumerate(self.layers[:-1]):
+        for number, (gate, parameter, own, parents, *_) in enumerate(self.layers):
+            noise[number] = self._whole_sum(np.abs(values[:, parents]).max(axis=0))
+            if own.start == self.layout.count:
+                break  # the constraints need no bounds
             if number and len(narrowed):
                 self._narrow(cells, number, narrowed)
-            bottom, top = low[layer.neurons], high[layer.neurons]
-            cells.empty[:] |= (bottom >= top).any(axis=0)
-            np.maximum(top, bottom + 1, out=top)  # any bounds hold on an empty cell
-            if layer.gate is None:
-                lines[1:, :, layer.neurons] = bottom, top
+            cells.empty[:] |= (low[own] >= high[own]).any(axis=0)
+            high[own] = np.maximum(high[own], low[own] + 1)  # any bounds hold on an empty cell
+            if gate is None:
+                offsets[:, own] = values[:, own] = low[own], high[own]
             else:
-                found = self.relaxer.lines(layer.gate, layer.parameter, bottom, top)
-                lines[:, :, layer.neurons] = found
+                lines = self.relaxer.lines(gate, parameter, low[own], high[own])
+                slopes[:, own], offsets[:, own], values[:, own] = lines
+                is_used = (lines.slopes | lines.offsets).any(axis=0)
+                shortage[number] = self._whole_sum(np.minimum(low[own], 0) * is_used)
         return cells
 
     def with_slopes(self, cells: Cells, which: Integers, slopes: Sequence[bytes]) -> Cells:
@@ -116,7 +127,7 @@ class Bounder:
         coefficients[inputs] = pushes[inputs]
         everything = np.arange(len(self.weights[last]))
         total = self._pull(cells, each, coefficients, last, everything, multipliers[count:])
-        total += self.fixed.dot(pushes, -np.where(pushes > 0, cells.high, cells.low))
+        total += self.fixed.dot(Columns(pushes), -np.where(pushes > 0, cells.high, cells.low))
         return total + self._backward(cells, each, coefficients, last, pushes)
 
     def least_arguments(
@@ -127,7 +138,7 @@ class Bounder:
         coefficients = zeros(layer.neurons.start, len(rows))
         coefficients[layer.parents] = self.weights[number][rows].T * signs
         total = self._backward(cells, which, coefficients, number, None)
-        return total - self._noise(cells, number)[which]
+        return total - cells.noise[number, which]
 
     def _narrow(self, cells: Cells, number: int, narrowed: Integers) -> None:
         """Interval arithmetic, and then linear bounds for all but the ReLUs that it decides."""
@@ -135,9 +146,9 @@ class Bounder:
         low, high = cells.low[layer.neurons], cells.high[layer.neurons]
         least, most = cells.values[:, layer.parents][:, :, narrowed]
         middle = (least + most) >> 1
-        centre = fixed.matrix_product(weights, middle).T
-        radius = fixed.matrix_product(np.abs(weights), most - middle).T + 2
-        radius += self._noise(cells, number)[narrowed]
+        centre = fixed.matrix_product(Columns(weights), middle).T
+        radius = fixed.matrix_product(Columns(np.abs(weights)), most - middle).T + 2
+        radius += cells.noise[number, narrowed]
         low[:, narrowed] = checked(np.maximum(low[:, narrowed], centre - radius))
         high[:, narrowed] = checked(np.minimum(high[:, narrowed], centre + radius))
         if number == 1:
@@ -179,16 +190,13 @@ class Bounder:
             layer = self.layers[number]
             rows = np.flatnonzero(needed[layer.neurons])
             neurons = rows + layer.neurons.start
-            c = coefficients[self._holders[neurons]]
-            spend(32 + c.size // 128)
-            places = (c < 0) * (count * width) + np.add.outer(neurons * width, which)
+            c = Columns(coefficients[self._holders[neurons]])
+            spend(32 + c.entries.size // 128)
+            places = (c.entries < 0) * (count * width) + np.add.outer(neurons * width, which)
             total = checked(total + fixed.dot(c, cells.offsets.take(places)))
             if layer.gate is not None:
-                g = fixed.times(c, cells.slopes.take(places))
-                # g is short by less than a unit, which matters only where z is negative.
-                sloped = cells.slopes[:, layer.neurons].any(axis=0)
-                negative = np.minimum(cells.low[layer.neurons], 0) * sloped
-                total -= (norms(negative)[which] >> fixed.bits) + 1
+                g = fixed.product(np.multiply, c.entries, c.gain, cells.slopes.take(places))
+                total -= cells.shortage[number, which]  # for rounding g down
                 if pushes is not None:
                     g += pushes[neurons]
                 total += self._pull(cells, which, coefficients, number, rows, g, needed)
@@ -211,12 +219,12 @@ class Bounder:
         parents, weights = self.layers[number].parents, self.weights[number][rows]
         if needed is not None:
             parents, weights = parents[needed[parents]], weights[:, needed[parents]]
+        factors = Columns(g)
         coefficients[parents] = checked(
-            coefficients[parents] + self.fixed.matrix_product(g, weights)
+            coefficients[parents] + self.fixed.matrix_product(factors, weights)
         )
-        return self.fixed.times(-norms(g) - self.fixed.one, self._noise(cells, number)[which])
+        return self.fixed.times(-factors.norms - self.fixed.one, cells.noise[number, which])
 
-    def _noise(self, cells: Cells, number: int) -> Integers:
-        """In each cell, the units by which a sum is off, if each parent's weight is off by one."""
-        sizes = np.abs(cells.values[:, self.layers[number].parents]).max(axis=0)
-        return (norms(sizes) >> self.fixed.bits) + 1
+    def _whole_sum(self, matrix: Integers) -> Integers:
+        """A whole number above the sum of the absolute values that each column stands for."""
+        return (norms(matrix) >> self.fixed.bits) + 1

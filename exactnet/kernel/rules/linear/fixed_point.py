@@ -41,13 +41,22 @@ def integers(numbers: list[int]) -> Integers:
 def norms(matrix: Integers) -> Integers:
     """The sum of the absolute values in each column."""
     sizes = np.abs(matrix)
-    require(int(sizes.max(initial=0)) * len(sizes) < 2**63, TOO_LARGE)
+    spend(2 + sizes.size // 512)
+    require(int(sizes.max(initial=0)) * len(sizes) < LARGEST, TOO_LARGE)
     total: Integers = sizes.sum(axis=0)
-    return checked(total)
+    return total
 
 
 def zeros(*shape: int) -> Integers:
     return np.zeros(shape, np.int64)
+
+
+class Columns:
+    """A matrix with its columns' norms, which bound any inner product with them."""
+
+    def __init__(self, entries: Integers) -> None:
+        self.entries, self.norms = entries, norms(entries)
+        self.gain = int(self.norms.max(initial=0))
 
 
 class FixedPoint:
@@ -67,14 +76,14 @@ class FixedPoint:
         """Entry by entry."""
         return self.product(np.multiply, left, size(left), right)
 
-    def dot(self, left: Integers, right: Integers) -> Integers:
+    def dot(self, left: Columns, right: Integers) -> Integers:
         """The inner product of each column with its counterpart."""
-        return self.product(_columnwise, left, size(norms(left)), right)
+        return self.product(_columnwise, left.entries, left.gain, right)
 
-    def matrix_product(self, left: Integers, right: Integers) -> Integers:
+    def matrix_product(self, left: Columns, right: Integers) -> Integers:
         """The inner product of each column of `right` with each column of `left`."""
-        spend(left.size * right.shape[1] // 2048)
-        return self.product(_all_pairs, left, size(norms(left)), right)
+        spend(left.entries.size * right.shape[1] // 2048)
+        return self.product(_all_pairs, left.entries, left.gain, right)
 
     def product(
         self, multiply: Bilinear, left: Integers, gain: int, right: Integers, word: int = 62
