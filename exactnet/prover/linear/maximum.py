@@ -20,6 +20,7 @@ from ..outcomes import GaveUp, Violation
 from ..proof import Proof, write_point
 from ..ranges import ranges_of
 from ..sampling import simple_point
+from .merging import Merger, merged
 from .solver import Solver
 from .suitability import allowance
 from .tactic import completed, prove_linear
@@ -27,6 +28,7 @@ from .tactic import completed, prove_linear
 _MOST_LEVELS = 400
 
 
+@np.errstate(all="ignore")
 def settle_maximum(goals: Goals, deviation: Deviation, proof: Proof, effort: int) -> str:
     """With a bound, just that is proved, as a tight enclosure may cost far more."""
     maximiser = Maximiser(proof, deviation)
@@ -52,11 +54,12 @@ class Maximiser:
         self.proof, self.deviation = proof, deviation
         self.point: Point = list(map(simple_point, ranges_of(deviation.domain)[0]))
         self.height = self._error_at(self.point)
+        self._merger: Merger | None = None
 
     def climb(self) -> None:
         """Look for a bad point, without proving anything."""
         for _ in range(3 if self.deviation.relative else 1):
-            with suppress(_Beaten), np.errstate(all="ignore"):
+            with suppress(_Beaten):
                 self._solver(self.height, self.height, None).attack.sample(4096, 64, 40)
 
     def enclose(self, tolerance: mpq, effort: Effort) -> mpq:
@@ -69,6 +72,10 @@ class Maximiser:
                     return ZERO
                 except Violation as found:
                     self.point, self.height = found.point, self._error_at(found.point)
+        with suppress(_Beaten):
+            self._merger = merged(
+                self._solver(2 * self.height + 1, 2 * self.height + 1, None), effort
+            )
         solver, level, spare = None, ZERO, effort.left // 8
         effort.left -= spare
         slack = self.height * tolerance * 3 / 4
@@ -78,8 +85,9 @@ class Maximiser:
             # A point a little under the level would leave too thin a margin for the bounds.
             solver = self._solver(level, level - slack / 2, solver)
             try:
-                with np.errstate(all="ignore"):
-                    solver.solve(effort)
+                solver.solve(effort)
+                if self._merger is not None:
+                    self._merger.conclude([Lemma([], self.deviation.within(level).facts)])
                 return level
             except _Beaten:
                 continue
@@ -97,7 +105,10 @@ class Maximiser:
         earlier = None if self.deviation.relative else earlier
         scales = earlier.model.scales if earlier else None
         confirm = partial(self._compare, notable)
-        solver = Solver(self.proof, goal.hypotheses, [Lemma([], goal.facts)], confirm, scales)
+        sequent = Lemma([], goal.facts)
+        if self._merger is not None:
+            sequent = self._merger.simplified(sequent)
+        solver = Solver(self.proof, goal.hypotheses, [sequent], confirm, scales)
         solver.evenly = True
         largest = int(solver.model.scales[solver.model.count :].max())
         solver.attack.expect(float((level - notable) * two_to(-largest)))

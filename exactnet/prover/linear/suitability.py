@@ -37,7 +37,8 @@ def suitability(terms: Terms, goal: Goal, *, for_maximum: bool = False) -> Suita
         return Suitability.LAST
     weights, inputs = sum(len(terms.reads[name]) for name in atoms), len(variables)
     if inputs <= 2:  # the linear pieces are few, and listing them gives the exact maximum
-        is_wide = weights >= 8 * len(atoms) and len(atoms) >= (400 if for_maximum else 32)
+        many = 32 if not for_maximum else 64 if inputs == 2 else 400
+        is_wide = len(atoms) >= many and (inputs == 2 or weights >= 8 * len(atoms))
         if is_wide or (len(atoms) >= 16 and "sigmoid" in terms.gates(polys) and inputs == 2):
             return Suitability.FIRST
         return Suitability.LAST if len(atoms) >= 16 else Suitability.NONE

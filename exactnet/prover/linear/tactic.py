@@ -14,14 +14,11 @@ from ...kernel.rules.steps import Lemma
 from ...kernel.terms import Terms
 from ..boxing import Boxing
 from ..effort import Effort
-from ..inference import Known, Rule, given, used
 from ..outcomes import GaveUp, Violation
 from ..proof import Proof
 from ..ranges import Ends, ranges_of
 from ..sampling import fails_at, simple_point
-from ..transcript import Transcript
-from .attack import Confirm
-from .merging import Merger
+from .merging import merged
 from .solver import Solver
 
 _MOST_UNBOUNDED = 64
@@ -77,63 +74,21 @@ def _prove_on_box(proof: Proof, goals: Sequence[Goal], effort: Effort) -> None:
         Lemma([f for f in goal.hypotheses if f not in bounds and _is_constraint(f)], goal.facts)
         for goal in goals
     ]
-    confirm = partial(refute, proof, goals)
+    confirm = partial(_refute, proof, goals)
     solver = Solver(proof, box, sequents, confirm)
     solver.attack.sample(512, 32, 12)
-    merger = Merger(proof.terms, solver.model, solver.gates)
-    if merger.helps(sequents):
-        try:
-            with proof.tentatively(), effort.at_most(effort.left * 3 // 4):
-                _prove_merged(proof, box, sequents, merger, confirm, effort)
-                return
-        except GaveUp:
-            pass
-    solver.solve(effort)
-
-
-def _prove_merged(
-    proof: Proof,
-    box: Sequence[Fact],
-    sequents: Sequence[Lemma],
-    merger: Merger,
-    confirm: Confirm,
-    effort: Effort,
-) -> None:
-    """Show that some ReLUs are off, and then the sequents as they read without those."""
-
-    def confirm_awake(values: dict[int, mpq], _: bool) -> None:
-        confirm(values, False)
-        raise GaveUp("a neuron that seemed to be always off is not")
-
-    simpler = [Lemma(*([merger.simplified(f) for f in side] for side in s)) for s in sequents]
-    if merger.signs:
-        Solver(proof, box, [Lemma([], list(merger.signs))], confirm_awake).solve(effort)
+    merger = merged(solver, effort)
+    if merger is None:
+        solver.solve(effort)
+        return
+    simpler = list(map(merger.simplified, sequents))
     unsettled = [Lemma(assume, [f for f in show if not f.is_trivial]) for assume, show in simpler]
     if unsettled := [sequent for sequent in unsettled if sequent.conclusions]:
         Solver(proof, box, unsettled, confirm).solve(effort)
-    assumed = list(map(given, box))
-    merger.derive([_cited(proof, assumed, sign) for sign in merger.signs])
-    for (hypotheses, conclusions), simple in zip(sequents, simpler, strict=True):
-        own = list(map(given, hypotheses))
-        known = [*assumed, *map(merger.converted, own, simple.hypotheses)]
-        found = [given(f) if f.is_trivial else _cited(proof, known, f) for f in simple.conclusions]
-        Transcript(proof).write(
-            Rule.of([*assumed, *own], list(map(merger.converted, found, conclusions)))
-        )
+    merger.conclude(sequents)
 
 
-def _cited(proof: Proof, known: Sequence[Known], fact: Fact) -> Known:
-    """The fact, by the latest lemma that concludes it from what is known."""
-    by_fact = {premise.fact: premise for premise in known}
-    for number, (hypotheses, conclusions) in reversed(list(enumerate(proof.lemmas))):
-        if fact in conclusions and by_fact.keys() >= set(hypotheses):
-            rule = Rule(hypotheses, conclusions, partial(int, number))
-            premises = [by_fact[hypothesis] for hypothesis in hypotheses]
-            return used(rule, [], premises, conclusions)[list(conclusions).index(fact)]
-    raise GaveUp("a lemma is missing")
-
-
-def refute(proof: Proof, goals: Sequence[Goal], values: dict[int, mpq], is_sure: bool) -> None:
+def _refute(proof: Proof, goals: Sequence[Goal], values: dict[int, mpq], is_sure: bool) -> None:
     """Raise Violation if a goal fails where the variables that were searched have these values."""
     for goal in goals:
         point = completed(goal, values)
