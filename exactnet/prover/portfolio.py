@@ -26,9 +26,9 @@ Tactic = Callable[[Proof, Goal, int], object]
 def establish(proof: Proof, goals: Sequence[Goal], effort: int = DEFAULT_EFFORT) -> None:
     """Add lemmas for all the goals. If one is left open, a later one may still be refuted."""
     goals = [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)]
-    goals, undecided = _after_linear_bounds(proof, goals, effort)
-    for goal in goals:
+    for goal in () if proof.single_precision else goals:
         try_points(proof, goal)
+    goals, undecided = _after_linear_bounds(proof, goals, effort)
     for goal in _gathered(proof, goals):
         if goal.defining and len(goal.facts) > 2 and _outline(proof, goal).has_structure:
             with suppress(NoProof, Rejected), proof.tentatively():

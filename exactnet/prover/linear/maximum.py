@@ -33,7 +33,7 @@ def settle_maximum(goals: Goals, deviation: Deviation, proof: Proof, effort: int
     """With a bound, just that is proved, as a tight enclosure may cost far more."""
     maximiser = Maximiser(proof, deviation)
     if deviation.bound is None:
-        upper = maximiser.enclose(goals.tolerance, allowance(proof, effort * 2 // 3))
+        upper = maximiser.enclose(goals.tolerance, allowance(proof, effort))
     else:
         upper = evaluate(proof.terms, deviation.bound, (), proof.precision).low
         if settle_goals(goals, proof, [deviation.within(upper)]) == REFUTED:
@@ -76,8 +76,8 @@ class Maximiser:
             self._merger = merged(
                 self._solver(2 * self.height + 1, 2 * self.height + 1, None), effort
             )
-        solver, level, spare = None, ZERO, effort.left // 8
-        effort.left -= spare
+        solver, level, spare = None, ZERO, effort.left // 3 + 2**20
+        effort.left = effort.left * 2 // 3
         slack = self.height * tolerance * 3 / 4
         for _ in range(_MOST_LEVELS):
             slack = max(slack, self.height * tolerance * 3 / 4) or two_to(-30)
@@ -92,10 +92,11 @@ class Maximiser:
             except _Beaten:
                 continue
             except GaveUp:
-                if not np.isfinite(solver.shortfall) or slack > two_to(200):
+                # A tree for a looser level is far smaller than what is left of this one.
+                if not np.isfinite(solver.shortfall) or not spare:
                     raise
-                slack = 2 * slack + mpq(max(solver.shortfall, 0)) * 17 / 16
-                effort.left, spare = spare // 2, spare // 2
+                slack = 4 * max(slack, mpq(solver.shortfall))
+                solver, effort.left, spare = None, spare // 2, spare // 2
         raise GaveUp("the maximum was not pinned down")
 
     def _solver(self, level: mpq, notable: mpq, earlier: Solver | None) -> Solver:

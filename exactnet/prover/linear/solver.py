@@ -74,7 +74,10 @@ class Solver:
                 self._restart(bits)
             before = self._work()
             search = self._next_search()
-            search.step()
+            try:
+                search.step()
+            except Rejected as error:
+                raise GaveUp(f"linear bounds were refused on a cell: {error}") from None
             if search.batches % 32 == 8 and search.open_cells:
                 self.attack.sample(4096, 64, 24)
             work = max(self._work() - before, 0)

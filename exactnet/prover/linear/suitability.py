@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from ...claims.sequent import Goal
+from ...kernel.facts import FALSE
 from ...kernel.terms import Terms
 from ..bends import DEFAULT_EFFORT
 from ..effort import Effort
@@ -44,6 +45,8 @@ def suitability(terms: Terms, goal: Goal, *, for_maximum: bool = False) -> Suita
         return Suitability.LAST if len(atoms) >= 16 else Suitability.NONE
     if weights >= 2000 and weights >= 8 * len(atoms):
         return Suitability.ONLY
+    if polys == [FALSE.poly] and inputs > 3:
+        return Suitability.FIRST  # a point is wanted, and the attack is good at finding one
     is_dense = weights >= 2 * len(atoms) and weights >= (24 if inputs > 3 else 100)
     return Suitability.FIRST if is_dense else Suitability.LAST
 
