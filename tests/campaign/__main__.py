@@ -15,6 +15,7 @@ from .bombs import bombs
 from .claims import compare_with_z3, fuzz_claims
 from .comparisons import COMPARISONS, compare
 from .false_claims import false_expression_bounds, false_network_bounds, false_results
+from .linear import false_linear_claims, linear_bounds, linear_claims_against_z3
 from .mutants import damage_certificates, damage_lemmas, outcome
 from .parsers import fuzz_parsers
 from .reference import expect
@@ -49,6 +50,9 @@ PARTS = {
     false_results: (0, 3),
     false_network_bounds: (3, 200),
     false_expression_bounds: (1, 30),
+    linear_bounds: (3, 1500),
+    linear_claims_against_z3: (1, 200),
+    false_linear_claims: (1, 200),
 }
 
 

@@ -46,7 +46,7 @@ class AffineCells:
         forms *= signs[:, None].astype(forms.dtype)
         widths = np.maximum(end - start, start * 0)[1:]
         if exact:
-            strict = np.array([c.strict for c in constraints] + [False] * len(cut))
+            strict = np.array([c.strict for c in constraints] + list(directions[cut] > 0))
             depth, step, duals = deepest_point(forms, widths, strict, _PENALTY, ZERO)
         else:  # the point where the least slack is greatest, whatever its sign
             depth, step, duals = deepest_point(forms, widths, signs != 0, 2.0, 1e-11)

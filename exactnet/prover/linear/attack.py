@@ -9,7 +9,7 @@ from ...kernel.arithmetic.numbers import two_to
 from ..outcomes import GaveUp
 from .model import Array, Model
 
-NEARLY = 2.0**-40  # a margin this close to 0 may be 0 in exact arithmetic
+_NEARLY = 2.0**-40  # a margin this close to 0 may be 0 in exact arithmetic
 _CLEAR = 2.0**-24  # and one above this is not an error of rounding
 _MOST_CHECKS = 24
 _ENTRIES = 2**21  # of one array of samples
@@ -24,12 +24,17 @@ class Attack:
         self.model, self.random, self.confirm = model, random, confirm
         self.best_margin = -np.inf
         self.work = 0.0  # in estimated microseconds
-        self._near = NEARLY  # a point is checked if it misses a case by less
+        self._near = _NEARLY  # a point is checked if it misses a case by less
         self._checked: set[bytes] = set()
+
+    @property
+    def is_tight(self) -> bool:
+        """Whether some point seems to meet a case with nothing to spare."""
+        return self.best_margin > -_NEARLY
 
     def expect(self, margin: float) -> None:
         """A point is known that misses by about twice this. Any nearer miss is to be checked."""
-        self.best_margin, self._near = -2 * margin, max(margin, NEARLY)
+        self.best_margin, self._near = -2 * margin, max(margin, _NEARLY)
 
     def sample(self, count: int, starts: int, steps: int) -> None:
         """Climb from the best of some random points, for the cases that they come closest to."""
@@ -83,7 +88,7 @@ class Attack:
         if margin > _CLEAR and len(self._checked) >= 2 * _MOST_CHECKS:
             raise GaveUp("the claim fails without the hypotheses that linear bounds cannot use")
         if point.tobytes() in self._checked or (
-            margin < NEARLY and len(self._checked) >= _MOST_CHECKS
+            margin < _NEARLY and len(self._checked) >= _MOST_CHECKS
         ):
             return
         self.work += self.model.size

@@ -39,6 +39,7 @@ _GATES: dict[GateName, tuple[Callable[..., Array], Callable[..., Any]]] = {
     ),
     "inverse": (lambda z, _: 1 / z, lambda _, h, __: -h * h),
     "root": (lambda z, p: np.maximum(z, 0) ** (1 / p[0]), lambda z, h, p: h / (p[0] * z)),
+    "power": (lambda z, p: np.maximum(z, 0) ** p[0], lambda z, h, p: h * p[0] / z),
     "exp": (lambda z, _: np.exp(z), lambda _, h, __: h),
     "log": (lambda z, _: np.log(z), lambda z, *_: 1 / z),
     "sin": (lambda z, _: np.sin(z), lambda z, *_: np.cos(z)),
@@ -152,7 +153,7 @@ def _effort_of_lines(gate: GateName | None) -> float:
     """About how many microseconds the kernel takes over one neuron in one cell."""
     if gate in (None, "relu", "floor", "product"):
         return 0.08
-    return 30 if gate in ("inverse", "log", "root") else 1.5
+    return 30 if gate in ("inverse", "log", "root", "power") else 1.5
 
 
 def _matrix(layer: Layer) -> Array:

@@ -57,6 +57,9 @@ class Search:
         allowed = np.zeros((len(model.weights[-1]) + 1, len(model.members)), np.float32)
         allowed[model.members, np.arange(len(model.members))[:, None]] = 1
         self._allowed = allowed[:-1]
+        self._goals = np.zeros_like(self._allowed)  # a case's last constraint denies its goal
+        for number, case in enumerate(model.problem.cases):
+            self._goals[[c.neuron - model.count for c in case[-1:]], number] = 1
         # For a case of one constraint its scale, by which a bound is given in the claim's terms.
         sizes = np.ldexp(1.0, model.scales[model.count :])
         self._units = (self._allowed * sizes[:, None]).max(axis=0, initial=0)
@@ -109,12 +112,19 @@ class Search:
 
         closings: dict[int, Closing | None] = {}
         closings |= closer.from_bounds(cells, which, cases, dual, choice, outcome)
+        if closer.attack.is_tight and self._allowed.sum(axis=0).max() > 1:
+            # Steps only approach a bound of exactly 0 while they weigh a hypothesis that is idle.
+            goals = self._goals[:, cases].astype(choice.shares.dtype)
+            alone = Choice(dual.default_shares.copy(), 0 * choice.pushes, goals)
+            found = dual.improve(alone, None, 2 * steps, 0.6, -closer.noise)
+            found.bounds[list(closings)] = -np.inf
+            closings |= closer.from_bounds(cells, which, cases, dual, alone, found)
         self.work += dual.work
         left = np.array([column for column in range(len(pairs)) if column not in closings], int)
         margins = np.zeros(len(pairs))
         if len(left):
             margins[left] = self._attack(cells, which[left], cases[left], outcome.corners[:, left])
-        affine = cells.loose[model.inputs.stop :].sum(axis=0) == 0
+        affine = cells.loose.sum(axis=0) == 0
         for column in left[affine[which[left]]].tolist():
             i, case = pairs[column]
             closings[column] = closer.on_affine_cell(
@@ -161,7 +171,7 @@ class Search:
     ) -> tuple[Array, Array]:
         """Each cell's neuron and threshold. Only cuts at kinks can settle a margin of 0."""
         model, bits = self.closer.model, self.closer.bounder.fixed.bits
-        loose = cells.loose[model.inputs.stop :].sum(axis=0)
+        loose = cells.loose.sum(axis=0)
         at_kink = model.is_piecewise_linear & (tight | (loose <= _FEW_LOOSE))
         across = (loose == 0) | (self.across_inputs & ~at_kink)
         cuts = np.zeros((2, len(starts)), np.int64)

@@ -15,7 +15,7 @@ from ...kernel.rules.steps import Lemma
 from ..effort import Effort
 from ..outcomes import GaveUp
 from ..proof import Json, Proof
-from .attack import NEARLY, Attack, Confirm
+from .attack import Attack, Confirm
 from .closings import Closer
 from .model import Array, Model
 from .narrowing import narrow
@@ -25,7 +25,8 @@ from .search import Search
 _USUAL_BITS = 26  # with more, most products need two words
 _MARGIN_BITS = 12  # by which the unit stays below the margin
 _FEW_INPUTS, _MANY_INPUTS = 10, 24  # around the count at which cutting neurons becomes better
-_HEAD_START = 500_000  # microseconds for the likelier tree, before the other is begun
+_FEW_LOOSE = 24
+_HEAD_START = 250_000  # microseconds for the likelier tree, before the other is begun
 _MOST_CELLS = 1_500_000  # whose certificate is near the limit on a file's size
 
 
@@ -44,8 +45,6 @@ class Solver:
         polys = [poly for sequent in sequents for case in cases_of(sequent) for poly in case]
         self.gates = proof.terms.reachable(polys)[1]
         self.problem = Problem(proof.terms, box, sequents, self.gates)
-        if any(x.low > x.high for x in self.problem.box):
-            raise GaveUp("the box is empty")
         random = np.random.default_rng(0)
         self.model = Model(self.problem, random, scales)
         self.attack = Attack(self.model, random, confirm)
@@ -54,11 +53,6 @@ class Solver:
         self._spent: dict[bool, float] = {}
         self._bits, self._is_narrowed = 0, False
         self._root: Cells
-
-    @property
-    def is_tight(self) -> bool:
-        """Whether some point seems to meet a case with nothing to spare."""
-        return self.attack.best_margin > -NEARLY
 
     @property
     def shortfall(self) -> float:
@@ -105,7 +99,7 @@ class Solver:
         return bounder
 
     def _needed_bits(self) -> int:
-        if self.is_tight or not math.isfinite(self.attack.best_margin):
+        if self.attack.is_tight or not math.isfinite(self.attack.best_margin):
             return _USUAL_BITS  # no number of bits would do, so exact arithmetic takes over
         needed = _MARGIN_BITS + 5 - math.frexp(self.attack.best_margin)[1]
         return min(max(needed, _USUAL_BITS), limits.FIXED_POINT_BITS[1])
@@ -123,19 +117,30 @@ class Solver:
         raise Rejected(f"the first bounds on the neurons are too loose: {reason}")
 
     @cached_property
+    def _inputs(self) -> float:
+        return self.model.influential_inputs()
+
+    @property
     def _shares(self) -> dict[bool, float]:
-        """Of the effort, for cutting inputs (True) and for cutting neurons (False)."""
-        inputs = self.model.influential_inputs()
-        if inputs <= _FEW_INPUTS:
-            return {True: 1, False: 1 if self.is_tight else 1 / 8 if inputs > 5 else 0}
-        return {False: 1, True: 1 / 2 if inputs <= 16 else 1 / 8 if inputs <= _MANY_INPUTS else 0}
+        """Of the effort, for cutting inputs (True) and neurons (False). The likelier is first."""
+        if self._inputs > _FEW_INPUTS:
+            share = 1 / 2 if self._inputs <= 16 else 1 / 8 if self._inputs <= _MANY_INPUTS else 0
+            return {False: 1, True: share}
+        # No cut across an input follows a jump, or a kink along which the margin is 0.
+        has_jumps = any(layer.gate == "floor" for layer in self.model.layers)
+        is_small = self.model.is_piecewise_linear and self._root.loose.sum() <= _FEW_LOOSE
+        if has_jumps or is_small or self.attack.is_tight:
+            return {True: 1, False: 1}
+        return {True: 1, False: 1 / 8 if self._inputs > 5 else 0}
 
     def _next_search(self) -> Search:
-        def lateness(across: bool) -> float:
-            start = 0 if across == next(iter(self._shares)) else _HEAD_START
-            return start + self._spent.get(across, 0) / self._shares[across]
+        shares = self._shares
 
-        across = min((way for way, share in self._shares.items() if share), key=lateness)
+        def lateness(across: bool) -> float:
+            start = 0 if across == next(iter(shares)) else _HEAD_START
+            return start + self._spent.get(across, 0) / shares[across]
+
+        across = min((way for way, share in shares.items() if share), key=lateness)
         root, narrowings = self._root, list[Json]()
         if not across and across in self.searches and not self._is_narrowed:
             # The plain bounds have had one try, which settles most claims.
@@ -156,6 +161,6 @@ class Solver:
         search = min(self.searches.values(), key=lambda search: search.shortfall)
         left = search.open_cells
         text = f"linear bounds left {left} of {search.cells + left} cells open"
-        if self.is_tight:
+        if self.attack.is_tight:
             return f"{text}, and the claim seems to hold with nothing to spare"
         return f"{text}, where they fall short by up to about {max(search.shortfall, 0):.3g}"

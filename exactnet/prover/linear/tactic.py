@@ -8,13 +8,13 @@ from gmpy2 import mpq
 
 from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import HALF, ceiling, floor
-from ...kernel.arithmetic.polynomial import Poly
-from ...kernel.facts import Fact
+from ...kernel.facts import FALSE, Fact
 from ...kernel.rules.steps import Lemma
 from ...kernel.terms import Terms
 from ..boxing import Boxing
 from ..effort import Effort
 from ..outcomes import GaveUp, Violation
+from ..piecewise.decide import decide
 from ..proof import Proof
 from ..ranges import Ends, ranges_of
 from ..sampling import fails_at, simple_point
@@ -30,8 +30,12 @@ def prove_linear(proof: Proof, goals: Sequence[Goal], effort: Effort) -> None:
     for goal in goals:
         groups.setdefault(tuple(filter(_is_bound, goal.hypotheses)), []).append(goal)
     undecided: GaveUp | None = None
-    for group in groups.values():
-        unbounded = sum(ends.finite is None for ends in ranges_of(group[0])[0])
+    for box, group in groups.items():
+        ranges = [ends.finite for ends in ranges_of(group[0])[0]]
+        unbounded = ranges.count(None)
+        if any(values and values.is_empty for values in ranges):
+            decide(proof, [Lemma(box, [FALSE])])
+            continue
         try:
             with proof.tentatively():
                 if not 0 < unbounded <= _MOST_UNBOUNDED:
@@ -92,10 +96,8 @@ def _refute(proof: Proof, goals: Sequence[Goal], values: dict[int, mpq], is_sure
     """Raise Violation if a goal fails where the variables that were searched have these values."""
     for goal in goals:
         point = completed(goal, values)
-        is_plain = all(map(_is_constraint, goal.hypotheses)) and len(goals) == 1
-        if (is_sure and is_plain and _is_continuous(proof.terms, goal)) or fails_at(
-            proof.terms, goal, point, proof.precision
-        ):
+        is_clear = is_sure and len(goals) == 1 and _is_plain(proof.terms, goal)
+        if is_clear or fails_at(proof.terms, goal, point, proof.precision):
             raise Violation(point)
 
 
@@ -119,7 +121,9 @@ def _inside(ends: Ends, x: mpq) -> mpq:
     return x
 
 
-def _is_continuous(terms: Terms, goal: Goal) -> bool:
+def _is_plain(terms: Terms, goal: Goal) -> bool:
     """Then floats are good enough to find a witness, which the kernel checks in any case."""
-    polys: list[Poly] = [fact.poly for fact in (*goal.hypotheses, *goal.facts)]
-    return terms.gates(polys) <= {"relu", "sigmoid"}
+    is_exact = all(_is_constraint(fact) for fact in goal.hypotheses)
+    is_closed = all(fact.relation != ">" for fact in filter(_is_bound, goal.hypotheses))
+    polys = [fact.poly for fact in (*goal.hypotheses, *goal.facts)]
+    return is_exact and is_closed and terms.gates(polys) <= {"relu", "sigmoid"}

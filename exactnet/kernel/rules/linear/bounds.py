@@ -35,17 +35,11 @@ class Cells(NamedTuple):
     # reads is off by one unit. The second is how far too high, if each factor of its z is one low.
     noise: Integers
     shortage: Integers
+    loose: NDArray[np.bool_]  # where a gate's two lines differ
     empty: NDArray[np.bool_]
 
     def take(self, which: Integers) -> Cells:
         return Cells(*(array.take(which, axis=-1) for array in self))  # type: ignore[arg-type]
-
-    @property
-    def loose(self) -> NDArray[np.bool_]:
-        """Where a neuron's two lines differ."""
-        (s, t), (a, b) = self.slopes, self.offsets
-        differ: NDArray[np.bool_] = (s != t) | (a != b)
-        return differ
 
 
 class Bounder:
@@ -74,9 +68,8 @@ class Bounder:
         """Cells with these bounds, made narrower layer by layer in the cells listed."""
         (slopes, offsets, values), count = zeros(3, 2, *low.shape), low.shape[1]
         noise, shortage = zeros(2, len(self.layers), count)
-        cells = Cells(
-            low, high, slopes, offsets, values, noise, shortage, np.zeros(count, np.bool_)
-        )
+        loose, empty = np.zeros(low.shape, np.bool_), np.zeros(count, np.bool_)
+        cells = Cells(low, high, slopes, offsets, values, noise, shortage, loose, empty)
         spend(low.size // 16)
         for number, (gate, parameter, own, parents, *_) in enumerate(self.layers):
             noise[number] = self._whole_sum(np.abs(values[:, parents]).max(axis=0))
@@ -84,13 +77,16 @@ class Bounder:
                 break  # the constraints need no bounds
             if number and len(narrowed):
                 self._narrow(cells, number, narrowed)
-            cells.empty[:] |= (low[own] >= high[own]).any(axis=0)
+            empty |= (low[own] >= high[own]).any(axis=0)
             high[own] = np.maximum(high[own], low[own] + 1)  # any bounds hold on an empty cell
             if gate is None:
                 offsets[:, own] = values[:, own] = low[own], high[own]
             else:
                 lines = self.relaxer.lines(gate, parameter, low[own], high[own])
                 slopes[:, own], offsets[:, own], values[:, own] = lines
+                loose[own] = (slopes[0, own] != slopes[1, own]) | (
+                    offsets[0, own] != offsets[1, own]
+                )
                 is_used = (lines.slopes | lines.offsets).any(axis=0)
                 shortage[number] = self._whole_sum(np.minimum(low[own], 0) * is_used)
         return cells

@@ -1,7 +1,8 @@
 """Showing that no point of a cell meets all the constraints of a case.
 
 Where they are met, their sum with nonnegative weights is at least 0. So a positive lower bound on
-minus that sum leaves no such point. Nor does a bound of 0, if a strict constraint has weight.
+minus that sum leaves no such point. Nor does a bound of 0, if a strict constraint has weight or a
+positive multiplier draws on z < high.
 """
 
 from base64 import b64decode
@@ -78,13 +79,14 @@ def hold(
     shown: list[bool] = (bounder.least(cells, multipliers) > 0).tolist()
     for column, closing in enumerate(closings):
         if closing.exact:
-            least = _exact_least(bounder, box, cells.take(integers([column])), closing)
+            least = exact_least(bounder, box, cells.take(integers([column])), closing)
             strict = any(c.strict and closing.multipliers[c.neuron] for c in cases[closing.case])
+            strict = strict or any(m > 0 for m in closing.multipliers.values())
             shown[column] = least > 0 or (least == 0 and strict)
     return shown
 
 
-def _exact_least(bounder: Bounder, box: Sequence[Interval], cell: Cells, closing: Closing) -> mpq:
+def exact_least(bounder: Bounder, box: Sequence[Interval], cell: Cells, closing: Closing) -> mpq:
     """`Bounder.least` in rationals, with the true weights and the true ends of the box."""
     layout, exact = bounder.layout, bounder.fixed.exact
     scales = [two_to(exponent) for exponent in bounder.scales.tolist()]

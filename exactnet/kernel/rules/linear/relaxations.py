@@ -130,7 +130,7 @@ class Relaxer:
         if gate == "polynomial":
             half_second = tuple(c * (k * (k - 1) // 2) for k, c in enumerate(parameter))[2:]
             curvature = enclosed_value(gate, [z], half_second, precision)
-        elif gate == "pi" or (gate == "root" and start <= 0):
+        elif gate == "pi" or (gate in ("root", "power") and start <= 0):
             return 0, fixed.down(flat.low), fixed.up(flat.high)
         else:
             curvature = taylor_series(gate, parameter, z, 3, precision)[2]
