@@ -27,7 +27,7 @@ CASES = 2**14  # that a claim's connectives and index variables expand to
 
 # Of one lemma by linear bounds.
 NEURONS = 2**16
-MATRIX_ENTRIES = 2**26
+MATRIX_ENTRIES = 2**25
 FIXED_POINT_BITS = (16, 46)  # the fewest and the most binary places
 SCALE = 2**10  # the exponent of a neuron's power of two
 TREE_DEPTH = 400

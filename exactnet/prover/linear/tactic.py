@@ -1,6 +1,6 @@
 """The tactic that proves or refutes goals by linear bounds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -22,6 +22,7 @@ from .merging import merged
 from .solver import Solver
 
 _MOST_UNBOUNDED = 64
+_MOST_FACTS = 512  # in one tree, whose arrays grow with the square of their number
 
 
 def prove_linear(proof: Proof, goals: Sequence[Goal], effort: Effort) -> None:
@@ -39,7 +40,8 @@ def prove_linear(proof: Proof, goals: Sequence[Goal], effort: Effort) -> None:
         try:
             with proof.tentatively():
                 if not 0 < unbounded <= _MOST_UNBOUNDED:
-                    _prove_on_box(proof, group, effort)
+                    for some in _lots(group):
+                        _prove_on_box(proof, some, effort)
                     continue
                 for goal in group:
                     _Boxing(proof, effort).prove(goal)
@@ -47,6 +49,20 @@ def prove_linear(proof: Proof, goals: Sequence[Goal], effort: Effort) -> None:
             undecided = undecided or failure
     if undecided is not None:
         raise undecided
+
+
+def _lots(goals: Sequence[Goal]) -> Iterator[list[Goal]]:
+    """The goals, in lots that are small enough for one tree."""
+    lot, count = list[Goal](), 0
+    for goal in goals:
+        for start in range(0, len(goal.facts), _MOST_FACTS):
+            facts = goal.facts[start : start + _MOST_FACTS]
+            if count + len(facts) > _MOST_FACTS:
+                yield lot
+                lot, count = [], 0
+            lot.append(goal._replace(facts=facts))
+            count += len(facts)
+    yield lot
 
 
 class _Boxing(Boxing):

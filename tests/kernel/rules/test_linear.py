@@ -1,6 +1,7 @@
 """The rule for trained networks: proofs written by hand, near misses, and its arithmetic."""
 
 from base64 import b64encode
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -17,6 +18,7 @@ from exactnet.kernel.errors import Rejected
 from exactnet.kernel.rules.linear import bounds, fixed_point, tree
 from exactnet.kernel.rules.linear.fixed_point import Columns, FixedPoint
 from exactnet.kernel.rules.linear.layers import Layout
+from exactnet.kernel.rules.linear.relaxations import Relaxer
 from exactnet.kernel.terms import Terms, variables
 from exactnet.kernel.work import metered
 from exactnet.prover.linear.products import BlasFixedPoint
@@ -266,6 +268,37 @@ def test_a_product_is_the_true_one_rounded_down_or_is_refused(arithmetic):
     assert answered > 300
 
 
+def test_a_sum_of_sizes_that_would_wrap_is_refused():
+    with pytest.raises(Rejected, match="too large"):
+        Columns(np.full((128, 1), 2**57))
+
+
+@pytest.mark.parametrize("gate", ["relu", "floor"])
+def test_lines_of_any_slope_pass_either_side_of_a_gate(gate):
+    """Ends lie a unit or so from the jumps, where rounding the wrong way would show."""
+    rng, one = Random(0), 2**16
+    for _ in range(300):
+        low, high = sorted(rng.randint(-3, 3) * one + rng.choice([-1, 0, 1, 999]) for _ in range(2))
+        chosen = [rng.randint(0, 2 * one) for _ in range(2)]
+        arrays = np.array([low]), np.array([high + 1]), np.array(chosen)[:, None]
+        below, above = Relaxer(FixedPoint(16)).lines(gate, (), *arrays).offsets[:, 0].tolist()
+        jumps = [k * one - mpq(side, 2**30) for k in range(-3, 4) for side in (0, 1)]
+        for z in [mpq(low), mpq(high), *(z for z in jumps if low <= z <= high)]:
+            value = max(z, 0) if gate == "relu" else z // one * one
+            assert chosen[0] * z / one + below <= value <= chosen[1] * z / one + above
+
+
+def test_the_planes_of_a_product_hold_at_its_corners():
+    rng, one = Random(0), 2**16
+    for _ in range(300):
+        ends = np.sort([rng.sample(range(-3 * one, 3 * one), 2) for _ in range(2)])
+        lines = Relaxer(FixedPoint(16)).lines("product", (), ends[:, :1], ends[:, 1:])
+        (p, q), (below, above) = lines.slopes[0, :, 0].tolist(), lines.offsets[:, 0, 0].tolist()
+        for a, b in product(*ends.tolist()):
+            assert below * one <= a * b - p * a - q * b <= above * one
+            assert lines.values[0, 0, 0] * one <= a * b <= lines.values[1, 0, 0] * one
+
+
 def test_no_point_breaks_a_bound():
     assert linear_bounds(Random(0), 40)["graphs"] >= 38
 
@@ -287,6 +320,15 @@ def test_the_rounding_is_part_of_the_format():
     assert cell.low[6:, 0].tolist() == [-58364, -41966, -117541, -32127, 65529]
     assert cell.high[6:, 0].tolist() == [37766, -3732, 38367, 75271, 140813]
     assert bounder.least(cell, np.eye(12, 1, -11, np.int64) << 16).tolist() == [30467]
+
+
+def test_so_is_the_rounding_of_a_narrowing():
+    terms, (x,) = Terms(), variables(1)
+    last = terms.relu(x / 2 - terms.relu(x))
+    bounder = bounds.Bounder(Layout(terms, [last], [0, 1]), np.zeros(5, np.int64), FixedPoint(16))
+    cell = bounder.cells(*bounder.whole([Interval(mpq(-1), mpq(1))]), np.array([0]))
+    assert cell.high[3, 0] > 2**14  # its true top is 0
+    assert tree.narrowed(bounder, cell, [2, [[0, 1, slopes(127)]]]).high[3, 0] == 9
 
 
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)

@@ -134,7 +134,7 @@ class Bounder:
         coefficients = zeros(layer.neurons.start, len(rows))
         coefficients[layer.parents] = self.weights[number][rows].T * signs
         total = self._backward(cells, which, coefficients, number, None)
-        return total - cells.noise[number, which]
+        return checked(total - cells.noise[number, which])
 
     def _narrow(self, cells: Cells, number: int, narrowed: Integers) -> None:
         """Interval arithmetic, and then linear bounds for all but the ReLUs that it decides."""

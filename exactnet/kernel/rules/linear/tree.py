@@ -23,7 +23,7 @@ from ...document import read_index, read_integer, read_list, read_object
 from ...errors import require
 from ...facts import Fact
 from ...terms import Terms
-from ...work import part
+from ...work import part, spend
 from ..steps import Lemma
 from ..table import Table
 from .bounds import Bounder, Cells
@@ -100,6 +100,7 @@ def check_linear(table: Table, value: object) -> list[Lemma]:
     pairs = [read_object(item, ("assume", "show")) for item in read_list(fields["sequents"])]
     sequents = [Lemma(table.facts(pair["assume"]), table.facts(pair["show"])) for pair in pairs]
     with part(limits.LINEAR_WORK_PER_BYTE):
+        spend(len(box) * len(sequents) // 4)
         gates = [gate.as_unknown() for gate in table.polys(fields["gates"])]
         problem = Problem(table.terms, box, sequents, [-1 if g is None else g for g in gates])
         exponents = read_list(fields["scales"], len(problem.layout.arguments))
@@ -154,6 +155,7 @@ def _halves(branch: _Branch, count: int) -> list[tuple[int, int, _Branch]]:
         cut = read_index(rest[0], count), read_integer(rest[1], 1 - LARGEST, LARGEST - 1)
         return [(*cut, _Branch(_node(node), cases)) for node in rest[2:]]
     if len(rest) == 3:
+        spend(len(cases) // 8)
         chosen = {read_integer(case, 0, LARGEST) for case in read_list(rest[0])}
         first, second = (
             _Branch(_node(rest[1]), cases & chosen),
@@ -189,6 +191,7 @@ def _left_open(
         shown = hold(bounder, problem.box, problem.cases, cells, np.array(columns), closings)
         require(all(shown), "a linear bound does not rule out its case")
         for column, closing in batch:
+            spend(4 + len(left[column]) // 64)
             left[column] -= {closing.case}
     return left
 
