@@ -30,13 +30,14 @@ _MOST_ORDER = 48
 _SINGULAR = ("inverse", "log", "root", "power", "relu")  # the gates that are not analytic at 0
 _EXPONENTIAL = {"exp": 1, "sigmoid": 1, "erf": 2, "erfc": 2}  # the power of z in the exponent
 _UNDERFLOW_BITS = 2**15  # an enclosure so narrow is of an exponential, and not of 0
+_LEAST_BYTES = 400  # of a certificate with a move
 _WIDE = 16  # a cell whose ends have this ratio is cut by ratio
 
 
 @contextmanager
 def within_allowance() -> Iterator[None]:
     """Work that one move could not afford in a replay is given up."""
-    with metered(0), part(0):
+    with metered(_LEAST_BYTES), part(limits.MOVE_WORK_PER_BYTE):
         yield
 
 

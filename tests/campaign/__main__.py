@@ -11,6 +11,7 @@ from sympy.external.gmpy import GROUND_TYPES
 
 from exactnet.statements.replay import replay
 
+from .analysis import ANALYSIS
 from .bombs import bombs
 from .claims import compare_with_z3, fuzz_claims
 from .comparisons import COMPARISONS, compare
@@ -22,7 +23,7 @@ from .reference import expect
 
 
 def comparisons(rng, count):
-    return {each.__name__: compare(each, rng, count) for each in COMPARISONS}
+    return {each.__name__: compare(each, rng, count) for each in (*COMPARISONS, *ANALYSIS)}
 
 
 def expansions(rng, count):

@@ -46,10 +46,20 @@ def _splits(depth):
     return steps([], [], *inner)
 
 
-def _smooth(count):
+def _chain(move):
+    rows = [["sin", P(f"t{k - 1} + x0" if k else "x0")] for k in range(200)]
+    return [*rows, cover(["real 0 1/9"], ["t199 + 2 >="], move)]
+
+
+def _with_claim_of_limit():
+    target = "(sin(tan(x))^2 + cos(tan(x))^2 - 1)/x^200"
+    return error_certificate("0", target, "[0,1]", "proved", proof(error=_ERROR), limits="0")
+
+
+def _smooth(count, move=("enclose", 60, 64, [""])):
     total = " + ".join(f"x{i}" for i in range(count))
     rows = [["sin", P(total)], ["exp", P("t0")], ["sin", P("t1")]]
-    return [*rows, cover(["real 0 1"] * count, ["t2 + 2 >="], ["enclose", 60, 64, [""]])]
+    return [*rows, cover(["real 0 1"] * count, ["t2 + 2 >="], list(move))]
 
 
 def _slopes():
@@ -116,6 +126,43 @@ def bombs():
         ),
         "erf to 16,384 bits": _with_proof(
             ["erf", P("x0")], cover(["real 100 101"], ["t0 >="], ["enclose", 60, 2**14, [""]])
+        ),
+        "a model of a long chain": _with_proof(*_chain(["model", 0, 128, 2**14, ["0"]])),
+        "an expansion of a long chain": _with_proof(*_chain(["expand", "0", 0, 128, 2**14, ["0"]])),
+        "a lower bound in 100 variables": _with_proof(*_smooth(100, ["least", 60, 64, [[]]])),
+        "a model on a huge interval": _with_proof(
+            ["exp", P("x0^9")],
+            cover([f"real 0 {HUGE}"], ["t0 - 1 >="], ["model", -1, 128, 64, ["0"]]),
+        ),
+        "a model of a long polynomial": _with_proof(
+            ["sin", P("x0")],
+            ["polynomial", P("t0"), ["1"] * 10_000],
+            cover(unit, ["t1 >="], ["model", 0, 128, 2**14, ["0"]]),
+        ),
+        "an expansion on a tiny interval": _with_proof(
+            ["sin", P("x0")],
+            cover([f"real 0 {TINY}"], ["x0 - t0 >="], ["expand", "0", 0, 128, 64, ["0"]]),
+        ),
+        "an expansion of huge powers": _with_proof(
+            *(["power", P(f"t{k - 1}" if k else "x0"), [HUGE]] for k in range(9)),
+            cover(unit, ["t8 - x0 >="], ["expand", "0", 0, 4, 64, ["0"]]),
+        ),
+        "an expansion of a tower": _with_proof(
+            *(["exp", P(f"t{k - 1}" if k else "x0")] for k in range(900)),
+            cover(["real 9 10"], ["t899 - 1 >="], ["expand", "0", 1, 4, 64, ["0"]]),
+        ),
+        "the pieces of a fine staircase": _with_proof(
+            ["floor", P("250000*x0")], cover(unit, ["t0 >="], ["pieces"])
+        ),
+        "a limit of high order": _with_claim_of_limit(),
+        "an integral over a fine staircase": error_certificate(
+            "erf(floor(250000*x))",
+            "erf(x)",
+            "[0,1]",
+            "proved",
+            proof(
+                error=_ERROR, frames={"low": "0", "bits": 1000, "frames": [["1", 0, 128, 2**14]]}
+            ),
         ),
         "many digits": _with_proof(cover(whole, ["x0^9 >="], ["divide", 0, ["2"] * 200])),
         "huge digits": _with_proof(cover(whole, ["x0 >="], ["divide", 0, ["0x1p1000000"] * 60])),

@@ -22,7 +22,10 @@ from exactnet.statements.given import Given
 from exactnet.statements.replay import replay
 
 BOMBS = bombs()
-PAST_A_LIMIT = "passes|too (large|deep|many)|nested|not valid JSON|operator is missing|expand past"
+PAST_A_LIMIT = (
+    "passes|too (large|deep|many)|nested|not valid JSON|operator is missing|expand past"
+    "|not seen to have a finite limit|no expansion"
+)
 X = variable(0)
 
 

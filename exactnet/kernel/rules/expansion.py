@@ -113,7 +113,7 @@ class Expander:
         """The last term that is kept takes in the smaller ones."""
         total: Expansion = {}
         for scale, c in parts:
-            spend(8 + self.precision // 64)
+            spend(8 + self.precision // 16)
             total[scale] = self.constants.plus(total[scale], c) if scale in total else c
         scales = self.scales.ordered(s for s, c in total.items() if not _is_zero(c))
         kept = {scale: total[scale] for scale in scales[: self.count]}
