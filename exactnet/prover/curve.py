@@ -75,6 +75,7 @@ class Curve:
             if leaf.children or (leaf.upper is not None and leaf.upper <= self.threshold):
                 continue
             if leaf.ratios and not leaf.is_sharp:
+                self._try_limit(leaf)
                 self.sharpen(leaf, self.threshold, self.tolerance / 4)
                 self._push(leaf)
             else:
@@ -82,8 +83,8 @@ class Curve:
 
     def sharpen(self, leaf: Leaf, enough: mpq, tolerance: mpq) -> None:
         self.fitter.search.spend(sum(len(ratio.error.row) ** 2 for ratio in leaf.ratios) // 2)
-        self._record(leaf, [ratio.sharp(enough, tolerance) for ratio in leaf.ratios])
         leaf.is_sharp = True
+        self._record(leaf, [ratio.sharp(enough, tolerance) for ratio in leaf.ratios])
 
     def refine(self, leaf: Leaf, shortfall: int) -> list[Leaf]:
         """Replace a leaf whose bands are so many bits too wide, and return the new ones."""
@@ -159,7 +160,8 @@ class Curve:
     def _push(self, leaf: Leaf) -> None:
         """Leaves that are about as high count as equal, and then the deepest goes first."""
         rough = round_down(leaf.upper or ZERO, 3 - magnitude(self.tolerance))
-        entry = leaf.upper is not None, -rough, -leaf.depth, next(self._numbers), leaf
+        rank = 1 if leaf.tail else -leaf.depth
+        entry = leaf.upper is not None, -rough, rank, next(self._numbers), leaf
         heapq.heappush(self._heap, entry)
 
     def _record(self, leaf: Leaf, heights: list[Height]) -> None:
@@ -168,6 +170,15 @@ class Curve:
             self.peak = Peak(best.lower, leaf.point(best.share), leaf)
         elif best.lower > self.threshold and leaf.is_sharp:
             raise GaveUp("the error at a jump could not be told from that beside it")
+
+    def _try_limit(self, leaf: Leaf) -> None:
+        """An expansion's limit is exact, however wide its band."""
+        if isinstance(leaf.fit, Expansion) and not leaf.fit.least and not leaf.supposed:
+            place = leaf.point(ZERO)
+            with suppress(Rejected), within_allowance():
+                limit = leaf.case.near(leaf.chart.towards(place, leaf.fit.approach.side))
+                if limit is not None and limit.low > self.peak.height:
+                    self.peak = Peak(limit.low, place, leaf)
 
     def _shortfall(self, leaf: Leaf) -> int:
         noise = max((ratio.noise for ratio in leaf.ratios), default=ZERO)

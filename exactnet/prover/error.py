@@ -12,9 +12,10 @@ from ..claims.goals import Goals
 from ..claims.poles import lowest_denominator, quotients
 from ..kernel.arithmetic.numbers import ONE, ZERO, magnitude, read_number, two_to
 from ..kernel.arithmetic.polynomial import Poly
-from ..kernel.errors import Rejected
+from ..kernel.errors import Rejected, require
 from ..kernel.facts import Domain, Fact, Range, reals
 from ..kernel.rules.cover import Obligation
+from ..kernel.rules.points import meets_zero
 from ..kernel.rules.region import Box
 from ..kernel.rules.sign import RATIONAL_GATES
 from .area import Area
@@ -26,11 +27,13 @@ from .general import PROVED, REFUTED, refute_at, settle_goals
 from .gluing import closed, hull
 from .integrals import integral_points
 from .leaves import expanded_degree
+from .line import within_allowance
 from .outcomes import GaveUp, NoProof, Unconfirmed, Vanishing, Violation
 from .piecewise.decide import is_piecewise_linear
 from .proof import Proof, write_point
-from .ranges import Ends
+from .ranges import Ends, solved
 from .search import Search
+from .spans import is_point
 from .trees import real_roots, root_bound
 from .univariate import points_along, settle_curve, towards_data
 
@@ -63,6 +66,8 @@ def measure_error(
     with suppress(GaveUp):
         if deviation.relative and _has_target_zero(deviation, proof):
             return REFUTED
+    if reason and (towards := _unbounded_end(deviation)):
+        return _refute_unbounded(goals, deviation, proof, towards)
     if reason and deviation.bound is None and len(deviation.domain.hypotheses) < 2:
         raise GaveUp(reason)  # nothing else reaches infinity
     verdict = settle_deviation(goals, proof, effort, is_own=True)
@@ -110,6 +115,20 @@ def _is_long_polynomial(deviation: Deviation) -> bool:
     return is_long and {atom.gate for atom in atoms} <= {"relu", *RATIONAL_GATES}
 
 
+def _unbounded_end(deviation: Deviation) -> Towards | None:
+    terms = deviation.terms
+    for case in (case for case in deviation.cases if not is_point(case)):
+        ends = {
+            int(slope): rest / -slope for _, slope, rest in solved(terms, case.domain.hypotheses, 0)
+        }
+        for side in (1, -1):
+            towards = Towards(terms, ends.get(side), side if side in ends else -side)
+            with suppress(Rejected), within_allowance():
+                if all(map(towards.holds, case.domain.hypotheses)) and case.near(towards) is None:
+                    return towards
+    return None
+
+
 def _refute_unbounded(goals: Goals, deviation: Deviation, proof: Proof, towards: Towards) -> str:
     with suppress(GaveUp):
         if deviation.relative and _has_target_zero(deviation, proof):
@@ -139,7 +158,11 @@ def _has_target_zero(deviation: Deviation, proof: Proof) -> bool:
             if segment is None:
                 continue
             around = [reals(min(pair), max(pair)) for pair in zip(*segment, strict=True)]
-            with suppress(NoProof), proof.tentatively():
+            with suppress(NoProof, Rejected), proof.tentatively():
+                require(
+                    meets_zero(proof.terms, target, segment[0], segment[1], proof.precision),
+                    "no zero",
+                )
                 Search(proof, 30_000).prove(around, [Fact("!=", deviation.errors[index])])
                 ends = list(map(write_point, segment))
                 proof.data = {"target_zero": {"output": index, "segment": ends}}

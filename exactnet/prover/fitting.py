@@ -83,6 +83,10 @@ class Fitter:
         """Give the leaf its bands, and return first bounds from them. There may be none."""
         leaf.fit, leaf.ratios, (low, high) = None, [], leaf.values[:2]
         self.search.spend(20)
+        if any(
+            error.coefficients and not scale.coefficients for error, scale in paired(leaf.polys)
+        ):
+            raise GaveUp("the target is 0 on an interval")
         if leaf.tail:
             self._expand(leaf, Approach(ZERO, leaf.tail, True, 1 / abs(low)), ZERO)
         elif low == high or leaf.is_flat:
@@ -96,7 +100,12 @@ class Fitter:
         if not leaf.tail and self.bits + leaf.extra > _MANY_BITS:
             for centre in self._landmarks_of(leaf).far_centres(low, high, 16)[:1]:
                 self._expand(leaf, *approach_to(centre, True, low, high))
-        return [ratio.crude() for ratio in leaf.ratios]
+        heights = [ratio.crude() for ratio in leaf.ratios]
+        if heights and _is_sliver(leaf) and isinstance(leaf.fit, Frame) and not leaf.fit.anchor:
+            # At a jump, the error at one point may pass all that lies beside it.
+            with suppress(Rejected):
+                heights += [self._at_end(leaf, share)._replace(upper=ZERO) for share in (ZERO, ONE)]
+        return heights
 
     def refine(self, leaf: Leaf, shortfall: int) -> list[Leaf]:
         """The leaves to fit in place of a finite one, whose bands are so many bits too wide."""
@@ -134,8 +143,7 @@ class Fitter:
 
     def _suppose(self, leaf: Leaf) -> bool:
         """On a sliver around an irrational jump, take each of the floor's two values in turn."""
-        low, high = leaf.values[:2]
-        if not isinstance(leaf.fit, Frame) or high - low > two_to(-_SLIVER_BITS) * (1 + abs(low)):
+        if not (isinstance(leaf.fit, Frame) and _is_sliver(leaf)):
             return False
         todo, modeller = leaf.obligation(), self.modeller(leaf.fit)
         for name, (z, *_) in todo.cell.undecided.items():
@@ -228,7 +236,7 @@ class Fitter:
 
     def _landmarks_of(self, leaf: Leaf) -> Landmarks:
         if (key := tuple(leaf.polys)) not in self._landmarks:
-            self._landmarks[key] = Landmarks(self.terms, leaf.polys, 0, [])
+            self._landmarks[key] = Landmarks(self.terms, leaf.polys, 0, leaf.scales)
         return self._landmarks[key]
 
     def _bend(self, leaf: Leaf) -> Poly | None:
@@ -248,6 +256,10 @@ class Fitter:
             if (near := breakpoint_in(modeller, leaf.errors)) is not None:
                 return near
         return self._landmarks_of(leaf).cut(low, high, self._precision(leaf))
+
+
+def _is_sliver(leaf: Leaf) -> bool:
+    return length(leaf.values) * 2**_SLIVER_BITS <= 1 + abs(leaf.values.low)
 
 
 def _padded(ball: Ball, count: int) -> Ball:

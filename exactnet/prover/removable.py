@@ -8,15 +8,17 @@ from ..claims.deviation import Deviation
 from ..claims.expression import parse_expression
 from ..claims.goals import Goals
 from ..claims.wording import spelled_number
+from ..kernel.arithmetic.interval import Interval
 from ..kernel.arithmetic.numbers import two_to
-from ..kernel.evaluation import evaluate
+from ..kernel.errors import Rejected
+from ..kernel.evaluation import evaluate, evaluate_many
 from .line import within_allowance
-from .numeric import approximate, simplest_between
+from .numeric import simplest_between
 from .outcomes import GaveUp, NoProof, Vanishing, Violation
 from .portfolio import establish
 from .proof import Proof
 
-_MOST_POINTS = 64
+_MOST_POINTS = 24
 
 
 def more_limits(goals: Goals, proof: Proof) -> str | None:
@@ -28,8 +30,11 @@ def more_limits(goals: Goals, proof: Proof) -> str | None:
     try:
         establish(proof, [g for g in (*goals.premises, *goals.goals) if "the target" in g.text])
     except NoProof as failure:
-        for text in _suspects(goals, condition, failure) if len(known) < _MOST_POINTS else ():
+        for text in _suspects(goals, condition, failure):
             if text not in known and _is_removable(goals, deviation, text):
+                if len(known) >= _MOST_POINTS:
+                    reason = f"the target has over {_MOST_POINTS} removable singularities"
+                    raise GaveUp(reason) from None
                 return "; ".join(sorted([*known, text], key=lambda place: _value(goals, place)))
         if isinstance(failure, Vanishing) and _looks_removable(proof, deviation, failure):
             reason = "the target seems to have a removable singularity at an irrational point"
@@ -64,8 +69,12 @@ def _is_removable(goals: Goals, deviation: Deviation, text: str) -> bool:
 def _looks_removable(proof: Proof, deviation: Deviation, zero: Vanishing) -> bool:
     """Whether the target hardly changes across the segment, or further out."""
     (start,), (end,) = zero.points
-    values = approximate(proof.terms, deviation.target.polys, 4 * proof.precision)
-    near, *others = (values([start + (end - start) * k]) for k in (-1, 2, 2**10))
-    gaps = (abs(a - b) / (1 + abs(a)) for other in others for a, b in zip(near, other, strict=True))
-    divides_only = all(fact.relation == "!=" for fact in deviation.target.needs)
-    return divides_only and max(gaps) < two_to(-20)
+    points = [[start + (end - start) * k] for k in (-1, 2, 2**10)]
+    if any(fact.relation != "!=" for fact in deviation.target.needs):
+        return False
+    try:
+        columns = [evaluate_many(proof.terms, p, points, 1024) for p in deviation.target.polys]
+    except Rejected:
+        return False
+    rows = (list(map(Interval.of, column)) for column in columns)
+    return all(abs(a - b).high < (1 + abs(a).low) / 2**20 for a, *rest in rows for b in rest)

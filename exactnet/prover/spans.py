@@ -88,6 +88,10 @@ class Leaf:
         return self.polys[: len(self.polys) // 2]
 
     @property
+    def scales(self) -> list[Poly]:
+        return self.polys[len(self.polys) // 2 :]
+
+    @property
     def is_flat(self) -> bool:
         return all(is_affine(error) and scale.is_constant for error, scale in paired(self.polys))
 
