@@ -236,10 +236,9 @@ class Boxing:
         return steps.conclude(goal.facts)
 
     def prove_tail(self, goal: Goal, side: int, reach: mpq) -> int:
-        """The facts for one variable that is at least `reach`, or else below its negative."""
-        far = Fact(">=" if side > 0 else ">", side * variable(0) - reach)
-        steps = Steps(self.proof, [far])
-        self._tail(goal._replace(hypotheses=(far,)), 0, mpq(side), reach, steps, far)
+        """For a goal whose one hypothesis puts its variable beyond side * reach."""
+        steps = Steps(self.proof, goal.hypotheses)
+        self._tail(goal, 0, mpq(side), reach, steps, goal.hypotheses[0])
         return steps.conclude(goal.facts)
 
     def _tail(

@@ -12,13 +12,15 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ..claims.deviation import Deviation
+from ..claims.sequent import Goal
 from ..kernel.arithmetic.interval import round_down
 from ..kernel.arithmetic.numbers import ZERO, magnitude
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
-from ..kernel.facts import Range
+from ..kernel.facts import Fact, Range
 from ..kernel.rules.cover import Obligation
 from ..kernel.rules.model import Frame
+from ..kernel.rules.steps import Lemma
 from ..kernel.terms import variable
 from .boxing import Boxing
 from .fitting import Fitter
@@ -26,6 +28,7 @@ from .gluing import Span, glue
 from .heights import Height
 from .line import Doubt, expand_move, model_move, sized, within_allowance
 from .outcomes import GaveUp
+from .piecewise.decide import decide, is_piecewise_linear
 from .proof import Json, Proof
 from .search import Search
 from .spans import Expansion, Leaf, bounded, is_point, paired, roots_for
@@ -104,10 +107,7 @@ class Curve:
             spans = []
             for root in roots:
                 if root.tail:
-                    lemma = Boxing(self.proof, effort).prove_tail(
-                        goal, root.tail, abs(root.values.low)
-                    )
-                    spans.append(Span(lemma))
+                    spans.append(Span(self._tail_lemma(root, goal, effort)))
                     continue
                 moves = [
                     m for n in root.nodes() for m in n.moves or self._closing(n, bound, search)
@@ -190,6 +190,9 @@ class Curve:
         """The tail starts further out, and what it leaves is a new tree."""
         if tail.depth > _MOST_EXTENSIONS:
             raise GaveUp("the error could not be bounded towards infinity")
+        if tail.depth >= 2 and self._is_staircase(tail):
+            tail.upper = ZERO  # its steps go on for ever, so it is left to the floors' definitions
+            return []
         near, roots = tail.values.low, self.roots[tail.case]
         far = near * max(abs(near) / 8, mpq(4))
         values = Range(min(near, far), max(near, far), high_open=True)
@@ -198,6 +201,22 @@ class Curve:
         tail.values, tail.depth = Range(far, far), tail.depth + 1
         roots.insert(1 if tail.tail < 0 else len(roots) - 1, root)
         return [*(root.children or [root]), tail]
+
+    def _is_staircase(self, tail: Leaf) -> bool:
+        return "floor" in self.terms.gates(tail.polys) and is_piecewise_linear(
+            self.terms, tail.polys
+        )
+
+    def _tail_lemma(self, tail: Leaf, goal: Goal, effort: int) -> int:
+        reach = abs(tail.values.low)
+        far = Fact(">=" if tail.tail > 0 else ">", tail.tail * variable(0) - reach)
+        if self._is_staircase(tail):
+            with suppress(GaveUp), self.proof.tentatively():
+                decide(self.proof, [Lemma([far], goal.facts)], effort)
+                return len(self.proof.lemmas) - 1
+        return Boxing(self.proof, effort).prove_tail(
+            goal._replace(hypotheses=(far,)), tail.tail, reach
+        )
 
     def _closing(self, leaf: Leaf, bound: mpq, search: Search) -> list[Json]:
         def todo() -> Obligation:

@@ -8,6 +8,7 @@ from gmpy2 import mpq
 from ..claims.approach import Towards
 from ..claims.checker import rational_interval
 from ..claims.deviation import Deviation
+from ..claims.evidence import At
 from ..claims.goals import Goals
 from ..claims.poles import lowest_denominator, quotients
 from ..kernel.arithmetic.numbers import ONE, ZERO, magnitude, read_number, two_to
@@ -159,13 +160,15 @@ def _has_target_zero(deviation: Deviation, proof: Proof) -> bool:
                 continue
             around = [reals(min(pair), max(pair)) for pair in zip(*segment, strict=True)]
             with suppress(NoProof, Rejected), proof.tentatively():
+                ends = (At(proof.terms, x, proof.precision) for x in segment)
+                require(len(set(map(deviation.case_at, ends))) == 1, "the segment leaves its part")
                 require(
                     meets_zero(proof.terms, target, segment[0], segment[1], proof.precision),
                     "no zero",
                 )
                 Search(proof, 30_000).prove(around, [Fact("!=", deviation.errors[index])])
-                ends = list(map(write_point, segment))
-                proof.data = {"target_zero": {"output": index, "segment": ends}}
+                written = list(map(write_point, segment))
+                proof.data = {"target_zero": {"output": index, "segment": written}}
                 return True
             for axis, (low, high, *_) in enumerate(box):  # this zero is shared; look beside it
                 gap = (high - low) / 2**10
