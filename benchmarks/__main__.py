@@ -15,7 +15,6 @@ COMPARISONS = {
     "newman-network": bounds.newman_network,
     "chebyshev": bounds.chebyshev,
     "z3": smt.every_string,
-    "published": bounds.published,
 }
 OWN = {"growth": scaling.growth, "commands": scaling.commands}
 

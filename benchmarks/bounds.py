@@ -1,10 +1,6 @@
 """Certified error bounds in one variable, against Sollya. Our times include the replay."""
 
-import json
-import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from statistics import geometric_mean
 
 from gmpy2 import mpq
 
@@ -15,7 +11,6 @@ from exactnet.request import error_request
 from . import sollya
 from .timing import Row, require_agreement, timed
 
-PUBLISHED = json.loads(Path(__file__).with_name("published.json").read_text())
 Formulation = tuple[str, str, str]
 
 
@@ -117,49 +112,6 @@ def chebyshev() -> Iterator[Row]:
     yield _against_sollya(
         "Sup norm of the Chebyshev polynomial of degree 200", ours, found, ways, 30
     )
-
-
-def published() -> Iterator[Row]:
-    rows = []
-    for entry in PUBLISHED:
-        claim = [entry[key] for key in ("approximant", "target", "domain", "relative")]
-        ours, found = timed(lambda claim=claim: sup_error(*claim))
-        require_agreement(
-            abs(float(found.lower) / float(entry["sup_error"]) - 1) < 2e-6, entry["id"]
-        )
-        ways = _norms(_smooth_pieces(*claim[:3]), entry["relative"])
-        rows.append(_against_sollya(f"`{entry['id']}`", ours, found, ways, 10))
-        yield rows[-1]
-    both = [(row.ours, row.theirs) for row in rows if row.theirs is not None]
-    if both:
-        ours, theirs = map(geometric_mean, zip(*both, strict=True))
-        yield Row(
-            "Published approximations, geometric mean",
-            "Sollya",
-            ours,
-            theirs,
-            f"the {len(both)} it can do",
-        )
-
-
-def _smooth_pieces(approximant: str, target: str, domain: str) -> list[tuple[str, str, str]]:
-    """Sollya needs smooth functions, so a kink at 0 is cut and resolved for it."""
-    low, high = domain.strip("[]").split(",")
-    approximant = approximant.replace("E", "e")
-    if not re.search("abs|relu|max", approximant + target):
-        return [(approximant, target, f"[{low};{high}]")]
-    pieces = []
-    for sign, interval, relu, leaky in (
-        (-1, f"[{low};0]", "0", "x/100"),
-        (1, f"[0;{high}]", "x", "x"),
-    ):
-        monomial = r"abs\(-?([-.e0-9]+)\*x(\^[0-9]+)?\)"
-        smooth = re.sub(monomial, rf"(\1*({sign}*x)\2)", approximant).replace("abs(1)", "1")
-        smooth = smooth.replace("abs(", "(") if sign > 0 or "0.1 + abs" in smooth else smooth
-        pieces.append(
-            (smooth, target.replace("relu(x)", relu).replace("max(x, x/100)", leaky), interval)
-        )
-    return pieces
 
 
 def _balanced(factors: Sequence[str]) -> str:

@@ -259,7 +259,7 @@ class Fitter:
 
 
 def _is_sliver(leaf: Leaf) -> bool:
-    return length(leaf.values) * 2**_SLIVER_BITS <= 1 + abs(leaf.values.low)
+    return length(leaf.values) <= (1 + abs(leaf.values.low)) * two_to(-_SLIVER_BITS)
 
 
 def _padded(ball: Ball, count: int) -> Ball:

@@ -7,7 +7,7 @@ from ..kernel import limits
 from ..kernel.arithmetic.bernstein import dense, least_on_box
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
-from ..kernel.facts import Fact, Range, reals
+from ..kernel.facts import Fact, Range
 from ..kernel.rules.enclosure import Encloser
 from ..kernel.rules.region import Box, Region
 from ..kernel.rules.sign import RATIONAL_GATES, sign_conditions
@@ -125,28 +125,6 @@ def enclose_move(
         encloser = Encloser(terms, region, [goal.poly for goal in goals], order, precision)
     except Rejected:
         return None
-    trees = []
-    for goal in goals:
-        enclosure = encloser.enclose(goal.poly)
-        values = encloser.bounds(enclosure)
-        if goal.holds_on(Range(values.low, values.high)):
-            trees.append("")
-            continue
-        if len(encloser.indices) != 1 or goal.relation not in (">=", ">"):
-            return None
-        coefficients, radius = encloser.as_polynomial(enclosure.model)
-        coefficients[0] -= radius
-        try:
-            trees.append(
-                sign_tree(coefficients, reals(-1, 1), strict=goal.relation == ">", depth=30)
-            )
-        except Violation as failure:
-            (index,), point = encloser.indices, centre(region)
-            low, high = region.ranges[index][:2]
-            point[index] = (low + high + failure.point[0] * (high - low)) / 2
-            if isinstance(region, Box):
-                probe(terms, region, goal, [point], precision)
-            return None
-        except GaveUp:
-            return None
-    return ["enclose", order, precision, trees]
+    if all(goal.holds_on(encloser.bounds(encloser.enclose(goal.poly))) for goal in goals):
+        return ["enclose", order, precision, [""] * len(goals)]
+    return None

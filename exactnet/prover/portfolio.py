@@ -15,7 +15,7 @@ from .linear.suitability import Suitability, allowance, suitability
 from .outcomes import GaveUp, NoProof, Violation
 from .piecewise.decide import decide, is_piecewise_linear
 from .proof import Proof
-from .ranges import ranges_of
+from .ranges import ranges_of, solved
 from .sampling import fails_at, try_points
 from .structure.suitability import Outline, outline
 
@@ -131,7 +131,7 @@ def _tactics(terms: Terms, goal: Goal) -> list[Tactic]:
     if is_piecewise_linear(terms, [fact.poly for fact in (*goal.hypotheses, *goal.facts)]):
         return [_by_simplex, _by_covers]
     ranges, others = ranges_of(goal)
-    if goal.dimension == 1 and not others:
+    if goal.dimension == 1 and len(list(solved(terms, others, 0))) == len(others):  # an interval
         has_floor = "floor" in terms.gates(fact.poly for fact in goal.facts)
         return [*([_by_brief_simplex] if has_floor else []), _by_covers, _by_positivity]
     sheared: list[Tactic] = [_by_sheared_covers] if others else []

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from gmpy2 import mpq
 from handwritten import check, encode
-from kernel.rules import test_cover, test_steps
+from kernel.rules import test_cover, test_models, test_steps
 
 from exactnet.kernel.arithmetic.numbers import write_number
 from exactnet.kernel.errors import Rejected
@@ -151,7 +151,9 @@ def damage_certificates(rng, count):
 def damage_lemmas(rng, count):
     """Start from the tiny proofs and near misses of every rule, where one change matters most."""
     proofs = [*test_steps.ACCEPTED.values(), *test_cover.ACCEPTED.values()] * 2
-    proofs += [case[1:] for case in (test_steps.REJECTED | test_cover.REJECTED).values()]
+    proofs += [*test_models.ACCEPTED.values()] * 2
+    for rejected in (test_steps.REJECTED, test_cover.REJECTED, test_models.REJECTED):
+        proofs += [case[1:] for case in rejected.values()]
     proofs = [data for data in map(encode, proofs) if len(data) < 1000]
     tally = Counter()
     for _ in range(count):

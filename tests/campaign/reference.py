@@ -186,7 +186,12 @@ def some_points(axes, rng, most):
 def check_lemma(rows, lemma, rng):
     """Look for a point at which an accepted lemma is false."""
     if "cover" in lemma:
-        axes = [samples(number(a), number(b), kind == "integer") for kind, a, b in lemma["domain"]]
+        axes = []
+        for kind, a, b, *brackets in lemma["domain"]:
+            ends = zip("()", (number(a), number(b)), strict=True)
+            missing = [end for mark, end in ends if mark in "".join(brackets)]
+            inside = samples(number(a), number(b), kind == "integer")
+            axes.append([x for x in inside if x not in missing])
     else:
         axes = [[Fraction(x) for x in (-2, -1, "-1/2", 0, "1/3", "1/2", 1, 3)]] * 2
     for point in some_points(axes or [[Fraction(0)]], rng, 64):

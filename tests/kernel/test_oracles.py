@@ -6,6 +6,7 @@ from random import Random
 
 import gmpy2
 import pytest
+from campaign.analysis import ANALYSIS
 from campaign.comparisons import COMPARISONS, SMOOTH, compare, inside
 from campaign.reference import gate_value
 from gmpy2 import mpq, mpz
@@ -34,6 +35,12 @@ from exactnet.kernel.rules.region import Box
 from exactnet.kernel.terms import Terms, variables
 
 ENDS = Fraction(-1), Fraction(1)
+
+
+@pytest.mark.parametrize("comparison", ANALYSIS)
+def test_models_and_expansions_agree_with_an_oracle(comparison):
+    count = {"expansions": 80, "lower_bounds": 80}.get(comparison.__name__, 300)
+    assert compare(comparison, Random(0), count) >= count / 2
 
 
 @pytest.mark.parametrize("comparison", COMPARISONS)

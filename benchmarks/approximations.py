@@ -1,0 +1,72 @@
+"""`exactnet.error` on a file of approximations, beside Sollya. Prints Markdown.
+
+The file is a JSON list. Each case has `id`, `approximant`, `target`, `domain` and `relative`, and
+may have `sup_error`, `bound` with `bound_holds`, and `sollya`: a call that gives the same figure.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from statistics import geometric_mean, median
+
+import exactnet as en
+
+from . import sollya
+from .timing import Row, print_header, print_row, require_agreement, seconds, timed
+
+_REFERENCE = 1e-7  # how far a listed figure may be from the truth
+
+
+def ours(case: dict) -> tuple[float, float]:
+    """The times for the sup error and for the bound, each 0 if it is not asked for."""
+    claim, times = [case[key] for key in ("approximant", "target", "domain")], [0.0, 0.0]
+    if "sup_error" in case:
+        times[0], result = timed(lambda: en.error(*claim, relative=case["relative"]))
+        low, high = map(float, result.measured.get("sup_error", (1, 0)))
+        listed = float(case["sup_error"])
+        require_agreement(low * (1 - _REFERENCE) <= listed <= high * (1 + _REFERENCE), case["id"])
+    if "bound" in case:
+        times[1], result = timed(lambda: en.error(*claim, case["bound"], relative=case["relative"]))
+        wanted = "proved" if case["bound_holds"] else "refuted"
+        require_agreement(result.verdict == wanted, case["id"])
+    return times[0], times[1]
+
+
+def theirs(call: str) -> float | None:
+    """Sollya remembers what it has worked out, so each repeat is a new process."""
+    times: list[float] = []
+    while len(times) < 5 and sum(times) < 3:
+        if (answer := sollya.run("", "prec=165!;", call, sollya.PATIENCE)) is None:
+            return None
+        times.append(answer.seconds)
+    return min(times)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks.approximations", description=__doc__
+    )
+    parser.add_argument(
+        "file", nargs="?", type=Path, default=Path(__file__).with_name("published.json")
+    )
+    cases, rows, slowest = json.loads(parser.parse_args().file.read_text()), [], {}
+    print_header("Case", "Peer", "exactnet", "Peer's time", "Speed-up", "Peer's call")
+    for case in cases:
+        times = ours(case)
+        slowest[case["id"]] = max(times)
+        call = case.get("sollya") if sollya.is_installed() else None
+        if call is not None:
+            rows.append(
+                Row(f"`{case['id']}`", "Sollya", times[0], theirs(call), call.split("(")[0])
+            )
+            print_row(rows[-1])
+    if both := [(row.ours, row.theirs) for row in rows if row.theirs is not None]:
+        means = map(geometric_mean, zip(*both, strict=True))
+        print_row(Row(f"Geometric mean of {len(both)}", "Sollya", *means))
+    worst = max(slowest, key=slowest.__getitem__)
+    print(f"\nAll {len(cases)} cases agree. The median takes {seconds(median(slowest.values()))},")
+    print(f"and the slowest, `{worst}`, takes {seconds(slowest[worst])}.")
+
+
+if __name__ == "__main__":
+    main()
