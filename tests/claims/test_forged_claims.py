@@ -149,3 +149,14 @@ def test_vacuity_and_examples_are_checked():
     refused(certificate(claim, vacuous=True), "no lemma proves that the hypotheses cannot be met")
     refused(certificate(claim, example={"case": 0, "x": ["0"]}), "outside the domain")
     assert "may be vacuous" in replay(encode(certificate(claim))).evidence.remark
+
+
+def test_a_neuron_too_large_for_its_scale_is_not_clipped_to_fit():
+    lemma = {
+        "box": F("x0 + 3 >=", "-x0 >="),
+        "sequents": [{"assume": [], "show": F("t0 + x0 + 5/2 >=")}],
+        **{"gates": [0], "bits": 46, "scales": [0, -1, -11, 0], "narrowings": []},
+        "tree": [0, [[0, ["1"], [2, "-1/2048"], ""]]],
+    }
+    claim = "forall x in [-3,0]: relu(x) + x >= -5/2"
+    refused(certificate(claim, "proved", ["relu", P("x0")], lemma), "too large|overflow|range")

@@ -145,8 +145,9 @@ class Bounder:
         centre = fixed.matrix_product(Columns(weights), middle).T
         radius = fixed.matrix_product(Columns(np.abs(weights)), most - middle).T + 2
         radius += cells.noise[number, narrowed]
-        low[:, narrowed] = checked(np.maximum(low[:, narrowed], centre - radius))
-        high[:, narrowed] = checked(np.minimum(high[:, narrowed], centre + radius))
+        # Checked before they are met, as a neuron's first bounds are placeholders and not facts.
+        low[:, narrowed] = np.maximum(low[:, narrowed], checked(centre - radius))
+        high[:, narrowed] = np.minimum(high[:, narrowed], checked(centre + radius))
         if number == 1:
             return  # it reads only variables
         undecided = ((low < 0) & (high > 0)) | (layer.gate != "relu")
