@@ -49,12 +49,12 @@ def prove_file(
     A `.vnnlib` file holds one claim, which is proved if its query is unsat.
     """
     from .claims_file import file_requests
-    from .vnnlib_file import query_request
+    from .vnnlib_file import answering, query_request
 
     if str(path).lower().endswith(".vnnlib") and not names:
-        requests = [query_request(path, networks)[0]]
-    else:
-        requests = file_requests(path, names, networks)
+        request = query_request(path, networks)[0]
+        return {request.parameters["name"]: answering(_settled(partial(replace, request), timeout))}
+    requests = file_requests(path, names, networks)
     return {r.parameters["name"]: _settled(partial(replace, r), timeout) for r in requests}
 
 

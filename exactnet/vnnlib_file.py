@@ -13,7 +13,9 @@ from .files import PathLike, read_bytes
 from .kernel import limits
 from .kernel.errors import Rejected, quoted, require
 from .kernel.graph import Graph
+from .kernel.work import metered, part
 from .request import Request, loaded, statement_request
+from .result import Result
 
 T = TypeVar("T")
 
@@ -25,7 +27,9 @@ def query_request(
 ) -> tuple[Request, Query]:
     """A network that is given alone needs no name, if the query is about only one."""
     try:
-        query = read_query(read_bytes(path, _FILE_BYTES).decode("utf-8-sig"))
+        text = read_bytes(path, _FILE_BYTES).decode("utf-8-sig")
+        with metered(len(text)), part(limits.ALGEBRA_WORK_PER_BYTE):
+            query = read_query(text)
         given = matched(query, networks)
         graphs = {label: load(value) for label, value in given.items()}
         for name, (inputs, outputs, label) in query.networks.items():
@@ -44,6 +48,13 @@ def query_request(
     except Rejected as error:
         raise BadInput(f"{path}: {error}") from None
     return replace(request, single_precision=True), query
+
+
+def answering(result: Result) -> Result:
+    """The result, unless it only shows that a network is undefined, which is neither answer."""
+    if result.verdict == "refuted" and re.search("is defined( and|$)", result.reason or ""):
+        raise BadInput("the network is undefined at a point that meets the query's input bounds")
+    return result
 
 
 def matched(query: Query, networks: Mapping[str, T]) -> dict[str, T]:

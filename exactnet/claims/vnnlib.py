@@ -1,8 +1,9 @@
 """Reading a VNN-LIB query as a claim in our language.
 
 A query describes the unsafe set, so the claim is that no point meets all its assertions: it is
-proved if the query is unsat, and refuted if it is sat. Numbers keep their digits. The inputs are
-the entries of one vector x, and each variable that an assertion names is a function of x.
+proved if the query is unsat, and refuted if it is sat or a network is undefined. Numbers keep their
+digits. The inputs are the entries of one vector x, and each variable that an assertion names is a
+function of x.
 """
 
 import re
@@ -14,16 +15,18 @@ from gmpy2 import mpq
 
 from ..kernel import limits
 from ..kernel.errors import Rejected, at, quoted, require
+from ..kernel.work import cost, spend
 from .interpreter import RESERVED
 from .literals import parse_number
 
 Form = str | list["Form"]
 
-_TOKEN = re.compile(r';[^\r\n]*|"[^"\n]*"|(?:[^\s();"\[]++\s*+)?\[[^\[\]();]*\]|[^\s();"\[]+|\S|\n')
-_DECIMAL = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
-_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+_WORD = r'[^\s();"|\[]++'
+_TOKEN = re.compile(rf';[^\r\n]*|"[^"]*"|\|[^|]*\||(?:{_WORD}\s*+)?\[[^\[\]();]*\]|{_WORD}|\S|\n')
+_DECIMAL = re.compile(r"[+-]?(?:[0-9]++(?:\.[0-9]*+)?|\.[0-9]++)(?:[eE][+-]?[0-9]+)?")
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,99}")
 _NUMBERED = re.compile(r"([XY])((?:_(?:0|[1-9][0-9]{0,8}))+)")
-_SHAPED = re.compile(r"(\w+)\[((?:[0-9]{1,9},)*[0-9]{1,9})?\]")
+_SHAPED = re.compile(r"(\w+)\[((?:[0-9]{1,9},){0,15}[0-9]{1,9})?\]")
 _RELATIONS = {"<=": "<=", "<": "<", ">=": ">=", ">": ">", "=": "=", "==": "=", "!=": "!="}
 _IGNORED = ("set-logic", "set-info", "set-option", "check-sat", "get-model", "exit")
 
@@ -50,8 +53,13 @@ def read_query(text: str) -> Query:
     let Y_0(x) = f(x)[1]; forall x in [0,0.1]: not (Y_0(x) >= 1e-1)
     """
     constants, networks, assertions = list[str](), dict[str, Declared](), []
+    is_asked = False  # what follows check-sat or exit is no part of the query
     for line, form in _commands(text):
         with at(f"line {line}"):
+            require(
+                not is_asked or form[:1] != ["assert"], "an assertion follows check-sat or exit"
+            )
+            is_asked = is_asked or form[:1] in (["check-sat"], ["exit"])
             match form:
                 case ["assert", formula]:
                     assertions += [(line, part) for part in _conjuncts(formula)]
@@ -89,7 +97,8 @@ def _commands(text: str) -> list[tuple[int, list[Form]]]:
             if token == ")":
                 stack.pop()
             else:
-                stack[-1].append("".join(token.split()))
+                require(token not in ('"', "|"), f"line {line}: this {token} is never closed")
+                stack[-1].append(re.sub(r" ?([\[\],]) ?", r"\1", " ".join(token.split())))
         line += token.count("\n")
     if stack:
         raise Rejected(f"line {commands[-1][0]}: this bracket is never closed")
@@ -157,6 +166,7 @@ def _elements(tensor: str, kind: str) -> list[str]:
         return [tensor]
     shape = list(map(int, match[2].split(",")))
     require(0 < prod(shape) <= limits.VARIABLES, f"a tensor has 1 to {limits.VARIABLES} elements")
+    spend(4 * prod(shape))
     return [f"{tensor}[{','.join(map(str, index))}]" for index in product(*map(range, shape))]
 
 
@@ -229,6 +239,7 @@ class _Translation:
                     digits = _digits(other)
                     if isinstance(name, str) and name in self.places and digits:
                         value, (lows, highs) = parse_number(digits), ends[self.places[name]]
+                        spend(cost(value))
                         if sign[0] != at_most:
                             lows.append((value, "=" not in sign, digits))
                         if sign[0] in (at_most, "="):

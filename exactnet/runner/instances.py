@@ -19,7 +19,7 @@ from ..files import read_bytes
 from ..formats.load import load
 from ..network.network import Network
 from ..result import Result
-from ..vnnlib_file import matched, query_request
+from ..vnnlib_file import answering, matched, query_request
 from .answers import Answer, Reporter, Task
 from .processes import require_timeout
 
@@ -43,7 +43,7 @@ class Instance:
         with collector_paused():
             request, query = query_request(self.query, self.networks, lambda file: _load(file).flat)
             answer = Task(replace(request, seconds=self.timeout), folder, reporter).solve()
-            if (witness := answer.result.witness) and "x" in witness:
+            if (witness := answering(answer.result).witness) and "x" in witness:
                 witness = witness | {"assignment": self._assignment(query, witness["x"])}
         result = replace(answer.result, witness=witness)
         return replace(answer, result=result, seconds=time.monotonic() - start)

@@ -207,3 +207,17 @@ def test_the_network_must_have_the_declared_sizes(answer):
 def test_refusals(text, reason):
     with pytest.raises(Rejected, match=reason):
         read_query(text)
+
+
+def test_only_assertions_before_the_question_count(answer):
+    with pytest.raises(en.BadInput, match="follows check-sat"):
+        answer(f"{ONE} {UNIT} (check-sat) (assert (>= Y_0 5))")
+    assert answer(f"{ONE} {UNIT} (set-info :a |b) (assert (> X_0 5)) (set-info :c d|)") != "unsat"
+
+
+@pytest.mark.parametrize("denominator", [[-1, 0, 2], [-1, 2]])
+def test_an_undefined_network_is_not_called_sat(answer, denominator):
+    builder = en.Builder(1)
+    pole = builder.build(builder.rational(builder.inputs[0], [1], denominator))
+    with pytest.raises(en.BadInput, match="undefined at a point"):
+        answer(f"{ONE} {UNIT} (assert (<= 0 Y_0 0.1))", f=pole)

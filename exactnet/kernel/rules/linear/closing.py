@@ -99,6 +99,7 @@ def exact_least(bounder: Bounder, box: Sequence[Interval], cell: Cells, closing:
             total -= g * (high if g > 0 else low)
             c = coefficients[layout.holders[neuron]]
         if neuron <= len(box):
+            spend(8 + cost(total))
             x = box[neuron - 1] if neuron else Interval.of(1)
             total += (Interval(low, high).meet(x) * (c + g)).low
             continue

@@ -108,7 +108,9 @@ def check_linear(table: Table, value: object) -> list[Lemma]:
         fixed = FixedPoint(read_integer(fields["bits"], *limits.FIXED_POINT_BITS))
         bounder = Bounder(problem.layout, scales, fixed)
         root = bounder.cells(*bounder.whole(problem.box), integers([0]))
-        for narrowing in read_list(fields["narrowings"]):
+        narrowings = read_list(fields["narrowings"])
+        require(len(narrowings) <= len(bounder.layers), "there are more narrowings than layers")
+        for narrowing in narrowings:
             root = narrowed(bounder, root, narrowing)
     _check_tree(problem, bounder, root, fields["tree"])
     return [Lemma([*box, *hypotheses], conclusions) for hypotheses, conclusions in sequents]
