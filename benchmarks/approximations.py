@@ -1,4 +1,4 @@
-"""`exactnet.error` on a file of approximations, beside Sollya. Prints Markdown.
+"""`exactnet.error` on a file of approximations, beside Sollya, in CPU time. Prints Markdown.
 
 The file is a JSON list. Each case has `id`, `approximant`, `target`, `domain` and `relative`, and
 may have `sup_error`, `bound` with `bound_holds`, and `sollya`: a call that gives the same figure.
@@ -6,6 +6,9 @@ may have `sup_error`, `bound` with `bound_holds`, and `sollya`: a call that give
 
 import argparse
 import json
+import resource
+import time
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -20,26 +23,36 @@ _REFERENCE = 1e-7  # how far a listed figure may be from the truth
 def ours(case: dict) -> tuple[float, float]:
     """The times for the sup error and for the bound, each 0 if it is not asked for."""
     claim, times = [case[key] for key in ("approximant", "target", "domain")], [0.0, 0.0]
+    call = partial(en.error, *claim, relative=case["relative"])
     if "sup_error" in case:
-        times[0], result = timed(lambda: en.error(*claim, relative=case["relative"]))
+        times[0], result = timed(call, clock=time.process_time)
         low, high = map(float, result.measured.get("sup_error", (1, 0)))
         listed = float(case["sup_error"])
         require_agreement(low * (1 - _REFERENCE) <= listed <= high * (1 + _REFERENCE), case["id"])
     if "bound" in case:
-        times[1], result = timed(lambda: en.error(*claim, case["bound"], relative=case["relative"]))
+        times[1], result = timed(partial(call, case["bound"]), clock=time.process_time)
         wanted = "proved" if case["bound_holds"] else "refuted"
         require_agreement(result.verdict == wanted, case["id"])
     return times[0], times[1]
 
 
 def theirs(call: str) -> float | None:
-    """Sollya remembers what it has worked out, so each repeat is a new process."""
+    """Sollya remembers what it has worked out, so each repeat is a new process.
+
+    Its timer runs on while a busy machine keeps it waiting, so the process's CPU time caps it.
+    """
     times: list[float] = []
     while len(times) < 5 and sum(times) < 3:
+        before = _children_time()
         if (answer := sollya.run("", "prec=165!;", call, sollya.PATIENCE)) is None:
             return None
-        times.append(answer.seconds)
+        times.append(min(answer.seconds, _children_time() - before))
     return min(times)
+
+
+def _children_time() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def main() -> None:

@@ -17,13 +17,18 @@ class Row(NamedTuple):
     note: str = ""
 
 
-def timed(work: Callable[[], T], repeats: int = 5, budget: float = 3.0) -> tuple[float, T]:
-    """The least wall time of a few runs, and the answer. Slow work is repeated less."""
+def timed(
+    work: Callable[[], T],
+    repeats: int = 5,
+    budget: float = 3.0,
+    clock: Callable[[], float] = time.perf_counter,
+) -> tuple[float, T]:
+    """The least time of a few runs, and the answer. Slow work is repeated less."""
     times: list[float] = []
     while True:
-        start = time.perf_counter()
+        start = clock()
         answer = work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
         if len(times) >= repeats or sum(times) > budget:
             return min(times), answer
 
