@@ -4,6 +4,7 @@ from gmpy2 import mpq
 
 from ..kernel import limits
 from ..kernel.arithmetic.bernstein import shifted
+from ..kernel.arithmetic.interval import round_down
 from ..kernel.arithmetic.numbers import ONE, ZERO, power, require_bits
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import require
@@ -61,6 +62,9 @@ class Operations:
         if not exponent.is_constant:
             # Calling (-1)^floor(x) or 0^x undefined would refute claims that a reader finds true.
             if self.terms.reachable([base])[0]:
+                is_fixed = not (self.is_first or self.terms.reachable([exponent])[0])
+                if is_fixed and (least := evaluate(self.terms, exponent).low) > 0:
+                    return self._irrational_power(base, exponent, least)
                 self.need(Fact(">", base), defining=False)
                 logarithm = self.terms.apply("log", base)
             else:
@@ -99,6 +103,13 @@ class Operations:
         (name,) = names
         row, scale = shifted(coefficients, z.constant, z.coefficients[((name, 1),)])
         return self.terms.polynomial([mpq(c, scale) for c in row], Poly.unknown(name))
+
+    def _irrational_power(self, base: Poly, exponent: Poly, least: mpq) -> Poly:
+        """A rational power is split off, which makes it 0 at 0."""
+        self.need(Fact(">=", base), defining=False)
+        terms, part = self.terms, round_down(least, 4)
+        rest = terms.apply("exp", terms.product(exponent - part, terms.apply("log", base)))
+        return terms.product(terms.apply("power", base, parameter=(part,)), rest)
 
     def _real_power(self, base: Poly, exponent: mpq) -> Poly:
         self.need(Fact(">=", base))

@@ -20,7 +20,7 @@ from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact, Range, equal, reals
 from ..kernel.rules.enclosure import Encloser
-from ..kernel.rules.region import Box, is_affine
+from ..kernel.rules.region import Box, is_affine, slopes
 from ..kernel.terms import variable, variables
 from .bends import DEFAULT_EFFORT
 from .geometry import Point, sign_at
@@ -74,6 +74,8 @@ class Boxing:
                 if is_last and not ranges[index].integer:
                     return self._shearing(goal, index, fact.poly, slope, rest)
         unbounded = [index for index in read if ranges[index].finite is None]
+        if unbounded and (found := self._sole_combination(goal, ranges, others)):
+            return self._shearing(goal, *found)
         if len(unbounded) > _MOST_TAILS:
             raise GaveUp(f"covers take at most {_MOST_TAILS} variables without bounds")
         if unbounded:
@@ -218,6 +220,23 @@ class Boxing:
         inner[index], outer[index] = (variable(index) - rest) / slope, face
         self._substituting(steps, goal, goal.hypotheses, inner, outer)
         return steps.conclude(goal.facts)
+
+    def _sole_combination(
+        self, goal: Goal, ranges: list[Ends], others: list[Fact]
+    ) -> tuple[int, Poly, mpq, Poly] | None:
+        """A gate's argument, such as x - y, through which alone the goal reads some variable."""
+        terms, polys = self.terms, [fact.poly for fact in (*others, *goal.facts)]
+        read, atoms = terms.reachable(polys)
+        arguments = (z for name in atoms for z in terms.atoms[name].arguments)
+        if (z := next((z for z in arguments if is_affine(z) and slopes(z)[1:]), None)) is None:
+            return None
+        for index in (index for index in read if ranges[index] == Ends()):
+            for _, slope, rest in solved(terms, [Fact("=", z)], index):
+                inner = variables(goal.dimension)
+                inner[index] = (variable(index) - rest) / slope
+                if len(terms.reachable(terms.substitute(polys, inner))[0]) < len(read):
+                    return index, z, slope, rest
+        return None
 
     def _splitting(self, goal: Goal, index: int, ends: Ends) -> int:
         """Either x is within a reach T, or it is on the tail beyond."""

@@ -105,7 +105,7 @@ def _attempt(proof: Proof, goal: Goal, effort: int) -> None:
                 raise
             reason = "a suspected counterexample was not confirmed"
         except (GaveUp, Rejected) as failure:
-            reason = reason if tactic is _by_positivity else str(failure)
+            reason = reason if tactic in (_by_positivity, _by_lifting) else str(failure)
             diagnosis = reason if tactic is _by_structure else diagnosis
     raise GaveUp(diagnosis or reason)
 
@@ -133,11 +133,14 @@ def _tactics(terms: Terms, goal: Goal) -> list[Tactic]:
     ranges, others = ranges_of(goal)
     if goal.dimension == 1 and len(list(solved(terms, others, 0))) == len(others):  # an interval
         has_floor = "floor" in terms.gates(fact.poly for fact in goal.facts)
-        return [*([_by_brief_simplex] if has_floor else []), _by_covers, _by_positivity]
+        first: list[Tactic] = [_by_brief_simplex] if has_floor else []
+        if ranges[0].finite or others:
+            return [*first, _by_covers, _by_positivity, _by_lifting]
+        return [*first, _by_brief_covers, _by_lifting, _by_covers, _by_positivity]
     sheared: list[Tactic] = [_by_sheared_covers] if others else []
     if all(ends.finite for ends in ranges):
-        return [_by_brief_covers, _by_positivity, *sheared, _by_covers]
-    return [_by_positivity, _by_brief_covers, *sheared, _by_covers]
+        return [_by_brief_covers, _by_positivity, _by_lifting, *sheared, _by_covers]
+    return [_by_positivity, _by_lifting, _by_brief_covers, *sheared, _by_covers]
 
 
 def _with_less_effort(tactic: Tactic, proof: Proof, goal: Goal, effort: int) -> None:
@@ -177,6 +180,12 @@ def _by_positivity(proof: Proof, goal: Goal, _: int) -> None:
     from .positivity import prove_positivity
 
     prove_positivity(proof, goal)
+
+
+def _by_lifting(proof: Proof, goal: Goal, effort: int) -> None:
+    from .lifting import prove_by_lifting
+
+    prove_by_lifting(proof, goal, effort // 64)
 
 
 def _by_covers(proof: Proof, goal: Goal, effort: int) -> None:

@@ -104,6 +104,12 @@ ABSOLUTE = {
     "a singularity at pi": ("0", "sin(x)/(x - pi)", "[3,4]", lambda: 1),
     "a logarithm's limit": ("0", "x*log(x)", "[0,1]", lambda: exp(-1)),
     "a real power at 0": ("x^2", "x^2.25f", "[0,1]", lambda: summit(lambda x: x**2 - x**2.25, 0.6)),
+    "an irrational exponent": (
+        "x^(1/e)",
+        "x",
+        "[0,1]",
+        lambda: summit(lambda x: x ** exp(-1) - x, 0.2),
+    ),
     "a long exponent": (
         "sqrt(x)",
         "pow(x, 0.41666666)",
@@ -300,6 +306,12 @@ def test_many_knots_take_one_sweep():
         "x in [0,inf): 8*sqrt(3)*x/(3*sqrt(3) + sqrt(75 + 80*x^2)) <= atan(x)",
         "x in [-65504,65504]: 0 < 1/(1 + exp(-x^3)) < 1",
         "x in [0,1]: x^2.2f <= x^2",
+        "x in [0,1]: x^pi <= x <= x^(1/pi)",
+        "x in R: sigmoid(exp(exp(x))) < 1",
+        "x, y in R: exp(-x^2 - y^2) <= 1",
+        "x, y in R: exp(x - y) >= 1 + x - y",
+        "x, y in R: abs(sin(x*y)*atan(x)) < 1.571",
+        "x in R^4: 0 < exp(x[1])/sum(exp(x)) < 1",
         "x in [-1,1]^8: x[1]*x[2]*x[3] + x[4]*x[5]^2 - x[6]*x[7]*x[8]/2 + x[1]*x[4] >= -3.501",
     ],
 )
@@ -311,6 +323,10 @@ def test_prove_decides_the_same_kinds(claim):
     "claim",
     [
         "x in R: exp(x) > 1 + x",
+        "x in [0,1]: x^pi > 0",
+        "x, y in R: exp(-x^2 - y^2) < 1",
+        "x, y in R: exp(x - y) >= 1 + 1.001*(x - y)",
+        "x, y in R: abs(atan(x*y)) < 1.57",
         "x in (0,inf): log(x) < 1000",
         "x in (0,1): log(x) > -100",
         "x in (0,3.1416): sin(x) > 0",

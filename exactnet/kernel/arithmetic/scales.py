@@ -56,7 +56,9 @@ class Scales:
         """Negative if the left one outgrows the right."""
         if left.growth != right.growth:
             growth = dict(left.over(right).growth)
-            return -1 if self._enclosed(growth[self.ordered(growth)[0]]).low > 0 else 1
+            lead = self.ordered(growth)[0]
+            least = left.power - right.power if lead == LOG else ZERO  # as t^a is exp(-a L)
+            return -1 if self._enclosed(growth[lead]).low > least else 1
         difference = left.power - right.power or right.logs - left.logs
         return (difference > 0) - (difference < 0)
 
