@@ -1,6 +1,6 @@
 """What terms in one variable do as it approaches a point, or infinity."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from ..kernel.document import read_integer
 from ..kernel.errors import Rejected, require
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact
+from ..kernel.gates import GATES
 from ..kernel.rules.expansion import Approach, Lead, Leads
 from ..kernel.rules.table import Table
 from ..kernel.terms import Terms, variable
@@ -66,7 +67,7 @@ def read_towards(table: Table, fields: dict[str, Any], domain: Goal) -> Towards:
 
 
 def limits_at(
-    terms: Terms, polys: list[Poly], needs: Iterable[Fact], domain: Goal, point: Poly
+    terms: Terms, polys: list[Poly], needs: Mapping[Fact, bool], domain: Goal, point: Poly
 ) -> list[Poly]:
     """A function's limits at a removable singularity, from each side that the domain has."""
 
@@ -75,18 +76,38 @@ def limits_at(
 
     require(domain.dimension == 1, "a limit needs one input")
     require(all(map(holds_there, domain.hypotheses)), "the point is outside the domain")
-    require(not all(map(holds_there, needs)), "there is no singularity at the point")
     both, found = [Towards(terms, point, 1), Towards(terms, point, -1)], []
     exits = [fact.negated() for fact in domain.hypotheses]
-    for side in [side for side in both if not any(map(side.holds, exits))] or both:
+    sides = [side for side in both if not any(map(side.holds, exits))] or both
+    nonzero = [f.poly for f, defining in needs.items() if defining and f.relation in ("!=", ">")]
+    zeros = {poly for poly in nonzero if _vanishes(sides[0], poly)}
+    require(zeros, "there is no singularity at the point")
+    for side in sides:
         require(all(map(side.holds, needs)), "the function is not seen to be defined nearby")
         found.append(list(map(side.limit, polys)))
     require(found[0] == found[-1], "the limits from the two sides are not seen to be equal")
+    for poly, value in zip(polys, found[0], strict=True) if len(polys) > 1 else ():
+        # A limit may only stand in for an output that has no value of its own.
+        gates = (terms.atoms[name] for name in terms.reachable([poly])[1])
+        is_singular = any(GATES[gate].domain and z[0] in zeros for gate, z, _ in gates)
+        same = is_singular or terms.substitute([poly], [point]) == [value]
+        require(same, "an output has a value at the point, and it is not seen to be the limit")
     return found[0]
 
 
+def _vanishes(towards: Towards, poly: Poly) -> bool:
+    """Whether a term is seen to be 0 at the point, or else to be undefined there."""
+    terms = towards.terms
+    with suppress(Rejected):
+        if terms.substitute([poly], [towards.point or Poly.of(0)]) == [Poly.of(0)]:
+            return True
+        is_continuous = terms.gates([poly]).isdisjoint({"floor", "bits"})  # where it is defined
+        return is_continuous and towards.limit(poly) == Poly.of(0)
+    return False
+
+
 def has_limits_at(
-    terms: Terms, polys: list[Poly], needs: Iterable[Fact], domain: Goal, point: Poly
+    terms: Terms, polys: list[Poly], needs: Mapping[Fact, bool], domain: Goal, point: Poly
 ) -> bool:
     with suppress(Rejected):
         limits_at(terms, polys, needs, domain, point)

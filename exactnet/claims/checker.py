@@ -84,7 +84,7 @@ def _confirm_error(deviation: Deviation, evidence: Evidence, tolerance: mpq) -> 
         bound = evaluate(deviation.terms, deviation.bound, (), evidence.precision)
         if worst.error.high > bound.low:  # an irrational bound may yet be attained
             require(bound.width, "the proved error is not within the claimed bound")
-            evidence.require(deviation.within(deviation.bound))
+            evidence.require(*(case.within(deviation.bound) for case in deviation.cases))
         evidence.measured["bound"] = simplest(bound)
     if "l1" in evidence:
         require(len(deviation.errors) == 1, "L1 needs one output")

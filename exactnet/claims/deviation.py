@@ -118,6 +118,7 @@ class Deviation:
         closed = tuple(fact._replace(relation=">=") for fact in self.domain.hypotheses)
         x = evidence.point(fields.get("x"), self.domain._replace(hypotheses=closed))
         side = evidence.point(fields["from"], self.domain)
+        require(x.point != side.point, "a limit is taken along a segment with a length")
         return Worst(Interval(self.approaching(x.point, side.point), upper), x.point, True)
 
 

@@ -6,6 +6,7 @@ from ..kernel.errors import Rejected, require
 
 _LIBRARIES = "std|numbers|np|numpy|jnp|jax|math|Math|torch|tf|nn|functional|F|scipy|special|mpmath"
 QUALIFIED = rf"(?:(?:{_LIBRARIES})(?:::|\.))+[A-Za-z_][A-Za-z_0-9]*"
+_ARRAYS = {"np", "numpy", "jnp", "jax", "torch", "tf"}
 _WITH_SUFFIX = re.compile(
     "(fabs|fmin|fmax|fma|floor|ceil|trunc|round|rint|nearbyint|sqrt|rsqrt|cbrt|hypot|pow|ldexp"
     "|exp(?:2|10|m1)?|log(?:2|10|1p)?|a?(?:sin|cos|tan)h?|erfc?)[fl]"
@@ -45,7 +46,7 @@ def own_spelling(word: str, is_called: bool) -> str:
     stem = match[1] if (match := _WITH_SUFFIX.fullmatch(name)) else name
     ties_differ = stem == "round" and (stem != name or {"std", "Math"} & {*libraries})
     require(not ties_differ, f"{word} rounds ties unlike round, which takes the even side")
-    is_along_axis = stem in ("max", "min", "sum", "prod") and {"np", "numpy", "jnp"} & {*libraries}
+    is_along_axis = stem in ("max", "min", "sum", "prod") and _ARRAYS & {*libraries}
     require(not is_along_axis, f"a second argument of {word} is an axis; write {stem}(...)")
     return _IN_LIBRARIES.get(stem, stem) if libraries else stem
 

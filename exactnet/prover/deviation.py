@@ -151,9 +151,8 @@ def lower_witness(proof: Proof, deviation: Deviation, maximum: Maximum) -> Json:
     with suppress(Rejected):
         if is_inside(peak, ">=") and deviation.approaching(peak, side) >= enough:
             return {"x": write_point(peak), "from": write_point(side)}
-    return {
-        "x": write_point(max([p for p in (peak, *inside[:7], side) if is_inside(p)], key=lower))
-    }
+    candidates = [point for point in (peak, *inside[:7], side) if is_inside(point)]
+    return {"x": write_point(max(candidates, key=lower))} if candidates else {}
 
 
 def _sampled_worst(proof: Proof, deviation: Deviation) -> Point:

@@ -12,6 +12,7 @@ from ..arithmetic.polynomial import Poly
 from ..evaluation import Valuation
 from ..gates import GateName, Parameter, enclosed_value
 from ..terms import Terms
+from ..work import cost, spend
 
 Coefficient = Poly | Interval  # exact, or only enclosed
 _LONGEST = 8  # summands of an exact product
@@ -41,7 +42,7 @@ class Constants:
     def plus(self, a: Coefficient, b: Coefficient) -> Coefficient:
         if isinstance(a, Poly) and isinstance(b, Poly):
             return a + b
-        return self.enclosed(a) + self.enclosed(b)
+        return self._shortened(self.enclosed(a) + self.enclosed(b))
 
     def times(self, a: Coefficient, b: Coefficient) -> Coefficient:
         if isinstance(a, Poly) and isinstance(b, Poly):
@@ -50,7 +51,7 @@ class Constants:
             if len(a.coefficients) * len(b.coefficients) <= _LONGEST:
                 summands = (a * b).coefficients.items()
                 return Poly.combination((c, self._reduced(dict(m))) for m, c in summands)
-        return self.enclosed(a) * self.enclosed(b)
+        return self._shortened(self.enclosed(a) * self.enclosed(b))
 
     def apply(self, gate: GateName, c: Coefficient, parameter: Parameter = ()) -> Coefficient:
         if isinstance(c, Interval):
@@ -77,6 +78,10 @@ class Constants:
                 whole = prod(base ** (n // degree) for base, n in _factors(c.constant)) * ONE
                 return prod((value ** (n % degree) for value, n in values), start=Poly.of(whole))
         return self.terms.apply(gate, c, parameter=parameter)
+
+    def _shortened(self, c: Interval) -> Interval:
+        spend(cost(c.low) + cost(c.high))
+        return c.rounded(self.precision)
 
     def _inverse(self, name: int) -> Poly:
         gate, arguments, parameter = self.terms.atoms[name]
