@@ -39,20 +39,25 @@ def ours(case: dict) -> tuple[float, float]:
 def theirs(call: str) -> float | None:
     """Sollya remembers what it has worked out, so each repeat is a new process.
 
-    Its timer runs on while a busy machine keeps it waiting, so the process's CPU time caps it.
+    Its timer runs on while a busy machine keeps it waiting, so the CPU time past start-up caps it.
     """
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < 3:
-        before = _children_time()
-        if (answer := sollya.run("", "prec=165!;", call, sollya.PATIENCE)) is None:
+    runs: list[tuple[float, float]] = []
+    while len(runs) < 5 and sum(timer for timer, _ in runs) < 3:
+        if (run := _run(call)) is None:
             return None
-        times.append(min(answer.seconds, _children_time() - before))
-    return min(times)
+        runs.append(run)
+    start_up = min(run[1] for _ in range(5) if (run := _run("0")))
+    timer, used = map(min, zip(*runs, strict=True))
+    return float(min(timer, max(used - start_up, 1e-3)))
 
 
-def _children_time() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def _run(call: str) -> tuple[float, float] | None:
+    """Sollya's own timer, and the CPU time of its whole process."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    answer = sollya.run("", "prec=165!;", call, sollya.PATIENCE)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    used = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return answer and (answer.seconds, used)
 
 
 def main() -> None:
