@@ -44,12 +44,13 @@ class Request:
     using: tuple[Request, ...] = field(default=(), repr=False)  # lemmas, which only help the search
     seconds: float | None = field(default=None, repr=False)  # that the search may use in full
     single_precision: bool = field(default=False, repr=False)  # a float32 witness is preferred
+    stated: Claim | None = field(default=None, init=False, repr=False, compare=False)  # if known
 
     def given(self) -> Given:
         return Given(self.parameters, self.graphs)
 
     def claim(self) -> Claim:
-        return state(self.id, Given(self.parameters, self.graphs, self.network))
+        return self.stated or state(self.id, Given(self.parameters, self.graphs, self.network))
 
     def goals(self, terms: Terms | None = None) -> Goals:
         with as_bad_input():
@@ -180,7 +181,10 @@ def _checked(
         claim = state(result_id, given)
     if network is not None and claim.subject is None:
         raise BadInput(f"{result_id} is not about a network, with these parameters")
-    return Request(result_id, given.parameters, given.graphs, network)
+    request = Request(result_id, given.parameters, given.graphs, network)
+    if result_id == "error":  # reading it again would be a good part of a small request's time
+        object.__setattr__(request, "stated", claim)
+    return request
 
 
 def _network(value: object) -> Network:

@@ -2,6 +2,7 @@
 
 import heapq
 from contextlib import suppress
+from functools import reduce
 from itertools import count
 from typing import NamedTuple
 
@@ -9,7 +10,6 @@ from gmpy2 import mpq
 
 from ..kernel.arithmetic.numbers import ZERO, magnitude, two_to, write_number
 from ..kernel.errors import Rejected
-from ..kernel.gates import horner
 from ..kernel.rules.model import Frame
 from .curve import Curve
 from .geometry import length
@@ -20,7 +20,7 @@ from .spans import Leaf
 
 MOST_STEPS = 6000  # of the floors together; the replay models each
 _MOST_CUTS = 120
-_PLACES = [mpq(k, 8) for k in (-7, -2, 3, 6)]
+_EIGHTHS = [-7, -2, 3, 6]  # where a model is sampled
 
 
 class Part(NamedTuple):
@@ -89,12 +89,14 @@ class Area:
         frame = leaf.fit if isinstance(leaf.fit, Frame) else self.curve.fitter.frame(leaf)
         if (steps := self.curve.fitter.steps(leaf)) > 1:
             decay = max(magnitude(steps / (high - low)), 3)
-            return Part(frame_for(low, high, frame.precision - 20, 0, 0, decay), ZERO, ZERO)
+            return Part(frame_for(low, high, frame.precision - 12, 0, 0, decay), ZERO, ZERO)
         with suppress(Rejected), within_allowance():
             ball = self.curve.fitter.modeller(frame).plain(error).ball
-            places = [abs(t) for t in _PLACES] if frame.anchor else _PLACES
-            coefficients = list(map(mpq, ball.coefficients))
-            mean = sum((abs(horner(coefficients, t)) for t in places), ZERO) / len(places)
+            places = [abs(k) for k in _EIGHTHS] if frame.anchor else _EIGHTHS
+            values = [
+                reduce(lambda v, c: (v * k >> 3) + c, ball.coefficients[::-1]) for k in places
+            ]
+            mean = mpq(sum(map(abs, values)), len(places))
             unit = two_to(ball.exponent) * (high - low)
             return Part(frame, max(mean - ball.radius, ZERO) * unit, 2 * ball.radius * unit)
         return None

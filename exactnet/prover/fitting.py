@@ -91,7 +91,7 @@ class Fitter:
             self._expand(leaf, Approach(ZERO, leaf.tail, True, 1 / abs(low)), ZERO)
         elif low == high or leaf.is_flat:
             return [self._at_end(leaf, share) for share in (ZERO, ONE)]
-        elif not self._model(leaf, 0):
+        elif not self._model_at_once(leaf):
             for anchor in self._landmarks_of(leaf).anchors(low, high, self._precision(leaf)):
                 if not leaf.ratios and not self._model(leaf, anchor):
                     self._expand(leaf, *approach_to(low if anchor < 0 else high, False, low, high))
@@ -178,6 +178,33 @@ class Fitter:
             modeller = self.modeller(frame)
             leaf.fit, leaf.ratios = frame, [self._ratio(modeller, *p) for p in paired(leaf.polys)]
         return bool(leaf.ratios)
+
+    def _model_at_once(self, leaf: Leaf) -> bool:
+        """With no anchor, unless a zero at an end is known to need one."""
+        (low, high), landmarks = leaf.values[:2], self._landmarks_of(leaf)
+        is_relative = not all(scale.is_constant for scale in leaf.scales)
+        for anchor in landmarks.known_anchors(low, high) if is_relative else ():
+            if self._model(leaf, anchor):
+                return True
+        if not self._model(leaf, 0):
+            return False
+        # A ReLU whose argument touches 0 at an end is only decided from there.
+        if (
+            leaf.depth
+            and any(atom.gate == "relu" for atom in landmarks.atoms)
+            and self._is_bent(leaf)
+        ):
+            plain = leaf.fit, leaf.ratios
+            for anchor in landmarks.anchors(low, high, self._precision(leaf)):
+                if self._model(leaf, anchor) and not self._is_bent(leaf):
+                    return True
+            leaf.fit, leaf.ratios = plain
+            leaf.frame = self.frame(leaf)
+        return True
+
+    def _is_bent(self, leaf: Leaf) -> bool:
+        modeller = self.modeller(leaf.frame or self.frame(leaf))
+        return not all(modeller.model(error).analytic for error in leaf.errors)
 
     def _ratio(self, modeller: Modeller, error: Poly, scale: Poly) -> Ratio:
         if (scale.is_constant and scale.constant == 1) or not error.coefficients:

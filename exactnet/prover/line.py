@@ -45,7 +45,7 @@ def frame_for(low: mpq, high: mpq, bits: int, depth: int, anchor: int = 0, decay
     """For an error of 2^-bits of the summands, if each order gains `decay` bits, or else 3."""
     bits = min(max(bits, 16), MOST_BITS)
     most = _MOST_ORDER if bits < 400 else limits.MODEL_ORDER
-    return Frame(low, high, anchor, min(2 + bits // max(decay, 3), most), bits + 20 + depth)
+    return Frame(low, high, anchor, min(2 + bits // max(decay, 3), most), bits + 12 + depth)
 
 
 def sized(terms: Terms, poly: Poly, point: Sequence[mpq], precision: int) -> tuple[mpq, mpq]:
@@ -84,6 +84,10 @@ class Landmarks:
                         self._seen[x] = True
                         break
         return self._seen[x]
+
+    def known_anchors(self, low: mpq, high: mpq) -> list[int]:
+        """Those that an earlier look has found."""
+        return [side for side, end in ((-1, low), (1, high)) if self._seen.get(end)]
 
     def is_near(self, x: mpq) -> bool:
         """Whether there seems to be one within a hair of x."""
@@ -154,6 +158,8 @@ def breakpoint_in(modeller: Modeller, polys: Sequence[Poly]) -> mpq | None:
             a, b = (t, b) if (horner(z, t) > level) == (first > level) else (a, t)
         # The far side first, so that a second cut leaves the breakpoint in a narrow part.
         beside = (b + margin, b + 2 * margin) if a < 0 else (a - 2 * margin, a - margin)
+        if all(abs(horner(z, t) - level) <= 4 * radius for t in beside):
+            return None  # it only touches that level, so such cuts would creep
         return simplest_between(*((low + high + t * (high - low)) / 2 for t in beside))
     return None
 

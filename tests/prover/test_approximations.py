@@ -279,6 +279,12 @@ def test_a_composition_in_horner_form_is_not_expanded():
     assert_encloses(result.measured["sup_error"], real(1 - y))
 
 
+def test_an_argument_that_touches_zero_is_not_crept_up_on():
+    result = en.error("(x + x^2)/(2 + abs(3*x^2) + abs(x^4))", "relu(x)/5", "[-3,3]")
+    assert "sup_error" in result.measured
+    assert result.certificate.count(b'"cut"') < 40
+
+
 def test_many_knots_take_one_sweep():
     n = 200
     ramps = [[1]] * n, [Fraction(-i, n) for i in range(n)]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 from math import prod
-from operator import add, mul
+from operator import lshift, mul
 from typing import NamedTuple
 
 from gmpy2 import comb, lcm, mpq, mpz
@@ -22,6 +22,7 @@ from .numbers import ZERO, bit_size
 from .polynomial import Monomial, Poly
 
 Row = list[mpz]
+PLACE_BITS = 32
 
 
 class Band(NamedTuple):
@@ -115,12 +116,32 @@ def _weights(degree: int) -> tuple[Row, mpz]:
 def halves(row: Row) -> tuple[Row, Row]:
     """De Casteljau's rule: the rows of the two half intervals, each times 2^degree."""
     _spend_on_triangle(row)
-    left, right = [], []
-    for shift in range(len(row) - 1, -1, -1):
-        left.append(row[0] << shift)
-        right.append(row[-1] << shift)
-        row = list(map(add, row, row[1:]))
-    return left, right[::-1]
+    left, edge, shifts = Row(), Row(), range(len(row) - 1, -1, -1)
+    for c in row:
+        edge = [*accumulate(edge, initial=c)]
+        left.append(edge[-1])
+    return [*map(lshift, left, shifts)], [*map(lshift, edge, shifts)][::-1]
+
+
+def value_at(row: Row, place: mpz) -> mpz:
+    """The row's polynomial at place / 2^PLACE_BITS, rounded down."""
+    total, weight, rest, n = mpz(0), mpz(1), (1 << PLACE_BITS) - place, len(row) - 1
+    spend_apart(integer_cost(4 * n, row[0].bit_length() + row[-1].bit_length(), n * PLACE_BITS))
+    for k, c in enumerate(row):
+        total = total * rest + c * weight
+        weight = weight * (place * (n - k)) // (k + 1)
+    return total >> n * PLACE_BITS
+
+
+def near_root(row: Row) -> tuple[mpz, mpz]:
+    """A place from a few steps of the secant method, and the value there. Nothing rests on it."""
+    end = mpz(1) << PLACE_BITS
+    (a, before), (b, value) = (mpz(0), row[0]), (end, row[-1])
+    for _ in range(3):
+        if value != before:
+            a, b = b, min(max(b - value * (b - a) // (value - before), mpz(0)), end)
+            before, value = value, value_at(row, b)
+    return b, value
 
 
 def _spend_on_triangle(row: Row) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Final
 
 import gmpy2
 from gmpy2 import mpfr, mpq
@@ -14,10 +15,10 @@ from ..errors import require
 from .numbers import ONE, ZERO, Rational, exact, power, two_to
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # a frozen one takes three times as long to make
 class Interval:
-    low: mpq
-    high: mpq
+    low: Final[mpq]
+    high: Final[mpq]
 
     @staticmethod
     def of(value: Interval | Rational) -> Interval:
@@ -167,7 +168,7 @@ def _wave(wave: Callable[[gmpy2.context, mpfr], mpfr], z: Interval, precision: i
     if z.width > 4 or abs(z).high > two_to(precision):
         return whole
     ends = _floats(z, precision)
-    values = [mpq(wave(context, end)) for end in ends for context in directed(precision)]
+    values = [mpq(wave(context, end)) for end in set(ends) for context in directed(precision)]
     sag = (mpq(ends[1]) - mpq(ends[0])) ** 2 / 8
     return Interval(min(values) - sag, max(values) + sag).meet(whole)
 

@@ -2,11 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from operator import sub
 
 from gmpy2 import mpq, mpz
 
-from ..arithmetic.bernstein import Band, bernstein, dense, halves
+from ..arithmetic.bernstein import Band, Row, bernstein, dense, halves, near_root, value_at
 from ..arithmetic.interval import Interval
 from ..arithmetic.numbers import ONE, ZERO
 from ..arithmetic.polynomial import Poly
@@ -65,6 +66,8 @@ def mean_size(band: Band, bits: int) -> Interval:
         gap = (sum((signed for signed, _ in sums), low) >> bits) + (band.radius << count * level)
         mixed = []
         for row, (signed, unsigned) in zip(rows, sums, strict=True):
+            if unsigned - signed > gap and (sharper := _across_root(row)):
+                signed, unsigned = max(signed, sharper[0]), min(unsigned, sharper[1])
             if unsigned - signed > gap and level < bits:
                 mixed.append(row)
             else:
@@ -75,6 +78,20 @@ def mean_size(band: Band, bits: int) -> Interval:
         low, high = low << count, high << count
     mean = Interval(mpq(low), mpq(high)) * mpq(1, count << count * level)
     return Interval(max(mean.low - band.radius, ZERO), mean.high + band.radius) * band.unit
+
+
+def _across_root(row: Row) -> tuple[mpz, mpz] | None:
+    """Bounds on len(row) times the mean of |p|, if p is monotone with a fairly even slope.
+
+    Taking p to change sign at any t loses at most p(t)^2 / min |p'|.
+    """
+    steps, count = list(map(sub, row[1:], row)), len(row)
+    gentlest, steepest = sorted((min(steps), max(steps)), key=abs)
+    if gentlest * steepest <= 0 or abs(steepest) > 2 * abs(gentlest):
+        return None
+    (place, value), primitive = near_root(row), [mpz(0), *accumulate(row)]
+    size = abs(primitive[-1] - 2 * value_at(primitive, place))
+    return size - 2, size + 3 + count * (abs(value) + 1) ** 2 // ((count - 1) * abs(gentlest))
 
 
 def smooth_parts(terms: Terms, poly: Poly, values: Range) -> Iterator[tuple[mpq, mpq, Poly]]:

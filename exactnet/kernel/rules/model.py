@@ -7,7 +7,7 @@ divided out, so that sin(x)/x has a model at 0 and x - sin(x) is seen to be posi
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, cached_property, reduce
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 from gmpy2 import mpq, mpz
@@ -79,11 +79,16 @@ class Modeller:
         self.step = (low - high) * frame.anchor if frame.anchor else (high - low) / 2
         self._constant, self._valuation = set[int](), Valuation(terms, [()], frame.precision)
         self._known: dict[int, Model] = {}
-        self.model = cache(self._model)
+        self._models: dict[Poly, Model] = {}
 
     @cached_property
     def _leads(self) -> Leads:
         return Leads(self.terms, self.index, Approach(self.origin, -self.frame.anchor))
+
+    def model(self, poly: Poly) -> Model:
+        if poly not in self._models:
+            self._models[poly] = self._model(poly)
+        return self._models[poly]
 
     def _model(self, poly: Poly) -> Model:
         if not poly.unknowns() - {-1 - self.index} <= self._known.keys():
