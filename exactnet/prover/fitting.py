@@ -26,6 +26,7 @@ from .search import Search
 from .spans import Expansion, Leaf, paired
 
 _MOST_DEPTH = 200
+_WIDE_ORDER, _SHALLOW = 32, 6  # on a wide leaf, a high order costs less than the cuts that it saves
 _SLIVER_BITS = 40  # a leaf so short, for its place, holds a jump or a pole
 _FEW_STEPS = 4  # of a floor, so few that they are cut before anything is modelled
 _SWEPT_STEPS = 48  # and so few that they are all cut at once
@@ -53,7 +54,10 @@ class Fitter:
 
     def frame(self, leaf: Leaf, anchor: int = 0) -> Frame:
         low, high = leaf.values[:2]
-        return frame_for(low, high, self.bits + leaf.extra, leaf.depth, anchor, leaf.decay)
+        frame = frame_for(low, high, self.bits + leaf.extra, leaf.depth, anchor, leaf.decay)
+        if leaf.decay or leaf.depth > _SHALLOW:
+            return frame
+        return frame._replace(order=max(frame.order, min(self.bits, _WIDE_ORDER)))
 
     def steps(self, leaf: Leaf) -> mpq:
         """About how many pieces the floors with affine arguments give it."""
