@@ -221,7 +221,7 @@ def settle_deviation(
         return verdict
     ceiling = deviation.bound
     bound = None if ceiling is None else evaluate(proof.terms, ceiling, (), proof.precision)
-    if suitability(proof.terms, deviation.within(ZERO), for_maximum=True) >= Suitability.FIRST:
+    if suitability(proof, deviation.within(ZERO), for_maximum=True) >= Suitability.FIRST:
         from .linear.maximum import settle_maximum
 
         with suppress(Rejected), proof.tentatively():

@@ -72,7 +72,7 @@ def _after_linear_bounds(
     proof: Proof, goals: list[Goal], effort: int
 ) -> tuple[list[Goal], GaveUp | None]:
     """Goals about trained networks are tried together. Returns the goals for other tactics."""
-    ranks = [suitability(proof.terms, goal) for goal in goals]
+    ranks = [suitability(proof, goal) for goal in goals]
     least = Suitability.NONE if proof.single_precision else Suitability.FIRST
     chosen = [goal for goal, rank in zip(goals, ranks, strict=True) if rank >= least]
     if not chosen:
@@ -114,7 +114,7 @@ def _ordered(proof: Proof, goal: Goal) -> list[Tactic]:
     shape, tactics = _outline(proof, goal), _tactics(proof.terms, goal)
     if shape.is_deep:
         return [_by_structure, _by_brief_covers]
-    if suitability(proof.terms, goal) in (Suitability.LAST, Suitability.FIRST):
+    if suitability(proof, goal) in (Suitability.LAST, Suitability.FIRST):
         tactics.insert(len(tactics) - 1, _by_linear_bounds)
     if shape.has_structure:
         others: list[Tactic] = [

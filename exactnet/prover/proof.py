@@ -41,6 +41,7 @@ class Proof:
         self.precision = 256
         self.seconds: float | None = None  # the user's time-out, up to which a search may go on
         self.single_precision = False  # whether a witness should be a float32 point
+        self.notes: dict[object, int] = {}  # what the tactics have worked out about the terms
         self._written: list[Json] = []
         self._rows: list[Json] = []
         self._row_of: dict[int, int] = {}

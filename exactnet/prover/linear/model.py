@@ -9,10 +9,10 @@ from numpy.polynomial import polynomial
 from numpy.typing import NDArray
 
 from ...kernel import limits
+from ...kernel.errors import Rejected
 from ...kernel.gates import GateName
 from ...kernel.rules.linear.layers import Layer
 from ...kernel.rules.linear.tree import Problem
-from ..outcomes import GaveUp
 
 Array = NDArray[Any]
 _SCALE_SAMPLES = 64
@@ -64,7 +64,7 @@ class Model:
             self.weights = [_matrix(layer) for layer in self.layers]
             ends = [(1.0, 1.0), *((float(x.low), float(x.high)) for x in problem.box)]
         except OverflowError:
-            raise GaveUp("a number is too large for a search in floating point") from None
+            raise Rejected("a number is too large for a search in floating point") from None
         self.low, self.high = np.array(ends).T[:, :, None]
         self.scales = self._typical_exponents(random) if scales is None else scales
         powers = np.ldexp(1.0, self.scales)
@@ -145,7 +145,7 @@ class Model:
                 exponents[layer.neurons] = np.where(size > 0, np.frexp(size)[1], -64)
         exponents[0] = 0
         if np.abs(exponents).max() > limits.SCALE // 2:
-            raise GaveUp("a number is too large or too small for a search in floating point")
+            raise Rejected("a number is too large or too small for a search in floating point")
         return exponents
 
 

@@ -3,8 +3,8 @@
 from enum import IntEnum
 
 from ...claims.sequent import Goal
+from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import FALSE
-from ...kernel.terms import Terms
 from ..bends import DEFAULT_EFFORT
 from ..effort import Effort
 from ..proof import Proof
@@ -21,12 +21,21 @@ class Suitability(IntEnum):
     ONLY = 3  # too large for anything else
 
 
-def suitability(terms: Terms, goal: Goal, *, for_maximum: bool = False) -> Suitability:
-    """A trained network is known by its many weights, and by how many each gate has."""
-    polys = [fact.poly for fact in goal.facts]
+def suitability(proof: Proof, goal: Goal, *, for_maximum: bool = False) -> Suitability:
     if goal.dimension == 0 or any(fact.relation == "integer" for fact in goal.facts):
         return Suitability.NONE
-    variables, atoms = terms.reachable([*polys, *(fact.poly for fact in goal.hypotheses)])
+    names = (name for fact in (*goal.facts, *goal.hypotheses) for name in fact.poly.unknowns())
+    wants_point = list(goal.facts) == [FALSE]
+    key = "linear", frozenset(names), wants_point, for_maximum
+    if key not in proof.notes:  # a claim's goals tend to read the same gates
+        proof.notes[key] = _rank(proof, *key[1:])
+    return Suitability(proof.notes[key])
+
+
+def _rank(proof: Proof, names: frozenset[int], wants_point: bool, for_maximum: bool) -> Suitability:
+    """A trained network is known by its many weights, and by how many each gate has."""
+    terms, polys = proof.terms, list(map(Poly.unknown, names))
+    variables, atoms = terms.reachable(polys)
     if len(atoms) < 4 or any(terms.atoms[name].gate == "bits" for name in atoms):
         return Suitability.NONE
     depths = dict.fromkeys((-1 - index for index in variables), 0)
@@ -34,9 +43,11 @@ def suitability(terms: Terms, goal: Goal, *, for_maximum: bool = False) -> Suita
         depths[name] = 1 + max(map(depths.__getitem__, terms.reads[name]), default=0)
     if max(depths.values()) > _DEEPEST:
         return Suitability.NONE
-    if outline(terms, polys).has_structure:
-        return Suitability.LAST
     weights, inputs = sum(len(terms.reads[name]) for name in atoms), len(variables)
+    if proof.single_precision and len(atoms) >= 100:  # a VNN-LIB query is about a trained network
+        return Suitability.ONLY
+    if outline(terms, polys).has_structure:
+        return Suitability.FIRST if inputs > 3 and not for_maximum else Suitability.LAST
     if inputs <= 2:  # the linear pieces are few, and listing them gives the exact maximum
         many = 32 if not for_maximum else 64 if inputs == 2 else 400
         is_wide = len(atoms) >= many and (inputs == 2 or weights >= 8 * len(atoms))
@@ -45,7 +56,7 @@ def suitability(terms: Terms, goal: Goal, *, for_maximum: bool = False) -> Suita
         return Suitability.LAST if len(atoms) >= 16 else Suitability.NONE
     if weights >= 2000 and weights >= 8 * len(atoms):
         return Suitability.ONLY
-    if polys == [FALSE.poly] and inputs > 3:
+    if wants_point and inputs > 3:
         return Suitability.FIRST  # a point is wanted, and the attack is good at finding one
     is_dense = weights >= 2 * len(atoms) and weights >= (24 if inputs > 3 else 100)
     return Suitability.FIRST if is_dense else Suitability.LAST
