@@ -184,6 +184,8 @@ class Dual:
     ) -> Outcome:
         """Steps in the manner of Adam, in place, on each column until its bound is `enough`.
 
+        A step may lower a bound, so each column is left at its best.
+
         `allowed` marks the constraints that may have weight. Without it, no weight changes.
         """
         outcome, gradient = self.evaluate(choice)
@@ -194,6 +196,7 @@ class Dual:
         if allowed is not None and allowed.sum(axis=0).max() > 1:
             moving.append((2, allowed / 2, allowed))
         moments = [np.zeros((2, *choice[part].shape), choice.shares.dtype) for part, *_ in moving]
+        best, highest = [choice[part].copy() for part, *_ in moving], outcome.bounds
         for step in range(1, steps + 1):
             going = outcome.bounds <= enough
             if not going.any():
@@ -210,7 +213,15 @@ class Dual:
                     values += 1e-9 * ceiling
                     values /= values.sum(axis=0) + 1e-30
             outcome, gradient = self.evaluate(choice)
-        return outcome
+            higher = outcome.bounds > highest
+            highest = np.where(higher, outcome.bounds, highest)
+            for (part, *_), kept in zip(moving, best, strict=True):
+                kept += higher * (choice[part] - kept)
+        if (outcome.bounds == highest).all():
+            return outcome
+        for (part, *_), kept in zip(moving, best, strict=True):
+            choice[part][:] = kept
+        return self.evaluate(choice)[0]
 
     def slope_bytes(self, shares: Array, coefficients: Array, columns: Array) -> list[bytes]:
         """The kernel's spelling of the slopes in these columns."""

@@ -93,9 +93,9 @@ class Maximiser:
                 continue
             except GaveUp:
                 # A tree for a looser level is far smaller than what is left of this one.
-                if not np.isfinite(solver.shortfall) or not spare:
+                if not np.isfinite(solver.early_shortfall) or not spare:
                     raise
-                slack = 4 * max(slack, mpq(solver.shortfall))
+                slack = max(2 * slack, slack + mpq(solver.early_shortfall) * 5 / 4)
                 solver, effort.left, spare = None, spare // 2, spare // 2
         raise GaveUp("the maximum was not pinned down")
 

@@ -51,6 +51,7 @@ class Search:
         self.across_inputs, self.evenly = across_inputs, evenly
         self.tree: Json = [0, []]
         self.cells, self.batches, self.work = 0, 0, 0.0
+        self.history: list[tuple[int, float]] = []  # cells and shortfall, as the tree doubles
         self._order = count()
         self._waiting: list[tuple[float, int, _Node]] = []
         model = closer.model
@@ -91,6 +92,8 @@ class Search:
             for entry in taken:
                 heapq.heappush(self._waiting, entry)
             raise
+        if not self.history or self.cells >= 2 * self.history[-1][0]:
+            self.history.append((self.cells, self.shortfall))
 
     def _settle(self, nodes: list[_Node]) -> None:
         closer, model, bounder = self.closer, self.closer.model, self.closer.bounder
@@ -197,12 +200,16 @@ class Search:
             nodes, *(a.tolist() for a in (neurons, thresholds, shortfalls, priorities)), strict=True
         )
         for i, (node, neuron, threshold, shortfall, priority) in enumerate(rows):
+            shortfall = min(shortfall, node.shortfall)
             if len(node.choices) > 1 and not self.across_inputs:
                 self._fork(node, cells.low[:, i].copy(), cells.high[:, i].copy(), shortfall)
                 continue
             inside = low[2 * i, neuron] < threshold < high[2 * i + 1, neuron]
             if node.depth >= limits.TREE_DEPTH or not inside:
-                raise GaveUp("a cell could be neither settled nor cut any finer")
+                raise GaveUp(
+                    f"linear bounds fall short by about {max(shortfall, 0):.3g} on a cell that "
+                    f"has been cut {node.depth} times, and can be cut no further"
+                )
             node.written += [neuron, threshold]
             for half, direction in ((2 * i, 1), (2 * i + 1, -1)):
                 directions = node.directions

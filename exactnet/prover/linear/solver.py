@@ -55,8 +55,17 @@ class Solver:
         self._root: Cells
 
     @property
-    def shortfall(self) -> float:
-        return min((search.shortfall for search in self.searches.values()), default=math.inf)
+    def early_shortfall(self) -> float:
+        """How far the bounds fell short when a tree had a small part of its present size."""
+        return min(
+            (
+                shortfall
+                for search in self.searches.values()
+                for cells, shortfall in search.history
+                if cells <= max(search.cells // 6, 1)
+            ),
+            default=math.inf,
+        )
 
     def solve(self, effort: Effort) -> int:
         """Add a lemma for each sequent, and return the number of the first."""

@@ -11,7 +11,7 @@ from ..proof import Proof
 from ..structure.suitability import outline
 
 _DEEPEST = 96  # layers; the work grows with the square of their number
-_MICROSECONDS = 50_000_000  # for the default effort
+_MICROSECONDS = 42_000_000  # for the default effort
 
 
 class Suitability(IntEnum):

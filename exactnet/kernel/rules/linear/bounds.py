@@ -176,7 +176,7 @@ class Bounder:
         fixed, total = self.fixed, zeros(len(which))
         count, width = cells.low.shape
         near = slice(int(which.min()), int(which.max()) + 1)
-        # A neuron whose lines are both 0 in every cell adds nothing, so it is left out.
+        # A neuron adds nothing if its lines are 0 in every cell, or its factors in every sum.
         lines = (
             cells.slopes[:, : len(coefficients), near] | cells.offsets[:, : len(coefficients), near]
         )
@@ -185,7 +185,10 @@ class Bounder:
             needed |= pushes.any(axis=1)
         for number in reversed(range(top)):
             layer = self.layers[number]
-            rows = np.flatnonzero(needed[layer.neurons])
+            used = coefficients[self._holders[layer.neurons]].any(axis=1)
+            if pushes is not None:
+                used |= pushes[layer.neurons].any(axis=1)
+            rows = np.flatnonzero(needed[layer.neurons] & used)
             neurons = rows + layer.neurons.start
             c = Columns(coefficients[self._holders[neurons]])
             spend(32 + c.entries.size // 128)
@@ -214,8 +217,8 @@ class Bounder:
         Each weight is short by less than a unit, and so is each sum that is added.
         """
         parents, weights = self.layers[number].parents, self.weights[number][rows]
-        if needed is not None:
-            parents, weights = parents[needed[parents]], weights[:, needed[parents]]
+        read = weights.any(axis=0) if needed is None else weights.any(axis=0) & needed[parents]
+        parents, weights = parents[read], weights[:, read]
         factors = Columns(g)
         coefficients[parents] = checked(
             coefficients[parents] + self.fixed.matrix_product(factors, weights)
