@@ -74,7 +74,11 @@ def read_instances(path: str, timeout: float | None) -> list[Instance]:
     """
     try:
         text = read_bytes(path, _FILE_BYTES).decode("utf-8-sig")
-        rows = list(enumerate(csv.reader(io.StringIO(text, newline=""), skipinitialspace=True), 1))
+        delimiter = next((mark for mark in ",;\t" if mark in text.strip().partition("\n")[0]), ",")
+        reader = csv.reader(
+            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
+        )
+        rows = list(enumerate(reader, 1))
     except (UnicodeDecodeError, csv.Error) as error:
         raise BadInput(f"{path}: it is not a CSV file in UTF-8 ({error})") from None
     rows = [

@@ -114,8 +114,9 @@ def test_bad_commands(bench, line, message):
     ("rows", "message"),
     [
         (b"", "lists no instance"),
-        (b"a.onnx;b.vnnlib;30", "row 1: expected a network, a query and seconds"),
+        (b"a.onnx b.vnnlib 30", "row 1: expected a network, a query and seconds"),
         (b"a.onnx,b.vnnlib,30\na.onnx,b.vnnlib,soon", "row 2: the time-out 'soon'"),
+        (b"a.onnx;b.vnnlib;soon", "row 1: the time-out 'soon'"),
         (b"a.onnx,b.vnnlib,0", "row 1: timeout must be"),
         (b"\xff\xfe", "not a CSV file in UTF-8"),
     ],

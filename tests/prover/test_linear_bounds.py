@@ -64,6 +64,13 @@ def test_a_sup_error_is_enclosed_and_decides_the_bounds_beside_it(inputs, depth)
     assert abs(network(wrong.witness["x"])) > lower * mpq(9999, 10000)
 
 
+@pytest.mark.parametrize("box", ["[-pi/4,pi/4]^4", "(0,1)^4"])
+def test_ends_that_are_irrational_or_open(box):
+    low, high = (-np.pi / 4, np.pi / 4) if "pi" in box else (0, 1)
+    result, seen = en.error(NETWORK, "0;0;0", box), abs(run(WEIGHTS, samples(4, low, high))).max()
+    assert is_linear_proof(result) and seen <= result.measured["sup_error"].upper < seen * 1.05
+
+
 def test_a_relative_error_and_a_smooth_target():
     weights, x = layers(4, 8, 1), samples(4)
     target = 5 + x[:, 0] * x[:, 1] + np.sin(x[:, 2])

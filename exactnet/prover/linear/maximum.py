@@ -9,17 +9,20 @@ from gmpy2 import mpq
 from ...claims.deviation import Deviation
 from ...claims.evidence import At
 from ...claims.goals import Goals
+from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ZERO, two_to, write_number
+from ...kernel.errors import require
 from ...kernel.evaluation import evaluate
+from ...kernel.facts import Range, domain_facts
 from ...kernel.rules.steps import Lemma
 from ..effort import Effort
 from ..general import PROVED, REFUTED, settle_goals
 from ..geometry import Point
+from ..gluing import Span, glue, hull
 from ..numeric import rounded_up
 from ..outcomes import GaveUp, Violation
 from ..proof import Proof, write_point
-from ..ranges import ranges_of
-from ..sampling import simple_point
+from ..ranges import Ends
 from .merging import Merger, merged
 from .solver import Solver
 from .suitability import allowance
@@ -31,6 +34,7 @@ _MOST_LEVELS = 400
 @np.errstate(all="ignore")
 def settle_maximum(goals: Goals, deviation: Deviation, proof: Proof, effort: int) -> str:
     """With a bound, just that is proved, as a tight enclosure may cost far more."""
+    require(len(deviation.cases) == 1, "linear bounds do not take a target's limits")
     maximiser = Maximiser(proof, deviation)
     if deviation.bound is None:
         upper = maximiser.enclose(goals.tolerance, allowance(proof, effort))
@@ -43,6 +47,12 @@ def settle_maximum(goals: Goals, deviation: Deviation, proof: Proof, effort: int
     return PROVED
 
 
+def _finite(ranges: list[Ends]) -> list[Range]:
+    found = [values for ends in ranges if (values := ends.finite)]
+    require(len(found) == len(ranges), "linear bounds need a bounded box")
+    return found
+
+
 class _Beaten(Violation):
     """The error passes the level that is being proved."""
 
@@ -52,7 +62,11 @@ class Maximiser:
 
     def __init__(self, proof: Proof, deviation: Deviation) -> None:
         self.proof, self.deviation = proof, deviation
-        self.point: Point = list(map(simple_point, ranges_of(deviation.domain)[0]))
+        # Where an end is irrational, the proof is on a larger box and the points in a smaller.
+        self._outer, self._inner = (
+            _finite(hull(proof.terms, deviation.domain, 64, outer=outer)) for outer in (True, False)
+        )
+        self.point: Point = [(values.low + values.high) / 2 for values in self._inner]
         self.height = self._error_at(self.point)
         self._merger: Merger | None = None
 
@@ -88,6 +102,7 @@ class Maximiser:
                 solver.solve(effort)
                 if self._merger is not None:
                     self._merger.conclude([Lemma([], self.deviation.within(level).facts)])
+                glue(self.proof, self.deviation.within(level), [Span(len(self.proof.lemmas) - 1)])
                 return level
             except _Beaten:
                 continue
@@ -101,15 +116,14 @@ class Maximiser:
 
     def _solver(self, level: mpq, notable: mpq, earlier: Solver | None) -> Solver:
         """An error above `notable` stops it."""
-        goal = self.deviation.within(level)
         # For a relative error the level is a weight, so old closings need not hold for a new one.
         earlier = None if self.deviation.relative else earlier
         scales = earlier.model.scales if earlier else None
         confirm = partial(self._compare, notable)
-        sequent = Lemma([], goal.facts)
+        sequent = Lemma([], self.deviation.within(level).facts)
         if self._merger is not None:
             sequent = self._merger.simplified(sequent)
-        solver = Solver(self.proof, goal.hypotheses, [sequent], confirm, scales)
+        solver = Solver(self.proof, domain_facts(self._outer), [sequent], confirm, scales)
         solver.evenly = True
         largest = int(solver.model.scales[solver.model.count :].max())
         solver.attack.expect(float((level - notable) * two_to(-largest)))
@@ -118,7 +132,7 @@ class Maximiser:
         return solver
 
     def _compare(self, notable: mpq, values: dict[int, mpq], _: bool) -> None:
-        point = completed(self.deviation.domain, values)
+        point = completed(Goal.on(self._inner, [], ""), values)
         if (height := self._error_at(point)) > self.height:
             self.point, self.height = point, height
         if height > notable:

@@ -26,29 +26,34 @@ _MOST_FACTS = 512  # in one tree, whose arrays grow with the square of their num
 
 
 def prove_linear(proof: Proof, goals: Sequence[Goal], effort: Effort) -> None:
-    """Goals with the same box share a tree. If one box is left open, another may be refuted."""
+    """Goals with the same box share a tree."""
     groups: dict[tuple[Fact, ...], list[Goal]] = {}
     for goal in goals:
         groups.setdefault(tuple(filter(_is_bound, goal.hypotheses)), []).append(goal)
-    undecided: GaveUp | None = None
-    for box, group in groups.items():
-        ranges = [ends.finite for ends in ranges_of(group[0])[0]]
-        unbounded = ranges.count(None)
-        if any(values and values.is_empty for values in ranges):
-            decide(proof, [Lemma(box, [FALSE])])
-            continue
-        try:
-            with proof.tentatively():
-                if not 0 < unbounded <= _MOST_UNBOUNDED:
-                    for some in _lots(group):
-                        _prove_on_box(proof, some, effort)
-                    continue
-                for goal in group:
+    # A glance at every box comes first, so that a hard one cannot hide a counterexample in another.
+    left = list(groups.values())
+    if len(left) > 1:
+        left = [group for group in left if _failure(proof, group, Effort(0))]
+    for failure in filter(None, [_failure(proof, group, effort) for group in left]):
+        raise failure
+
+
+def _failure(proof: Proof, goals: Sequence[Goal], effort: Effort) -> GaveUp | None:
+    """Prove goals that share a box, or return why not."""
+    ranges = [ends.finite for ends in ranges_of(goals[0])[0]]
+    try:
+        with proof.tentatively():
+            if any(values and values.is_empty for values in ranges):
+                decide(proof, [Lemma(list(filter(_is_bound, goals[0].hypotheses)), [FALSE])])
+            elif 0 < ranges.count(None) <= _MOST_UNBOUNDED:
+                for goal in goals:
                     _Boxing(proof, effort).prove(goal)
-        except GaveUp as failure:
-            undecided = undecided or failure
-    if undecided is not None:
-        raise undecided
+            else:
+                for lot in _lots(goals):
+                    _prove_on_box(proof, lot, effort)
+    except GaveUp as failure:
+        return failure
+    return None
 
 
 def _lots(goals: Sequence[Goal]) -> Iterator[list[Goal]]:
@@ -132,6 +137,7 @@ def _inside(ends: Ends, x: mpq) -> mpq:
         least = floor(ends.low) + 1 if ends.low_open else ceiling(ends.low)
         most = ceiling(ends.high) - 1 if ends.high_open else floor(ends.high)
         return mpq(min(max(floor(x + HALF), least), most))
+    x = min(max(x, ends.low), ends.high)
     if (ends.low_open and x == ends.low) or (ends.high_open and x == ends.high):
         return x + ((ends.low + ends.high) / 2 - x) / 2**40
     return x
