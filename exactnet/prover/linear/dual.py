@@ -92,9 +92,9 @@ class Dual:
                 self.usual[neurons] = 1
             else:
                 self.default_shares[neurons], self.steepest[neurons] = 1, 4
-        self.work = 0.0  # in estimated microseconds
         entries = sum(stage.matrix.size for stage in self.stages)
         corners = sum(stage.hull[0, ..., 0].size for stage in self.stages if stage.hull is not None)
+        self.work = corners * len(cells.empty) / 8  # in estimated microseconds
         column = len(self.kept) / 90 + corners / 250 + entries / 30_000
         self._step_work = 30 * len(layers) + len(which) * column
         self.directions: Array | None = None

@@ -153,7 +153,7 @@ def _effort_of_lines(gate: GateName | None) -> float:
     """About how many microseconds the kernel takes over one neuron in one cell."""
     if gate in (None, "relu", "floor", "product"):
         return 0.08
-    return 30 if gate in ("inverse", "log", "root", "power") else 1.5
+    return 30 if gate in ("inverse", "log", "root", "power") else 1
 
 
 def _matrix(layer: Layer) -> Array:

@@ -317,9 +317,9 @@ def test_the_rounding_is_part_of_the_format():
     bounder = bounds.Bounder(layout, np.zeros(12, np.int64), FixedPoint(16))
     box = [Interval(mpq(-1), mpq(1)), Interval(mpq(-1, 10), mpq(7, 10))]
     cell = bounder.cells(*bounder.whole(box), np.array([0]))
-    assert cell.low[6:, 0].tolist() == [-58364, -41966, -117541, -32127, 65529]
-    assert cell.high[6:, 0].tolist() == [37766, -3732, 38367, 75271, 140813]
-    assert bounder.least(cell, np.eye(12, 1, -11, np.int64) << 16).tolist() == [30467]
+    assert cell.low[6:, 0].tolist() == [-58364, -41964, -117466, -32115, 65529]
+    assert cell.high[6:, 0].tolist() == [37766, -3733, 38352, 75219, 140761]
+    assert bounder.least(cell, np.eye(12, 1, -11, np.int64) << 16).tolist() == [30478]
 
 
 def test_so_is_the_rounding_of_a_narrowing():

@@ -14,7 +14,7 @@ from ...arithmetic.numbers import ZERO
 from ...gates import GATES, GateName, Parameter, enclosed_value, taylor_series
 from .fixed_point import FixedPoint, Integers, checked, integers
 
-_PIECES = 16
+_FEW_PIECES, _MOST_PIECES = 4, 32
 _POWERS_OF_TWO = 1 << np.arange(62)
 
 
@@ -98,17 +98,23 @@ class Relaxer:
         """The corners of a band around each piece of the range."""
         if GATES[gate].domain or gate == "root":  # a wider piece might reach the singularity
             starts, ends = low[None], high[None]
-            keys = np.arange(low.size)
+            pieces, which = (low.ravel(), high.ravel()), np.arange(low.size)
         else:  # pieces of a dyadic grid, which neurons and cells can share
-            step = _POWERS_OF_TWO[np.searchsorted(_POWERS_OF_TWO, (high - low) // _PIECES + 1)]
-            step = np.maximum(step, self.fixed.one >> (self.fixed.bits // 4))
-            counts = np.add.outer(np.arange(_PIECES + 1), low // step)
-            starts = np.minimum(counts, (high - 1) // step) * step
+            # A curve is nearly a parabola on a narrow range, so there a few pieces are enough.
+            width, one = high - low, self.fixed.one
+            least = np.maximum(width // _MOST_PIECES, np.minimum(width // _FEW_PIECES, one >> 5))
+            step = _POWERS_OF_TWO[np.searchsorted(_POWERS_OF_TWO, least + 1)]
+            step = np.maximum(step, one >> (self.fixed.bits // 4))
+            first, last = low // step, (high - 1) // step
+            counts = np.add.outer(np.arange((last - first).max() + 1), first)
+            starts = np.minimum(counts, last) * step
             ends = starts + step
-            keys = (starts + ends).ravel()  # a dyadic interval is known by its middle
-        _, first, which = np.unique(keys, return_index=True, return_inverse=True)
-        pieces = zip(starts.ravel()[first].tolist(), ends.ravel()[first].tolist(), strict=True)
-        bands = integers([n for piece in pieces for n in self._band(gate, parameter, *piece)])
+            # Twice the middle of a dyadic interval is an odd multiple of its length.
+            sums, which = np.unique((starts + ends).ravel(), return_inverse=True)
+            lengths = sums & -sums
+            pieces = (sums - lengths) >> 1, (sums + lengths) >> 1
+        distinct = zip(pieces[0].tolist(), pieces[1].tolist(), strict=True)
+        bands = integers([n for piece in distinct for n in self._band(gate, parameter, *piece)])
         slope, under, over = bands.reshape(-1, 3).T[:, which].reshape(3, *starts.shape)
         z = np.stack([np.maximum(starts, low), np.minimum(ends, high)])
         rise = self.fixed.times(slope, z - starts)
