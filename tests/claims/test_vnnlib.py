@@ -44,6 +44,13 @@ def test_a_decimal_is_not_read_as_a_float(answer):
     assert answer(f"{box} (assert (< X_0 0.1)) (assert (>= Y_0 1e-1))") == "unsat"
 
 
+def test_a_witness_is_a_float32_even_where_an_end_only_looks_like_one(answer):
+    """The end is how Python prints the float32 nearest to 0.03, and lies just under it."""
+    end = "0.029999999329447745"
+    (x,) = answer(f"{ONE} (assert (>= X_0 0)) (assert (<= X_0 {end})) (assert (>= Y_0 0.0299))")
+    assert x < mpq(end) and x.denominator == 2 ** (x.denominator.bit_length() - 1) < 2**30
+
+
 def test_an_or_inside_an_and(answer):
     either = "(or (<= Y_0 0.25) (>= Y_0 0.75))"
     assert answer(f"{ONE} {UNIT} (assert (and {either} (> Y_0 0.25) (< Y_0 0.75)))") == "unsat"

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from gmpy2 import mpq
 
+from ...kernel.arithmetic.interval import Interval
 from ...kernel.arithmetic.numbers import two_to
 from ..outcomes import GaveUp
 from .model import Array, Model
@@ -96,16 +97,13 @@ class Attack:
         model, box = self.model, self.model.problem.box
         powers = np.ldexp(1.0, model.scales[model.inputs])
         low, high, x = (v * powers for v in (model.low[:, 0], model.high[:, 0], point))
-        single = x.astype(np.float32)
-        single = np.where(single > high, np.nextafter(single, np.float32(-np.inf)), single)
-        single = np.where(single < low, np.nextafter(single, np.float32(np.inf)), single)
-        for candidate in (np.clip(single.astype(float), low, high), x):
-            found = model.margins((candidate / powers)[:, None]).max()
+        # The float nearest to an end of the box stands for that end.
+        ends = zip(x[1:].tolist(), low[1:], high[1:], box, strict=True)
+        exact = [r.low if v <= a else r.high if v >= b else mpq(v) for v, a, b, r in ends]
+        for candidate in (list(map(_single, exact, box)), exact):
+            found = model.margins((np.array([1.0, *map(float, candidate)]) / powers)[:, None]).max()
             if found > -self._near:
-                # The float nearest to an end of the box stands for that end.
-                ends = zip(candidate[1:].tolist(), low[1:], high[1:], box, strict=True)
-                exact = [r.low if v <= a else r.high if v >= b else mpq(v) for v, a, b, r in ends]
-                self._confirm(exact, bool(found > _CLEAR))
+                self._confirm(candidate, bool(found > _CLEAR))
 
     def check_exactly(self, scaled: Sequence[mpq]) -> None:
         exponents = self.model.scales[self.model.inputs][1:].tolist()
@@ -113,3 +111,12 @@ class Attack:
 
     def _confirm(self, point: Sequence[mpq], is_sure: bool) -> None:
         self.confirm(dict(zip(self.model.problem.layout.variables, point, strict=True)), is_sure)
+
+
+def _single(x: mpq, inside: Interval) -> mpq:
+    """A float32 next to x, if the interval has one, and otherwise x."""
+    nearest = np.float32(float(x))
+    for single in (nearest, *np.nextafter(nearest, np.array([-np.inf, np.inf], np.float32))):
+        if np.isfinite(single) and inside.low <= mpq(float(single)) <= inside.high:
+            return mpq(float(single))
+    return x
