@@ -4,7 +4,11 @@ from fractions import Fraction as F
 from functools import reduce
 from random import Random
 
+from gmpy2 import mpq
+
 import exactnet as en
+from exactnet.kernel.arithmetic.numbers import read_number, write_number
+from exactnet.kernel.graph import Graph
 
 HALF = F(1, 2)
 
@@ -216,3 +220,13 @@ def trapezoid(b, t):
 
 def iterated(step, start, count):
     return reduce(lambda value, _: step(value), range(count), start)
+
+
+def damaged(net, random, change):
+    """With one weight or bias, chosen at random, larger by a relative `change`."""
+    written = net.flat.write()
+    _, bias, edges, *_ = node = random.choice(written["nodes"])
+    edge = random.choice([*edges, None] if read_number(bias) else edges)
+    holder = edge or node
+    holder[1] = write_number(read_number(holder[1]) * (1 + mpq(change)))
+    return en.Network.from_flat(Graph.read(written))

@@ -155,6 +155,7 @@ class Context:
         facts += [
             self.ranges.whole[name] for name in atoms if name in self.ranges.whole.keys() - window
         ]
+        facts += self.digits.remainders([name for name in near if forms.kind(name) == "floor"])
         start: dict[int, mpq] = {}
         for trace in self.samples[-1:]:
             start = {name: trace.of(Poly.unknown(name)) for name in atoms} | trace.values

@@ -193,6 +193,20 @@ class Digits:
             link = chained(self.forms, word, link, weight, terms.floor(z), self.floor(z))
         return link
 
+    def remainders(self, floors: list[int]) -> list[Known]:
+        """Bounds on the digits between floors of one quantity, which no relaxation would find."""
+        rows: dict[mpq | None, list[tuple[mpq, int]]] = {}
+        for name in floors:
+            found = self.forms.fingerprint(self.terms.atoms[name].arguments[0])
+            rows.setdefault(found.direction, []).append((found.first, name))
+        facts = []
+        for row in rows.values():
+            row.sort(key=lambda item: abs(item[0]))
+            for (coarse, high), (fine, low) in pairwise(row):
+                if (base := fine / coarse).denominator == 1:
+                    facts += self.ranges.span(Poly.unknown(low) - Poly.unknown(high) * base).facts
+        return facts
+
     def switch(self, z: Poly) -> Switch | None:
         """A binary digit in the form, with z <= 0 where it is 0 and z >= 0 where it is 1."""
         form = self.opened(z)

@@ -32,6 +32,7 @@ class Inequality:
 
     def __init__(self, context: Context, goal: Fact, refutes: Callable[[Trace], None]) -> None:
         self.context, self.goal, self.effort = context, goal, context.effort
+        self.known: Known | None = None
         self.bound: End | None = None  # the best that has been proved
         self._refutes = refutes
 
@@ -63,6 +64,9 @@ class Inequality:
 
     def by_search(self) -> None:
         self.hunt.run()
+
+    def by_chance(self) -> None:
+        self.hunt.wander()
 
     def by_ideal(self) -> Known | None:
         """The goal holds if it does for the ideal, with the error at its worst."""
@@ -138,7 +142,7 @@ class Inequality:
             try:
                 return Twins(context.normaliser, self.goal).prove(finish, context.samples[2:5])
             except Steep as steep:
-                facts = [self.goal.negated()]
+                facts, self.hunt.has_twins = [self.goal.negated()], True
                 for base, low, high in steep.pieces:
                     u = Poly.unknown(base)
                     facts += [] if low is None else [Fact(">=", u - low)]

@@ -59,6 +59,10 @@ class Peak:
                     side.by_samples()
                     side.by_search()
                 self._note(side)
+                with self.effort.at_most(min(_SEARCHING, self.effort.left // 16)):
+                    if not self.is_tight and self.context.shadows.has_folds(side.goal.poly):
+                        side.by_chance()
+                self._note(side)
 
     def prove(self, bound: mpq) -> None:
         goal = self.deviation.within(bound)

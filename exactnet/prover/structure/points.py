@@ -15,10 +15,11 @@ from ...kernel.facts import Fact
 from ...kernel.gates import GATES, enclosed_value
 from ...kernel.terms import Terms
 from ..effort import Effort
-from .forms import linear
+from .forms import Forms, linear
 from .ranges import Ranges
 
 Point = list[mpq]
+Direction = dict[int, mpq]  # by unknown
 _PRECISION = 1024  # of smooth gates
 _PRIME = 2**31 - 1  # as a denominator, it keeps orbits short to write and off the knots
 _REACHES = [ONE, mpq(8), mpq(1, 8), mpq(1000), two_to(40)]  # on a side with no bound
@@ -111,3 +112,24 @@ def scattered(ranges: Ranges, dimension: int) -> Iterator[Point]:
                 point.append(low + share * (high - low))
         yield point
         turn += 1
+
+
+def slope_of(form: Poly, slopes: Direction) -> mpq:
+    return sum((c * slopes[u] for u, c in linear(form) if u in slopes), ZERO)
+
+
+def slopes_at(forms: Forms, atoms: Sequence[int], trace: Trace, line: Direction) -> Direction:
+    """How fast each ReLU and name changes, as the point sets off along a line."""
+    slopes, terms = dict(line), forms.terms
+    for name in atoms:
+        forms.effort.spend(3 + len(terms.reads[name]) // 2)
+        if name in forms.gates or name in forms.definitions:
+            (z,) = terms.atoms[name].arguments
+            slope = slope_of(z, slopes)
+            if slope and (name in forms.definitions or (trace.of(z) or slope) > 0):
+                slopes[name] = slope
+    return slopes
+
+
+def moved(point: Point, line: Direction, step: mpq) -> Point:
+    return [x + step * line.get(-1 - index, ZERO) for index, x in enumerate(point)]

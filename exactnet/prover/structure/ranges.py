@@ -103,6 +103,10 @@ class Ranges:
         below = span.below and self._rounded(span.poly, span.below)
         return Span(span.poly, below, span.above and self._rounded(-span.poly, span.above))
 
+    def is_integer(self, form: Poly) -> bool:
+        is_whole = all(c.denominator == 1 for c in form.coefficients.values())
+        return is_whole and self.step(form) is not None
+
     def integer(self, form: Poly) -> Known:
         """For a form with whole coefficients, in unknowns that are integers."""
         return combination(Fact("integer", form), [(c, self.whole[u]) for u, c in linear(form)])

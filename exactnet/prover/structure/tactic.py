@@ -1,11 +1,14 @@
-"""The general tactic for deep networks."""
+"""The general tactic for deep networks.
+
+A goal is put in normal form, and each of its inequalities then meets the methods in order of
+cost. Every goal gets a brief attempt before any gets a patient one, so that a false goal is
+refuted even if a true one before it is hard.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-
-from gmpy2 import mpq
 
 from ...claims.evidence import At
 from ...kernel.arithmetic.numbers import ONE, ZERO
@@ -13,7 +16,7 @@ from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.facts import Fact
 from ...kernel.rules.steps import Lemma
-from ..effort import Effort, Exhausted
+from ..effort import Effort
 from ..inference import Known, Rule, absurd, cases, combination, given, joined, squeezed
 from ..outcomes import GaveUp, Violation
 from ..piecewise.solver import Solved, Solver
@@ -31,10 +34,12 @@ from .ranges import Contradiction
 from .waves import Waves
 
 _BRIEF, _BRIEF_PER_GATE = 100_000, 1000  # the effort of a first attempt
-_MOST_HALVINGS = 16  # of real variables
+_MOST_HALVINGS = 24  # of real variables
 
 
 class Prover:
+    """`dimension` is the number of variables. Its proofs share one effort and their lemmas."""
+
     def __init__(self, proof: Proof, effort: int, dimension: int) -> None:
         self.proof, self.terms, self.dimension = proof, proof.terms, dimension
         self.effort, self.transcript = Effort(effort), Transcript(proof)
@@ -42,6 +47,7 @@ class Prover:
         self._claim = Lemma((), ())
 
     def prove(self, claim: Lemma) -> None:
+        """Add the lemma, or raise Violation or GaveUp."""
         self._claim, assumed = claim, list(map(given, claim.hypotheses))
         try:
             shown = self._conclusions(assumed)
@@ -51,168 +57,21 @@ class Prover:
             self.transcript.write(Rule.of(assumed, shown, claim.conclusions))
 
     def context(self, hypotheses: Sequence[Known], *, is_eager: bool = False) -> Context:
-        return Context(
-            self.proof, self.forms, self.lemmas, hypotheses, self.dimension, is_eager=is_eager
-        )
+        parts = self.proof, self.forms, self.lemmas
+        return Context(*parts, hypotheses, self.dimension, is_eager=is_eager)
 
-    def _conclusions(self, assumed: list[Known]) -> list[Known]:
-        goals, shown = self._claim.conclusions, dict[Fact, Known]()
-        if self.proof.offered:
-            chain = Chain(self.proof, self.effort, assumed, goals, self.dimension)
-            shown = {g: known for g in goals if (known := chain.follows(g) or chain.covers(g))}
-            assumed = [*assumed, *chain.facts]
+    def afresh(
+        self, hypotheses: Sequence[Known], goal: Fact, depth: int, *, is_eager: bool
+    ) -> Known | None:
+        """A goal in a context of its own, which lies so many cases deep."""
         try:
-            if left := [goal for goal in goals if goal not in shown]:
-                shown |= self._each(self.context(assumed), left)
-        except Contradiction as found:
-            return [absurd(found.false, goal) for goal in goals]
-        return [shown[goal] for goal in goals]
-
-    def _each(self, context: Context, goals: Sequence[Fact]) -> dict[Fact, Known]:
-        """If one goal is left open, a later one may still be refuted."""
-        context.normaliser.visit([goal.poly for goal in goals])
-        shown, reasons = {}, []
-        for goal in goals:
-            with self.effort.at_most(
-                self.effort.left * 3 // 4 if goal != goals[-1] else self.effort.left
-            ):
-                try:
-                    shown[goal] = self._fact(context, goal, 0)
-                except _Open as failure:
-                    with self.effort.freely():
-                        conclusions = self._claim.conclusions
-                        reasons.append(
-                            diagnosis(failure.side, conclusions.index(goal), len(conclusions))
-                        )
-        if len(shown) < len(set(goals)):
-            raise GaveUp(reasons[0]) if reasons else Exhausted
-        return shown
-
-    def _afresh(self, hypotheses: Sequence[Known], goal: Fact, depth: int, is_eager: bool) -> Known:
-        try:
-            return self._fact(self.context(hypotheses, is_eager=is_eager), goal, depth)
+            task = _Task(self, self.context(hypotheses, is_eager=is_eager), goal, depth)
+            return task.briefly() or task.patiently()
         except Contradiction as found:
             return absurd(found.false, goal)
 
-    def _fact(self, context: Context, goal: Fact, depth: int) -> Known:
-        link = context.normaliser.normal(goal.poly)
-
-        def signed(relation: str, sign: mpq) -> Known:
-            normal = Fact(relation, link.form * sign)
-            known = (
-                given(normal) if normal.is_trivial else self._normal_fact(context, normal, depth)
-            )
-            return self.forms.conclude(
-                Fact(relation, goal.poly * sign), [(ONE, known), *link.parts(sign)]
-            )
-
-        if goal.relation != "!=":
-            return signed(goal.relation, ONE)
-        if len(signs := {trace.of(link.form) > 0 for trace in context.samples}) == 1:
-            with self.effort.at_most(self.effort.left // 2), suppress(_Open):
-                return signed(">", ONE if signs.pop() else -ONE)
-        return self._by_solver(context, goal, link.parts())  # no rule carries != along an equation
-
-    def _normal_fact(self, context: Context, goal: Fact, depth: int) -> Known:
-        form = goal.poly
-        if goal.relation == "integer":
-            if context.ranges.step(form) and all(
-                c.denominator == 1 for c in form.coefficients.values()
-            ):
-                return context.ranges.integer(form)
-            if (cut := integer_cut(context, form)) is not None:
-                return self._by_cases(context, goal, cut, depth)
-            return self._by_solver(context, goal)
-        facts = [Fact(">=", form), Fact(">=", -form)] if goal.relation == "=" else [goal]
-        sides = [Inequality(context, fact, self._refutes) for fact in facts]
-        shown: dict[Inequality, Known] = {}
-        try:
-            if (whole := self._by_methods(goal, sides, shown, depth)) is not None:
-                return whole
-        except (Exhausted, _Open):
-            pass
-        if len(shown) < len(sides):
-            raise _Open(next(side for side in sides if side not in shown))
-        return squeezed(shown[sides[0]], shown[sides[1]]) if len(sides) == 2 else shown[sides[0]]
-
-    def _by_methods(
-        self, goal: Fact, sides: list[Inequality], shown: dict[Inequality, Known], depth: int
-    ) -> Known | None:
-        """Fill in `shown`, or else return the whole goal."""
-        context, effort = sides[0].context, self.effort
-
-        def is_done(method: Callable[[Inequality], Known | None], share: int) -> bool:
-            for side in sides:
-                with effort.at_most(min(share, effort.left // 2)):
-                    if side not in shown and (known := method(side)) is not None:
-                        shown[side] = known
-            return len(shown) == len(sides)
-
-        if is_done(Inequality.by_bounds, effort.left):
-            return None
-        if (cut := integer_cut(context, goal.poly)) is not None:
-            is_done(Inequality.by_samples, 0 if depth else effort.left)
-            return self._by_cases(context, goal, cut, depth)
-        atoms = self.terms.reachable([goal.poly])[1]
-        is_linear = context.is_linear([goal.poly])
-        brief = _BRIEF + _BRIEF_PER_GATE * len(atoms)
-        search = 10 * brief if depth == 0 and not is_linear else brief
-        if (
-            is_done(Inequality.by_samples, effort.left)
-            or (not is_linear and is_done(Inequality.by_ideal, 2 * brief))
-            or (is_linear and is_done(Inequality.by_structure, effort.left))
-            or is_done(Inequality.by_glance, brief // 4)
-            or (is_linear and is_done(Inequality.by_ideal, brief // 4))
-        ):
-            return None
-        with effort.at_most(effort.left // 3), suppress(_Open):
-            if (known := self._rewritten(context, goal, depth)) is not None:
-                return known
-        if (
-            is_done(Inequality.by_splits, brief)
-            or is_done(Inequality.by_search, search)
-            or is_done(Inequality.by_ideal, effort.left // (16 if depth or is_linear else 3))
-        ):
-            return None
-        if is_linear:
-            if not is_done(Inequality.by_splits, effort.left):
-                is_done(Inequality.by_search, effort.left)
-        elif depth < _MOST_HALVINGS and (cut := real_cut(context, goal.poly, depth)):
-            return self._by_cases(context, goal, cut, depth)
-        return None
-
-    def _rewritten(self, context: Context, goal: Fact, depth: int) -> Known | None:
-        """With sawtooths in closed form, and with every ReLU of integers a floor or a product."""
-        if context.digits.is_eager:
-            return None
-        same = Waves(context.normaliser).closed(goal.poly)
-        if same is None and not context.ranges.whole:
-            return None
-        other = Fact(goal.relation, goal.poly - same.poly) if same else goal
-        known = self._afresh(context.facts, other, depth + 1, is_eager=True)
-        return combination(goal, [(ONE, known), (ONE, same)]) if same else known
-
-    def _by_solver(
-        self, context: Context, goal: Fact, extra: Iterable[tuple[mpq, Known]] = ()
-    ) -> Known:
-        solver = Solver(self.terms, self.effort, context.given)
-        solver.assume(known for _, known in extra)
-        try:
-            return solver.prove(goal)
-        except Solved as solution:
-            point = [solution.values.get(-1 - i, ZERO) for i in range(self.dimension)]
-            self._refutes(context.trace(point))
-        raise GaveUp("it is not piecewise linear")
-
-    def _by_cases(self, context: Context, goal: Fact, cut: Poly, depth: int) -> Known:
-        assumptions = cases(cut)
-        above, below = (
-            self._afresh([*context.facts, case], goal, depth + 1, context.digits.is_eager)
-            for case in assumptions
-        )
-        return joined(assumptions, above, below, goal)
-
-    def _refutes(self, trace: Trace) -> None:
+    def refute_at(self, trace: Trace) -> None:
+        """Raises Violation if the kernel's own evaluation shows that the claim fails there."""
         hypotheses, conclusions = self._claim
         for precision in (self.proof.precision, 2**12):
             self.effort.spend(10 * len(trace.values))
@@ -221,7 +80,169 @@ class Prover:
                 if all(map(at.holds, hypotheses)) and any(map(at.fails, conclusions)):
                     raise Violation(trace.point)
 
+    def _conclusions(self, assumed: list[Known]) -> list[Known]:
+        goals, shown = self._claim.conclusions, dict[Fact, Known]()
+        if self.proof.offered:
+            chain = Chain(self.proof, self.effort, assumed, goals, self.dimension)
+            shown = {g: known for g in goals if (known := chain.follows(g) or chain.covers(g))}
+            assumed = [*assumed, *chain.facts]
+        try:
+            if left := [goal for goal in dict.fromkeys(goals) if goal not in shown]:
+                shown |= self._each(self.context(assumed), left)
+        except Contradiction as found:
+            return [absurd(found.false, goal) for goal in goals]
+        return [shown[goal] for goal in goals]
 
-class _Open(Exception):
-    def __init__(self, side: Inequality) -> None:
-        self.side = side
+    def _each(self, context: Context, goals: Sequence[Fact]) -> dict[Fact, Known]:
+        context.normaliser.visit([goal.poly for goal in goals])
+        tasks, shown = [_Task(self, context, goal, 0) for goal in goals], dict[Fact, Known]()
+        for attempt in (_Task.briefly, _Task.patiently):
+            for task in tasks:
+                with self.effort.at_most(
+                    self.effort.left * (3 if task != tasks[-1] else 4) // 4 - 1
+                ):
+                    if (known := attempt(task)) is not None:
+                        shown[task.goal] = known
+            tasks = [task for task in tasks if task.goal not in shown]
+        for task in tasks:
+            conclusions = self._claim.conclusions
+            for side in task.open_sides:
+                with self.effort.freely():
+                    raise GaveUp(diagnosis(side, conclusions.index(task.goal), len(conclusions)))
+            raise GaveUp("it is not settled by the ranges of its blocks")
+        return shown
+
+
+class _Task:
+    """One goal in one context."""
+
+    def __init__(self, prover: Prover, context: Context, goal: Fact, depth: int) -> None:
+        self.prover, self.context, self.goal, self.depth = prover, context, goal, depth
+        self.effort, self.link = prover.effort, context.normaliser.normal(goal.poly)
+        self.sign, relation = ONE, goal.relation
+        if (
+            relation == "!="
+            and len(signs := {t.of(self.link.form) > 0 for t in context.samples}) == 1
+        ):
+            self.sign, relation = ONE if signs.pop() else -ONE, ">"
+        form = self.link.form * self.sign
+        self.normal = Fact(relation, form)
+        facts = {"=": [Fact(">=", form), Fact(">=", -form)], "integer": [], "!=": []}
+        self.sides = [
+            Inequality(context, f, prover.refute_at) for f in facts.get(relation, [self.normal])
+        ]
+        self.is_linear = context.is_linear([form])
+        self.brief = _BRIEF + _BRIEF_PER_GATE * len(context.terms.reachable([form])[1])
+
+    @property
+    def open_sides(self) -> list[Inequality]:
+        return [side for side in self.sides if side.known is None]
+
+    def briefly(self) -> Known | None:
+        form, ranges, left = self.normal.poly, self.context.ranges, self.effort.left
+        if self.normal.is_trivial:
+            return self._from_normal(given(self.normal))
+        if self.normal.relation == "integer" and ranges.is_integer(form):
+            return self._from_normal(ranges.integer(form))
+        if self._is_done(Inequality.by_bounds, left):
+            return self._from_sides()
+        if integer_cut(self.context, form) is not None:
+            self._is_done(Inequality.by_samples, 0 if self.depth else left)
+            return None
+        is_done = (
+            self._is_done(Inequality.by_samples, left)
+            or (self.is_linear and self._is_done(Inequality.by_structure, left))
+            or self._is_done(Inequality.by_glance, self.brief // 4)
+            or self._is_done(
+                Inequality.by_ideal, self.brief // 4 if self.is_linear else 2 * self.brief
+            )
+        )
+        if not is_done and (known := self._rewritten()) is not None:
+            return self._from_normal(known)
+        is_done = (
+            is_done
+            or self._is_done(
+                Inequality.by_splits, self.brief if self.is_linear else self.brief // 4
+            )
+            or self._is_done(Inequality.by_search, self.brief // 4 if self.depth else self.brief)
+        )
+        return self._from_sides() if is_done else None
+
+    def patiently(self) -> Known | None:
+        context, effort = self.context, self.effort
+        if (cut := integer_cut(context, self.normal.poly)) is not None:
+            known = self._by_cases(context.facts, self.normal, cut)
+            return known and self._from_normal(known)
+        if self._is_done(
+            Inequality.by_ideal, effort.left // (16 if self.depth or self.is_linear else 4)
+        ):
+            return self._from_sides()
+        if self.is_linear:
+            if self._is_done(Inequality.by_splits, effort.left):
+                return self._from_sides()
+            self._is_done(Inequality.by_search, effort.left)
+        if self.goal.relation in ("integer", "!="):
+            with effort.at_most(effort.left // 2):
+                if (known := self._by_solver()) is not None:
+                    return known
+        if self.is_linear or not self.sides:
+            return None
+        cut = (
+            real_cut(context, self.normal.poly, self.depth) if self.depth < _MOST_HALVINGS else None
+        )
+        if not self.depth and context.shadows.has_folds(self.normal.poly):
+            self._is_done(Inequality.by_search, min(4 * self.brief, effort.left // 8))
+            self._is_done(Inequality.by_chance, effort.left // (4 if cut else 1))
+        # The goal as it was given: a normal form fits the ranges that it was made for.
+        return cut and self._by_cases(context.given, self.goal, cut)
+
+    def _is_done(self, method: Callable[[Inequality], Known | None], effort: int) -> bool:
+        """Try a method on each open side, with at most this effort."""
+        for side in self.open_sides if effort else ():
+            with self.effort.at_most(
+                min(effort, self.effort.left * 3 // (2 + 2 * len(self.open_sides)))
+            ):
+                side.known = method(side)
+        return bool(self.sides) and not self.open_sides
+
+    def _from_sides(self) -> Known:
+        first, *others = filter(None, (side.known for side in self.sides))
+        return self._from_normal(squeezed(first, others[0]) if others else first)
+
+    def _from_normal(self, known: Known) -> Known:
+        goal = Fact(self.normal.relation, self.goal.poly * self.sign)
+        return self.context.forms.conclude(goal, [(ONE, known), *self.link.parts(self.sign)])
+
+    def _rewritten(self) -> Known | None:
+        """With sawtooths in closed form, and with every ReLU of integers a floor or a product."""
+        context, goal = self.context, self.normal
+        if context.digits.is_eager or goal.relation == "!=":
+            return None
+        with self.effort.at_most(min(self.effort.left // 3, 8 * self.brief)):
+            same = Waves(context.normaliser).closed(goal.poly) if self.is_linear else None
+            if same is not None or context.ranges.whole:
+                other = Fact(goal.relation, goal.poly - same.poly) if same else goal
+                known = self.prover.afresh(context.facts, other, self.depth + 1, is_eager=True)
+                return combination(goal, [(ONE, known), (ONE, same)]) if known and same else known
+        return None
+
+    def _by_solver(self) -> Known | None:
+        """On the goal as it was given, since no rule carries != along an equation."""
+        context = self.context
+        solver = Solver(context.terms, self.effort, context.given)
+        solver.assume(known for _, known in self.link.parts())
+        try:
+            return solver.prove(self.goal)
+        except Solved as solution:
+            point = [solution.values.get(-1 - i, ZERO) for i in range(context.dimension)]
+            self.prover.refute_at(context.trace(point))
+        return None
+
+    def _by_cases(self, hypotheses: Sequence[Known], goal: Fact, cut: Poly) -> Known | None:
+        assumptions, shown, is_eager = cases(cut), [], self.context.digits.is_eager
+        for case in assumptions:
+            known = self.prover.afresh([*hypotheses, case], goal, self.depth + 1, is_eager=is_eager)
+            if known is None:
+                return None
+            shown.append(known)
+        return joined(assumptions, shown[0], shown[1], goal)

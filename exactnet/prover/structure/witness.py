@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, islice, pairwise
+from random import Random
 
 from gmpy2 import mpq
 
@@ -18,14 +19,12 @@ from ...kernel.facts import Fact
 from ..inference import given
 from ..piecewise.solver import Solved, Values
 from .context import Context
-from .forms import linear
-from .points import Point, Trace, scattered
+from .points import Direction, Point, Trace, moved, scattered, slope_of, slopes_at
+from .preimages import Preimages
 
-Direction = dict[int, mpq]  # by variable
-_STARTS = 3
+_KEPT = 8  # of the lowest points
 _CELLS = 6  # walked along one line
 _SCALES = 12  # of the jumps along one line
-_BISECTIONS = 160
 _NEARLY = 1 - two_to(-64)
 _SOLVING = 300_000  # effort, to reach one side of a knot
 
@@ -41,9 +40,9 @@ class Hunt:
         self._walls = [wall for wall in walls if not wall.is_constant]
         indices, self._atoms = self.terms.reachable([form, *walls])
         self._variables = [-1 - i for i in indices if -1 - i not in context.solved]
-        self._is_curved = any(
-            self.forms.kind(name) not in ("relu", "name", "floor") for name in self._atoms
-        )
+        self._is_curved = not context.is_linear([form])
+        self._preimages, self._random = Preimages(context), Random(2)
+        self.has_twins = False  # whether the later half of the variables may mirror the earlier
 
     def sample(self) -> None:
         for trace in self.context.samples:
@@ -53,21 +52,44 @@ class Hunt:
         """Just the likeliest places."""
         for target in islice(self._targets(), 6):
             self.aim(*target)
+        for _, trace in self.found[:1]:
+            self.attempt(self._preimages.of_least(self.form, trace))
 
     def run(self) -> None:
         for point in islice(scattered(self.ranges, self.context.dimension), 8, 24):
             self.attempt(point)
+        self._other_sides()
         targets = self._targets()
         for target in islice(targets, 32):
             self.aim(*target)
         self._near_corners()
-        for _, trace in self.found.copy():
-            self.descend(trace)
-        self._other_sides()
+        with self.forms.effort.at_most(self.forms.effort.left // 2):
+            for _, trace in self.found[:3]:
+                self.descend(trace)
         for target in targets:
             self.aim(*target)
-        for _, trace in self.found[:1]:
-            self.descend(trace)
+
+    def wander(self) -> None:
+        """Until the effort is spent: jump from a low point, and bring some remainders to a peak.
+
+        Several errors are at their worst together only by chance, if there are more of them than
+        there are variables.
+        """
+        random, peaks = self._random, self._peaks()
+        finest = 4 + max((self.context.normaliser.fan(b).folds for b, _ in peaks), default=32)
+        while self.found and self._variables:
+            trace = self.found[min(random.randrange(len(self.found)) for _ in range(2))][1]
+            point, lowest = trace.point, self.found[0][0]
+            for name in random.sample(
+                self._variables, min(random.randint(1, 2), len(self._variables))
+            ):
+                point = self._jump(point, name, finest)
+            for base, places in random.sample(peaks, min(random.choice((0, 0, 1, 2)), len(peaks))):
+                start = self.context.trace(point)
+                point = self._preimages.of(base, random.choice(places), start) or point
+            if (found := self.attempt(point)) and found[0] < lowest:
+                with self.forms.effort.at_most(300 * len(self._atoms)):
+                    self.descend(found[1])
 
     def attempt(self, point: Point | None) -> tuple[mpq, Trace] | None:
         """The form's value, if the point meets the hypotheses."""
@@ -89,8 +111,15 @@ class Hunt:
                 self.offer(solution.values)
 
     def aim(self, base: int, value: mpq) -> None:
-        for _, trace in self.found[:1]:
-            self.attempt(self._pulled_back(base, value, trace))
+        samples = self.context.samples
+        for trace in (
+            *(trace for _, trace in self.found[:1]),
+            *self._random.sample(samples, min(len(samples), 1)),
+        ):
+            point = self._preimages.of(base, value, trace)
+            self.attempt(point)
+            if point is not None and self.has_twins:
+                self._beside_diagonal(point)
 
     def descend(self, trace: Trace) -> None:
         best, lines = (trace.of(self.form), trace), self._lines()
@@ -106,106 +135,81 @@ class Hunt:
         if not self.found or value < self.found[0][0]:
             self.inspect(trace)
         if all(value != other for other, _ in self.found):
-            self.found = sorted([*self.found, (value, trace)], key=lambda item: item[0])[:_STARTS]
+            self.found = sorted([*self.found, (value, trace)], key=lambda item: item[0])[:_KEPT]
         return value, trace
 
+    def _peaks(self) -> list[tuple[int, list[mpq]]]:
+        """The bases with the largest remainders, each with where that is least and greatest."""
+        known = self.context.folds.peaks
+        peaks = sorted(((known[b], b) for b in self._bases() if b in known), reverse=True)
+        return [(b, places) for (size, *places), b in peaks if 2**12 * size > peaks[0][0][0]]
+
+    def _bases(self) -> list[int]:
+        return sorted({*map(self.forms.base, self._atoms), *self._variables}, reverse=True)
+
     def _targets(self) -> Iterator[tuple[int, mpq]]:
-        """Where the largest remainders peak, and then the corners of each base, latest first."""
-        bases = sorted({*map(self.forms.base, self._atoms), *self._variables}, reverse=True)
-        peaks = [(self.context.folds.peaks[b], b) for b in bases if b in self.context.folds.peaks]
-        for (_, *places), base in sorted(peaks, reverse=True)[:6]:
+        """Where the largest remainders peak, and then the corners of each base, from both ends."""
+        for base, places in self._peaks()[:6]:
             yield from ((base, place) for place in places)
-        for base in bases:
+        bases = [base for base in self._bases() if self.context.normaliser.fan(base).knots]
+        for base in dict.fromkeys(b for pair in zip(bases, bases[::-1], strict=True) for b in pair):
             ends, knots = self.ranges.of_base(base).ends, self.context.normaliser.fan(base).knots
             corners = sorted({*(ends or ()), *knots})
             yield from ((base, value) for value in corners)
             yield from ((base, (a + b) * HALF) for a, b in pairwise(corners))
+        for base in self._bases():
+            yield from ((base, value) for value in self.ranges.of_base(base).ends or ())
 
     def _other_sides(self) -> None:
         """Reach the side of a knot that no point has yet been on."""
         traces = [*self.context.samples, *(trace for _, trace in self.found)]
         for name in reversed(self._atoms):
-            if name in self.forms.gates:
-                (z,) = self.terms.atoms[name].arguments
-                base, knot = self.forms.gates[name]
-                ends = self.ranges.of_base(base).ends
-                if len(signs := {trace.of(z) > 0 for trace in traces}) == 1 and ends:
-                    side = -ONE if signs.pop() else ONE
-                    for value in (ends[side > 0], (ends[side > 0] + knot) * HALF, knot):
-                        self.aim(base, value)
-                    if self.context.normaliser.fan(base).parent is None and self._is_curved:
-                        self.solve([Fact(">", z * side)])
+            if name not in self.forms.gates:
+                continue
+            (z,), (base, knot) = self.terms.atoms[name].arguments, self.forms.gates[name]
+            signs = {trace.of(z) > 0 for trace in traces if trace.of(z)}
+            if len(signs) != 1:
+                continue
+            side = -ONE if signs.pop() else ONE
+            if (end := self.ranges.of_base(base).end(-side)) is not None:
+                for value in (-side * end.value, (knot - side * end.value) * HALF):
+                    self.aim(base, value)
+            if base in self.forms.definitions and self.context.normaliser.fan(base).parent is None:
+                self.attempt(
+                    self._preimages.of_least(self.forms.definitions[base] * -side, traces[0])
+                )
+                if self._is_curved:
+                    self.solve([Fact(">", z * side)])
+
+    def _beside_diagonal(self, point: Point) -> None:
+        """Give both copies one half of the point, and move one of them within its cell."""
+        half = len(point) // 2
+        for own in (point[:half], point[half:]) if len(point) == 2 * half else ():
+            trace = self.context.trace(own * 2)
+            for line in ({-1 - i: sign} for i in range(min(2 * half, 4)) for sign in (ONE, -ONE)):
+                slope = slope_of(self.form, slopes_at(self.forms, self._atoms, trace, line))
+                if slope < 0:
+                    self.attempt(
+                        moved(trace.point, line, self._reaches(trace, line)[0] or two_to(-512))
+                    )
+
+    def _jump(self, point: Point, name: int, finest: int) -> Point:
+        """By a binary fraction of the range, so that what lay on a knot may do so again."""
+        span, line = self.ranges.of_base(name), {name: ONE}
+        width = span.ends[1] - span.ends[0] if span.ends else 4 * max(ONE, abs(point[-1 - name]))
+        step = (
+            width
+            * two_to(-self._random.randint(1, finest))
+            * self._random.choice((-3, -1, -1, 1, 1, 3))
+        )
+        return moved(point, line, mpq(floor(step) or 1) if name in self.ranges.whole else step)
 
     def _near_corners(self) -> None:
         """Step back from the lowest points by ever less, as slopes are steepest in tiny cells."""
-        for trace in self.context.samples[:2] + [trace for _, trace in self.found]:
+        for trace in self.context.samples[:2] + [trace for _, trace in self.found[:2]]:
             for name in self._variables[:4]:
                 for step in (two_to(-(2**k)) * sign for k in (3, 5, 7, 9) for sign in (1, -1)):
-                    self.attempt(_moved(trace.point, {name: ONE}, step))
-
-    def _pulled_back(self, base: int, value: mpq, trace: Trace) -> Point | None:
-        forms, stages = self.forms, self.context.stages
-        while base >= 0:
-            forms.effort.spend(30)
-            fan, u = self.context.normaliser.fan(base), Poly.unknown(base)
-            if fan.parent is not None:
-                span, now = self.ranges.of_base(fan.parent), trace.of(Poly.unknown(fan.parent))
-                options = [
-                    x for x in fan.shape.preimages(value) if _clamped(x, span.low, span.high) == x
-                ]
-                if not options:
-                    corners = fan.shape.corners(span.low, span.high)
-                    options = [min(corners, key=lambda x: abs(fan.shape.at(x) - value))]
-                base, value = fan.parent, min(options, key=lambda x: abs(x - now))
-                continue
-            is_linear = forms.kind(base) in ("name", "floor")
-            form = self.terms.atoms[base].arguments[0] if is_linear else u
-            if len(parts := linear(form)) == 1 and is_linear:
-                base, value = parts[0][0], (value - form.constant) / parts[0][1]
-            elif (stage := stages.stage(form)) and (found := stages.bounds(stage)):
-                ends = [found[0].at_low], [found[0].at_high]
-                base, (value,) = stage.base, self._between(stage.template, value, *ends)
-            else:
-                return self._reaching(form, value, trace)
-        return self._reaching(Poly.unknown(base), value, trace)
-
-    def _reaching(self, form: Poly, value: mpq, trace: Trace) -> Point | None:
-        """A point near this one at which the form has the value."""
-        point, gap, parts = (
-            trace.point.copy(),
-            value - trace.of(form),
-            linear(self.forms.expanded(form)),
-        )
-        if all(name < 0 for name, _ in parts):
-            for name, c in parts:
-                span, x = self.ranges.of_base(name), point[-1 - name]
-                new = _clamped(x + gap / c, span.low, span.high)
-                point[-1 - name] = mpq(floor(new)) if name in self.ranges.whole else new
-                gap -= c * (point[-1 - name] - x)
-            return point
-        beyond = (t for t in self.context.samples if (t.of(form) - value) * gap >= 0)
-        other = next(beyond, None)
-        return None if other is None else self._between(form, value, point, other.point)
-
-    def _between(self, poly: Poly, value: mpq, start: Point, end: Point) -> Point:
-        """Where the term crosses a value on a segment, or else the end at which it is nearer."""
-
-        def gap(point: Point) -> mpq:
-            return Trace(self.terms, self.forms.effort, point).of(poly) - value
-
-        first, last = gap(start), gap(end)
-        for turn in range(_BISECTIONS):
-            if first * last >= 0:
-                break
-            share = first / (first - last) if turn % 4 == 3 else HALF
-            middle = [a + share * (b - a) for a, b in zip(start, end, strict=True)]
-            if (height := gap(middle)) and share != HALF:
-                continue  # a secant is only of use once it is exact
-            if height * first > 0:
-                start, first = middle, height
-            else:
-                end, last = middle, height
-        return start if abs(first) <= abs(last) else end
+                    self.attempt(moved(trace.point, {name: ONE}, step))
 
     def _lines(self) -> list[Direction]:
         lines = [{name: ONE} for name in self._variables]
@@ -225,24 +229,24 @@ class Hunt:
             near, far = magnitude(first), magnitude(room)
             near = near if near < far - 4 or first == 1 else far - 4 * _SCALES
             for exponent in range(far, near - 1, -1 - abs(far - near) // _SCALES):
-                yield from filter(None, [self.attempt(_moved(trace.point, line, two_to(exponent)))])
+                yield from filter(None, [self.attempt(moved(trace.point, line, two_to(exponent)))])
 
     def _cells(self, trace: Trace, line: Direction) -> Iterator[tuple[mpq, Trace]]:
         for _ in range(_CELLS):
             step, _ = self._reaches(trace, line)
             if not step:
                 return
-            end = self.attempt(_moved(trace.point, line, step))
+            end = self.attempt(moved(trace.point, line, step))
             inside = [_NEARLY] if end is None or self.ranges.whole else []
             middle = (
-                self.attempt(_moved(trace.point, line, step * HALF)) if self._is_curved else None
+                self.attempt(moved(trace.point, line, step * HALF)) if self._is_curved else None
             )
             if end and middle:
                 start = trace.of(self.form)
                 if abs(end[0] - start) < 2 * (bend := start - 2 * middle[0] + end[0]):
                     share = HALF - (end[0] - start) / (4 * bend)
                     inside.append(share if bit_size(share) < 32 else round_down(share, 32))
-            others = (self.attempt(_moved(trace.point, line, step * share)) for share in inside)
+            others = (self.attempt(moved(trace.point, line, step * share)) for share in inside)
             yield from filter(None, [end, middle, *others])
             if end is None:
                 return
@@ -250,41 +254,20 @@ class Hunt:
 
     def _reaches(self, trace: Trace, line: Direction) -> tuple[mpq, mpq]:
         """How far it is along the line to the next kink or step, and to the domain's edge."""
-        slopes, steps = dict(line), list[mpq]()
-
-        def slope_of(form: Poly) -> mpq:
-            return sum((c * slopes[u] for u, c in linear(form) if u in slopes), ZERO)
-
+        slopes, steps = slopes_at(self.forms, self._atoms, trace, line), list[mpq]()
         for name in self._atoms:
-            kind = self.forms.kind(name)
-            self.forms.effort.spend(4 + len(self.terms.reads[name]) // 2)
-            if kind in ("relu", "name", "floor"):
+            if (kind := self.forms.kind(name)) in ("relu", "floor"):
                 (z,) = self.terms.atoms[name].arguments
-                if not (slope := slope_of(z)):
-                    continue
-                if kind == "name":
-                    slopes[name] = slope
+                self.forms.effort.spend(3)
+                if not (slope := slope_of(z, slopes)):
                     continue
                 value = trace.of(z)
                 if kind == "floor":
-                    steps.append(
-                        (floor(value) + 1 - value if slope > 0 else value - floor(value) or ONE)
-                        / abs(slope)
-                    )
-                    continue
-                if value * slope < 0:
+                    value = value if slope > 0 else -value
+                    steps.append((floor(value) + 1 - value) / abs(slope))
+                elif value * slope < 0:
                     steps.append(-value / slope)
-                if (value or slope) > 0:
-                    slopes[name] = slope
-        edges = [-trace.of(wall) / slope for wall in self._walls if (slope := slope_of(wall)) < 0]
+        rates = ((wall, slope_of(wall, slopes)) for wall in self._walls)
+        edges = [-trace.of(wall) / rate for wall, rate in rates if rate < 0]
         room = min(edges, default=4 * max(ONE, *map(abs, trace.point), *steps))
         return min([room, *steps]), room
-
-
-def _moved(point: Point, line: Direction, step: mpq) -> Point:
-    return [x + step * line.get(-1 - index, ZERO) for index, x in enumerate(point)]
-
-
-def _clamped(x: mpq, low: mpq | None, high: mpq | None) -> mpq:
-    x = x if low is None else max(x, low)
-    return x if high is None else min(x, high)
