@@ -1,12 +1,15 @@
 """Handing what is left of a goal, once its chains have become polynomials, to the covers."""
 
+from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
-from ...kernel.facts import Fact, domain_facts, reals
+from ...kernel.facts import Fact, Range, domain_facts, reals
 from ...kernel.rules.region import is_affine
 from ...kernel.terms import variable
 from ..inference import Known, Rule, combination
 from ..outcomes import GaveUp
+from ..positivity import prove_positivity
+from ..proof import Proof
 from ..search import Search
 from .context import Context
 from .rewriting import rewriting
@@ -39,10 +42,24 @@ def by_cover(context: Context, goal: Fact, effort: int) -> Known:
         raise GaveUp("a variable has no bounds")
     search = Search(context.proof, effort // _COVER_UNIT)
     try:
-        number = search.prove(box, [plain])
+        is_square = _is_sum_of_squares(context.proof, box, plain)
+        number = len(context.proof.lemmas) - 1 if is_square else search.prove(box, [plain])
     finally:
         context.effort.spend(effort - search.effort * _COVER_UNIT)
     rule = Rule(domain_facts(box), [plain], lambda: number)
     premises = [known for span in spans for known in span.closed_facts]
     (shown,) = context.lemmas.apply(rule, [span.poly for span in spans], *premises)
     return combination(goal, [(ONE, shown), (ONE, same)])
+
+
+def _is_sum_of_squares(proof: Proof, box: list[Range], goal: Fact) -> bool:
+    """If so, the lemma is added. No cover shows a quadratic that is 0 along a slanted line."""
+    names = goal.poly.unknowns()
+    if goal.poly.degree != 2 or len(names) < 2 or max(names) >= 0:
+        return False
+    try:
+        with proof.tentatively():
+            prove_positivity(proof, Goal.on(box, [goal], ""))
+    except GaveUp:
+        return False
+    return True

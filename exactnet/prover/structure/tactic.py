@@ -140,7 +140,7 @@ class _Task:
 
     def briefly(self) -> Known | None:
         form, ranges, left = self.normal.poly, self.context.ranges, self.effort.left
-        if self.normal.is_trivial:
+        if self.normal.is_trivial and self.normal.relation != "!=":
             return self._from_normal(given(self.normal))
         if self.normal.relation == "integer" and ranges.is_integer(form):
             return self._from_normal(ranges.integer(form))
@@ -170,7 +170,7 @@ class _Task:
 
     def patiently(self) -> Known | None:
         context, effort = self.context, self.effort
-        if (cut := integer_cut(context, self.normal.poly)) is not None:
+        if self.normal.relation != "!=" and (cut := integer_cut(context, self.normal.poly)):
             known = self._by_cases(context.facts, self.normal, cut)
             return known and self._from_normal(known)
         if self._is_done(
@@ -190,11 +190,16 @@ class _Task:
         cut = (
             real_cut(context, self.normal.poly, self.depth) if self.depth < _MOST_HALVINGS else None
         )
-        if not self.depth and context.shadows.has_folds(self.normal.poly):
-            self._is_done(Inequality.by_search, min(4 * self.brief, effort.left // 8))
-            self._is_done(Inequality.by_chance, effort.left // (4 if cut else 1))
-        # The goal as it was given: a normal form fits the ranges that it was made for.
-        return cut and self._by_cases(context.given, self.goal, cut)
+        is_chancy = not self.depth and context.shadows.has_folds(self.normal.poly)
+        if is_chancy:
+            self._is_done(Inequality.by_chance, 2 * self.brief)
+            self._is_done(Inequality.by_search, 2 * self.brief)
+        with effort.at_most(effort.left * 2 // 3 if is_chancy else effort.left):
+            # The goal as it was given: a normal form fits the ranges that it was made for.
+            if cut is not None and (known := self._by_cases(context.given, self.goal, cut)):
+                return known
+        self._is_done(Inequality.by_chance, effort.left if is_chancy else 0)
+        return None
 
     def _is_done(self, method: Callable[[Inequality], Known | None], effort: int) -> bool:
         """Try a method on each open side, with at most this effort."""
@@ -240,9 +245,9 @@ class _Task:
 
     def _by_cases(self, hypotheses: Sequence[Known], goal: Fact, cut: Poly) -> Known | None:
         assumptions, shown, is_eager = cases(cut), [], self.context.digits.is_eager
-        for case in assumptions:
+        for case in assumptions[::-1]:  # a fault shows first at a low index
             known = self.prover.afresh([*hypotheses, case], goal, self.depth + 1, is_eager=is_eager)
             if known is None:
                 return None
             shown.append(known)
-        return joined(assumptions, shown[0], shown[1], goal)
+        return joined(assumptions, shown[1], shown[0], goal)
