@@ -4,7 +4,7 @@ import argparse
 import os
 import platform
 
-from . import bounds, evaluation, scaling, smt
+from . import bounds, deep, evaluation, scaling, smt
 from .timing import print_header, print_row
 
 COMPARISONS = {
@@ -15,6 +15,7 @@ COMPARISONS = {
     "newman-network": bounds.newman_network,
     "chebyshev": bounds.chebyshev,
     "z3": smt.every_string,
+    "deep": deep.deep_networks,
 }
 OWN = {"growth": scaling.growth, "commands": scaling.commands}
 

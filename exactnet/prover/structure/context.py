@@ -66,7 +66,35 @@ class Context:
         self.solved: dict[int, Link] = {}  # the variables that an equation gives
         self._doubts = 0
         self._branches: dict[Fingerprint, Known | None] = {}
-        self._assume_all(hypotheses)
+        if hypotheses:
+            self._assume_all(hypotheses)
+
+    def within(self, case: Known, form: Poly) -> Context:
+        """For a case that bounds one base. What the form reads apart from that base is kept."""
+        terms, (base,) = self.terms, case.poly.unknowns()
+        stale, atoms = {base}, terms.reachable([form])[1]
+        for name in atoms:
+            if not stale.isdisjoint(terms.reads[name]):
+                stale.add(name)
+        stale.remove(base)
+        inner = Context(
+            self.proof, self.forms, self.lemmas, (), self.dimension, is_eager=self.digits.is_eager
+        )
+        inner.given, inner.hypotheses = [*self.given, case], self.hypotheses.copy()
+        inner.solved, inner._doubts = self.solved.copy(), _MOST_DOUBTS
+        inner.ranges.inherit(self.ranges, stale)
+        inner.digits.inherit(self.digits, stale | {base})
+        kept = [name for name in atoms if name not in stale]
+        inner.normaliser.links = {name: Link(Poly.unknown(name)) for name in kept} | self.solved
+        inner.normaliser.fans = {
+            n: fan for n in kept if (fan := self.normaliser.fans.get(n)) and n != base
+        }
+        self.effort.spend(200 + 4 * len(atoms))
+        inner.assume(case)
+        span = inner.ranges.of_base(base)
+        if span.ends and span.ends[0] == span.ends[1]:
+            inner.normaliser.links[base] = Link(Poly.of(span.ends[0]), squeezed(*span.closed_facts))
+        return inner
 
     def trace(self, point: Sequence[mpq]) -> Trace:
         """At the point, with the solved variables put right."""

@@ -75,12 +75,20 @@ class Digits:
         self.proof, self.ranges, self.is_eager = proof, ranges, is_eager
         self._grids: dict[int, Grid] = {}
         self.forms, self.lemmas, self.terms = ranges.forms, ranges.lemmas, proof.terms
-        self.anchors: dict[
-            int, Poly
-        ] = {}  # for a real variable, a form in integers that is near it
+        self.anchors: dict[int, Poly] = {}  # a form in integers that is near a real variable
         self._opened: dict[int, Poly] = {}
         self._floors: dict[Fingerprint, Poly] = {}  # the argument of each normal floor
         self._lattices: dict[int, list[Lattice]] = {}
+
+    def inherit(self, outer: Digits, stale: set[int]) -> None:
+        self.anchors, self._grids, self._opened = (
+            outer.anchors.copy(),
+            outer._grids.copy(),
+            outer._opened.copy(),
+        )
+        self._floors = {
+            key: z for key, z in outer._floors.items() if stale.isdisjoint(z.unknowns())
+        }
 
     def note(self, name: int, parent: int | None, shape: Shape) -> None:
         """A new name. If it reads integers, keep it written out as far as they go."""

@@ -62,6 +62,16 @@ class Ranges:
         self._spans: dict[int, Span] = {}
         self._solver: Solver | None = None
 
+    def inherit(self, outer: Ranges, stale: set[int]) -> None:
+        """Start from what a wider context knows, but for the unknowns that may now be narrower."""
+        self.whole, self.relations, self._solver = (
+            outer.whole.copy(),
+            outer.relations,
+            outer._solver,
+        )
+        self.directions = {key: base for key, base in outer.directions.items() if base not in stale}
+        self._spans = {base: span for base, span in outer._spans.items() if base not in stale}
+
     def of_base(self, base: int) -> Span:
         if base not in self._spans:
             self._spans[base] = self._first_span(base)

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from ...claims.evidence import At
 from ...kernel.arithmetic.numbers import ONE, ZERO
@@ -60,12 +61,10 @@ class Prover:
         parts = self.proof, self.forms, self.lemmas
         return Context(*parts, hypotheses, self.dimension, is_eager=is_eager)
 
-    def afresh(
-        self, hypotheses: Sequence[Known], goal: Fact, depth: int, *, is_eager: bool
-    ) -> Known | None:
+    def afresh(self, make: Callable[[], Context], goal: Fact, depth: int) -> Known | None:
         """A goal in a context of its own, which lies so many cases deep."""
         try:
-            task = _Task(self, self.context(hypotheses, is_eager=is_eager), goal, depth)
+            task = _Task(self, make(), goal, depth)
             return task.briefly() or task.patiently()
         except Contradiction as found:
             return absurd(found.false, goal)
@@ -144,9 +143,10 @@ class _Task:
             return self._from_normal(given(self.normal))
         if self.normal.relation == "integer" and ranges.is_integer(form):
             return self._from_normal(ranges.integer(form))
-        if self._is_done(Inequality.by_bounds, left):
+        is_selected = integer_cut(self.context, form) is not None
+        if self._is_done(Inequality.by_bounds, 0 if is_selected and self.depth else left):
             return self._from_sides()
-        if integer_cut(self.context, form) is not None:
+        if is_selected:
             self._is_done(Inequality.by_samples, 0 if self.depth else left)
             return None
         is_done = (
@@ -171,7 +171,7 @@ class _Task:
     def patiently(self) -> Known | None:
         context, effort = self.context, self.effort
         if self.normal.relation != "!=" and (cut := integer_cut(context, self.normal.poly)):
-            known = self._by_cases(context.facts, self.normal, cut)
+            known = self._by_cases(self.normal, cut, partial(context.within, form=self.normal.poly))
             return known and self._from_normal(known)
         if self._is_done(
             Inequality.by_ideal, effort.left // (16 if self.depth or self.is_linear else 4)
@@ -196,7 +196,7 @@ class _Task:
             self._is_done(Inequality.by_search, 2 * self.brief)
         with effort.at_most(effort.left * 2 // 3 if is_chancy else effort.left):
             # The goal as it was given: a normal form fits the ranges that it was made for.
-            if cut is not None and (known := self._by_cases(context.given, self.goal, cut)):
+            if cut is not None and (known := self._by_cases(self.goal, cut, self._from_scratch)):
                 return known
         self._is_done(Inequality.by_chance, effort.left if is_chancy else 0)
         return None
@@ -227,7 +227,8 @@ class _Task:
             same = Waves(context.normaliser).closed(goal.poly) if self.is_linear else None
             if same is not None or context.ranges.whole:
                 other = Fact(goal.relation, goal.poly - same.poly) if same else goal
-                known = self.prover.afresh(context.facts, other, self.depth + 1, is_eager=True)
+                eager = partial(self.prover.context, context.facts, is_eager=True)
+                known = self.prover.afresh(eager, other, self.depth + 1)
                 return combination(goal, [(ONE, known), (ONE, same)]) if known and same else known
         return None
 
@@ -243,11 +244,14 @@ class _Task:
             self.prover.refute_at(context.trace(point))
         return None
 
-    def _by_cases(self, hypotheses: Sequence[Known], goal: Fact, cut: Poly) -> Known | None:
-        assumptions, shown, is_eager = cases(cut), [], self.context.digits.is_eager
+    def _by_cases(self, goal: Fact, cut: Poly, make: Callable[[Known], Context]) -> Known | None:
+        assumptions, shown = cases(cut), []
         for case in assumptions[::-1]:  # a fault shows first at a low index
-            known = self.prover.afresh([*hypotheses, case], goal, self.depth + 1, is_eager=is_eager)
+            known = self.prover.afresh(partial(make, case), goal, self.depth + 1)
             if known is None:
                 return None
             shown.append(known)
         return joined(assumptions, shown[1], shown[0], goal)
+
+    def _from_scratch(self, case: Known) -> Context:
+        return self.prover.context([*self.context.given, case])
