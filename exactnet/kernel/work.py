@@ -51,6 +51,11 @@ def part(per_byte: int, base: int | None = None) -> Iterator[None]:
         meter.ceiling = min(meter.spent + left, meter.total)
 
 
+def is_metered() -> bool:
+    """Where it is not, the cost of an operation need not be worked out."""
+    return _METER.get() is not None
+
+
 def spend(units: int) -> None:
     """Call this before the work, wherever its size is known by then."""
     meter = _METER.get()

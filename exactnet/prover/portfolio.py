@@ -120,7 +120,9 @@ def _ordered(proof: Proof, goal: Goal) -> list[Tactic]:
         others: list[Tactic] = [
             partial(_with_less_effort, t) for t in tactics if t is not _by_simplex
         ]
-        early: list[Tactic] = [_by_brief_structure, others[-1]] if goal.dimension <= 2 else []
+        early: list[Tactic] = (
+            [_by_brief_structure, others[-1]] if goal.dimension <= 2 and shape.depth else []
+        )
         return [*early, _by_structure, *others[: len(others) - bool(early)]]
     if proof.offered or "bits" in proof.terms.gates(fact.poly for fact in goal.facts):
         return [_by_brief_structure, *tactics]

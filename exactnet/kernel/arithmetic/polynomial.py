@@ -9,7 +9,7 @@ from gmpy2 import mpq
 
 from .. import limits
 from ..errors import require
-from ..work import cost, spend
+from ..work import cost, is_metered, spend
 from .numbers import ONE, ZERO, Rational, bit_size, exact, require_bits
 
 Monomial = tuple[tuple[int, int], ...]  # (unknown, exponent) pairs, sorted by unknown
@@ -21,7 +21,10 @@ class Poly:
     __slots__ = ("_cost", "_hash", "coefficients")
 
     def __init__(self, coefficients: Mapping[Monomial, mpq]) -> None:
-        self.coefficients = {monomial: c for monomial, c in coefficients.items() if c}
+        if all(coefficients.values()):
+            self.coefficients = dict(coefficients)
+        else:
+            self.coefficients = {monomial: c for monomial, c in coefficients.items() if c}
         self._hash: int | None = None
         self._cost = 0
 
@@ -38,15 +41,15 @@ class Poly:
     def combination(parts: Iterable[tuple[mpq, Poly]], constant: mpq = ZERO) -> Poly:
         """constant + the sum of weight * polynomial."""
         total: dict[Monomial, mpq] = {(): constant}
+        is_counted = is_metered()
         for weight, part in parts:
-            spend(part.cost + len(part.coefficients) * cost(weight))
-            for monomial, c in part.coefficients.items():
+            items = part.coefficients.items()
+            if is_counted:  # the sums so far count too, as their denominators can pile up
+                olds = filter(None, map(total.get, part.coefficients))
+                spend(part.cost + len(items) * cost(weight) + sum(map(cost, olds)))
+            for monomial, c in items:
                 old = total.get(monomial)
-                if old:
-                    spend(cost(old))  # denominators can pile up
-                    total[monomial] = old + weight * c
-                else:
-                    total[monomial] = weight * c
+                total[monomial] = old + weight * c if old else weight * c
         return Poly(total)
 
     @staticmethod
@@ -98,18 +101,21 @@ class Poly:
 
     def __add__(self, other: Poly | Rational) -> Poly:
         other, total = Poly.of(other), self.coefficients.copy()
-        spend(len(total) // 8 + other.cost)
+        if is_metered():
+            spend(len(total) // 8 + other.cost)
         for monomial, c in other.coefficients.items():
             total[monomial] = total[monomial] + c if monomial in total else c
         return Poly(total)
 
     def __neg__(self) -> Poly:
-        spend(self.cost)
+        if is_metered():
+            spend(self.cost)
         return Poly({monomial: -c for monomial, c in self.coefficients.items()})
 
     def __sub__(self, other: Poly | Rational) -> Poly:
         other, total = Poly.of(other), self.coefficients.copy()
-        spend(len(total) // 8 + other.cost)
+        if is_metered():
+            spend(len(total) // 8 + other.cost)
         for monomial, c in other.coefficients.items():
             total[monomial] = total[monomial] - c if monomial in total else -c
         return Poly(total)
@@ -120,7 +126,8 @@ class Poly:
     def __mul__(self, other: Poly | Rational) -> Poly:
         if not isinstance(other, Poly):
             factor = exact(other)
-            spend(self.cost + len(self.coefficients) * cost(factor))
+            if is_metered():
+                spend(self.cost + len(self.coefficients) * cost(factor))
             return Poly({monomial: factor * c for monomial, c in self.coefficients.items()})
         work = self.cost * len(other.coefficients) + other.cost * len(self.coefficients)
         if work >= limits.TERM_PAIRS >> 4:  # below this, neither limit can be reached

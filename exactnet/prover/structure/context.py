@@ -33,7 +33,7 @@ from .stages import Stages
 _SAMPLES = 8
 _CONFIRMING = 60_000  # effort, to show that one ReLU keeps to one side
 _NAMES_BEYOND = 128  # how far past a window names are still written out
-_MOST_DOUBTS = 24  # times that this may fail
+_MOST_DOUBTS = 12  # times that this may fail, beyond those that it succeeds
 _MOST_BRANCHING = 200  # nested maxima and minima
 
 
@@ -295,22 +295,28 @@ class Context:
         """form >= 0, tried only if no sample says otherwise."""
         if self._doubts >= _MOST_DOUBTS or any(trace.of(form) < 0 for trace in self.samples):
             return None
-        if not self.samples:
+        if not self.samples or not self.ranges.of_base(max(form.unknowns())).facts:
             return None
-        if self.shadows.has_folds(form):  # the hulls of its folds often show what a shadow cannot
-            if (self.shadows.of(form).reach().low or ZERO) < 0:
-                return None
-            with self.effort.at_most(4 * _CONFIRMING):
-                known = self.solver([form], self._chain_length(form)).lower_bound(form)
-                if known is not None and known.poly.constant <= form.constant:
-                    return self.forms.conclude(Fact(">=", form), [(ONE, known)])
-        else:
-            with self.effort.at_most(_CONFIRMING):
-                if known := self.by_branches(form):
-                    return known
-            with self.effort.at_most(_CONFIRMING), suppress(Solved):
-                return self.solver([form], 3).prove(Fact(">=", form))
-        self._doubts += 1
+        if self.shadows.has_folds(form) and (self.shadows.of(form).reach().low or ZERO) < 0:
+            return None
+        known = self._by_hulls(form) if self.shadows.has_folds(form) else self._locally(form)
+        self._doubts += -1 if known else 1
+        return known
+
+    def _by_hulls(self, form: Poly) -> Known | None:
+        """The hulls of a chain's folds often show what its shadow misses by the error."""
+        with self.effort.at_most(4 * _CONFIRMING):
+            known = self.solver([form], self._chain_length(form)).lower_bound(form)
+            if known is not None and known.poly.constant <= form.constant:
+                return self.forms.conclude(Fact(">=", form), [(ONE, known)])
+        return None
+
+    def _locally(self, form: Poly) -> Known | None:
+        with self.effort.at_most(_CONFIRMING):
+            if known := self.by_branches(form):
+                return known
+        with self.effort.at_most(_CONFIRMING), suppress(Solved):
+            return self.solver([form], 3).prove(Fact(">=", form))
         return None
 
     def _chain_length(self, form: Poly) -> int:

@@ -1,5 +1,7 @@
 """Handing what is left of a goal, once its chains have become polynomials, to the covers."""
 
+from collections.abc import Sequence
+
 from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
@@ -19,7 +21,7 @@ _COVER_UNIT = 10  # of our effort, to one of a cover's
 _MOST_STEPS = 256  # of a floor whose steps the cover lists
 
 
-def by_cover(context: Context, goal: Fact, effort: int) -> Known:
+def by_cover(context: Context, goal: Fact) -> Known:
     """On the box around the hypotheses. A Violation only refutes this goal on that box."""
     # Covers can only cut at a ReLU whose argument is visibly affine.
     terms, same = context.terms, rewriting(context.forms, goal.poly, lambda _: None)
@@ -37,19 +39,24 @@ def by_cover(context: Context, goal: Fact, effort: int) -> Known:
             smoothed[name] = z - variable(len(spans))
             spans.append(context.ranges.fraction(name))
     plain = Fact(goal.relation, poly.substitute(lambda u: smoothed.get(u) or Poly.unknown(u)))
+    return combination(goal, [(ONE, covered(context, plain, spans)), (ONE, same)])
+
+
+def covered(context: Context, goal: Fact, spans: Sequence[Span]) -> Known:
+    """A fact about variables, at the spans' terms."""
     box = [reals(*span.ends) for span in spans if span.ends]
     if len(box) < len(spans):
         raise GaveUp("a variable has no bounds")
-    search = Search(context.proof, effort // _COVER_UNIT)
+    allowed = context.effort.left * 3 // 4 // _COVER_UNIT
+    search = Search(context.proof, allowed)
     try:
-        is_square = _is_sum_of_squares(context.proof, box, plain)
-        number = len(context.proof.lemmas) - 1 if is_square else search.prove(box, [plain])
+        is_square = _is_sum_of_squares(context.proof, box, goal)
+        number = len(context.proof.lemmas) - 1 if is_square else search.prove(box, [goal])
     finally:
-        context.effort.spend(effort - search.effort * _COVER_UNIT)
-    rule = Rule(domain_facts(box), [plain], lambda: number)
+        context.effort.spend((allowed - search.effort) * _COVER_UNIT)
+    rule = Rule(domain_facts(box), [goal], lambda: number)
     premises = [known for span in spans for known in span.closed_facts]
-    (shown,) = context.lemmas.apply(rule, [span.poly for span in spans], *premises)
-    return combination(goal, [(ONE, shown), (ONE, same)])
+    return context.lemmas.apply(rule, [span.poly for span in spans], *premises)[0]
 
 
 def _is_sum_of_squares(proof: Proof, box: list[Range], goal: Fact) -> bool:

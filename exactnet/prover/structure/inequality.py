@@ -12,12 +12,13 @@ from ...kernel.errors import Rejected
 from ...kernel.facts import Fact
 from ..effort import Exhausted
 from ..inference import Known
-from ..outcomes import GaveUp, Vanishing, Violation
+from ..outcomes import GaveUp, NoProof, Vanishing, Violation
 from ..piecewise.solver import Solved
 from .context import Context
 from .ideals import by_cover
 from .orders import Separated
 from .points import Trace
+from .scaling import Scaling
 from .spans import End, stronger
 from .twins import Steep, Twins
 from .witness import Hunt
@@ -56,6 +57,18 @@ class Inequality:
     def by_structure(self) -> Known | None:
         return self._by_orders() or self._by_twins()
 
+    def by_scaling(self) -> Known | None:
+        context, form = self.context, self.goal.poly
+        indices = context.terms.reachable([form])[0]
+        if len(indices) != 1 or not context.terms.gates([form]).isdisjoint(("relu", "floor")):
+            return None
+        try:
+            return Scaling(context, -1 - indices[0]).prove(self.goal)
+        except Exhausted:
+            raise
+        except (NoProof, Rejected):
+            return None
+
     def by_samples(self) -> None:
         self.hunt.sample()
 
@@ -83,7 +96,7 @@ class Inequality:
             return None
         ideal = Fact(self.goal.relation, shadow.ideal + shadow.error.below.value)
         try:
-            known = by_cover(context, ideal, self.effort.left * 3 // 4)
+            known = by_cover(context, ideal)
         except (Violation, Vanishing) as failure:
             point = [*failure.points[0], *[ZERO] * context.dimension][: context.dimension]
             if found := self.hunt.attempt(point):

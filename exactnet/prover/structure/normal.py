@@ -15,7 +15,7 @@ from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Monomial, Poly
 from ...kernel.facts import Fact
 from ...kernel.terms import variables
-from ..gate_facts import active, at_least_zero, inactive, is_name
+from ..gate_facts import NAME, active, at_least_zero, inactive, is_name
 from ..inference import (
     Known,
     Parts,
@@ -37,6 +37,7 @@ from .shapes import Shape
 from .spans import End, Span
 
 _MOST_FLATTENED = 4  # kinks of a monotone function whose ReLUs move to its own argument
+_RANGED = 16  # products in a row, after which ranges are found so that recursion stays shallow
 _LOOK_BACK = 4  # names written out in looking for the one base that a form depends on
 
 
@@ -74,6 +75,7 @@ class Normaliser:
         # Dearer ways to bound a new name, and to show that a form is not negative.
         self.sharpen: Callable[[int], None] = lambda _: None
         self.confirm: Callable[[Poly], Known | None] = lambda _: None
+        self.has_powers = False  # whether a ReLU has been squared
         self._stairs: dict[tuple[int, Shape], Known | None] = {}
 
     def fan(self, base: int) -> Fan:
@@ -113,6 +115,8 @@ class Normaliser:
         for name in sorted(depths, key=depths.__getitem__):
             if name not in self.links:
                 self.links[name] = self._atom(name)
+                if depths[name] % _RANGED == 0 and self.forms.kind(name) == "product":
+                    self.ranges.span(self.links[name].form)
 
     def place(self, form: Poly) -> Place:
         """The form as a multiple of one base, which is named now if need be."""
@@ -132,7 +136,7 @@ class Normaliser:
     def _new_base(self, form: Poly) -> int:
         child = self._as_child(form)
         if child is None:
-            short = min(self._contracted(form), self.digits.opened(form), key=_length)
+            short = min(self.contracted(form), self.digits.opened(form), key=_length)
             if len(parts := linear(short)) == 1 and parts[0][0] not in self.forms.gates:
                 return parts[0][0]
             name = self.forms.name(short / max(parts)[1])  # so that twins are named alike
@@ -188,19 +192,19 @@ class Normaliser:
             rest.add(forms.definitions[base], shape.slope)
         return None
 
-    def _contracted(self, form: Poly) -> Poly:
+    def contracted(self, form: Poly) -> Poly:
         """With a name for the earlier terms, if they spell what the latest smooth gate reads."""
         forms, near = self.forms, [max(form.unknowns())]
+        if forms.kind(near[0]) == "name":
+            return form
         for unknown in near:  # the list grows as it is read
             if forms.kind(unknown) == "name":
-                earlier = form_of((u, c) for u, c in linear(form) if u < unknown)
-                found, own = forms.fingerprint(earlier), forms.of_unknown(unknown)
-                if ratio := found.ratio(own):
-                    return (
-                        form
-                        - earlier
-                        + form_of([(unknown, ratio)], found.constant - ratio * own.constant)
-                    )
+                spelled = forms.expanded(Poly.unknown(unknown))
+                pivot, c = max(linear(spelled))
+                ratio = form.coefficients.get(((pivot, 1),), ZERO) / c
+                shorter = form + (Poly.unknown(unknown) - spelled) * ratio
+                if ratio and _length(shorter) <= _length(form):
+                    return shorter
             elif forms.kind(unknown) not in ("variable", "relu", "floor") and len(near) < 12:
                 near += self.terms.reads[unknown]
         return form
@@ -286,7 +290,9 @@ class Normaliser:
             deeper = self.digits.floor(news[0])
         elif gate == "bits" and news[1].is_constant:
             deeper = self.digits.bits(news[0], news[1].constant, int(parameter[0]))
-        elif gate not in ("product", "inverse", "bits"):
+        elif gate == "polynomial" and len(parameter) == 3 and not news[0].is_constant:
+            deeper = self._squared(link.form, news[0], parameter)
+        if gate not in ("product", "inverse", "bits", "floor"):
             for new in news:  # in order, as a long chain would overflow the stack
                 self.ranges.span(new)
         if deeper is not None:
@@ -294,6 +300,39 @@ class Normaliser:
         for unknown in link.form.unknowns():
             self.links.setdefault(unknown, Link(Poly.unknown(unknown)))
         return link
+
+    def _squared(self, value: Poly, z: Poly, parameter: tuple[mpq, ...]) -> Link | None:
+        """A quadratic of a ReLU, by relu(y)^2 = y relu(y). Then relu(y)^2 + relu(-y)^2 is y^2."""
+        ((name, scale),), terms = linear(z), self.terms
+        parent, shape = self.fan(name).parent, self.fan(name).shape.scaled(scale, z.constant)
+        if parent is None or len(shape.kinks) != 1 or parameter == NAME:
+            return None
+        self.has_powers = True
+        if not self.digits.is_eager:
+            return None
+        ((knot, jump),) = shape.kinks
+        y, gate, spelled = (
+            Poly.unknown(parent) - knot,
+            self.forms.gate(parent, knot),
+            self.forms.term(shape, parent),
+        )
+        signs, goal = cases(y), Fact("=", gate * (gate - y))
+        on, off = (
+            product("=", gate, active(y, gate, signs[0])),
+            product("=", gate - y, inactive(y, gate, signs[1])),
+        )
+        factor = (z + spelled) * parameter[2] + parameter[1]
+        parts = [
+            (ONE, unfolded(terms, value)),
+            (scale, product("=", factor, self.forms.equation(name))),
+            (parameter[2] * jump**2, joined(signs, on, off, goal)),
+        ]
+        equation = added("=", parts)
+        inner = self.normal(value - equation.poly)
+        return Link(
+            inner.form,
+            self.forms.conclude(Fact("=", value - inner.form), [(ONE, equation), *inner.parts()]),
+        )
 
     def _relu(self, z: Poly, value: Poly, form: Poly, parts: Parts) -> Link:
         conclude, (base, scale, shift) = self.forms.conclude, (place := self.place(form))

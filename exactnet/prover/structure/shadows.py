@@ -49,6 +49,7 @@ class Shadows:
         self.terms, self.forms, self.ranges = folds.terms, folds.forms, folds.ranges
         self.states: dict[Hashable, tuple[Fingerprint, Shadow]] = {}
         self._curvatures: dict[int, int] = {}
+        self._degrees: dict[int, int] = {}
 
     def of(self, form: Poly) -> Shadow:
         return _Pass(self, form).run()
@@ -64,6 +65,11 @@ class Shadows:
     def has_folds(self, form: Poly) -> bool:
         return self._curvature(form) > 1
 
+    def degree(self, name: int) -> int:
+        """As a polynomial, if every other kind of gate is an unknown."""
+        self._curvature(Poly.unknown(name))
+        return self._degrees[name]
+
     def _curvature(self, form: Poly) -> int:
         forms, fans, found = self.forms, self.normaliser.fans, self._curvatures
         stack = list(form.unknowns())
@@ -77,7 +83,14 @@ class Shadows:
                 if name in forms.gates and (fan := fans.get(forms.base(name))):
                     own = 2 if fan.folds else int(len(fan.knots) > 2)
                 found[name] = max([own, *(found[read] for read in reads)])
+                self._degrees[name] = self._own_degree(name, [self._degrees[r] for r in reads])
         return max((found[name] for name in form.unknowns()), default=0)
+
+    def _own_degree(self, name: int, reads: list[int]) -> int:
+        kind = self.forms.kind(name)
+        if kind == "polynomial":
+            return max(reads) * (len(self.terms.atoms[name].parameter) - 1)
+        return sum(reads) if kind == "product" else max(reads) if kind == "name" else 1
 
 
 class _Pass:
@@ -235,6 +248,8 @@ class _Pass:
             return
         if kind == "name":
             self.rest.add(self.forms.definitions[base], share.slope)
+        elif self.shadows.degree(base) > _MOST_DEGREE:
+            self.plain.append(u * share.slope)
         elif kind == "product" or len(coefficients) == 3:
             self._keep_gate(share.slope, u)
         elif not (coefficients and self._is_expanded(base, share.slope)):

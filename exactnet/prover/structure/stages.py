@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from math import prod
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from ...kernel.rules.sign import RATIONAL_GATES
 from ...kernel.terms import variable
 from ..inference import Rule, unfolded
 from ..leaves import expanded_degree
+from ..outcomes import GaveUp
 from ..proof import Json, Proof
 from .ranges import Ranges
 from .spans import End, Span, is_wild, shortened, summed, times
@@ -61,27 +62,40 @@ class Stages:
             return self._applied(form, self._enclosed(form, []), [])
         return Span(form)
 
-    def stage(self, form: Poly) -> Stage | None:
-        """Go back until all that the form reads comes through one base."""
+    def stage(self, form: Poly, others: Sequence[int] = ()) -> Stage | None:
+        """Go back until all that the form reads comes through one base.
+
+        It may also read the other unknowns, which become the template's later variables.
+        """
         forms, terms, inside = self.forms, self.terms, list[int]()
-        frontier = form.unknowns()
+        frontier = form.unknowns().difference(others)
+        if not frontier:
+            return None
         while not inside or len({forms.base(unknown) for unknown in frontier}) > 1:
-            name = max(frontier)
+            plain = (u for u in frontier if u >= 0 and others and {*terms.reads[u]} <= {*others})
+            name = max(plain, default=max(frontier))
             if forms.kind(name) in ("variable", "floor", "bits") or len(inside) > _MOST_GATES:
                 return None
             inside.append(name)
             frontier.remove(name)
-            frontier.update(terms.reads[name])
+            frontier.update(read for read in terms.reads[name] if read not in others)
             if not frontier:
                 return None
         base = forms.base(max(frontier))
-        values = {base: variable(0)}
+        values = {name: variable(i) for i, name in enumerate((base, *others))}
         for name in sorted({*frontier, *inside} - {base}):
             gate, arguments, parameter = terms.atoms[name]
             moved = [argument.substitute(values.__getitem__) for argument in arguments]
             values[name] = terms.apply(gate, *moved, parameter=parameter)
         forms.effort.spend(30 * len(values))
         return Stage(form.substitute(values.__getitem__), base)
+
+    def image(self, template: Poly, span: Span) -> Span:
+        """Of a term in variable 0, at the span's term."""
+        found = span.ends and self._on_interval(template, *span.ends)
+        if not found:
+            raise GaveUp("a stage has no bounds")
+        return self._applied(self.terms.substitute([template], [span.poly])[0], found[1], [span])
 
     def bounds(self, stage: Stage) -> tuple[Extremes, Rule] | None:
         ends = self.ranges.of_base(stage.base).ends

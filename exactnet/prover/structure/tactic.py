@@ -152,6 +152,7 @@ class _Task:
         is_done = (
             self._is_done(Inequality.by_samples, left)
             or (self.is_linear and self._is_done(Inequality.by_structure, left))
+            or (not self.is_linear and self._is_done(Inequality.by_scaling, left))
             or self._is_done(Inequality.by_glance, self.brief // 4)
             or self._is_done(
                 Inequality.by_ideal, self.brief // 4 if self.is_linear else 2 * self.brief
@@ -225,7 +226,7 @@ class _Task:
             return None
         with self.effort.at_most(min(self.effort.left // 3, 8 * self.brief)):
             same = Waves(context.normaliser).closed(goal.poly) if self.is_linear else None
-            if same is not None or context.ranges.whole:
+            if same is not None or context.ranges.whole or context.normaliser.has_powers:
                 other = Fact(goal.relation, goal.poly - same.poly) if same else goal
                 eager = partial(self.prover.context, context.facts, is_eager=True)
                 known = self.prover.afresh(eager, other, self.depth + 1)
