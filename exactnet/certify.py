@@ -73,9 +73,11 @@ def _prove_lemmas(request: Request, proof: Proof, done: set[str]) -> None:
             done.add(lemma.stem)
             _prove_lemmas(lemma, proof, done)
             with suppress(NoProof, Rejected, BadInput), proof.tentatively():
-                goals = lemma.goals(proof.terms).refutable
-                establish(proof, goals)
-                proof.offered += [Lemma(goal.hypotheses, goal.facts) for goal in goals]
+                goals = lemma.goals(proof.terms)
+                establish(proof, goals.refutable)
+                proof.offered += [
+                    (Lemma(g.hypotheses, g.facts), goals.nodes) for g in goals.refutable
+                ]
 
 
 def unknown(request: Request, reason: str, bounds: Result | None = None) -> Result:

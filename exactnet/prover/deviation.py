@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     from .structure.maximum import Peak
 
 _MANY_GATES = 200
+_FEW_CELLS, _LISTABLE_CELLS = 2**11, 2**17  # along one variable, by a rough count
+_MANY_STAGES = 20  # rational gates in a row
 _EXACT_EFFORT = 30_000
 
 
@@ -173,17 +175,27 @@ def _sampled_worst(proof: Proof, deviation: Deviation) -> Point:
 def settle_deep(goals: Goals, deviation: Deviation, proof: Proof, effort: int) -> str | None:
     """For a constructed network. None if the error should be left to the other methods."""
     shape = outline(proof.terms, deviation.errors)
-    is_listable = not shape.is_deep and (deviation.domain.dimension == 1 or shape.depth < 4)
-    if not shape.has_structure or len(deviation.cases) > 1 or (is_listable and shape.stages < 20):
+    is_shallow = not shape.is_deep and (deviation.domain.dimension == 1 or shape.depth < 4)
+    if (
+        not shape.has_structure
+        or len(deviation.cases) > 1
+        or (is_shallow and shape.stages < _MANY_STAGES)
+    ):
         return None
     from .structure.maximum import Peak
 
+    is_listable = not shape.is_deep
     try:
         with proof.tentatively():
             peak = Peak(proof, deviation, goals.tolerance, structure_effort(proof, effort))
-            return _settle_peak(goals, deviation, proof, peak, must_be_tight=not shape.is_deep)
+            if shape.stages < _MANY_STAGES and peak.has_few_cells(_FEW_CELLS):
+                return None  # listing them also gives the L1 error
+            is_listable = is_listable or peak.has_few_cells(_LISTABLE_CELLS)
+            if must_be_tight := is_listable and effort >= DEFAULT_EFFORT:
+                peak.effort.left //= 4
+            return _settle_peak(goals, deviation, proof, peak, must_be_tight=must_be_tight)
     except (GaveUp, Rejected) as failure:
-        if shape.is_deep:
+        if not is_listable:
             raise GaveUp(str(failure)) from None
     return None
 

@@ -36,7 +36,8 @@ class Proof:
     def __init__(self, terms: Terms) -> None:
         self.terms, self.table = terms, Table(terms, ())
         self.lemmas: list[Lemma] = []
-        self.offered: list[Lemma] = []  # proved claims that the user named as lemmas
+        # Proved claims that the user named as lemmas, each with the nodes of its networks.
+        self.offered: list[tuple[Lemma, Sequence[Poly]]] = []
         self.data: dict[str, Json] = {}
         self.precision = 256
         self.seconds: float | None = None  # the user's time-out, up to which a search may go on

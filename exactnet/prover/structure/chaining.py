@@ -43,11 +43,13 @@ class Chain:
             self.terms, effort, [f.poly for f in (*goals, *(k.fact for k in assumed))]
         )
         places = []
-        for lemma in proof.offered:
+        for lemma, nodes in proof.offered:
             rule, count = self._rule(lemma), self._count(lemma)
             places += [(0, rule, variables(count))] if count <= dimension else []
             with effort.at_most(effort.left // 8):
-                places += [(depth, rule, arguments) for depth, arguments in matcher.places(lemma)]
+                places += [
+                    (depth, rule, arguments) for depth, arguments in matcher.places(lemma, nodes)
+                ]
         self._hidden = matcher.matched
         self._solver = Solver(self.terms, effort, assumed, window=self)
         for _, rule, arguments in sorted(places, key=lambda place: place[0]):

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from gmpy2 import mpq
+
 from ...kernel.arithmetic.numbers import HALF, ZERO, floor, magnitude, two_to
 from ...kernel.arithmetic.polynomial import Poly
 from .context import Context
@@ -47,4 +49,5 @@ def real_cut(context: Context, form: Poly, depth: int) -> Poly | None:
     low, high = ends
     if low * high > 0 and abs(magnitude(high / low)) > 3:
         return Poly.unknown(name) - two_to(magnitude(low * high) // 2) * (1 if low > 0 else -1)
-    return Poly.unknown(name) - (ZERO if low < 0 < high else (low + high) * HALF)
+    middle: mpq = (low + high) / (2 if low * high else 4)  # small numbers need the finer cells
+    return Poly.unknown(name) - (ZERO if low < 0 < high else middle)

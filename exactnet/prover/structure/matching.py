@@ -28,9 +28,11 @@ class Matcher:
             self._depths[name] = 1 + max(reads, default=0)
             self._layers.setdefault(self._layer(name, self._depths[name]), []).append(name)
 
-    def places(self, lemma: Lemma) -> Iterator[tuple[int, list[Poly]]]:
+    def places(self, lemma: Lemma, nodes: Sequence[Poly]) -> Iterator[tuple[int, list[Poly]]]:
         """The depth of each block that has most of the lemma's gates, and the block's inputs."""
         indices, pattern = self.terms.reachable([fact.poly for fact in lemma.conclusions])
+        own = set(self.terms.reachable(nodes)[1])  # the others only say things about the network
+        pattern = [name for name in pattern if name in own] or pattern
         anchors, inverse = self._anchors(pattern)
         for depth in sorted(set(self._depths.values())) if anchors else ():
             for images in self._choices(anchors, depth, pattern, inverse):

@@ -52,6 +52,9 @@ class Peak:
     def is_tight(self) -> bool:
         return self.roof is not None and self.roof <= self.height * (1 + self.tolerance / 2)
 
+    def has_few_cells(self, most: int) -> bool:
+        return self.context.dimension == 1 and self.sides[0].hunt.has_few_cells(most)
+
     def search(self) -> None:
         for side in self._sides(self.height) if self.deviation.relative else self.sides:
             if not self.is_tight:

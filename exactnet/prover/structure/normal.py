@@ -90,7 +90,7 @@ class Normaliser:
         self.visit([poly])
         form, parts = self._sum(poly)
         found = self.forms.fingerprint(form)
-        form = Poly.of(found.constant) if found.direction is None else form
+        form = Poly.of(found.constant) if found.direction is None else self._contracted(form)
         return Link(form, self.forms.conclude(Fact("=", poly - form), parts))
 
     def known(self, known: Known) -> Known:
@@ -136,7 +136,7 @@ class Normaliser:
     def _new_base(self, form: Poly) -> int:
         child = self._as_child(form)
         if child is None:
-            short = min(self.contracted(form), self.digits.opened(form), key=_length)
+            short = min(self._contracted(form), self.digits.opened(form), key=_length)
             if len(parts := linear(short)) == 1 and parts[0][0] not in self.forms.gates:
                 return parts[0][0]
             name = self.forms.name(short / max(parts)[1])  # so that twins are named alike
@@ -192,7 +192,7 @@ class Normaliser:
             rest.add(forms.definitions[base], shape.slope)
         return None
 
-    def contracted(self, form: Poly) -> Poly:
+    def _contracted(self, form: Poly) -> Poly:
         """With a name for the earlier terms, if they spell what the latest smooth gate reads."""
         forms, near = self.forms, [max(form.unknowns())]
         if forms.kind(near[0]) == "name":

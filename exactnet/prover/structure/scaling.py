@@ -69,7 +69,7 @@ class Scaling:
     def _chain(self, form: Poly, p: int, k: int) -> tuple[int, int, Stage | None, list[Stage]]:
         """The goal as a stage, and the stages before it that commute with this scaling."""
         others = [self.name, *(self.terms.root(self.x, p).unknowns() if p > 1 else ())]
-        last = stage = self.stages.stage(self.context.normaliser.contracted(form), others)
+        last = stage = self.stages.stage(form, others)
         chain, merged = list[Stage](), 0
         while last and stage and (stage := self.stages.stage(Poly.unknown(stage.base), others[:1])):
             if self._commutes(stage.template, p, k):

@@ -15,6 +15,7 @@ from gmpy2 import mpq
 from ...kernel.arithmetic.bernstein import sparse
 from ...kernel.arithmetic.numbers import HALF, ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.errors import Rejected, require
 from ...kernel.facts import Fact
 from ...kernel.terms import variable
 from ..inference import Known, combination, later, product, rewritten, squeezed, unfolded
@@ -28,6 +29,7 @@ from .stages import Stages
 _SURELY_A_CHAIN = 3  # folds in a row
 _REMEMBERED = 8  # states at the start of each pass, for the next link of an accumulator to meet
 _MOST_DEGREE = 512
+_MOST_PAIRS = 2**14  # of terms, in one product of ideals
 _MOST_COEFFICIENTS = 100  # in Bernstein's basis, of a polynomial in several unknowns
 
 
@@ -52,7 +54,17 @@ class Shadows:
         self._degrees: dict[int, int] = {}
 
     def of(self, form: Poly) -> Shadow:
-        return _Pass(self, form).run()
+        """A form whose ideal would be too large is its own."""
+        try:
+            return _Pass(self, form).run()
+        except Rejected:
+            plain = self.forms.expanded(form)
+            shadow = Shadow(
+                plain, summed(self.forms, form - plain, ()), lambda: self.ranges.span(plain)
+            )
+            found = self.forms.fingerprint(form)
+            self.states[found.direction,] = found, shadow
+            return shadow
 
     def span(self, form: Poly) -> Span:
         shadow = self.of(form)
@@ -60,7 +72,9 @@ class Shadows:
 
     def is_curved(self, form: Poly) -> bool:
         """Whether anything in it might stand for a square or a product."""
-        return self._curvature(form) > 0
+        curvature = self._curvature(form)
+        is_tame = all(self._degrees[name] <= _MOST_DEGREE for name in form.unknowns())
+        return curvature > 1 or (curvature == 1 and is_tame)
 
     def has_folds(self, form: Poly) -> bool:
         return self._curvature(form) > 1
@@ -330,9 +344,9 @@ class _Pass:
         self._change_basis(old, [poly.substitute(lambda n: basis[-1 - n]) for poly in coordinates])
         inner = {name: self.shadows.of(basis[-1 - name]) for name in sorted(quadratic.unknowns())}
         sizes = {name: len(shadow.ideal.coefficients) for name, shadow in inner.items()}
-        forms.effort.spend(
-            sum(8 * sizes[m[0][0]] * sizes[m[-1][0]] for m in quadratic.coefficients if m)
-        )
+        pairs = sum(sizes[m[0][0]] * sizes[m[-1][0]] for m in quadratic.coefficients if m)
+        require(pairs <= _MOST_PAIRS, "its ideal is too large to multiply out")
+        forms.effort.spend(pairs * (8 + sum(len(s.ideal.unknowns()) for s in inner.values())))
 
         def ideal_of(poly: Poly) -> Poly:
             return poly.substitute(lambda name: inner[name].ideal)

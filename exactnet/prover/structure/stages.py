@@ -12,14 +12,14 @@ from gmpy2 import mpq
 from ...kernel.arithmetic.bernstein import least_on_box
 from ...kernel.arithmetic.numbers import ONE
 from ...kernel.arithmetic.polynomial import Poly
-from ...kernel.errors import Rejected
+from ...kernel.errors import Rejected, require
 from ...kernel.facts import Range, between, domain_facts, reals
 from ...kernel.rules.enclosure import Encloser
 from ...kernel.rules.region import Box
 from ...kernel.rules.sign import RATIONAL_GATES
 from ...kernel.terms import variable
 from ..inference import Rule, unfolded
-from ..leaves import expanded_degree
+from ..leaves import enclose_move, expanded_degree
 from ..outcomes import GaveUp
 from ..proof import Json, Proof
 from .ranges import Ranges
@@ -59,7 +59,8 @@ class Stages:
                 self.forms, form, [(ONE, both)], lambda: [(ONE, unfolded(self.terms, form))]
             )
         if not self.terms.reachable([form])[0]:
-            return self._applied(form, self._enclosed(form, []), [])
+            with suppress(Rejected):
+                return self._applied(form, self._enclosed(form, []), [])
         return Span(form)
 
     def stage(self, form: Poly, others: Sequence[int] = ()) -> Stage | None:
@@ -171,8 +172,8 @@ class Stages:
         self.forms.effort.spend(2000)
         encloser = Encloser(self.terms, Box.of(box), [template], 1, _PRECISION)
         values = encloser.bounds(encloser.enclose(template))
-        goals, moves = (
-            between(values.low, template, values.high),
-            [["enclose", 1, _PRECISION, ["", ""]]],
-        )
-        return Rule(domain_facts(box), goals, lambda: self.proof.add_cover(box, goals, moves))
+        slack = max(ONE, abs(values.low), abs(values.high)) / 2 ** (_PRECISION // 2)
+        goals = between(values.low - slack, template, values.high + slack)
+        move = enclose_move(self.terms, Box.of(box), goals, 1, _PRECISION)
+        require(move, "the stage has no enclosure")
+        return Rule(domain_facts(box), goals, lambda: self.proof.add_cover(box, goals, [move]))

@@ -152,12 +152,14 @@ class _Task:
         is_done = (
             self._is_done(Inequality.by_samples, left)
             or (self.is_linear and self._is_done(Inequality.by_structure, left))
-            or (not self.is_linear and self._is_done(Inequality.by_scaling, left))
-            or self._is_done(Inequality.by_glance, self.brief // 4)
+            or (not (self.is_linear or self.depth) and self._is_done(Inequality.by_scaling, left))
+            or self._is_done(Inequality.by_glance, self.brief // (16 if self.depth else 4))
             or self._is_done(
                 Inequality.by_ideal, self.brief // 4 if self.is_linear else 2 * self.brief
             )
         )
+        if self.depth and not self.is_linear and not self.context.ranges.whole:
+            return self._from_sides() if is_done else None  # halving again is cheaper
         if not is_done and (known := self._rewritten()) is not None:
             return self._from_normal(known)
         is_done = (

@@ -7,7 +7,7 @@ and works backwards through the blocks to an input, and then walks downhill from
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, islice, pairwise
+from itertools import combinations, islice, pairwise, starmap
 from random import Random
 
 from gmpy2 import mpq
@@ -120,6 +120,11 @@ class Hunt:
             self.attempt(point)
             if point is not None and self.has_twins:
                 self._beside_diagonal(point)
+
+    def has_few_cells(self, most: int) -> bool:
+        """Whether a line through the domain seems to cross no more than this."""
+        lines = [(t, line) for t in self.context.samples[2:6] for line in self._lines()[:2]]
+        return all(room <= step * most for step, room in starmap(self._reaches, lines))
 
     def descend(self, trace: Trace) -> None:
         best, lines = (trace.of(self.form), trace), self._lines()
