@@ -187,7 +187,9 @@ def settle_deep(goals: Goals, deviation: Deviation, proof: Proof, effort: int) -
     is_listable = not shape.is_deep
     try:
         with proof.tentatively():
-            peak = Peak(proof, deviation, goals.tolerance, structure_effort(proof, effort))
+            peak = Peak(
+                proof, deviation, goals.tolerance, structure_effort(proof, effort, shape.gates)
+            )
             if shape.stages < _MANY_STAGES and peak.has_few_cells(_FEW_CELLS):
                 return None  # listing them also gives the L1 error
             is_listable = is_listable or peak.has_few_cells(_LISTABLE_CELLS)

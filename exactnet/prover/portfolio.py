@@ -46,9 +46,9 @@ def establish(proof: Proof, goals: Sequence[Goal], effort: int = DEFAULT_EFFORT)
         raise undecided
 
 
-def structure_effort(proof: Proof, effort: int) -> int:
-    """A time-out beyond a minute is used in full."""
-    return 8 * effort * max(int(proof.seconds or 0), 60) // 60
+def structure_effort(proof: Proof, effort: int, gates: int) -> int:
+    """Reading a large network is paid for apart. A time-out beyond a minute is used in full."""
+    return effort * 8 * max(int(proof.seconds or 0), 60) // 60 + effort // 4000 * gates
 
 
 def _outline(proof: Proof, goal: Goal) -> Outline:
@@ -152,7 +152,9 @@ def _with_less_effort(tactic: Tactic, proof: Proof, goal: Goal, effort: int) -> 
 def _by_structure(proof: Proof, goal: Goal, effort: int) -> None:
     from .structure.tactic import Prover
 
-    prover = Prover(proof, structure_effort(proof, effort), goal.dimension)
+    prover = Prover(
+        proof, structure_effort(proof, effort, _outline(proof, goal).gates), goal.dimension
+    )
     prover.prove(Lemma(goal.hypotheses, goal.facts))
 
 

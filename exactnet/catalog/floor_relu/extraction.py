@@ -1,14 +1,14 @@
-"""Proving that a network extracts bits: ours level by level, and any other bit by bit."""
+"""Proving that our extractors read their bits, level by level, however long the string is."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gmpy2 import mpq, mpz
+from gmpy2 import mpz
 
 from ...claims.goals import Goals
 from ...claims.sequent import Goal
 from ...constructions.extraction import Stage, stages, with_rounding
-from ...kernel.arithmetic.numbers import ZERO, two_to, write_number
+from ...kernel.arithmetic.numbers import two_to, write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.facts import Domain, Fact, Range, domain_facts, equal, integers
@@ -18,15 +18,12 @@ from ...kernel.rules.region import Box
 from ...kernel.terms import variable, variables
 from ...prover.deviation import settle_with_error
 from ...prover.general import PROVED, refute_at
-from ...prover.geometry import fails_at
 from ...prover.outcomes import GaveUp, NoProof, Violation
 from ...prover.proof import Proof
 from ...prover.ranges import box_of
 from ...prover.search import Search
 from ...prover.steps import Steps
 from ..entry import Values
-
-_MOST_SINGLE_BITS = 1024
 
 
 def strings(count: int) -> Range:
@@ -97,7 +94,7 @@ def prove_blocks(goals: Goals, proof: Proof, values: Values) -> str:
     except Violation as failure:
         return refute_at(goals, proof, failure.point)
     except GaveUp:
-        return _bit_by_bit(goals, proof, values["N"] * values["J"])
+        return settle_with_error(goals, proof)
     return PROVED
 
 
@@ -107,9 +104,7 @@ def prove_nested(goals: Goals, proof: Proof, values: Values) -> str:
         with suppress(NoProof, Rejected), proof.tentatively():
             _by_levels(goals.goals[0], proof, values, compact=variant == "compact")
             return PROVED
-    if "bits" in values:
-        return settle_with_error(goals, proof)
-    return _bit_by_bit(goals, proof, values["N"] ** values["L"])
+    return settle_with_error(goals, proof)
 
 
 def _by_levels(goal: Goal, proof: Proof, values: Values, *, compact: bool) -> None:
@@ -126,26 +121,3 @@ def _by_levels(goal: Goal, proof: Proof, values: Values, *, compact: bool) -> No
         steps.derive(equal(value, original), *passed)
     reads = steps.use(lemma, given, *steps.hypotheses)[0]
     steps.conclude(goal.facts, reads, steps.rewrite(output, held, given))
-
-
-def _bit_by_bit(goals: Goals, proof: Proof, count: int) -> str:
-    """One variable for each bit and one case for each index, however the network is built."""
-    (goal,) = goals.goals
-    try:
-        _probe(goal, proof)
-        if count > _MOST_SINGLE_BITS:
-            raise GaveUp(f"an unfamiliar network is only checked up to {_MOST_SINGLE_BITS} bits")
-        digit_cover(proof, box_of(goal), goal.facts, [1] * (count - 1), 1)
-    except Violation as failure:
-        return refute_at(goals, proof, failure.point)
-    return PROVED
-
-
-def _probe(goal: Goal, proof: Proof) -> None:
-    """Try a few patterned strings at a few indices."""
-    top, last = (values.high for values in box_of(goal))
-    numbers = [ZERO, top, *(mpq(top.numerator * k // 7) for k in range(1, 7))]
-    indices = sorted({1 + (last.numerator - 1) * k // 8 for k in range(9)})
-    for point in ([number, mpq(index)] for index in indices for number in numbers):
-        if any(fails_at(proof.terms, fact, point, proof.precision) for fact in goal.facts):
-            raise Violation(point)

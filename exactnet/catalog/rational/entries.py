@@ -5,21 +5,27 @@ from functools import partial
 
 from gmpy2 import mpq
 
+from ...claims.goals import Goals
 from ...constructions import rational
 from ...constructions.division import gadget_graph
 from ...errors import BadInput
 from ...kernel.graph import Graph
 from ...network.assembly import Assembly
 from ...prover.deviation import settle_with_error
+from ...prover.proof import Proof
 from ...statements.given import Given
 from ...statements.rational import degree_allowed
-from ..entry import Default, Entry, inputs_of, method
+from ..entry import Default, Entry, Values, inputs_of, method
 from .arithmetic import prove_gadget
 from .newman import least_odd_degree, prove_newman
-from .separation import prove_logistic, prove_sawtooth, prove_shallow
+from .separation import prove_sawtooth, prove_shallow
 from .substitution import prove_substitution
 
 _EPS = "2^-10"
+
+
+def _generally(goals: Goals, proof: Proof, _: Values) -> str:
+    return settle_with_error(goals, proof)
 
 
 def _small_network() -> Graph:
@@ -83,10 +89,7 @@ ENTRIES = [
         "rational/newman-network",
         "A network with rational weights meets Newman's bound.",
         {"r": "9"},
-        method(
-            lambda given: rational.newman_graph(given.values["r"]),
-            lambda goals, proof, _: settle_with_error(goals, proof),
-        ),
+        method(lambda given: rational.newman_graph(given.values["r"]), _generally),
     ),
     Entry(
         "rational/theorem-1.2",
@@ -113,7 +116,7 @@ ENTRIES = [
         "rational/corollary-1.4",
         "Rational functions with 2^(k-2) terms stay 1/128 from a rational network.",
         {"k": "6"},
-        method(lambda given: rational.logistic_graph(given.values["k"]), prove_logistic),
+        method(lambda given: rational.logistic_graph(given.values["k"]), _generally),
     ),
     Entry(
         "rational/proposition-1.5",

@@ -187,9 +187,9 @@ class Clauses:
                 self._assign(unit.literals[0], unit)
         while self._propagated < len(trail):
             false = trail[self._propagated] ^ 1
-            self._propagated += 1
             watching = watches[false]
             self.effort.spend(2 + len(watching) // 2)
+            self._propagated += 1
             kept = watches[false] = []
             for position, clause in enumerate(watching):
                 literals = clause.literals

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
-from ...kernel.arithmetic.numbers import ONE, ZERO
+from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size
 from ..effort import Effort
 
 Row = dict[int, mpq]
@@ -51,6 +51,7 @@ class Tableau:
 
     def add_row(self, form: Row) -> int:
         """A new column that equals this combination of the others."""
+        self.effort.spend(sum(len(self._rows.get(column, ())) for column in form) // 2)
         basic = self.add_column(sum((c * self.values[j] for j, c in form.items()), ZERO))
         self._rows[basic] = {}
         for column, c in form.items():
@@ -133,8 +134,8 @@ class Tableau:
                 self._pivot(leaving, entering)
 
     def narrow_margin(self, margin: mpq) -> None:
-        self._margin = min(self._margin, margin)
         self.effort.spend(len(self.values))
+        self._margin = min(self._margin, margin)
         for side in self.bounds:
             for bound in side:
                 if bound is not None and bound.is_strict:
@@ -198,6 +199,11 @@ class Tableau:
         self._suspects.update(uses)
 
     def _pivot(self, leaving: int, entering: int) -> None:
+        # Paid for first, so that a search which runs out leaves the tableau whole.
+        length = bit_size(self._rows[leaving][entering])
+        self.effort.spend(
+            len(self._uses[entering]) * (2 + len(self._rows[leaving]) * (1 + (length >> 6))) // 2
+        )
         old = self._rows.pop(leaving)
         for column in old:
             del self._uses[column][leaving]
@@ -205,9 +211,6 @@ class Tableau:
         row = {column: c * scale for column, c in old.items()}
         row[leaving] = -scale
         users, self._uses[entering] = self._uses[entering], {}
-        # Long numbers make each operation dearer.
-        length = scale.numerator.bit_length() + scale.denominator.bit_length()
-        self.effort.spend(len(users) * len(row) * (length >> 7))
         for basic in users:
             self._add_multiple(basic, self._rows[basic].pop(entering), row)
         self._rows[entering] = row
@@ -217,7 +220,6 @@ class Tableau:
 
     def _add_multiple(self, basic: int, factor: mpq, other: Row) -> None:
         row, uses = self._rows[basic], self._uses
-        self.effort.spend(1 + len(other) // 2)
         for column, c in other.items():
             old = row.get(column)
             if old is None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -13,28 +13,29 @@ from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ...kernel.rules.region import is_affine
-from ..gate_facts import is_own_floor, relu_facts
-from ..inference import Known, combination, squeezed
+from ..gate_facts import is_own_floor
+from ..inference import Known, added, squeezed
 from ..piecewise.solver import Solved, Solver
 from ..proof import Proof
+from .branches import Branches
 from .digits import Digits
+from .fans import Fans
 from .folds import Folds
-from .forms import Fingerprint, Forms, Residue, linear
+from .forms import Forms, linear
 from .lemmas import Lemmas
 from .links import Link, chained
 from .normal import Normaliser
 from .orders import Orders
 from .points import Trace, scattered
 from .ranges import Ranges
+from .relaxation import relaxation
 from .shadows import Shadows
 from .spans import End, Span
 from .stages import Stages
 
 _SAMPLES = 8
 _CONFIRMING = 60_000  # effort, to show that one ReLU keeps to one side
-_NAMES_BEYOND = 128  # how far past a window names are still written out
 _MOST_DOUBTS = 12  # times that this may fail, beyond those that it succeeds
-_MOST_BRANCHING = 200  # nested maxima and minima
 
 
 class Context:
@@ -53,19 +54,16 @@ class Context:
         self.proof, self.terms, self.forms, self.lemmas = proof, proof.terms, forms, lemmas
         self.effort, self.dimension, self.given = forms.effort, dimension, hypotheses
         self.ranges = Ranges(forms, lemmas)
-        self.digits, self.stages = (
-            Digits(proof, self.ranges, is_eager=is_eager),
-            Stages(proof, self.ranges),
-        )
-        self.normaliser = Normaliser(self.digits)
+        self.digits = Digits(proof, self.ranges, is_eager=is_eager)
+        self.fans, self.stages = Fans(self.digits), Stages(proof, self.ranges)
+        self.normaliser = Normaliser(self.fans)
         self.folds = Folds(proof, self.normaliser)
         self.shadows = Shadows(self.folds, self.stages)
         self.ranges.smooth = self.stages.span
-        self.normaliser.sharpen, self.normaliser.confirm = self._sharpen, self._confirm
+        self.fans.sharpen, self.fans.confirm = self._sharpen, self._confirm
         self.hypotheses: list[Known] = []  # in normal form
         self.solved: dict[int, Link] = {}  # the variables that an equation gives
         self._doubts = 0
-        self._branches: dict[Fingerprint, Known | None] = {}
         if hypotheses:
             self._assume_all(hypotheses)
 
@@ -86,9 +84,7 @@ class Context:
         inner.digits.inherit(self.digits, stale | {base})
         kept = [name for name in atoms if name not in stale]
         inner.normaliser.links = {name: Link(Poly.unknown(name)) for name in kept} | self.solved
-        inner.normaliser.fans = {
-            n: fan for n in kept if (fan := self.normaliser.fans.get(n)) and n != base
-        }
+        inner.fans.known = {n: fan for n in kept if (fan := self.fans.known.get(n)) and n != base}
         self.effort.spend(200 + 4 * len(atoms))
         inner.assume(case)
         span = inner.ranges.of_base(base)
@@ -119,118 +115,26 @@ class Context:
             known = self.normaliser.known(is_own_floor(self.terms, known))
         self.hypotheses.append(known)
         if known.fact.relation in (">=", ">", "=") and not known.poly.is_constant:
-            self.digits.anchor(known.poly)
+            self.digits.floors.anchor(known.poly)
             self._bound(known)
 
     @property
     def facts(self) -> list[Known]:
         """The hypotheses, in normal form, for a context that goes on from this one."""
-        return [
-            *self.hypotheses,
-            *(link.equation for link in self.solved.values() if link.equation),
-        ]
+        return self.hypotheses + [k for link in self.solved.values() for _, k in link.parts()]
+
+    @cached_property
+    def branches(self) -> Branches:
+        return Branches(self.ranges, self.samples)
 
     @cached_property
     def orders(self) -> Orders:
-        return Orders(self.normaliser, self.hypotheses, self.dimension)
-
-    def is_linear(self, polys: Sequence[Poly]) -> bool:
-        """Whether the solver knows every gate in these normal forms."""
-        return set(map(self.forms.kind, self.terms.reachable(polys)[1])) <= {
-            "name",
-            "relu",
-            "floor",
-        }
-
-    def heights(self, polys: Sequence[Poly]) -> dict[int, int]:
-        """For each unknown, the most gates on a path from it to the terms."""
-        heights: dict[int, int] = {}
-        for name in reversed(self.terms.reachable(polys)[1]):
-            above = heights.get(name, 0) + (name not in self.forms.definitions)
-            for read in self.terms.reads[name]:
-                heights[read] = max(heights.get(read, 0), above)
-        return heights
+        return Orders(self.fans, self.hypotheses, self.dimension)
 
     def solver(self, polys: Sequence[Poly], height: int | None = None) -> Solver:
-        """For these terms. With a height, only the fans that are so near them are looked into."""
-        forms, terms = self.forms, self.terms
-        indices, atoms = terms.reachable([*polys, *(known.poly for known in self.hypotheses)])
-        self.effort.spend(len(atoms) + len(indices))
-        heights = self.heights(polys)
-        near = [name for name in atoms if height is None or heights.get(name, 0) < height]
-        knots: dict[int, list[mpq]] = {}
-        for name in near:
-            if name in forms.gates:
-                knots.setdefault(forms.gates[name][0], []).append(forms.gates[name][1])
-        facts = list(self.hypotheses)
-        smooth = [name for name in near if forms.kind(name) not in ("relu", "name")]
-        for base in dict.fromkeys([*(-1 - index for index in indices), *knots, *smooth]):
-            span = self.ranges.of_base(base)
-            facts += span.facts
-            low, high = span.low, span.high
-            inside = [
-                k
-                for k in knots.get(base, ())
-                if (low is None or low < k) and (high is None or k < high)
-            ]
-            if inside and (len(inside) > 1 or span.facts):
-                facts += filter(None, self.lemmas.hats(span, sorted(inside))[1:-1])
-        names = (name for name in atoms if name in forms.definitions)
-        window = {
-            *near,
-            *(n for n in names if height is None or heights.get(n, 0) < height + _NAMES_BEYOND),
-        }
-        facts += [
-            self.ranges.whole[name] for name in atoms if name in self.ranges.whole.keys() - window
-        ]
-        facts += self.digits.remainders([name for name in near if forms.kind(name) == "floor"])
-        start: dict[int, mpq] = {}
-        for trace in self.samples[-1:]:
-            start = {name: trace.of(Poly.unknown(name)) for name in atoms} | trace.values
-        return Solver(terms, self.effort, facts, window=window, start=start)
+        return relaxation(self.digits.floors, self.hypotheses, polys, height, self.samples[-1:])
 
-    def by_ranges(self, goal: Fact) -> Known | None:
-        return self.settled(goal, self.ranges.lower(goal.poly))
-
-    def settled(self, goal: Fact, end: End | None) -> Known | None:
-        """The inequality, if a lower bound on its term is enough."""
-        if end is None or end.strength < (ZERO, goal.relation == ">"):
-            return None
-        return self.forms.conclude(goal, [(ONE, end.known)])
-
-    def by_branches(self, form: Poly, depth: int = 0) -> Known | None:
-        """form >= 0, reading its latest ReLU as a maximum or a minimum of two forms."""
-        key = self.forms.fingerprint(form)
-        if key not in self._branches:
-            is_plausible = depth < _MOST_BRANCHING and all(t.of(form) >= 0 for t in self.samples)
-            self._branches[key] = self._branching(form, depth) if is_plausible else None
-        known = self._branches[key]
-        return known and self.forms.conclude(Fact(">=", form), [(ONE, known)])
-
-    def _branching(self, form: Poly, depth: int) -> Known | None:
-        forms, goal, rest = self.forms, Fact(">=", form), Residue(self.forms, form)
-        self.effort.spend(50 + 8 * len(form.coefficients))
-        while (base := rest.latest) is not None and not rest.share(base).kinks:
-            if base not in forms.definitions:
-                break
-            rest.add(forms.definitions[base], rest.take(base).slope)
-        if (known := self.by_ranges(goal)) or base is None or not rest.share(base).kinks:
-            return known
-        knot, c = rest.share(base).kinks[-1]
-        z, value = Poly.unknown(base) - knot, forms.gate(base, knot)
-        off = rest.form - value * c
-        if c > 0:
-            for side, fact in zip((off, off + z * c), relu_facts(z, value), strict=True):
-                if known := self.by_branches(side, depth + 1):
-                    return forms.conclude(goal, [(ONE, known), (c, fact)])
-            return None
-        first = self.by_branches(off / -c, depth + 1)
-        second = first and self.by_branches(off / -c - z, depth + 1)
-        if first is None or second is None:
-            return None
-        return forms.conclude(goal, [(-c, self.lemmas.relu_at_most(z, value, first, second))])
-
-    def _assume_all(self, hypotheses: Iterable[Known]) -> None:
+    def _assume_all(self, hypotheses: Sequence[Known]) -> None:
         simple = [k for k in hypotheses if is_affine(k.poly) and k.fact.relation != "!="]
         for known in simple:
             if known.fact.relation == "integer" and (name := known.poly.as_unknown()) is not None:
@@ -252,7 +156,7 @@ class Context:
                 self._bound(known)
         if relations := [known for known in bounds if len(known.poly.unknowns()) > 1]:
             self.ranges.relate(relations)
-        for known in (*simple, *(k for k in hypotheses if k not in simple)):
+        for known in dict.fromkeys((*simple, *hypotheses)):
             self.assume(known)
 
     def _solve(self, equation: Known) -> None:
@@ -260,10 +164,7 @@ class Context:
         parts = linear(equation.poly)
         if parts:
             name, c = min(parts, key=lambda part: (part[0] in self.ranges.whole, part[0]))
-            x, known = (
-                Poly.unknown(name),
-                combination(Fact("=", equation.poly / c), [(1 / c, equation)]),
-            )
+            x, known = Poly.unknown(name), added("=", [(1 / c, equation)])
             link = Link(x - known.poly, known)
             for other, old in self.solved.items():
                 weight = old.form.coefficients.get(((name, 1),), ZERO)
@@ -272,7 +173,7 @@ class Context:
             self.normaliser.links |= self.solved
 
     def _bound(self, known: Known) -> None:
-        base, scale, shift = self.normaliser.place(known.poly)
+        base, scale, shift = self.fans.place(known.poly)
         if base is None:
             return
         u, is_equation = Poly.unknown(base), known.fact.relation == "="
@@ -289,7 +190,7 @@ class Context:
             self.ranges.tighten(name, self.shadows.span(u))
             reach, ends = self.shadows.of(u).reach().ends, self.ranges.of_base(name).ends
             if reach and ends and max(reach[0], ends[0]) < min(reach[1], ends[1]):
-                self.normaliser.fan(name).core = max(reach[0], ends[0]), min(reach[1], ends[1])
+                self.fans[name].core = max(reach[0], ends[0]), min(reach[1], ends[1])
 
     def _confirm(self, form: Poly) -> Known | None:
         """form >= 0, tried only if no sample says otherwise."""
@@ -313,7 +214,7 @@ class Context:
 
     def _locally(self, form: Poly) -> Known | None:
         with self.effort.at_most(_CONFIRMING):
-            if known := self.by_branches(form):
+            if known := self.branches.prove(form):
                 return known
         with self.effort.at_most(_CONFIRMING), suppress(Solved):
             return self.solver([form], 3).prove(Fact(">=", form))
@@ -322,4 +223,4 @@ class Context:
     def _chain_length(self, form: Poly) -> int:
         (name,) = form.unknowns()
         bases = map(self.forms.base, self.terms.reads[name])
-        return 2 + max(self.normaliser.fan(base).folds for base in bases)
+        return 2 + max(self.fans[base].folds for base in bases)

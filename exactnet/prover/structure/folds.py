@@ -22,7 +22,7 @@ from .forms import linear
 from .lemmas import X
 from .normal import Normaliser
 from .shapes import Shape, through
-from .spans import End, Span, summed
+from .spans import End, Span
 from .univariate import Extremes, range_rule
 
 Squares = Sequence[tuple[mpq, int]]  # weighted squares of a base's children
@@ -83,7 +83,7 @@ class Fit(NamedTuple):
 class Folds:
     def __init__(self, proof: Proof, normaliser: Normaliser) -> None:
         self.proof, self.terms, self.normaliser = proof, proof.terms, normaliser
-        self.forms, self.ranges = normaliser.forms, normaliser.ranges
+        self.forms, self.ranges, self.fans = normaliser.forms, normaliser.ranges, normaliser.fans
         self.peaks: dict[
             int, tuple[mpq, mpq, mpq]
         ] = {}  # a remainder's width, and where its ends are
@@ -104,7 +104,7 @@ class Folds:
         """The squares, by the part of the base's range on which their children move."""
         groups: dict[tuple[mpq, mpq], list[tuple[mpq, int]]] = {}
         for weight, child in squares:
-            support = _folded_part(self.normaliser.fan(child).shape, *self._ends(base))
+            support = _folded_part(self.fans[child].shape, *self._ends(base))
             groups.setdefault(support, []).append((weight, child))
         return groups
 
@@ -117,9 +117,9 @@ class Folds:
         if clips and support != (low, high):
             clip = through([start - 1, start, end, end + 1], [start, start, end, end])
             form = self.normaliser.normal(clip.term(self.terms, Poly.unknown(base))).form
-            clipped = self.normaliser.place(form).base
-            if clipped is not None and self.normaliser.fan(clipped).parent == base:
-                carrier, shape = clipped, self.normaliser.fan(clipped).shape
+            clipped = self.fans.place(form).base
+            if clipped is not None and self.fans[clipped].parent == base:
+                carrier, shape = clipped, self.fans[clipped].shape
         steepness = sum((w * f.main_line(start, end).slope ** 2 for w, f in curve.squares), ZERO)
         weight = steepness / shape.main_line(start, end).slope ** 2
         points = sorted({low, high, *(knot for knot in curve.knots if low < knot < high)})
@@ -128,7 +128,7 @@ class Folds:
 
     def is_interpolant(self, base: int, share: Shape) -> bool:
         """Whether the share's many corners all lie on one parabola."""
-        core = self.normaliser.core(base)
+        core = self.fans.core(base)
         if core is None or len(points := share.corners(*core)) < 5:
             return False
         weight, slope, constant = Curve(share).parabola(points[:3])
@@ -136,10 +136,10 @@ class Folds:
 
     def is_continued(self, base: int, share: Shape, parent_share: Shape) -> bool:
         """Whether the parent's share would nearly cancel the kinks of this one's parabola."""
-        fan, curve = self.normaliser.fan(base), Curve(share)
+        fan, curve = self.fans[base], Curve(share)
         weight, slope, _ = curve.parabola(self._anchors(base, curve))
         core, own = (
-            fan.parent is not None and self.normaliser.core(fan.parent),
+            fan.parent is not None and self.fans.core(fan.parent),
             dict(parent_share.kinks),
         )
         for knot, jump in fan.shape.kinks:
@@ -152,10 +152,10 @@ class Folds:
         return self.ranges.of_base(base).ends or (ZERO, ZERO)
 
     def _curve(self, share: Shape, squares: Squares) -> Curve:
-        return Curve(share, tuple((w, self.normaliser.fan(child).shape) for w, child in squares))
+        return Curve(share, tuple((w, self.fans[child].shape) for w, child in squares))
 
     def _anchors(self, base: int, curve: Curve) -> list[mpq]:
-        low, high = self.normaliser.core(base) or self._ends(base)
+        low, high = self.fans.core(base) or self._ends(base)
         shape = curve.squares[0][1] if curve.squares else curve.line
         if curve.squares:
             low, high = _folded_part(shape, low, high)
@@ -166,21 +166,16 @@ class Folds:
     def _fit(
         self, base: int, share: Shape, squares: Squares, weight: mpq, carrier: int, line: Shape
     ) -> Fit:
-        u, (low, high), fan = Poly.unknown(base), self._ends(base), self.normaliser.fan
+        u, (low, high) = Poly.unknown(base), self._ends(base)
         named = [*squares, (-weight, carrier)]
-        shapes = [(w, IDENTITY if name == base else fan(name).shape) for w, name in named]
+        shapes = [(w, IDENTITY if name == base else self.fans[name].shape) for w, name in named]
         scale, rest = max(abs(w) for w, _ in named) or ONE, share.plus(line, -ONE)
         curve = Curve(rest.scaled(1 / scale), tuple((w / scale, shape) for w, shape in shapes))
         self.forms.effort.spend(250 + 20 * len(curve.knots))
         domain, grid = reals(low, high), self.normaliser.digits.grid(base)
         argument, premises = X, self.ranges.of_base(base).closed_facts
         if grid is not None and high - low <= _MOST_POINTS * grid.step:  # count its steps instead
-            count = summed(
-                self.forms,
-                grid.whole.poly,
-                [(1 / grid.step, self.ranges.of_base(base))],
-                constant=-grid.origin / grid.step,
-            )
+            count = grid.counts(self.forms, self.ranges.of_base(base))
             domain = integers((low - grid.origin) / grid.step, (high - grid.origin) / grid.step)
             u, argument = count.poly, X * grid.step + grid.origin
             premises = [*count.closed_facts, grid.whole]

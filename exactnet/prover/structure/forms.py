@@ -89,6 +89,11 @@ class Forms:
             return "variable"
         return "name" if base in self.definitions else self.terms.atoms[base].gate
 
+    def is_linear(self, polys: Iterable[Poly]) -> bool:
+        """Whether the solver knows every gate in these normal forms."""
+        kinds = set(map(self.kind, self.terms.reachable(polys)[1]))
+        return kinds <= {"name", "relu", "floor"}
+
     def of_unknown(self, unknown: int) -> Fingerprint:
         if unknown not in self._fingerprints:
             first, second = (mpq(self._random.getrandbits(62)) for _ in range(2))

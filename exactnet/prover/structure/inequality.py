@@ -18,6 +18,7 @@ from .context import Context
 from .ideals import by_cover
 from .orders import Separated
 from .points import Trace
+from .relaxation import heights
 from .scaling import Scaling
 from .spans import End, stronger
 from .twins import Steep, Twins
@@ -52,7 +53,7 @@ class Inequality:
         if not self._is_settled() and context.shadows.is_curved(form):
             with suppress(Rejected):
                 self.bound = stronger(self.bound, context.shadows.span(form).below)
-        return context.settled(self.goal, self.bound)
+        return context.ranges.settled(self.goal, self.bound)
 
     def by_structure(self) -> Known | None:
         return self._by_orders() or self._by_twins()
@@ -113,9 +114,9 @@ class Inequality:
         context = self.context
         if self.goal.relation == ">=":
             with self.effort.at_most(min(_BRIEF, self.effort.left) // 4):
-                if known := context.by_branches(self.goal.poly):
+                if known := context.branches.prove(self.goal.poly):
                     return known
-        tallest = max(context.heights([self.goal.poly]).values(), default=0)
+        tallest = max(heights(context.forms, [self.goal.poly]).values(), default=0)
         for height in (*(h for h in _HEIGHTS if h < tallest), None):
             with self.effort.at_most(self.effort.left // (8 if height else 1)):
                 solver = context.solver([self.goal.poly], height)
@@ -127,7 +128,7 @@ class Inequality:
         return None
 
     def _is_settled(self) -> bool:
-        return self.context.settled(self.goal, self.bound) is not None
+        return self.context.ranges.settled(self.goal, self.bound) is not None
 
     def _by_orders(self) -> Known | None:
         if self.goal.relation != ">=":
@@ -148,12 +149,12 @@ class Inequality:
 
         def finish(goal: Fact) -> Known | None:
             with self.effort.at_most(_BRIEF), suppress(Solved):
-                return context.by_ranges(goal) or context.solver([goal.poly]).prove(goal)
+                return context.ranges.prove(goal) or context.solver([goal.poly]).prove(goal)
             return None
 
         with self.effort.at_most(self.effort.left // 3):
             try:
-                return Twins(context.normaliser, self.goal).prove(finish, context.samples[2:5])
+                return Twins(context.fans, self.goal).prove(finish, context.samples[2:5])
             except Steep as steep:
                 facts, self.hunt.has_twins = [self.goal.negated()], True
                 for base, low, high in steep.pieces:

@@ -77,7 +77,7 @@ class Peak:
             for _ in range(_ROUNDS):
                 if self.is_tight:
                     break
-                is_exact = self.context.is_linear([side.goal.poly for side in self.sides])
+                is_exact = self.context.forms.is_linear([side.goal.poly for side in self.sides])
                 bound = self.height if is_exact else self._above(self.height)
                 try:
                     self.prove(bound)

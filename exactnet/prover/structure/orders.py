@@ -19,9 +19,9 @@ from ...kernel.terms import variables
 from ..gate_facts import relu_facts
 from ..inference import Known, Rule, by_contradiction, combination, given, used
 from ..piecewise.clauses import Clause, Clauses, Facts
+from .fans import Fans
 from .forms import Fingerprint, Residue, linear
 from .lemmas import Lemmas
-from .normal import Normaliser
 
 
 class Wire(NamedTuple):
@@ -40,9 +40,9 @@ class Separated(Exception):
 class Orders:
     """`dimension` is the number of the first variable that nothing reads."""
 
-    def __init__(self, normaliser: Normaliser, hypotheses: Iterable[Known], dimension: int) -> None:
-        self.forms, self.terms = normaliser.forms, normaliser.terms
-        self.lemmas: Lemmas = normaliser.lemmas
+    def __init__(self, fans: Fans, hypotheses: Iterable[Known], dimension: int) -> None:
+        self.forms, self.terms = fans.forms, fans.forms.terms
+        self.lemmas: Lemmas = fans.ranges.lemmas
         *self._variables, self._threshold = variables(dimension + 1)
         self.clauses = Clauses(self.forms.effort)
         self._hypotheses = list(hypotheses)

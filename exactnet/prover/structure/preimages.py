@@ -21,14 +21,14 @@ class Preimages:
 
     def __init__(self, context: Context) -> None:
         self.context, self.terms, self.forms = context, context.terms, context.forms
-        self.ranges, self.fan = context.ranges, context.normaliser.fan
+        self.ranges, self.fans = context.ranges, context.fans
 
     def of(self, base: int, value: mpq, trace: Trace) -> Point | None:
         """A point at which the base has the value, or comes near it."""
         forms, stages = self.forms, self.context.stages
         while base >= 0:
             forms.effort.spend(30)
-            if (parent := self.fan(base).parent) is not None:
+            if (parent := self.fans[base].parent) is not None:
                 now = trace.of(Poly.unknown(parent))
                 base, value = parent, self._step_back(base, parent, value, _distance_from(now))
                 continue
@@ -50,13 +50,13 @@ class Preimages:
             return None
         share = rest.share(base)
         value = min(share.corners(*ends), key=share.at)
-        while (parent := self.fan(base).parent) is not None:
+        while (parent := self.fans[base].parent) is not None:
             self.forms.effort.spend(30)
             base, value = parent, self._step_back(base, parent, value, rest.share(parent).at)
         return self.of(base, value, trace)
 
     def _step_back(self, base: int, parent: int, value: mpq, cost: Callable[[mpq], mpq]) -> mpq:
-        shape, span = self.fan(base).shape, self.ranges.of_base(parent)
+        shape, span = self.fans[base].shape, self.ranges.of_base(parent)
         options = [x for x in shape.preimages(value) if self._clamped(parent, x) == x]
         if options:
             return min(options, key=cost)

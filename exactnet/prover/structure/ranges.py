@@ -55,7 +55,8 @@ class Ranges:
         self.forms, self.lemmas = forms, lemmas
         self.whole: dict[int, Known] = {}  # the unknowns that are integers
         self.directions: dict[mpq | None, int] = {}  # the names
-        self.children: dict[int, list[int]] = {}  # the names that are functions of each base
+        self._children: dict[int, list[int]] = {}
+        self._shapes: dict[int, tuple[int, Shape]] = {}  # each child's parent, and its function
         self.relations: list[Known] = []  # hypotheses that are linear in several variables
         # For a form whose latest gate is neither a ReLU nor a floor.
         self.smooth: Callable[[Poly], Span] = Span
@@ -72,6 +73,10 @@ class Ranges:
         self.directions = {key: base for key, base in outer.directions.items() if base not in stale}
         self._spans = {base: span for base, span in outer._spans.items() if base not in stale}
 
+    def add_child(self, name: int, parent: int, shape: Shape) -> None:
+        self._shapes[name] = parent, shape
+        self._children.setdefault(parent, []).append(name)
+
     def of_base(self, base: int) -> Span:
         if base not in self._spans:
             self._spans[base] = self._first_span(base)
@@ -84,7 +89,7 @@ class Ranges:
             is_open = any(known.is_strict for known in span.facts)
             if (span.ends[0], is_open) > (span.ends[1], False):
                 raise Contradiction(combination(FALSE, [(ONE, known) for known in span.facts]))
-        for child in self.children.get(base, ()):
+        for child in self._children.get(base, ()):
             if (old := self._spans.pop(child, None)) is not None:
                 self._spans[child] = self._first_span(child).meet(old)
 
@@ -108,6 +113,15 @@ class Ranges:
         if len(parts := linear(form)) > 1 and any(self.forms.kind(u) == "floor" for u, _ in parts):
             end = stronger(end, self._peeled(form, opens_floors=True))
         return end and self._rounded(form, end)
+
+    def prove(self, goal: Fact) -> Known | None:
+        return self.settled(goal, self.lower(goal.poly))
+
+    def settled(self, goal: Fact, end: End | None) -> Known | None:
+        """The inequality, if a lower bound on its term is enough."""
+        if end is None or end.strength < (ZERO, goal.relation == ">"):
+            return None
+        return self.forms.conclude(goal, [(ONE, end.known)])
 
     def rounded(self, span: Span) -> Span:
         below = span.below and self._rounded(span.poly, span.below)
@@ -136,6 +150,11 @@ class Ranges:
 
     def _first_span(self, base: int) -> Span:
         u, kind, forms = Poly.unknown(base), self.forms.kind(base), self.forms
+        if base in self._shapes:
+            parent, shape = self._shapes[base]
+            inner = self.lemmas.shape_span(shape, self.of_base(parent))
+            forms.effort.spend(40 + 6 * len(shape.kinks))
+            return summed(forms, u, [(ONE, inner)])
         if kind == "name":
             return summed(forms, u, [(ONE, self.span(forms.definitions[base]))])
         if kind == "floor":

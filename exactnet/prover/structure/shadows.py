@@ -47,7 +47,7 @@ class Shadow(NamedTuple):
 
 class Shadows:
     def __init__(self, folds: Folds, stages: Stages) -> None:
-        self.folds, self.stages, self.normaliser = folds, stages, folds.normaliser
+        self.folds, self.stages, self.fans = folds, stages, folds.fans
         self.terms, self.forms, self.ranges = folds.terms, folds.forms, folds.ranges
         self.states: dict[Hashable, tuple[Fingerprint, Shadow]] = {}
         self._curvatures: dict[int, int] = {}
@@ -85,7 +85,7 @@ class Shadows:
         return self._degrees[name]
 
     def _curvature(self, form: Poly) -> int:
-        forms, fans, found = self.forms, self.normaliser.fans, self._curvatures
+        forms, fans, found = self.forms, self.fans.known, self._curvatures
         stack = list(form.unknowns())
         while stack:
             name = stack.pop()
@@ -109,7 +109,7 @@ class Shadows:
 
 class _Pass:
     def __init__(self, shadows: Shadows, form: Poly) -> None:
-        self.shadows, self.folds, self.fan = shadows, shadows.folds, shadows.normaliser.fan
+        self.shadows, self.folds, self.fans = shadows, shadows.folds, shadows.fans
         self.terms, self.forms, self.ranges = shadows.terms, shadows.forms, shadows.ranges
         self.rest = Residue(self.forms, form)
         self.handed: dict[int, list[tuple[mpq, int]]] = {}  # squares of children, by their parent
@@ -168,7 +168,7 @@ class _Pass:
 
     def _step(self, base: int) -> bool:
         """Remove one fan. True if that moved a square along a chain."""
-        rest, fan, squares = self.rest, self.fan(base), self.handed.pop(base, [])
+        rest, fan, squares = self.rest, self.fans[base], self.handed.pop(base, [])
         self.echelon.capture(rest, base)
         share, ends = rest.take(base), self.ranges.of_base(base).ends
         if ends is not None and ends[0] < ends[1] and (squares or share.kinks):
@@ -197,7 +197,7 @@ class _Pass:
         return False
 
     def _starts_chain(self, base: int, share: Shape) -> bool:
-        fan = self.fan(base)
+        fan = self.fans[base]
         if fan.folds >= _SURELY_A_CHAIN or fan.parent is None:
             return True
         earlier = Residue(self.forms, self.forms.expanded(self.rest.form))
@@ -206,7 +206,7 @@ class _Pass:
     def _top(self, base: int, share: Shape, squares: list[tuple[mpq, int]]) -> Shape:
         """Keep the squares that have reached the top of their chains. Returns the share left."""
         span = self.ranges.of_base(base)
-        low, high = self.shadows.normaliser.core(base) or (ZERO, ZERO)
+        low, high = self.fans.core(base) or (ZERO, ZERO)
         # A base that only leaves the support by its error is clipped if other signals clip it.
         is_alone = not (self.handed or self.echelon.signals) or self.echelon.reads(base)
         for support, some in self.folds.by_support(base, squares).items():

@@ -138,9 +138,10 @@ class Stages:
         if is_wild(low, high):
             return None
         if key not in self._bounds:
-            self._bounds[key] = None
-            with suppress(Rejected):
+            try:
                 self._bounds[key] = self._bounded(template, low, high)
+            except Rejected:
+                self._bounds[key] = None
         return self._bounds[key]
 
     def _bounded(self, template: Poly, low: mpq, high: mpq) -> tuple[Extremes, Rule] | None:

@@ -130,7 +130,7 @@ class _Task:
         self.sides = [
             Inequality(context, f, prover.refute_at) for f in facts.get(relation, [self.normal])
         ]
-        self.is_linear = context.is_linear([form])
+        self.is_linear = context.forms.is_linear([form])
         self.brief = _BRIEF + _BRIEF_PER_GATE * len(context.terms.reachable([form])[1])
 
     @property
@@ -226,9 +226,10 @@ class _Task:
         context, goal = self.context, self.normal
         if context.digits.is_eager or goal.relation == "!=":
             return None
-        with self.effort.at_most(min(self.effort.left // 3, 8 * self.brief)):
-            same = Waves(context.normaliser).closed(goal.poly) if self.is_linear else None
-            if same is not None or context.ranges.whole or context.normaliser.has_powers:
+        with self.effort.at_most(min(self.effort.left // 3, 16 * self.brief)):
+            same = Waves(context.fans).closed(goal.poly) if self.is_linear else None
+            is_identity = goal.relation == "=" and not self.is_linear
+            if same or is_identity or context.ranges.whole or context.normaliser.has_powers:
                 other = Fact(goal.relation, goal.poly - same.poly) if same else goal
                 eager = partial(self.prover.context, context.facts, is_eager=True)
                 known = self.prover.afresh(eager, other, self.depth + 1)

@@ -16,8 +16,8 @@ from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ..inference import Known
+from .fans import Fans
 from .forms import Residue
-from .normal import Normaliser
 from .points import Trace
 from .shapes import Shape
 
@@ -54,8 +54,8 @@ class _Need:
 
 
 class Twins:
-    def __init__(self, normaliser: Normaliser, goal: Fact) -> None:
-        self.normaliser, self.forms, self.relation = normaliser, normaliser.forms, goal.relation
+    def __init__(self, fans: Fans, goal: Fact) -> None:
+        self.fans, self.forms, self.relation = fans, fans.forms, goal.relation
         self.goal = goal
         self._own = Residue(self.forms, goal.poly)  # the part not yet reached
         reached = self.forms.terms.reachable([goal.poly])
@@ -107,11 +107,13 @@ class Twins:
             return {knot: sign * jump for knot, jump in total.items() if jump}
 
         if wanted := kinks(base, 1):
-            fan = self.normaliser.fan
             place = self._bases.index(base)
             for other in reversed(self._bases[:place]):
                 self.forms.effort.spend(2)
-                is_alike = fan(other).folds == fan(base).folds and fan(other).knots >= wanted.keys()
+                is_alike = (
+                    self.fans[other].folds == self.fans[base].folds
+                    and self.fans[other].knots >= wanted.keys()
+                )
                 if is_alike and kinks(other, -1) == wanted:
                     return other, Shape(ZERO, tuple(sorted(wanted.items())))
         return None
@@ -156,7 +158,7 @@ class Twins:
                 for slope, part in parts
             ]
             return [
-                (size, self.normaliser.lemmas.difference(shape.scaled(1 / size), u, v, *premises))
+                (size, self.fans.ranges.lemmas.difference(shape.scaled(1 / size), u, v, *premises))
             ]
 
         need.known = forms.conclude(fact, derive)

@@ -13,8 +13,8 @@ from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact, between
 from ..inference import Known, combination, later
+from .fans import Fans
 from .lemmas import W, X, Y, by_pieces
-from .normal import Normaliser
 from .rewriting import rewriting
 from .shapes import Shape
 from .spans import Span
@@ -24,9 +24,9 @@ _MOST_WAVES = 12
 
 
 class Waves:
-    def __init__(self, normaliser: Normaliser) -> None:
-        self.normaliser, self.forms, self.terms = normaliser, normaliser.forms, normaliser.terms
-        self.lemmas, self.ranges = normaliser.lemmas, normaliser.ranges
+    def __init__(self, fans: Fans) -> None:
+        self.fans, self.forms, self.terms = fans, fans.forms, fans.forms.terms
+        self.lemmas, self.ranges = fans.ranges.lemmas, fans.ranges
         self._count = 0
 
     def closed(self, form: Poly) -> Known | None:
@@ -39,15 +39,15 @@ class Waves:
         return self.terms.relu(offset) * 2 - offset
 
     def _equation(self, name: int) -> Known | None:
-        fan = self.normaliser.fans.get(name)
+        fan = self.fans.known.get(name)
         ends = fan and fan.folds >= _SHORTEST and self.ranges.of_base(name).ends
         if not ends or ends[0] == ends[1] or self._count > _MOST_WAVES:
             return None
         low, width = ends[0], ends[1] - ends[0]
         base, line, steps = name, Shape(1 / width, (), -low / width), []
-        while (parent := self.normaliser.fan(base).parent) is not None:
+        while (parent := self.fans[base].parent) is not None:
             self.forms.effort.spend(100)
-            inner = self.normaliser.fan(base).shape.scaled(line.slope, line.constant)
+            inner = self.fans[base].shape.scaled(line.slope, line.constant)
             is_even = len(set(map(abs, inner.slopes))) == 1
             if not is_even or any(value.denominator != 1 for value in inner.along(inner.knots)):
                 break

@@ -17,6 +17,7 @@ from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, bit_size, floor, magni
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ..inference import given
+from ..numeric import between_points
 from ..piecewise.solver import Solved, Values
 from .context import Context
 from .points import Direction, Point, Trace, moved, scattered, slope_of, slopes_at
@@ -40,7 +41,7 @@ class Hunt:
         self._walls = [wall for wall in walls if not wall.is_constant]
         indices, self._atoms = self.terms.reachable([form, *walls])
         self._variables = [-1 - i for i in indices if -1 - i not in context.solved]
-        self._is_curved = not context.is_linear([form])
+        self._is_curved = not context.forms.is_linear([form])
         self._preimages, self._random = Preimages(context), Random(2)
         self.has_twins = False  # whether the later half of the variables may mirror the earlier
 
@@ -54,6 +55,9 @@ class Hunt:
             self.aim(*target)
         for _, trace in self.found[:1]:
             self.attempt(self._preimages.of_least(self.form, trace))
+        if len(corners := self.context.samples[:2]) == 2:  # where chaotic maps keep numbers short
+            for share in (HALF, HALF / 2):
+                self.attempt(between_points(corners[0].point, corners[1].point, share))
 
     def run(self) -> None:
         for point in islice(scattered(self.ranges, self.context.dimension), 8, 24):
@@ -76,7 +80,7 @@ class Hunt:
         there are variables.
         """
         random, peaks = self._random, self._peaks()
-        finest = 4 + max((self.context.normaliser.fan(b).folds for b, _ in peaks), default=32)
+        finest = 4 + max((self.context.fans[b].folds for b, _ in peaks), default=32)
         while self.found and self._variables:
             trace = self.found[min(random.randrange(len(self.found)) for _ in range(2))][1]
             point, lowest = trace.point, self.found[0][0]
@@ -156,9 +160,9 @@ class Hunt:
         """Where the largest remainders peak, and then the corners of each base, from both ends."""
         for base, places in self._peaks()[:6]:
             yield from ((base, place) for place in places)
-        bases = [base for base in self._bases() if self.context.normaliser.fan(base).knots]
+        bases = [base for base in self._bases() if self.context.fans[base].knots]
         for base in dict.fromkeys(b for pair in zip(bases, bases[::-1], strict=True) for b in pair):
-            ends, knots = self.ranges.of_base(base).ends, self.context.normaliser.fan(base).knots
+            ends, knots = self.ranges.of_base(base).ends, self.context.fans[base].knots
             corners = sorted({*(ends or ()), *knots})
             yield from ((base, value) for value in corners)
             yield from ((base, (a + b) * HALF) for a, b in pairwise(corners))
@@ -179,7 +183,7 @@ class Hunt:
             if (end := self.ranges.of_base(base).end(-side)) is not None:
                 for value in (-side * end.value, (knot - side * end.value) * HALF):
                     self.aim(base, value)
-            if base in self.forms.definitions and self.context.normaliser.fan(base).parent is None:
+            if base in self.forms.definitions and self.context.fans[base].parent is None:
                 self.attempt(
                     self._preimages.of_least(self.forms.definitions[base] * -side, traces[0])
                 )

@@ -175,9 +175,8 @@ def test_other_logistic_networks():
 
     proved(LOGISTIC, network=chain(step, 5), k=5)
     proved(LOGISTIC, network=chain(lambda net, x: net.product(4 * x, 1 - x), 5), k=5)
-    result = en.check(LOGISTIC, network=chain(step, 30), k=30)
-    assert result.verdict == "unknown"
-    assert "only checked up to k = 9" in result.reason
+    proved(LOGISTIC, network=chain(step, 60), k=60)
+    assert en.check(LOGISTIC, network=chain(step, 59), k=60).verdict == "refuted"
 
 
 def test_a_wrong_logistic_network_is_turned_down():
