@@ -113,7 +113,7 @@ def _attempt(proof: Proof, goal: Goal, effort: int) -> None:
 def _ordered(proof: Proof, goal: Goal) -> list[Tactic]:
     shape, tactics = _outline(proof, goal), _tactics(proof.terms, goal)
     if shape.is_deep:
-        return [_by_structure, _by_brief_covers]
+        return [_by_structure, _by_positivity, _by_brief_covers]
     if suitability(proof, goal) in (Suitability.LAST, Suitability.FIRST):
         tactics.insert(len(tactics) - 1, _by_linear_bounds)
     if shape.has_structure:

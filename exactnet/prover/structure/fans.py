@@ -134,7 +134,10 @@ class Fans:
         short = min(self.contracted(form), self.digits.floors.opened(form), key=_length)
         if len(parts := linear(short)) == 1 and parts[0][0] not in self.forms.gates:
             return parts[0][0]
-        name = self.forms.name(short / max(parts)[1])  # so that twins are named alike
+        latest, weight = max(parts)
+        # Twins are then named alike. Through smooth stages, such a scale would be squared.
+        is_smooth = self.forms.kind(latest) not in ("variable", "name", "relu", "floor")
+        name = self.forms.name(short if is_smooth else short / weight)
         self.known[name] = Fan()
         self.digits.note(name, None, self[name].shape)
         self.sharpen(name)

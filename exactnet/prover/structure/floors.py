@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
-from ...kernel.arithmetic.numbers import ONE, ZERO, floor, two_to, write_number
+from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, ceiling, floor, two_to, write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact, Range, domain_facts, integers
 from ..gate_facts import at_least_zero, floor_facts
@@ -72,7 +72,7 @@ class Floors:
         """floor(z) in normal form, for a normal form z."""
         self.forms.effort.spend(100)
         form = self.opened(z)
-        counts = ((u, c) for u, c in linear(form) if u in self.ranges.whole and c.denominator == 1)
+        counts = ((u, mpq(ceiling(c - HALF))) for u, c in linear(form) if u in self.ranges.whole)
         whole = form_of(counts) + floor(form.constant)
         rest = form - whole
         rest = self._floors.get(self.forms.fingerprint(rest), rest)
