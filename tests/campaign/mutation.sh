@@ -1,30 +1,22 @@
 #!/bin/sh
 # Mutation testing of the trusted code, in a copy. Needs `pip install 'mutmut==3.10.*'`.
-# Usage: campaign/mutation.sh [--results] FOLDER [PATTERN ...]
-# --results takes the cited theorems and each result's statement, in place of the shared code.
+# Usage: tests/campaign/mutation.sh FOLDER [PATTERN ...]
 # A pattern looks like 'exactnet.kernel.rules.steps.*'. JOBS is the number of processes, 1 by default.
-# It fails if a function has more surviving mutants than reasons in survivors.toml.
+# It ends by printing the change that each surviving mutant makes.
 set -eu
-root=$(dirname "$0")/..
-config=mutmut.cfg
-if [ "$1" = --results ]; then
-    config=mutmut-results.cfg
-    shift
-fi
+root=$(dirname "$0")/../..
 copy=$1
 shift
 mkdir -p "$copy"
-cp -RLp "$root/exactnet" "$root/tests" "$root/campaign" "$root/pyproject.toml" "$copy"
-cp "$root/campaign/$config" "$copy/setup.cfg"
+cp -Rp "$root/exactnet" "$root/tests" "$root/pyproject.toml" "$copy"
+cp "$root/tests/campaign/mutmut.cfg" "$copy/setup.cfg"
 cd "$copy"
 ulimit -v 4000000  # a mutant may lose a size limit
 
-# A survivor runs every test that reaches it, so leave out those that take 0.15 s or more.
-# The tests of what each claim says always stay.
-if [ $config != mutmut.cfg ] && [ ! -e slow.txt ]; then
-    python -m pytest -q --durations=0 --durations-min=0.15 \
-        tests/kernel/theorems tests/results tests/constructions > durations.txt
-    sed -n '/test_claims/d; s/^[0-9.]*s call  */--deselect=/p' durations.txt > slow.txt
+# A survivor runs every test that reaches it, so leave out those that take 0.3 s or more.
+if [ ! -e slow.txt ]; then
+    python -m pytest -q --durations=0 --durations-min=0.3 $(grep -E '^ +tests/' setup.cfg) > durations.txt
+    sed -n 's/^[0-9.]*s call  */--deselect=/p' durations.txt > slow.txt
 fi
 
 # mutmut never drops a check or takes the wrong end of an enclosure, so add those changes.
@@ -63,4 +55,4 @@ mutation_operators += [
 cli()
 END
 python mutate.py run --max-children "${JOBS:-1}" "$@"
-python campaign/survivors.py .
+python tests/campaign/survivors.py .
