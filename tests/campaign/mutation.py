@@ -217,6 +217,8 @@ class Campaign:
                     break
             return True
 
+        if not in_child(run, lambda: compile(path.read_bytes(), path, "exec"), list(reach)):
+            raise RuntimeError(f"the tests of {name} fail with no mutant")
         outcomes = {}
         for line, change, compiled in mutants(path):
             here = at_line[line]
