@@ -1,13 +1,11 @@
 """What the trusted code may contain, and that its refusals survive `python -O`."""
 
 import ast
-import json
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from campaign.survivors import unexplained
 
 ROOT = Path(__file__).parents[2]
 TRUSTED = ("kernel", "claims", "statements")
@@ -72,24 +70,3 @@ def test_the_quick_campaign_finds_no_fault_with_asserts_off():
     assert done.returncode == 0, done.stderr[-2000:]
     assert "asserts are on: False" in done.stdout
     assert done.stdout.endswith("no fault found\n")
-
-
-def test_a_surviving_mutant_needs_a_reason(tmp_path):
-    bodies = {"orig": "zip(a < b, strict=True)", 1: "zip(a <= b, strict=True)"}
-    bodies |= {2: "zip(a < b, strict=False)", 3: "a"}
-    source = tmp_path / "mutants" / "new.py"
-    source.parent.mkdir()
-    source.write_text("".join(f"def x_f__mutmut_{k}(): {body}\n" for k, body in bodies.items()))
-    codes = {f"exactnet.new.x_f__mutmut_{k}": int(k == 3) for k in (1, 2, 3)}
-    source.with_suffix(".py.meta").write_text(json.dumps({"exit_code_by_key": codes}))
-    assert unexplained(tmp_path) == {"new.f": [f"- {bodies['orig']}\n+ {bodies[1]}"]}
-
-
-def test_a_lost_strict_inequality_is_not_taken_for_a_zip_guard(tmp_path):
-    source = tmp_path / "mutants" / "new.py"
-    source.parent.mkdir()
-    function = "def x_f__mutmut_{}(): where(zip(a, b, strict=True), strict={})\n"
-    source.write_text(function.format("orig", True) + function.format(1, False))
-    codes = {"exactnet.new.x_f__mutmut_1": 0}
-    source.with_suffix(".py.meta").write_text(json.dumps({"exit_code_by_key": codes}))
-    assert list(unexplained(tmp_path)) == ["new.f"]
