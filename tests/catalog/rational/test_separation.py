@@ -184,7 +184,10 @@ def test_a_wrong_logistic_network_is_turned_down():
     for _ in range(4):
         x = 4 * x * (1 - x)
     assert output != x
-    assert refuted(LOGISTIC, shifted(constructions.logistic(30), 1), k=30) == ([0], [1])
+    (x,), (output,) = refuted(LOGISTIC, shifted(constructions.logistic(30), 1), k=30)
+    for _ in range(30):
+        x = 4 * x * (1 - x)
+    assert output == x + 1
     refused("size is 4, above the claimed 3", LOGISTIC, network=constructions.logistic(4), k=3)
     refused("degree is 4", LOGISTIC, network=constructions.newman(5), k=3)
 

@@ -91,7 +91,7 @@ def test_a_false_claim_gets_a_witness(name):
 
 def test_the_witness_of_a_tight_bound_is_the_middle_of_a_cell():
     f = zoo.network(1, squarer)
-    (x,) = en.prove(FALSE["a tight square"][2], f=f).witness.x
+    (x,) = en.prove(FALSE["a tight square"][2], f=f).witness["x"]
     assert f(x) - x * x == F(1, 4**21)
 
 
@@ -100,7 +100,7 @@ def test_one_wrong_weight_spoils_an_extractor(seed):
     f = zoo.network(2, lambda b, x, m: selected(b, digits(b, x, 10), m))
     wrong = zoo.damaged(f, Random(seed), F(1, 2**60))
     result = en.prove("forall s in 0..1023, m in 1..10: f(s/1024, m) = bit(s, 10 - m)", f=wrong)
-    s, m = map(int, result.witness.x)
+    s, m = map(int, result.witness["x"])
     assert wrong(F(s, 1024), m) != s >> (10 - m) & 1
 
 
