@@ -82,9 +82,10 @@ def structural(data, rng):
         places = list(_places(part))
         (holder, key), (donor, other), luck = rng.choice(places), rng.choice(places), rng.random()
         if luck < 0.2:
-            holder[key] = json.loads(json.dumps(rng.choice(_JUNK) if luck < 0.1 else donor[other]))
+            new = rng.choice(_JUNK) if luck < 0.1 else donor[other]
         else:
-            holder[key] = _nearby(holder[key], rng)
+            new = _nearby(holder[key], rng)
+        holder[key] = json.loads(json.dumps(new))  # a second change must not reach what it shares
     return encode(document)
 
 
