@@ -96,7 +96,7 @@ class Terms:
         spend(len(names))
         return [-1 - n for n in reversed(names) if n < 0], [n for n in names if n >= 0]
 
-    def gates(self, polys: Iterable[Poly]) -> set[str]:
+    def gates(self, polys: Iterable[Poly]) -> set[GateName]:
         return {self.atoms[name].gate for name in self.reachable(polys)[1]}
 
     def substitute(self, polys: Sequence[Poly], arguments: Sequence[Poly]) -> list[Poly]:

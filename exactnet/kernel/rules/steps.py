@@ -9,10 +9,13 @@ from typing import NamedTuple
 from .. import limits
 from ..arithmetic.numbers import ONE
 from ..arithmetic.polynomial import Poly
+from ..derivative import GRADIENT_BOUND, derivative
 from ..document import read_index, read_list, read_tagged
 from ..errors import Rejected, require
 from ..facts import Fact, equal
+from ..terms import variable, variables
 from ..work import spend
+from .laws import LAWS
 from .table import Table
 
 
@@ -155,6 +158,49 @@ def _unfold(proof: Derivation, term: object) -> list[Fact]:
     return [equal(value ** int(parameter[0]), terms.relu(arguments[0]))]
 
 
+def _law(proof: Derivation, instance: object) -> list[Fact]:
+    """A functional equation, given as its name and then its arguments."""
+    name, fields = read_tagged(instance, LAWS)
+    law = LAWS[name]
+    arguments = proof.table.polys(read_list(fields, law.arity))
+    proof.require(law.premises(*arguments), "premise")
+    return [Fact("=", law.zero(proof.table.terms.apply, *arguments))]
+
+
+def _rise(
+    proof: Derivation, which: object, term: object, index: object, ends: object
+) -> list[Fact]:
+    """A term does not fall as one variable rises from a to b, if a lemma shows its slope >= 0.
+
+    Each of the lemma's hypotheses holds at a and at b, and either bounds the variable or does not
+    read it. So it holds all the way between them.
+    """
+    hypotheses, conclusions = proof.lemmas[read_index(which, len(proof.lemmas))]
+    table, terms = proof.table, proof.table.terms
+    poly, position = table.poly(term), read_index(index, limits.VARIABLES)
+    low, high = table.polys(read_list(ends, 2))
+    slope, conditions = derivative(terms, poly, position)
+    Derivation(table, (), conclusions).require([Fact(">=", slope), *conditions], "slope fact")
+    table.cited[GRADIENT_BOUND] = None
+    for relation, form in hypotheses:
+        weight = form.coefficients.get(((-1 - position, 1),), 0) if relation in (">=", ">") else 0
+        rest = form - variable(position) * weight
+        require(
+            position not in terms.reachable([rest])[0], "a hypothesis may fail between the ends"
+        )
+
+    def at(end: Poly) -> Poly:
+        spend(position)
+        polys = [poly, *(fact.poly for fact in hypotheses)]
+        value, *moved = terms.substitute(polys, [*variables(position), end])
+        needed = (Fact(f.relation, p) for f, p in zip(hypotheses, moved, strict=True))
+        proof.require(needed, "hypothesis")
+        return value
+
+    proof.require([Fact(">=", high - low)], "premise")
+    return [Fact(">=", at(high) - at(low))]
+
+
 def _use(proof: Derivation, which: object, arguments: object) -> list[Fact]:
     """An earlier lemma, with terms in place of its variables."""
     hypotheses, conclusions = proof.lemmas[read_index(which, len(proof.lemmas))]
@@ -194,6 +240,8 @@ _RULES: dict[str, tuple[Callable[..., list[Fact]], int]] = {
     "round": (_round, 1),
     "gate": (_gate, 2),
     "unfold": (_unfold, 1),
+    "law": (_law, 1),
+    "rise": (_rise, 4),
     "use": (_use, 2),
     "rewrite": (_rewrite, 3),
     "split": (_split, 4),

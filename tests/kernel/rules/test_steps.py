@@ -22,7 +22,25 @@ SWAP = steps(["x0 - x1 >="], ["2*x0 - 2*x1 >="], combine(">=", ("2", 0)))
 RELU_ON = steps(["x0 >="], ["t0 - x0 ="], ["gate", "relu", P("x0")])
 WHOLE = cover(["integer 0 3"], ["t0 - x0 ="], ["run"])
 
+EXP_LOG = ["log", P("x0")], ["exp", P("t0")]
+
+
+def slope_lemma(*assume):
+    """The slope of x0^2 in x0, which the first hypothesis gives."""
+    return steps(["2*x0 >=", *assume], ["2*x0 >="])
+
+
+def rising(assume, low="x0", high="x1", index=0):
+    show = f"{high}^2 - {low}^2 >="
+    return steps(assume, [show], ["rise", 0, P("x0^2"), index, [P(low), P(high)]])
+
+
+ORDERED = ["2*x0 >=", "2*x1 >=", "x1 - x0 >="]
+
 ACCEPTED = {
+    "a law": [*EXP_LOG, steps(["x0 >"], ["t1 - x0 ="], ["law", ["exp-log", P("x0")]])],
+    "rise": [slope_lemma(), rising(ORDERED)],
+    "rise with a parameter": [slope_lemma("x1 integer"), rising([*ORDERED, "x1 integer"])],
     "a row that names a term": [
         ["term", P("x0 - 1")],
         ["term", P("2")],
@@ -109,7 +127,58 @@ ACCEPTED = {
 
 NEGATIVE, NOT_STRICT = "a factor may be negative", "no summand is strictly positive"
 UNPROVED, DANGLING = "goal 0 has not been derived", "a reference points to nothing"
+BETWEEN = "may fail between the ends"
 REJECTED = {
+    "a law without its premise": [
+        "premise 0",
+        *EXP_LOG,
+        steps(["x0 >="], ["t1 - x0 ="], ["law", ["exp-log", P("x0")]]),
+    ],
+    "a law with too few arguments": ["2 items", steps([], [], ["law", ["exp-sum", P("x0")]])],
+    "rise without a slope": ["slope fact 0", steps(["2*x0 >="], []), rising(ORDERED)],
+    "rise in another variable": ["goal 0", slope_lemma(), rising([*ORDERED], index=2)],
+    "rise from a low end outside": ["hypothesis 0", slope_lemma(), rising(ORDERED[1:])],
+    "rise to a high end outside": [
+        "hypothesis 1",
+        slope_lemma("1 - x0 >="),
+        rising([*ORDERED, "1 - x0 >="]),
+    ],
+    "rise backwards": ["premise 0", slope_lemma(), rising(ORDERED[:2])],
+    "rise across a gap": [
+        BETWEEN,
+        slope_lemma("x0^2 - 1 >="),
+        rising([*ORDERED, "x0^2 - 1 >=", "x1^2 - 1 >="]),
+    ],
+    "rise across a gap in a gate": [BETWEEN, RELU, slope_lemma("x0 - t0 >="), rising(ORDERED)],
+    "rise between integers": [
+        BETWEEN,
+        slope_lemma("x0 integer"),
+        rising([*ORDERED, "x0 integer", "x1 integer"]),
+    ],
+    "rise past a missing point": [
+        BETWEEN,
+        slope_lemma("x0 - 1 !="),
+        rising([*ORDERED, "x0 - 1 !=", "x1 - 1 !="]),
+    ],
+    "rise across a pole": [
+        "slope fact 1",
+        INVERSE,
+        ["polynomial", P("t0"), ["0", "0", "1"]],
+        steps(
+            [],
+            ["t1 >="],
+            ["unfold", P("t1")],
+            ["square", P("t0")],
+            combine(">=", ("1", 0), ("1", 1)),
+        ),
+        steps([], [], ["rise", 0, P("-t0"), 0, [P("-1"), P("1")]]),
+    ],
+    "rise across a jump": [
+        "no derivative",
+        FLOOR,
+        steps([], ["1 >="]),
+        steps([], [], ["rise", 0, P("x0 - t0"), 0, [P("1/2"), P("1")]]),
+    ],
     "no proof": (UNPROVED, steps([], ["x0 >="])),
     "a second goal": ("goal 1 has not been derived", steps(["x0 >"], ["x0 >", "x1 >"])),
     "zero is not positive": (UNPROVED, steps([], ["0 >"])),
