@@ -55,7 +55,7 @@ def test_a_gap_with_a_length_is_not_removable(approximant):
 
 
 def test_an_undecided_bound_leaves_no_certificate(tmp_path):
-    arguments = ["sin(x)^2+cos(x)^2", "--target", "1", "--domain", "[0,1]", "--bound", "0"]
+    arguments = ["asinh(sinh(x))", "--target", "x", "--domain", "[0,1]", "--bound", "0"]
     assert main(["error", *arguments, "--out", str(tmp_path)]) == 3
     assert not list(tmp_path.iterdir())
 

@@ -30,7 +30,7 @@ _OPERATORS: dict[str, tuple[Kind, int]] = {
     "^": ("^", _POWER),
 }
 
-
+_NO_BINDER = "only forall binds a variable; sum and max take a vector, as in sum(x*[1, 2, 4])"
 _WORDS = {
     "for": "the variables come first, as in forall x in [0,1]: x <= 1",
     **dict.fromkeys(("if", "then", "when"), "write a implies b, or forall x in R where a: b"),
@@ -157,7 +157,7 @@ class _Reader:
         self._reduce(_SUM)
         if self._pending:
             if self.cursor.next.text == "in":
-                self.cursor.next.refuse("only forall binds a variable; sum and max take a vector")
+                self.cursor.next.refuse(_NO_BINDER)
             self._pending[-1].token.refuse("this bracket is never closed")
         return Expression("".join(self._text), tuple(self._program))
 
@@ -209,6 +209,8 @@ class _Reader:
         """Read what follows a value. False, with nothing read, if the expression ends there."""
         token = self.cursor.next
         if token.kind in ("number", "name") or token.text == "(":
+            if token.text == "for" and any(p.precedence == _BRACKET for p in self._pending):
+                token.refuse(_NO_BINDER)
             advice = _missing_operator(*map(self.cursor.ahead, (-2, -1, 0)))
             token.refuse(_WORDS.get(token.text) or f"an operator is missing{advice}")
         if token.text in _OPERATORS:

@@ -3,7 +3,7 @@
 Each such gate becomes a new variable. Its argument, however large or unbounded, then drops out.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from gmpy2 import mpq
@@ -15,21 +15,13 @@ from ..kernel.facts import Fact
 from ..kernel.gates import GateName
 from ..kernel.terms import Terms, variable, variables
 from .boxing import Boxing
+from .gate_ranges import RANGES, lemma_in_one_variable
 from .outcomes import GaveUp, NoProof
 from .positivity import prove_positivity
 from .proof import Proof
 from .steps import Steps
 
 _MOST_LIFTED = 8
-_RANGES: dict[GateName, Callable[[Poly, Poly], list[Fact]]] = {
-    "exp": lambda v, _: [Fact(">", v)],
-    "sigmoid": lambda v, _: [Fact(">", v), Fact(">", 1 - v)],
-    "erf": lambda v, _: [Fact(">", v + 1), Fact(">", 1 - v)],
-    "erfc": lambda v, _: [Fact(">", v), Fact(">", 2 - v)],
-    "atan": lambda v, pi: [Fact(">", v + pi / 2), Fact(">", pi / 2 - v)],
-    "sin": lambda v, _: [Fact(">=", v + 1), Fact(">=", 1 - v)],
-    "cos": lambda v, _: [Fact(">=", v + 1), Fact(">=", 1 - v)],
-}
 # The value at 0 of each that is monotone, and its direction.
 _MONOTONE: dict[GateName, tuple[Rational, int]] = {
     "exp": (1, 1),
@@ -49,12 +41,12 @@ def prove_by_lifting(proof: Proof, goal: Goal, effort: int) -> None:
     for index, name in enumerate(lifted, goal.dimension):
         (gate, (z,), _), v = terms.atoms[name], variable(index)
         value = terms.apply(gate, variable(0))
-        shown += steps.use(_lemma(proof, [], _RANGES[gate](value, pi), effort), [z])
-        ranges += _RANGES[gate](v, pi)
+        shown += steps.use(lemma_in_one_variable(proof, [], RANGES[gate](value, pi)), [z])
+        ranges += RANGES[gate](v, pi)
         if gate in _MONOTONE and (side := _sign(proof, goal, steps, z)):
             start, direction = _MONOTONE[gate]
             beyond = Fact(">=", (value - start) * direction * side)
-            lemma = _lemma(proof, [Fact(">=", variable(0) * side)], [beyond], effort)
+            lemma = lemma_in_one_variable(proof, [Fact(">=", variable(0) * side)], [beyond])
             shown += steps.use(lemma, [z])
             ranges.append(Fact(">=", (v - start) * direction * side))
     facts = [fact._replace(poly=poly) for fact, poly in zip(goal.facts, polys, strict=True)]
@@ -85,7 +77,7 @@ def _lifted(terms: Terms, polys: Sequence[Poly], first: int) -> tuple[list[Poly]
     lifted, kept = [], []
     for name in reversed(atoms):
         if name in needed and name in varying:
-            if terms.atoms[name].gate in _RANGES:
+            if terms.atoms[name].gate in RANGES:
                 lifted.append(name)
             else:
                 kept.append(name)
@@ -100,14 +92,6 @@ def _lifted(terms: Terms, polys: Sequence[Poly], first: int) -> tuple[list[Poly]
         new = (argument.substitute(value) for argument in arguments)
         values[name] = terms.apply(gate, *new, parameter=parameter)
     return [poly.substitute(value) for poly in polys], lifted
-
-
-def _lemma(proof: Proof, hypotheses: list[Fact], facts: list[Fact], effort: int) -> int:
-    """A lemma in one variable, proved once."""
-    for number, lemma in enumerate(proof.lemmas):
-        if (list(lemma.hypotheses), list(lemma.conclusions)) == (hypotheses, facts):
-            return number
-    return Boxing(proof, effort).prove(Goal("", 1, tuple(hypotheses), facts))
 
 
 def _sign(proof: Proof, goal: Goal, steps: Steps, z: Poly) -> int:

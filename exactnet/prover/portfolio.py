@@ -7,6 +7,7 @@ from functools import partial
 from ..claims.sequent import Goal
 from ..kernel.arithmetic.numbers import ZERO
 from ..kernel.errors import Rejected
+from ..kernel.gates import GATES
 from ..kernel.rules.steps import Lemma
 from ..kernel.terms import Terms
 from .bends import DEFAULT_EFFORT
@@ -28,6 +29,7 @@ def establish(proof: Proof, goals: Sequence[Goal], effort: int = DEFAULT_EFFORT)
     goals = [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)]
     for goal in () if proof.single_precision else goals:
         try_points(proof, goal)
+    goals = [goal for goal in goals if not _is_shown_by_calculus(proof, goal, effort)]
     goals, undecided = _after_linear_bounds(proof, goals, effort)
     for goal in _gathered(proof, goals):
         if goal.defining and len(goal.facts) > 2 and _outline(proof, goal).has_structure:
@@ -53,6 +55,21 @@ def structure_effort(proof: Proof, effort: int, gates: int) -> int:
 
 def _outline(proof: Proof, goal: Goal) -> Outline:
     return outline(proof.terms, [fact.poly for fact in (*goal.hypotheses, *goal.facts)])
+
+
+def _is_shown_by_calculus(proof: Proof, goal: Goal, effort: int) -> bool:
+    """A smooth identity, or a goal about two points, has no margin for any search to find."""
+    is_equation = all(fact.relation == "=" for fact in goal.facts)
+    if (is_equation or goal.dimension > 1) and _is_smooth(proof.terms, goal):
+        with suppress(GaveUp, Rejected), proof.tentatively():
+            (_by_laws if is_equation else _by_slopes)(proof, goal, effort)
+            return True
+    return False
+
+
+def _is_smooth(terms: Terms, goal: Goal) -> bool:
+    """Whether it has a gate that takes irrational values."""
+    return any(GATES[gate].slowness for gate in terms.gates(fact.poly for fact in goal.facts))
 
 
 def _gathered(proof: Proof, goals: list[Goal]) -> list[Goal]:
@@ -105,7 +122,7 @@ def _attempt(proof: Proof, goal: Goal, effort: int) -> None:
                 raise
             reason = "a suspected counterexample was not confirmed"
         except (GaveUp, Rejected) as failure:
-            reason = reason if tactic in (_by_positivity, _by_lifting) else str(failure)
+            reason = reason if tactic in (_by_positivity, _by_lifting, _by_slopes) else str(failure)
             diagnosis = reason if tactic is _by_structure else diagnosis
     raise GaveUp(diagnosis or reason)
 
@@ -133,6 +150,8 @@ def _tactics(terms: Terms, goal: Goal) -> list[Tactic]:
     if is_piecewise_linear(terms, [fact.poly for fact in (*goal.hypotheses, *goal.facts)]):
         return [_by_simplex, _by_covers]
     ranges, others = ranges_of(goal)
+    if all(fact.relation == "=" for fact in goal.facts) and _is_smooth(terms, goal):
+        return [_by_positivity, _by_covers]
     if goal.dimension == 1 and len(list(solved(terms, others, 0))) == len(others):  # an interval
         has_floor = "floor" in terms.gates(fact.poly for fact in goal.facts)
         first: list[Tactic] = [_by_brief_simplex] if has_floor else []
@@ -140,9 +159,10 @@ def _tactics(terms: Terms, goal: Goal) -> list[Tactic]:
             return [*first, _by_covers, _by_positivity, _by_lifting]
         return [*first, _by_brief_covers, _by_lifting, _by_covers, _by_positivity]
     sheared: list[Tactic] = [_by_sheared_covers] if others else []
+    slopes: list[Tactic] = [] if _is_smooth(terms, goal) else [_by_slopes]  # or else it came first
     if all(ends.finite for ends in ranges):
-        return [_by_brief_covers, _by_positivity, _by_lifting, *sheared, _by_covers]
-    return [_by_positivity, _by_lifting, _by_brief_covers, *sheared, _by_covers]
+        return [_by_brief_covers, _by_positivity, *slopes, _by_lifting, *sheared, _by_covers]
+    return [_by_positivity, *slopes, _by_lifting, _by_brief_covers, *sheared, _by_covers]
 
 
 def _with_less_effort(tactic: Tactic, proof: Proof, goal: Goal, effort: int) -> None:
@@ -184,6 +204,18 @@ def _by_positivity(proof: Proof, goal: Goal, _: int) -> None:
     from .positivity import prove_positivity
 
     prove_positivity(proof, goal)
+
+
+def _by_laws(proof: Proof, goal: Goal, _: int) -> None:
+    from .algebra import prove_identities
+
+    prove_identities(proof, goal.facts)
+
+
+def _by_slopes(proof: Proof, goal: Goal, effort: int) -> None:
+    from .monotone import prove_by_slopes
+
+    prove_by_slopes(proof, goal, lambda slope: establish(proof, [slope], effort // 4))
 
 
 def _by_lifting(proof: Proof, goal: Goal, effort: int) -> None:

@@ -1,171 +1,275 @@
-"""Polynomial inequalities as sums of squares and of products of hypotheses.
+"""Inequalities as sums of squares and of products of hypotheses.
 
 This needs no bounds and no slack, so it reaches what covers cannot: x^2 + y^2 >= 2xy on the
-plane. The squares come from a fixed stock, and a linear program finds their weights.
+plane. Reciprocals are cleared, roots squared away, logarithms exponentiated and a few ReLUs split.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import combinations, combinations_with_replacement, islice
+from functools import cached_property
 
 from gmpy2 import mpq
 
 from ..claims.sequent import Goal
-from ..kernel.arithmetic.numbers import ONE, ZERO
-from ..kernel.arithmetic.polynomial import Monomial, Poly
+from ..kernel.arithmetic.numbers import ONE
+from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.facts import Fact
+from ..kernel.terms import variable
+from .algebra import Algebra, Reciprocal, cofactor
+from .effort import Effort
+from .gate_ranges import RANGES, lemma_in_one_variable
+from .geometry import Point
 from .outcomes import GaveUp
 from .proof import Proof
+from .sampling import fails_at, points
+from .squares import derive_from_squares
 from .steps import Product, Steps
 
 _MOST_GATES = 200
-_MOST_SUMMANDS = 400
-_MOST_PREMISES = 300
+_FEW_GATES = 12  # besides products and polynomials; so few that each is studied
 _MOST_DEGREE = 8
+_SEARCHES = 24  # for sums of squares, in all the cases of one goal
+_X = variable(0)
 
 
 def prove_positivity(proof: Proof, goal: Goal) -> None:
-    terms, steps = proof.terms, Steps(proof, goal.hypotheses)
-    atoms = terms.reachable([fact.poly for fact in (*goal.hypotheses, *goal.facts)])[1]
+    atoms = proof.terms.reachable([fact.poly for fact in (*goal.hypotheses, *goal.facts)])[1]
     if len(atoms) > _MOST_GATES or any(fact.relation == "integer" for fact in goal.facts):
         raise GaveUp("this is no small polynomial inequality")
-    expander = _Expander(steps)
-    known = [expander.fact(fact) for fact in goal.hypotheses if fact.relation != "integer"]
-    for name in atoms:
-        gate, arguments, _ = terms.atoms[name]
-        if gate == "relu":
-            known += map(expander.fact, steps.gate(gate, arguments[0]))
-        elif gate == "inverse":
-            with suppress(GaveUp):
-                _derive(steps, expander, Fact(">", arguments[0]), known)
-                expander.inverses[name] = steps.gate(gate, arguments[0])
-                known += map(expander.fact, expander.inverses[name])
-    for fact in goal.facts:
-        if fact.relation != "!=":
-            _derive(steps, expander, fact, known)
-            continue
-        try:
-            _derive(steps, expander, Fact(">", fact.poly), known)
-        except GaveUp:
-            _derive(steps, expander, Fact(">", -fact.poly), known)
+    _by_cases(proof, goal, Effort(_SEARCHES + len(goal.facts)), is_case=False)
+
+
+def _by_cases(proof: Proof, goal: Goal, effort: Effort, *, is_case: bool) -> None:
+    argument = _Argument(proof, goal, effort)
+    try:
+        with proof.tentatively():
+            argument.study_all()
+            if is_case and argument.undecided:
+                raise GaveUp("another ReLU must be split")
+            argument.conclude()
+        return
+    except GaveUp:
+        if not argument.undecided:
+            raise
+
+    def case(steps: Steps, side: Fact) -> list[Product]:
+        _by_cases(proof, goal._replace(hypotheses=(*goal.hypotheses, side)), effort, is_case=True)
+        steps.use(len(proof.lemmas) - 1, [])
+        return []
+
+    steps = Steps(proof, goal.hypotheses)
+    steps.split(argument.undecided[0], goal.facts, case, case)
     steps.conclude(goal.facts)
 
 
-class _Expander:
-    """Multiplies out the product and polynomial gates that stand outside any other gate."""
+class _Argument:
+    """One lemma. `known` holds expanded facts, and `undecided` the arguments of open ReLUs."""
 
-    def __init__(self, steps: Steps) -> None:
-        self._steps, self._equations = steps, dict[int, Fact]()
-        self.inverses: dict[int, list[Fact]] = {}  # z v - 1 = 0 and v > 0, for each v = 1/z
-
-    def expanded(self, poly: Poly) -> tuple[Poly, list[Product]]:
-        """An equal polynomial, which is `poly` plus the multiples of equations that are listed."""
-        atoms, used = self._steps.terms.atoms, list[Product]()
-        while names := [
+    def __init__(self, proof: Proof, goal: Goal, effort: Effort) -> None:
+        self.proof, self.terms, self.goal, self.effort = proof, proof.terms, goal, effort
+        self.steps = Steps(proof, goal.hypotheses)
+        self.known, self.undecided = list[Fact](), list[Poly]()
+        polys = [fact.poly for fact in (*goal.hypotheses, *goal.facts)]
+        self.algebra, self._studied = Algebra(self.steps, polys), set[int]()
+        self._gates = [
             name
-            for name in poly.unknowns()
-            if name >= 0 and atoms[name].gate in ("product", "polynomial")
-        ]:
-            name = max(names)
-            if len(poly.coefficients) > _MOST_SUMMANDS or len(atoms[name].parameter) > 17:
-                raise GaveUp("a polynomial is too large to multiply out")
-            if name not in self._equations:
-                self._equations[name] = self._steps.unfold(name)
-            factor = -_cofactor(poly, name)
-            poly += factor * self._equations[name].poly
-            used.append([factor, self._equations[name]])
-        return poly, used
+            for name in self.terms.reachable(polys)[1]
+            if self.terms.atoms[name].gate not in ("product", "polynomial")
+        ]
+        self._is_small = len(self._gates) <= _FEW_GATES
 
-    def fact(self, fact: Fact) -> Fact:
-        used = self.expanded(fact.poly)[1]
-        return self._steps.combine(fact.relation, fact, *used) if used else fact
+    def study_all(self) -> None:
+        """Inner gates first, so that what is decided of them simplifies the outer ones."""
+        waiting = [fact for fact in self.goal.hypotheses if fact.relation != "integer"]
+        for name in self._gates:
+            ready = [fact for fact in waiting if max(fact.poly.unknowns(), default=-1) < name]
+            waiting = [fact for fact in waiting if fact not in ready]
+            self._know(ready)
+            self._study_in(Poly.unknown(name))
+        self._know(waiting)
 
+    def conclude(self) -> None:
+        self._exponentiate_hypotheses()
+        for fact in self.goal.facts:
+            if fact.relation != "!=":
+                self.derive(fact)
+            elif not self._shows(Fact(">", fact.poly)):
+                self.derive(Fact(">", -fact.poly))
+        self.steps.conclude(self.goal.facts)
 
-def _derive(steps: Steps, expander: _Expander, goal: Fact, known: Sequence[Fact]) -> None:
-    poly, used = expander.expanded(goal.poly)
-    if poly.degree > _MOST_DEGREE:
-        raise GaveUp("a polynomial's degree is too high")
-    wanted = Fact(goal.relation, poly)
-    divisors = poly.unknowns() & expander.inverses.keys()
-    if divisors:  # poly = rest + v * part = v * (z * rest + part) - rest * (z * v - 1)
-        name = max(divisors)
-        (inverts, positive), (z,) = expander.inverses[name], steps.terms.atoms[name].arguments
-        part = _cofactor(poly, name)
-        rest = poly - positive.poly * part
+    def derive(self, goal: Fact) -> None:
+        poly, used = self.algebra.expanded(goal.poly)
+        self._derive_expanded(Fact(goal.relation, poly))
+        self.algebra.restore(goal.relation, poly, used)
+
+    def _derive_expanded(self, goal: Fact) -> None:
+        relation, poly = goal
+        if poly.degree > _MOST_DEGREE * (4 if relation == "=" else 1):
+            raise GaveUp("a polynomial's degree is too high")
+        cleared = self.algebra.reciprocals.keys() - poly.unknowns()
+        known = [fact for fact in self.known if cleared.isdisjoint(fact.poly.unknowns())]
+        with suppress(GaveUp):
+            self.steps.derive(goal, *known)
+            return
+        names = {self.terms.atoms[name].gate: name for name in sorted(poly.unknowns()) if name >= 0}
+        if divisors := poly.unknowns() & self.algebra.reciprocals.keys():
+            self._clear(goal, max(divisors))
+        elif self._is_small and "log" in names and poly.degree == 1:
+            self._exponentiate(goal, poly.coefficients[((names["log"], 1),)])
+        elif names.get("root") not in self.algebra.squares or not self._square(goal, names["root"]):
+            self.effort.spend(1)
+            derive_from_squares(self.steps, goal, known)
+
+    def _clear(self, goal: Fact, name: int) -> None:
+        """rest + v * part = v * (z * rest + part) - rest * (z * v - 1), for v = 1/z."""
+        z, inverts, positive = self.algebra.reciprocals[name]
+        part = cofactor(goal.poly, name)
+        rest = goal.poly - positive.poly * part
         cleared = Fact(goal.relation, z * rest + part)
-        others = [fact for fact in known if name not in fact.poly.unknowns()]
-        _derive(steps, expander, cleared, known if name in part.unknowns() else others)
-        steps.combine(goal.relation, [positive, cleared], [-rest, inverts])
-    else:
-        try:
-            steps.derive(wanted, *known)
-        except GaveUp:
-            steps.derive(wanted, *islice(_premises(steps, poly, known), _MOST_PREMISES))
-    if used and wanted.is_trivial:
-        constant = [[poly]] if poly.coefficients else []
-        steps.combine(goal.relation, *constant, *([-1, *product] for product in used))
-    elif used:
-        steps.combine(goal.relation, wanted, *([-1, *product] for product in used))
+        self.derive(cleared)
+        self.steps.combine(goal.relation, [positive, cleared], [-rest, inverts])
 
-
-def _premises(steps: Steps, goal: Poly, known: Sequence[Fact]) -> Iterator[Product]:
-    """The most promising first."""
-    polys = [goal, *(fact.poly for fact in known)]
-    degree = max(2, *(poly.degree for poly in polys))
-    names = sorted({name for poly in polys for name in poly.unknowns()})
-    linear = [Poly.of(1), *map(Poly.unknown, names)]
-    signs = [fact for fact in known if fact.relation != "="]
-    yield from known
-    squares = [steps.square(root) for poly in polys for root in _completed_squares(poly, names)]
-    yield from squares
-    for fact in known:
-        if fact.relation == "=":
-            yield from ([factor, fact] for factor in linear[1:])
-    halves = {half for poly in polys for m in poly.coefficients if (half := _half(m))}
-    basis = list(dict.fromkeys([*linear, *(Poly({half: ONE}) for half in sorted(halves))]))
-    stock = [*basis[1:], *(a + s * b for a, b in combinations(basis, 2) for s in (-1, 1))]
-    stock += [root for a, b in combinations(basis, 2) for root in _fitted(goal, a, b)]
-    for root in stock[: _MOST_PREMISES // 2]:
-        squares.append(steps.square(root))
-        yield squares[-1]
-    for count in (2, 3):
-        for facts in combinations_with_replacement(signs, count):
-            if sum(fact.poly.degree for fact in facts) <= degree + 1:
-                yield list(facts)
-        for square in squares if count == 2 else ():
-            yield from (
-                [square, f] for f in signs if square.poly.degree + f.poly.degree <= degree + 1
+    def _square(self, goal: Fact, name: int) -> bool:
+        """u + v >= 0, where one of them has the root, as u >= 0 and u^2 - v^2 >= 0."""
+        if goal.relation == "=":
+            return all(self._shows(Fact(">=", side)) for side in (goal.poly, -goal.poly)) and bool(
+                self.steps.derive(goal)
             )
+        with_root = cofactor(goal.poly, name) * Poly.unknown(name)
+        for u, v in ((goal.poly - with_root, with_root), (with_root, goal.poly - with_root)):
+            needs = [Fact(">=", u), Fact(goal.relation, u * u - v * v)]
+            if v.coefficients and all(map(self._seems, needs)) and all(map(self._shows, needs)):
+                self.steps.use(_larger_by_square(self.proof, goal.relation), [u, v])
+                return True
+        return False
+
+    def _exponentiate(self, goal: Fact, weight: mpq) -> None:
+        """p >= 0 as exp(p) >= 1, in which the logarithms cancel."""
+        if goal.relation == "=":
+            for side in (goal.poly, -goal.poly):
+                self.derive(Fact(">=", side))
+            self.steps.derive(goal)
+            return
+        p = goal.poly / abs(weight)
+        self.algebra.note_units(p)
+        self._study_in(self.terms.apply("exp", p))
+        self._exponentiate_hypotheses()
+        self.derive(Fact(goal.relation, self.terms.apply("exp", p) - 1))
+        sign, beyond = self._exp_signs(goal.relation)
+        (shown,) = self.steps.use(lemma_in_one_variable(self.proof, [beyond], [sign]), [p])
+        self.steps.derive(goal, shown)
+
+    def _exponentiate_hypotheses(self) -> None:
+        """From p >= 0, exp(p) >= 1, wherever that speaks of the exponentials that are there."""
+        units, gates = self.algebra.units, {self.terms.atoms[name].gate for name in self._studied}
+        for fact in self.goal.hypotheses if "exp" in gates else ():
+            monomials = fact.poly.coefficients
+            if (
+                fact.relation in (">=", ">")
+                and not fact.poly.constant
+                and monomials.keys() <= units.keys()
+            ):
+                scale = max((units[m] / abs(c) for m, c in monomials.items()), default=ONE)
+                sign, beyond = self._exp_signs(fact.relation)
+                lemma = lemma_in_one_variable(self.proof, [sign], [beyond])
+                (known,) = self.steps.use(lemma, [fact.poly * scale], fact)
+                self._study_in(known.poly)
+                self._know([self._without_reciprocals(self.algebra.fact(known))])
+
+    def _without_reciprocals(self, fact: Fact) -> Fact:
+        while names := fact.poly.unknowns() & self.algebra.reciprocals.keys():
+            z, inverts, _ = self.algebra.reciprocals[max(names)]
+            self.derive(Fact(">", z))
+            part = cofactor(fact.poly, max(names))
+            fact = self.steps.combine(fact.relation, [fact, Fact(">", z)], [-part, inverts])
+        return fact
+
+    def _exp_signs(self, relation: str) -> tuple[Fact, Fact]:
+        return Fact(relation, _X), Fact(relation, self.terms.apply("exp", _X) - 1)
+
+    def _study_in(self, poly: Poly) -> None:
+        for name in sorted(self.algebra.expanded(poly)[0].unknowns()):
+            if name >= 0 and name not in self._studied:
+                self._studied.add(name)
+                self._study(name)
+
+    def _study(self, name: int) -> None:
+        steps, algebra = self.steps, self.algebra
+        gate, arguments, parameter = self.terms.atoms[name]
+        z = arguments[0] if arguments else Poly.of(0)
+        if gate == "relu":
+            self._study_relu(name, z)
+        elif gate == "inverse" and self._shows(Fact(">", z)):
+            inverts, positive = steps.gate(gate, z)
+            algebra.reciprocals[name] = Reciprocal(z, inverts, positive)
+            self._know([inverts, positive])
+        elif not self._is_small:
+            return
+        elif gate == "log" and self._shows(Fact(">", z)):
+            algebra.positive.add(z)
+        elif gate == "root" and parameter[0] == 2 and self._shows(Fact(">=", z)):
+            algebra.squares[name] = steps.combine("=", steps.unfold(name), steps.active(z))
+            relation = ">" if self._seems(Fact(">", z)) and self._shows(Fact(">", z)) else ">="
+            sign = [Fact(relation, _X)], [Fact(relation, self.terms.root(_X))]
+            self._know(steps.use(lemma_in_one_variable(self.proof, *sign), [z]))
+        elif gate in ("exp", "sigmoid"):
+            ranges = RANGES[gate](self.terms.apply(gate, _X), _X)
+            self._know(steps.use(lemma_in_one_variable(self.proof, [], ranges), [z]))
+            if gate == "sigmoid":
+                self._note_reciprocal(name, steps.law(gate, z))
+            elif max(z.coefficients.items())[1] < 0:
+                self._note_reciprocal(name, steps.combine("=", [-1, steps.law("exp-sum", z, -z)]))
+
+    def _study_relu(self, name: int, z: Poly) -> None:
+        decided = self._is_small and any(
+            self._shows(Fact(">=", side), plainly=True) for side in (z, -z)
+        )
+        facts = self.steps.gate("relu", z)
+        if decided:
+            self.algebra.equations[name] = facts[-1]
+            self.known = list(map(self.algebra.fact, self.known))
+            return
+        self._know(facts)
+        self.undecided += [z] if self._is_small else []
+
+    def _note_reciprocal(self, name: int, inverts: Fact) -> None:
+        self._study_in(z := cofactor(inverts.poly, name))
+        self.algebra.reciprocals[name] = Reciprocal(z, inverts, Fact(">", Poly.unknown(name)))
+
+    def _know(self, facts: Sequence[Fact]) -> None:
+        self.known += [fact for fact in map(self.algebra.fact, facts) if fact not in self.known]
+
+    def _shows(self, fact: Fact, *, plainly: bool = False) -> bool:
+        """Try to derive it. `plainly` means from a linear combination of what is known."""
+        if not self._seems(fact):
+            return False
+        with suppress(GaveUp):
+            self.steps.derive(fact, *self.known) if plainly else self.derive(fact)
+            return True
+        return False
+
+    def _seems(self, fact: Fact) -> bool:
+        goal = self.goal.that("", [fact])
+        return not any(fails_at(self.terms, goal, point, 64) for point in self._samples)
+
+    @cached_property
+    def _samples(self) -> list[Point]:
+        return list(points(self.terms, self.goal, 24))
 
 
-def _completed_squares(poly: Poly, names: Sequence[int]) -> Iterator[Poly]:
-    """For a quadratic, the affine forms that completing each square in turn gives."""
-    for name in names if poly.degree == 2 else ():
-        if weight := poly.coefficients.get(((name, 2),)):
-            root = (_cofactor(poly, name) + Poly.unknown(name) * weight) / (2 * weight)
-            poly -= root * root * weight
-            yield root
+def _larger_by_square(proof: Proof, relation: str) -> int:
+    """The lemma that u >= 0 and u^2 - v^2 >= 0 give u + v >= 0; or the same with >."""
+    u, v = variable(0), variable(1)
+    premises = sign, squares = Fact(">=", u), Fact(relation, u * u - v * v)
+    steps, goal = Steps(proof, premises), Fact(relation, u + v)
 
+    def failing(case: Steps, below: Fact) -> list[Product]:
+        gap = case.derive(Fact(below.relation, u - v), sign, below)
+        false = case.combine(">", squares, [below, gap])
+        return [[case.at_least(Poly.of(-1), []), below], false]
 
-def _fitted(goal: Poly, a: Poly, b: Poly) -> list[Poly]:
-    """a + t b, whose square has a^2 and ab in the ratio that the goal has."""
-    square, mixed = (
-        goal.coefficients.get(next(iter(p.coefficients)), ZERO) for p in (a * a, a * b)
+    cases = [lambda *_: [], failing]
+    steps.split(
+        u + v if relation == ">=" else -u - v, [goal], *cases[:: 1 if relation == ">=" else -1]
     )
-    return [a + b * (mixed / square / 2)] if square and abs(mixed) not in (0, 2 * square) else []
-
-
-def _cofactor(poly: Poly, name: int) -> Poly:
-    """The summands that have this unknown, each divided by it once."""
-    parts: dict[Monomial, mpq] = {}
-    for monomial, c in poly.coefficients.items():
-        if name in dict(monomial):
-            lowered = ((other, e - 1 if other == name else e) for other, e in monomial)
-            parts[tuple(pair for pair in lowered if pair[1])] = c
-    return Poly(parts)
-
-
-def _half(monomial: Monomial) -> Monomial:
-    """Its square root, if it has one."""
-    is_square = all(exponent % 2 == 0 for _, exponent in monomial)
-    return tuple((name, exponent // 2) for name, exponent in monomial) if is_square else ()
+    return steps.conclude([goal])

@@ -96,7 +96,7 @@ class Smooth:
     def _expansion(self, values: Range, origin: mpq, far: bool, depth: int) -> Json | None:
         """More terms are only worth their cost once smaller cells have not helped."""
         for count in _COUNTS[: 2 + depth // 3 % 3]:
-            self.spend(self._size * count**2 * 6)
+            self.spend(self._size * count**2 * max(6, 2 * count))
             with suppress(Rejected, Doubt), within_allowance():
                 place = values, origin, far, count, self.bits + 64
                 return expand_move(self.proof.terms, self.index, *place, self.goals)

@@ -65,6 +65,13 @@ class Steps:
     def unfold(self, name: int) -> Fact:
         return self._step("unfold", self.proof.poly(Poly.unknown(name)))[0]
 
+    def law(self, name: str, *arguments: Poly) -> Fact:
+        return self._step("law", [name, *self.proof.polys(arguments)])[0]
+
+    def rise(self, lemma: int, poly: Poly, index: int, low: Poly, high: Poly) -> Fact:
+        write = self.proof
+        return self._step("rise", lemma, write.poly(poly), index, write.polys([low, high]))[0]
+
     def active(self, z: Poly, *premises: Product) -> Fact:
         """relu(z) = z."""
         self.derive(Fact(">=", z), *premises)
@@ -96,7 +103,7 @@ class Steps:
 
     def recall(self, domain: Domain, facts: Sequence[Fact], *premises: Product) -> list[Fact]:
         """Facts that earlier lemmas prove on a domain, which the premises put the variables in."""
-        allowed = set(self.derive_all(domain_facts(domain), *premises))
+        allowed = {*self.hypotheses, *self.derive_all(domain_facts(domain), *premises)}
         for number, (hypotheses, conclusions) in enumerate(self.proof.lemmas):
             wanted = any(f in conclusions and not self._derivation.knows(f) for f in facts)
             if wanted and allowed.issuperset(hypotheses):
