@@ -49,8 +49,11 @@ def faces_of(terms: Terms, goal: Goal, fact: Fact) -> list[Face]:
     bounds = [h.poly for h in goal.hypotheses if h.relation in (">=", ">")]
     forms = [z for z in (*bends, *bounds) if is_affine(z) and not z.constant]
     pairs = [z for z in forms if len(slopes(z)) == 2 and not sum(c for _, c in slopes(z))]
-    steps = [[z] for z in forms if len(slopes(z)) == 1] if goal.dimension > 1 else []
-    for group in (pairs, *steps[:8]) if fact.relation in (">=", ">") else ():
+    steps = [slopes(z)[0][0] for z in forms if len(slopes(z)) == 1][:8]
+    steps = [index for index in steps if _is_increment(terms, fact.poly, index)]
+    for group in (
+        (pairs, *([variable(index)] for index in steps)) if fact.relation in (">=", ">") else ()
+    ):
         poly, found = fact.poly, list[Face]()
         for z in group:
             position, weight = max(slopes(z))
@@ -60,6 +63,13 @@ def faces_of(terms: Terms, goal: Goal, fact: Fact) -> list[Face]:
             if not poly.coefficients:
                 return found
     return []
+
+
+def _is_increment(terms: Terms, poly: Poly, index: int) -> bool:
+    """Whether one of the term's gates becomes another where the variable is 0, as h in f(x + h)."""
+    gates = [Poly.unknown(name) for name in poly.unknowns() if name >= 0]
+    images = terms.substitute(gates, [*variables(index), Poly.of(0)])
+    return any(new != old and new in gates for old, new in zip(gates, images, strict=True))
 
 
 def prove_by_slopes(proof: Proof, goal: Goal, establish: Establish) -> None:

@@ -215,6 +215,8 @@ def _by_laws(proof: Proof, goal: Goal, _: int) -> None:
 def _by_slopes(proof: Proof, goal: Goal, effort: int) -> None:
     from .monotone import prove_by_slopes
 
+    if effort < DEFAULT_EFFORT // 8:  # a slope's slope is the last that is tried
+        raise GaveUp("the search ran out of effort")
     prove_by_slopes(proof, goal, lambda slope: establish(proof, [slope], effort // 4))
 
 

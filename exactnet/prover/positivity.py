@@ -221,6 +221,8 @@ class _Argument:
                 self._note_reciprocal(name, steps.combine("=", [-1, steps.law("exp-sum", z, -z)]))
 
     def _study_relu(self, name: int, z: Poly) -> None:
+        sides = [fact for fact in self.goal.hypotheses if fact.poly in (z, -z)]
+        self._know([fact for fact in sides if fact.relation != "integer"])
         decided = self._is_small and any(
             self._shows(Fact(">=", side), plainly=True) for side in (z, -z)
         )
@@ -230,7 +232,7 @@ class _Argument:
             self.known = list(map(self.algebra.fact, self.known))
             return
         self._know(facts)
-        self.undecided += [z] if self._is_small else []
+        self.undecided += [z] if self._is_small and not sides else []
 
     def _note_reciprocal(self, name: int, inverts: Fact) -> None:
         self._study_in(z := cofactor(inverts.poly, name))

@@ -39,6 +39,19 @@ def test_a_tight_claim_is_proved_and_its_near_miss_refuted(claim, true, false):
     assert en.prove(claim.format(false)).verdict == "refuted"
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "forall x, y in (0,inf): sigmoid(x) + sigmoid(-x) >= 1",
+        "let a(x, y) = max(sigmoid(-y), x/(1 + exp(x))); forall x, y in R: "
+        "a(x, y)^2 + 1 >= 2*a(x, y)",
+    ],
+    ids=["slopes that are 0 for ever", "a ReLU whose argument is rewritten"],
+)
+def test_the_search_comes_to_an_end(claim):
+    assert en.prove(claim)
+
+
 def layers(*sizes):
     random = np.random.default_rng(0)
     shapes = zip(sizes[1:], sizes, strict=False)
