@@ -18,6 +18,10 @@ def integer_cut(context: Context, form: Poly) -> Poly | None:
     places = [terms.atoms[name].arguments[1] for name in atoms if forms.kind(name) == "bits"]
     wanted = {-1 - index for index in terms.reachable(places)[0]}
     counts = Counter(forms.gates[name][0] for name in atoms if name in forms.gates)
+    for name in (name for name in atoms if forms.kind(name) == "floor"):
+        levels = context.ranges.of_base(name).ends
+        if levels and levels[1] - levels[0] == 1 and len(terms.reads[name]) == 1:
+            counts[terms.reads[name][0]] += 1  # a floor with one step stands for a ramp
     for base in (*(-1 - index for index in indices), *counts):
         ends = context.ranges.of_base(base).ends
         is_selector = base in wanted or counts[base] >= _MANY_KNOTS

@@ -106,15 +106,19 @@ class Fans:
             return form
         for unknown in near:  # the list grows as it is read
             if (kind := forms.kind(unknown)) == "name":
-                spelled = forms.expanded(Poly.unknown(unknown))
-                pivot, c = max(linear(spelled))
-                ratio = form.coefficients.get(((pivot, 1),), ZERO) / c
-                shorter = form + (Poly.unknown(unknown) - spelled) * ratio
-                if ratio and _length(shorter) <= _length(form):
+                if (shorter := self.shortened(form, unknown)) is not None:
                     return shorter
             elif kind not in ("variable", "relu", "floor") and len(near) < _MOST_NEAR:
                 near += forms.terms.reads[unknown]
         return form
+
+    def shortened(self, form: Poly, name: int) -> Poly | None:
+        """With the name in place of the terms that spell it, if there are such."""
+        spelled = self.forms.expanded(Poly.unknown(name))
+        pivot, c = max(linear(spelled))
+        ratio = form.coefficients.get(((pivot, 1),), ZERO) / c
+        shorter = form + (Poly.unknown(name) - spelled) * ratio
+        return shorter if ratio and _length(shorter) <= _length(form) else None
 
     def _as_child(self, form: Poly) -> tuple[int, Shape] | None:
         forms, rest = self.forms, Residue(self.forms, form)

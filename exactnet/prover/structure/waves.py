@@ -31,8 +31,16 @@ class Waves:
 
     def closed(self, form: Poly) -> Known | None:
         """form - its closed form = 0, if it reads a few chains, and only at their ends."""
-        equation = rewriting(self.forms, form, self._equation)
-        return equation if 0 < self._count <= _MOST_WAVES else None
+        short = form
+        for name in sorted({self.forms.base(u) for u in form.unknowns()}, reverse=True):
+            # A skip connection spells each fold's input with the ReLUs of all the earlier folds.
+            if self.fans[name].folds and name in map(self.forms.base, short.unknowns()):
+                self.forms.effort.spend(10 * len(short.coefficients))
+                short = self.fans.shortened(short, name) or short
+        equation = rewriting(self.forms, short, self._equation)
+        if not 0 < self._count <= _MOST_WAVES:
+            return None
+        return self.forms.conclude(Fact("=", form - short + equation.poly), [(ONE, equation)])
 
     def _wave(self, y: Poly) -> Poly:
         offset = y - self.terms.floor((y + 1) / 2) * 2

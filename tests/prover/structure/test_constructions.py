@@ -118,6 +118,21 @@ CLAIMS = {
         lambda b, x: zoo.teeth(b, x, 24),
         UNIT + "f(x) = abs(2^24*x - 2*floor(2^23*x + 1/2))",
     ),
+    "three teeth with skips, on their grid": (
+        1,
+        lambda b, x: iterated(
+            lambda t: 3 * t - 6 * b.relu(t - F(1, 3)) + 6 * b.relu(t - F(2, 3)), x, 20
+        ),
+        "forall k in 0..3^20: f(k/3^20) = bit(k, 0)",
+    ),
+    "sum of the first bits": (
+        2,
+        lambda b, x, m: sum(
+            b.relu(d + zoo.clip(b, m - k) - 1) for k, d in enumerate(digits(b, x, 14))
+        ),
+        "forall s in 0..2^14-1, m in 1..14: f(s/2^14, m) = "
+        + " + ".join(f"clamp(m - {k}, 0, 1)*bit(s, {13 - k})" for k in range(14)),
+    ),
     "Takagi's function": (
         1,
         lambda b, x: sum(zoo.teeth(b, x, k) / 2**k for k in range(1, 9)),
