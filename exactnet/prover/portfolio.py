@@ -7,6 +7,7 @@ from functools import partial
 from ..claims.sequent import Goal
 from ..kernel.arithmetic.numbers import ZERO
 from ..kernel.errors import Rejected
+from ..kernel.facts import Fact
 from ..kernel.gates import GATES
 from ..kernel.rules.steps import Lemma
 from ..kernel.terms import Terms
@@ -20,6 +21,7 @@ from .ranges import ranges_of, solved
 from .sampling import fails_at, try_points
 from .structure.suitability import Outline, outline
 
+_FEW_GATES = 24
 # Adds lemmas for the goal, or raises NoProof.
 Tactic = Callable[[Proof, Goal, int], object]
 
@@ -29,6 +31,7 @@ def establish(proof: Proof, goals: Sequence[Goal], effort: int = DEFAULT_EFFORT)
     goals = [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)]
     for goal in () if proof.single_precision else goals:
         try_points(proof, goal)
+    goals = [part for goal in goals for part in _parts(proof, goal)]
     goals = [goal for goal in goals if not _is_shown_by_calculus(proof, goal, effort)]
     goals, undecided = _after_linear_bounds(proof, goals, effort)
     for goal in _gathered(proof, goals):
@@ -55,6 +58,17 @@ def structure_effort(proof: Proof, effort: int, gates: int) -> int:
 
 def _outline(proof: Proof, goal: Goal) -> Outline:
     return outline(proof.terms, [fact.poly for fact in (*goal.hypotheses, *goal.facts)])
+
+
+def _parts(proof: Proof, goal: Goal) -> list[Goal]:
+    """Facts of different kinds may each need another method. A network's facts share their work."""
+    if goal.defining or len(goal.facts) == 1 or _outline(proof, goal).gates > _FEW_GATES:
+        return [goal]
+    kinds: dict[object, list[Fact]] = {}
+    for fact in goal.facts:
+        relation = ">=" if fact.relation == ">" else fact.relation
+        kinds.setdefault((relation, frozenset(proof.terms.gates([fact.poly]))), []).append(fact)
+    return [goal._replace(facts=facts) for facts in kinds.values()]
 
 
 def _is_shown_by_calculus(proof: Proof, goal: Goal, effort: int) -> bool:

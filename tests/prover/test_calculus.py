@@ -52,6 +52,11 @@ def test_the_search_comes_to_an_end(claim):
     assert en.prove(claim)
 
 
+def test_each_part_of_a_conjunction_gets_its_own_method():
+    assert en.prove("forall n in Z: integer(3*n + 1) and n^2 >= n and floor(n/2) + ceil(n/2) = n")
+    assert en.prove("forall x in R: tanh(-x) = -tanh(x) and abs(tanh(x)) <= abs(x)")
+
+
 def layers(*sizes):
     random = np.random.default_rng(0)
     shapes = zip(sizes[1:], sizes, strict=False)
