@@ -78,9 +78,10 @@ def lookalike(token: Token) -> str:
     """The name that a reader may see in a number, as in 0.5f and 2b-1; or else nothing."""
     if token.kind != "number" or (token.text[-1] not in "fFlL" and "b" not in token.text.lower()):
         return ""
-    if is_single(token.text) or token.text[-1] in "lL":
-        return token.text[-1]
-    return "" if token.text[1] in "xX" else re.sub("[^bB]", "", token.text)
+    if token.text[1] in "xX":  # nobody writes a product with a hexadecimal number that way
+        return ""
+    is_suffix = is_single(token.text) or token.text[-1] in "lL"
+    return token.text[-1] if is_suffix else re.sub("[^bB]", "", token.text)
 
 
 def parse_expression(text: str) -> Expression:

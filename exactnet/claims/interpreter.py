@@ -171,9 +171,8 @@ class Interpreter:
             kind, token, count, number = operation
             if kind == "number":
                 if (name := lookalike(token)) in scope or name in self._constants:
-                    token.refuse(
-                        f"{name} is a name here, so this is ambiguous; write 2*{name} for 2{name}"
-                    )
+                    repairs = f"write 2*{name} for 2{name}, or rename {name} if this is one number"
+                    token.refuse(f"{name} is a name here, so this is ambiguous; {repairs}")
                 stack.append(Poly.of(number))
             elif kind == "name":
                 stack.append(self._named(token, scope))

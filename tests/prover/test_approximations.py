@@ -342,3 +342,7 @@ def test_prove_decides_the_same_kinds(claim):
 )
 def test_prove_refutes_their_near_misses(claim):
     assert en.prove(f"forall {claim}").verdict == "refuted"
+
+
+def test_a_hexadecimal_coefficient_keeps_its_suffix_beside_a_variable_f():
+    assert en.error("f*0x1p-1f", "f/2", "[0,1]", bound=0)
