@@ -15,7 +15,7 @@ from ..kernel.arithmetic.numbers import ONE
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.facts import Fact
 from ..kernel.terms import variable
-from .algebra import Algebra, Reciprocal, cofactor
+from .algebra import Algebra, Reciprocal, cofactor, lone_gates
 from .effort import Effort
 from .gate_ranges import RANGES, lemma_in_one_variable
 from .geometry import Point
@@ -114,9 +114,16 @@ class _Argument:
         names = {self.terms.atoms[name].gate: name for name in sorted(poly.unknowns()) if name >= 0}
         if divisors := poly.unknowns() & self.algebra.reciprocals.keys():
             self._clear(goal, max(divisors))
-        elif self._is_small and "log" in names and poly.degree == 1:
-            self._exponentiate(goal, poly.coefficients[((names["log"], 1),)])
-        elif names.get("root") not in self.algebra.squares or not self._square(goal, names["root"]):
+            return
+        has_log = self._is_small and "log" in names and poly.degree == 1
+        has_root = names.get("root") in self.algebra.squares
+        if relation == "=" and (has_log or has_root):
+            for side in (poly, -poly):
+                self.derive(Fact(">=", side))
+            self.steps.derive(goal)
+        elif has_log:
+            self._exponentiate(goal, lone_gates(poly)[names["log"]])
+        elif not (has_root and self._square(goal, names["root"])):
             self.effort.spend(1)
             derive_from_squares(self.steps, goal, known)
 
@@ -131,10 +138,6 @@ class _Argument:
 
     def _square(self, goal: Fact, name: int) -> bool:
         """u + v >= 0, where one of them has the root, as u >= 0 and u^2 - v^2 >= 0."""
-        if goal.relation == "=":
-            return all(self._shows(Fact(">=", side)) for side in (goal.poly, -goal.poly)) and bool(
-                self.steps.derive(goal)
-            )
         with_root = cofactor(goal.poly, name) * Poly.unknown(name)
         for u, v in ((goal.poly - with_root, with_root), (with_root, goal.poly - with_root)):
             needs = [Fact(">=", u), Fact(goal.relation, u * u - v * v)]
@@ -145,11 +148,6 @@ class _Argument:
 
     def _exponentiate(self, goal: Fact, weight: mpq) -> None:
         """p >= 0 as exp(p) >= 1, in which the logarithms cancel."""
-        if goal.relation == "=":
-            for side in (goal.poly, -goal.poly):
-                self.derive(Fact(">=", side))
-            self.steps.derive(goal)
-            return
         p = goal.poly / abs(weight)
         self.algebra.note_units(p)
         self._study_in(self.terms.apply("exp", p))

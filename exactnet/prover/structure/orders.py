@@ -49,7 +49,6 @@ class Orders:
         self._wires: dict[Fingerprint, Wire] = {}
         self._outputs: dict[int, tuple[mpq, Wire, Wire] | None] = {}  # by gate: its scale, max, min
         self._constants: list[Wire] = []
-        self._phases: dict[int, int] = {}
 
     def prove(self, goal: Poly) -> Known | None:
         """goal >= 0, or None if it is not an order between two wires. Raises Separated."""

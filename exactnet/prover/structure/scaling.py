@@ -22,7 +22,7 @@ from .points import Trace
 from .spans import Span
 from .stages import Stage
 
-W, T, ROOT = variables(3)  # in a stage's template: the iterate, the input, and a root of it
+W, T = variables(2)  # in a stage's template: the iterate and the input
 _POWERS = list(every_choice((1, 2, 3, 4, 5), (-1, 1)))  # (p, k)
 _FEWEST_STAGES = 3
 
