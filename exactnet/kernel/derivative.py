@@ -8,6 +8,7 @@ from .errors import Rejected
 from .facts import Fact
 from .gates import GATES
 from .terms import Terms
+from .work import spend
 
 GRADIENT_BOUND = "gradient-bound"  # the cited theorem by which these derivatives bound a change
 
@@ -43,7 +44,9 @@ def derivative(terms: Terms, poly: Poly, index: int) -> tuple[Poly, list[Fact]]:
 def _chain(terms: Terms, poly: Poly, slope_of: Callable[[int], Poly]) -> Poly:
     parts = []
     for monomial, c in poly.coefficients.items():
-        for name, exponent in monomial:
-            lowered = tuple((n, e - (n == name)) for n, e in monomial if (n, e) != (name, 1))
-            parts.append((c * exponent, terms.product(Poly({lowered: ONE}), slope_of(name))))
+        for i, (name, exponent) in enumerate(monomial):
+            slope = slope_of(name)
+            spend(len(monomial) // 4 + slope.cost // 8)  # each product stores what both sides read
+            lowered = monomial[:i] + ((name, exponent - 1),) * (exponent > 1) + monomial[i + 1 :]
+            parts.append((c * exponent, terms.product(Poly({lowered: ONE}), slope)))
     return Poly.combination(parts)

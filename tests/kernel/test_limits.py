@@ -3,7 +3,7 @@
 import pytest
 from campaign.bombs import bombs
 from gmpy2 import mpq
-from handwritten import P, box, check, cover, error_certificate, proof
+from handwritten import P, box, check, cover, error_certificate, proof, steps
 
 from exactnet.kernel import limits, work
 from exactnet.kernel.arithmetic import bernstein, roots
@@ -81,6 +81,39 @@ def test_each_move_has_its_own_allowance_but_slopes_share_one(monkeypatch):
     with work.metered(0), work.part(0):
         cuts = [move for k in range(1, 200) for move in (["cut", P(f"x0 - {k}")], ["run"])]
         check(cover(["real 0 200"], ["x0 >="], *cuts, ["run"]))
+
+
+def _long_monomial():
+    rows = [["sin", P(f"x0 + {k}")] for k in range(256)]
+    return rows + [["term", P(f"t{2 * k}*t{2 * k + 1}")] for k in range(255)]
+
+
+def _long_slope():
+    total = P(" + ".join(f"x{k}" for k in range(1, 400)))
+    return [["term", total], ["product", P("x0"), 0], ["term", P("t0*t1")]]
+
+
+@pytest.mark.parametrize("term", [_long_monomial, _long_slope])
+def test_a_derivative_pays_for_being_quadratically_longer_than_its_term(term, monkeypatch):
+    monkeypatch.setattr(limits, "PART_WORK", 2**14)
+    rows = term()
+    rise = steps([], [], ["rise", 0, len(rows) - 1, 0, [P("0"), P("1")]])
+    with pytest.raises(Rejected, match="step 0: the work passes"), work.metered(0):
+        check(*rows, steps([], []), rise)
+
+
+def test_a_rise_walks_once_through_the_gates_that_its_hypotheses_share(monkeypatch):
+    """A walk is charged by the gate and not by the edge, so repeating it would be nearly free."""
+    walks, walk = [], Terms.reachable
+    monkeypatch.setattr(Terms, "reachable", lambda *given: walks.append(given) or walk(*given))
+
+    def count(hypotheses):
+        walks.clear()
+        rise = steps(["t0 >="], [], ["rise", 0, P("x0"), 0, [P("0"), P("1")]])
+        check(["relu", P("x1")], steps(["t0 >="] * hypotheses, []), rise)
+        return len(walks)
+
+    assert count(50) == count(1)
 
 
 def _close_roots():

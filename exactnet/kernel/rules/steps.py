@@ -182,12 +182,11 @@ def _rise(
     slope, conditions = derivative(terms, poly, position)
     Derivation(table, (), conclusions).require([Fact(">=", slope), *conditions], "slope fact")
     table.cited[GRADIENT_BOUND] = None
+    rests = []
     for relation, form in hypotheses:
         weight = form.coefficients.get(((-1 - position, 1),), 0) if relation in (">=", ">") else 0
-        rest = form - variable(position) * weight
-        require(
-            position not in terms.reachable([rest])[0], "a hypothesis may fail between the ends"
-        )
+        rests.append(form - variable(position) * weight)
+    require(position not in terms.reachable(rests)[0], "a hypothesis may fail between the ends")
 
     def at(end: Poly) -> Poly:
         spend(position)

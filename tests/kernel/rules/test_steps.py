@@ -128,6 +128,18 @@ ACCEPTED = {
 NEGATIVE, NOT_STRICT = "a factor may be negative", "no summand is strictly positive"
 UNPROVED, DANGLING = "goal 0 has not been derived", "a reference points to nothing"
 BETWEEN = "may fail between the ends"
+NONNEGATIVE_INVERSE = [  # of x0 >= 0, which is fact 0
+    split(
+        "-x0",
+        ["t1 >="],
+        [
+            ["squeeze", P("x0")],
+            ["rewrite", P("t1"), [P("x0")], [P("0")]],
+            combine(">=", ("1", 3)),
+        ],
+        [["gate", "inverse", P("x0")], combine(">=", ("1", 3))],
+    )
+]
 REJECTED = {
     "a law without its premise": [
         "premise 0",
@@ -172,6 +184,27 @@ REJECTED = {
             combine(">=", ("1", 0), ("1", 1)),
         ),
         steps([], [], ["rise", 0, P("-t0"), 0, [P("-1"), P("1")]]),
+    ],
+    "rise from where a logarithm is only set to 0": [
+        "slope fact 1",
+        ["log", P("x0")],
+        INVERSE,
+        steps(["x0 >="], ["t1 >="], *NONNEGATIVE_INVERSE),
+        steps([], [], ["rise", 0, P("t0"), 0, [P("0"), P("1/2")]]),
+    ],
+    "rise under a bound whose weight is a variable": [
+        BETWEEN,
+        slope_lemma("x0*x2 >="),
+        rising(ORDERED),
+    ],
+    "rise to an end that moves with the variable": [
+        "hypothesis 1",
+        slope_lemma("1 - x0 >="),
+        steps(
+            ["2*x0 >=", "1 - x0 >=", "2*x0 + 2 >="],
+            [],
+            ["rise", 0, P("x0^2"), 0, [P("x0"), P("x0 + 1")]],
+        ),
     ],
     "rise across a jump": [
         "no derivative",
