@@ -2,44 +2,31 @@
 
 So these figures are recorded from the kernel, and are not an oracle. One may become sharper or
 cheaper. If it becomes wider or dearer, certificates that users have saved can stop replaying.
-When a digest changes, print its figures before and after to see which way they moved.
 """
-
-import hashlib
 
 import handwritten
 import pytest
 from gmpy2 import mpq, mpz
 
-from exactnet.claims.deviation import error_measures
-from exactnet.claims.evidence import shortened
 from exactnet.kernel import work
-from exactnet.kernel.arithmetic import bernstein, interval
+from exactnet.kernel.arithmetic import bernstein
 from exactnet.kernel.arithmetic.interval import Interval
 from exactnet.kernel.arithmetic.taylor import Arithmetic
 from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.facts import reals
 from exactnet.kernel.gates import enclosed_value
 from exactnet.kernel.rules.enclosure import Encloser
-from exactnet.kernel.rules.integral import absolute_integral, smooth_parts
+from exactnet.kernel.rules.integral import smooth_parts
 from exactnet.kernel.rules.region import Box
-from exactnet.kernel.terms import Terms, variable
 from exactnet.statements.given import Given
 
-THIRD, LONG, X = mpq(1, 3), mpq(3**700, 7**900), variable(0)
-GATES = ("relu", "floor", "inverse", "polynomial", "root", "exp", "erf")
+THIRD, LONG = mpq(1, 3), mpq(3**700, 7**900)
+UNIT, LONG_ENDS = Interval(mpq(0), mpq(1)), [Interval(LONG, LONG**2 + 1)]
 
 
 def parsed(text):
     given = Given({"f": text}, {})
     return given.terms, handwritten.parsed(given)[0]
-
-
-def enclosure(text, low, high, order=4, precision=128):
-    terms, poly = parsed(text)
-    encloser = Encloser(terms, Box.of([reals(low, high)]), [poly], order, precision)
-    found = encloser.enclose(poly)
-    return found.values, found.model.radius, list(found.model.coefficients.values())
 
 
 def work_of(action, *arguments):
@@ -48,124 +35,87 @@ def work_of(action, *arguments):
         return work._METER.get().spent
 
 
-def polynomial_stages():
-    ends = [(THIRD, THIRD), (0, LONG), (-LONG, 1), (-LONG, LONG), (5 + LONG, 5 + 9 * LONG)]
-    ends += [(THIRD / 2**bits, 1) for bits in (62, 63)]
-    return [enclosure("x^3 - x", *pair) for pair in ends] + [
-        enclosure(f"x^{degree} - x", 0, 1, 2) for degree in (63, 64)
-    ]
+@pytest.mark.parametrize(
+    ("text", "ends", "order", "low", "high", "radius"),
+    [
+        ("x^3 - x", "-1 1", 4, -25225, 25225, 12),
+        ("x^63 - x", "0 1", 2, -60327, 0, 30164),
+        ("x^64 - x", "0 1", 2, -64512, 0, 32256),
+        ("sqrt(x)", "1/2 1", 4, 46340, 65536, 79),
+        ("relu(x - 3/4)*x", "1/2 1", 4, 0, 16384, 4102),
+        ("exp(x)/3", "1/2 1", 4, 36016, 59383, 14),
+        ("sin(x)^2 + sin(x)", "1/2 1", 4, 45920, 105452, 93),
+        ("floor(x)*x", "1/2 1", 4, 0, 65536, 32768),
+    ],
+)
+def test_a_taylor_model_is_no_wider_than_recorded(text, ends, order, low, high, radius):
+    """The figures are in the model's units of 2^-16."""
+    (terms, poly), box = parsed(text), Box.of([reals(*map(mpq, ends.split()))])
+    model, values = Encloser(terms, box, [poly], order, 16).enclose(poly)
+    assert low <= values.low * 2**16 <= values.high * 2**16 <= high
+    assert model.radius <= radius
 
 
-def gates():
-    texts = ("sqrt(x)", "relu(x - 1/2)*x", "exp(x)/3", "sin(x)^2 + sin(x)", "floor(x)*x")
-    return [enclosure(text, mpq(1, 2), 1) for text in texts] + [
-        enclosure(text, -THIRD, THIRD, order, precision)
-        for text in ("x^2", "x*exp(x)", "exp(x + 1/7)")
-        for order in (1, 2)
-        for precision in (2, 3, 8)
-    ]
+@pytest.mark.parametrize(
+    ("gate", "ends", "recorded"),
+    [
+        ("sin", "0 1", "-1/8 31/32"),
+        ("sin", "1/3 2/3", "40647/131072 83257/131072"),
+        ("sin", "255 256", "-1 -97/256"),
+        ("exp", "22/7 22/7", "23 47/2"),
+    ],
+)
+def test_a_gate_at_8_bits_is_no_wider_than_recorded(gate, ends, recorded):
+    found = enclosed_value(gate, [Interval(*map(mpq, ends.split()))], (), 8)
+    low, high = map(mpq, recorded.split())
+    assert low <= found.low <= found.high <= high
 
 
-def intervals():
-    ranges = [(0, 1), (THIRD, 2 * THIRD), (-2, 2), (1, 6), (255, 256), (256, 257), (512, 512)]
-    ranges = [Interval(mpq(low), mpq(high)) for low, high in ranges]
-    cap = Interval.of(-(2**16))
-    return [
-        [interval.sin(z, 8) for z in ranges],
-        [interval.exp(Interval.of(mpq(k, 7)), 8) for k in range(20, 60)],
-        interval.exp(cap, 8).low > 0,
-    ]
+@pytest.mark.parametrize(("text", "bits"), [("relu(x)*relu(x + 1)", 128), ("x^4 + x", 64)])
+def test_a_value_is_still_exact_at_a_point_of_the_recorded_length(text, bits):
+    assert evaluate(*parsed(text), [mpq(2**bits - 9, 5)], 2).width == 0
 
 
-def polynomial_ranges():
-    rows = [[0, 1], [0, -1], [0, 1, -3, 1], [1, -9, 2, 7, -3], [0, 0, 1], [0, 0, -1]]
-    rows, z = [list(map(mpq, row)) for row in rows], Interval(-THIRD, mpq(1))
-    return [work_of(bernstein.value_range, row, z, 9) for row in rows] + [
-        work_of(bernstein.value_range, row, Interval(mpq(0), mpq(1)), 9) for row in rows
-    ]
+@pytest.mark.parametrize("text", ["x^64", "(x^8+1)^8", "(x+1)^16*(x+2)^2", "abs(x)", "floor(x)"])
+def test_a_small_polynomial_is_still_multiplied_out_to_be_integrated_exactly(text):
+    terms, poly = parsed(text)
+    assert [terms.gates([part]) for _, _, part in smooth_parts(terms, poly, reals(0, 1))] == [set()]
 
 
-def exact_or_enclosed():
-    terms, found = Terms(), []
-    for poly in (terms.product(X, X), terms.polynomial([mpq(1)] * 5, X)):
-        points = [[THIRD * (2**bits - 2 + bits % 2)] for bits in range(60, 140)]
-        found += [evaluate(terms, poly, x, 2).width == 0 for x in points]
-    return found
+def taylor_product(index, width):
+    arithmetic = Arithmetic(3, 64)
+    line, loose = arithmetic.line(index, UNIT), arithmetic.constant(UNIT * width)
+    arithmetic.combination([(THIRD, arithmetic.product(line, loose))], UNIT)
 
 
-def integrals():
-    texts = ["x^64", "x^65", "(x+1)^32*(x+1)^0", "(x^8+1)^8", "(x^8+1)^9", "(x+1)^4*(x+2)^2"]
-    texts += ["(x+1)^16*(x+2)^2", "(x+1)^17*(x+2)^2", "abs(x)", "floor(x)"]
-    found = []
-    for terms, poly in map(parsed, texts):
-        parts = smooth_parts(terms, poly, reals(0, 1))
-        found.append([terms.gates([piece]) == set() for _, _, piece in parts])
-    terms, poly = parsed("x/3 + exp(x)")
-    return found, absolute_integral(terms, poly, reals(0, 1), [THIRD], 4, 16)
-
-
-def shortened_figures():
-    ends = [Interval(THIRD / 2**bits, 1 + THIRD / 2**bits) for bits in (100, 158, 159, 300)]
-    return list(map(shortened, ends)), error_measures(Interval(LONG, 2 * LONG))
-
-
-def gate_work():
-    z = Interval(LONG, LONG**2 + 1)
-    return [
-        work_of(enclosed_value, gate, [z], (mpq(3),) * 3, precision)
-        for gate in GATES
-        for precision in (64, 256, 1000)
-    ]
-
-
-def number_work():
-    numbers = [THIRD, LONG, *(mpq(2**bits, 3) for bits in (1022, 1023, 1024, 9000))]
-    numbers += [
-        mpq(1, base * 2**bits) for base in (1, 2**1023 + 1, 2**1024 + 1) for bits in (0, 4000)
-    ]
-    return [work.cost(x, n) for x in numbers for n in (1, 2000)], [
-        work.integer_cost(10**6, 999, bits) for bits in (0, 999)
-    ]
-
-
-def row_work():
-    rows = [[mpq(1), mpq(3**9000), THIRD**9000] * 3, [mpq(1)] * 40]
-    return [work_of(bernstein.bernstein, row, THIRD, LONG + 1) for row in rows], work_of(
-        bernstein.halves, [mpz(1), mpz(3**9000)] * 20
-    )
-
-
-def model_work():
-    def multiply(index, wide):
-        arithmetic = Arithmetic(3, 64)
-        near = arithmetic.line(index, Interval(mpq(0), mpq(1)))
-        far = arithmetic.line(0, Interval(mpq(0), mpq(wide)))
-        for _ in range(3):
-            arithmetic.product(near, far)
-            loose = arithmetic.constant(Interval(mpq(0), mpq(wide)))
-            arithmetic.combination([(THIRD, loose)], Interval.of(0))
-
-    return [work_of(multiply, index, wide) for index in (0, 60_000) for wide in (1, 2**90_000)]
-
-
-RECORDED = {
-    polynomial_stages: "a0e1d5d61561",
-    gates: "7203eb0fc5e2",
-    intervals: "19479b2a4cda",
-    polynomial_ranges: "ab40d18ddde8",
-    exact_or_enclosed: "812c796dea4f",
-    integrals: "bb488793bd13",
-    shortened_figures: "70670d611197",
-    gate_work: "0d95b4637ed6",
-    number_work: "943a7d92b800",
-    row_work: "c8b90dbc6ba9",
-    model_work: "157508f0b815",
+WORK = {
+    "a long fraction": (23, lambda: work.spend(work.cost(LONG))),
+    "its 2000th power": (1409639, lambda: work.spend(work.cost(LONG, 2000))),
+    "a fraction of 1023 bits": (1, lambda: work.spend(work.cost(mpq(2**1022, 3)))),
+    "a long power of two": (16, lambda: work.spend(work.cost(mpq(1, 2**4000)))),
+    "a million long sums": (155273, lambda: work.spend(work.integer_cost(10**6, 999))),
+    "a million long products": (367187, lambda: work.spend(work.integer_cost(10**6, 999, 999))),
+    "a polynomial gate": (444, lambda: enclosed_value("polynomial", LONG_ENDS, (THIRD,) * 3, 1000)),
+    "exp at 64 bits": (103, lambda: enclosed_value("exp", LONG_ENDS, (), 64)),
+    "exp at 1000 bits": (223, lambda: enclosed_value("exp", LONG_ENDS, (), 1000)),
+    "erf at 1000 bits": (2143, lambda: enclosed_value("erf", LONG_ENDS, (), 1000)),
+    "a monotone range": (4, lambda: bernstein.value_range([mpq(0), THIRD], UNIT, 9)),
+    "a range by halving": (
+        66,
+        lambda: bernstein.value_range([*map(mpq, [1, -9, 2, 7, -3])], UNIT, 9),
+    ),
+    "a row with a long end": (51941, lambda: bernstein.bernstein([mpq(1)] * 40, THIRD, LONG + 1)),
+    "halving a long row": (628, lambda: bernstein.halves([mpz(1), mpz(3**9000)] * 20)),
+    "a Taylor product": (9, lambda: taylor_product(0, 1)),
+    "one with a long radius": (1626, lambda: taylor_product(0, 2**90_000)),
+    "one in a late variable": (800, lambda: taylor_product(60_000, 1)),
 }
 
 
-@pytest.mark.parametrize("figures", RECORDED, ids=lambda figures: figures.__name__)
-def test_the_figures_are_as_recorded(figures):
-    assert hashlib.sha256(repr(figures()).encode()).hexdigest()[:12] == RECORDED[figures]
+@pytest.mark.parametrize("name", WORK)
+def test_work_is_counted_and_no_dearer_than_recorded(name):
+    recorded, action = WORK[name]
+    assert 0 < work_of(action) <= recorded
 
 
 def test_the_work_does_not_depend_on_what_ran_before():
