@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 from gmpy2 import mpq, mpz
-from handwritten import check, cover, encode, error_certificate, proof
+from handwritten import F, check, cover, encode, error_certificate, proof
 
 import exactnet as en
 from exactnet.claims.deviation import Deviation, error_measures
@@ -14,13 +14,19 @@ from exactnet.claims.interpreter import Outputs
 from exactnet.claims.sequent import Goal
 from exactnet.kernel import limits
 from exactnet.kernel.arithmetic import interval
-from exactnet.kernel.arithmetic.bernstein import dense, least_on_box, value_range
+from exactnet.kernel.arithmetic.bernstein import (
+    PLACE_BITS,
+    dense,
+    least_on_box,
+    near_root,
+    value_range,
+)
 from exactnet.kernel.arithmetic.interval import Interval
 from exactnet.kernel.arithmetic.polynomial import Poly
 from exactnet.kernel.arithmetic.roots import common_factor
 from exactnet.kernel.arithmetic.taylor import Arithmetic, Model
 from exactnet.kernel.errors import Rejected, quoted
-from exactnet.kernel.evaluation import evaluate
+from exactnet.kernel.evaluation import evaluate, evaluate_many
 from exactnet.kernel.facts import Fact, Range, reals
 from exactnet.kernel.gates import horner, read_bits
 from exactnet.kernel.graph import Graph
@@ -48,6 +54,42 @@ def test_a_slanted_cell_keeps_a_box_around_all_of_it():
 
 def test_exp_reaches_zero_when_only_its_lower_end_is_past_the_cap():
     assert interval.exp(Interval(mpq(-2 * limits.EXP_ARGUMENT), ZERO), 64).low == 0
+
+
+def test_erfc_and_sigmoid_reach_zero_when_only_one_end_is_past_the_cap():
+    z = Interval(mpq(0), mpq(2**17))
+    assert interval.erfc(z, 64).low == 0 == interval.sigmoid(-z, 64).low
+
+
+def test_powers_are_evaluated_at_many_points_as_at_one():
+    assert evaluate_many(Terms(), X**3 + X, [[mpq(2)], [mpq(3)]]) == [10, 30]
+
+
+@pytest.mark.parametrize("row", [[1, 2, 3], [3, 2, 1], [-9, -7, -6], [-1, 1, 4]])
+def test_the_search_for_a_root_stays_inside_the_interval(row):
+    place, _ = near_root([mpz(1000 * c) for c in row])
+    assert 0 <= place <= 2**PLACE_BITS
+
+
+@pytest.mark.parametrize("relation", [">", "!="])
+@pytest.mark.parametrize("ends", [(-1, 1), (-1, 0), (0, 1)])
+def test_an_open_end_does_not_hide_a_zero_elsewhere_in_the_range(relation, ends):
+    low, high = map(mpq, ends)
+    assert not Fact(relation, X).holds_on(Range(low, high, low != 0, high != 0))
+
+
+@pytest.mark.parametrize(
+    ("relation", "low", "high"),
+    [("!=", "0", "1"), ("!=", "-1", "0"), ("integer", "1/2", "3/2"), ("integer", "1", "1")],
+)
+def test_a_fact_does_not_fail_on_an_enclosure_where_it_may_hold(relation, low, high):
+    assert not Fact(relation, X).fails_on(Interval(mpq(low), mpq(high)))
+
+
+def test_an_assumed_integer_cannot_be_contradicted_by_a_sign():
+    lemma = cover(["real -2 -1"], ["0 >"], ["contradict", 0], ["run"])
+    with pytest.raises(Rejected, match="not an integer is not one fact"):
+        check(lemma | {"assume": F("x0 integer")})
 
 
 def test_an_enclosure_that_straddles_zero_does_not_show_nonzero():
