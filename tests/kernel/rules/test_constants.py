@@ -37,3 +37,9 @@ def test_a_product_of_constants_keeps_its_value():
     constants = Constants(terms, 64)
     for a, b in product(positive_constants(terms), repeat=2):
         assert may_be_equal(terms, constants.times(a, b), a * b), (a, b)
+
+
+def test_an_inverse_cancels_only_as_many_factors_as_it_has():
+    terms = Terms()
+    constants = Constants(terms, 64)
+    assert constants.times(constants.pi**3, terms.inverse(constants.pi)) == constants.pi**2

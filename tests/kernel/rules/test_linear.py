@@ -97,6 +97,34 @@ def test_a_push_uses_the_cut_and_gains_nothing_without_one():
             refused(SHORT, "1/2 - t0 >=", leaf([0, ["1"], [neuron, str(push)], ""]))
 
 
+def test_a_negative_push_is_measured_from_the_low_end():
+    refused(SHORT, "x0 - 1/2 >=", leaf([0, [1], [1, -1], ""]), rows=[], neurons=3)
+
+
+def test_a_push_is_paid_for_though_others_in_its_batch_leave_that_neuron_alone():
+    pushed, plain = [0, [0, 1], [2, -1], ""], [1, [0, 1], [], ""]
+    options = {"assume": ["t0 + 5 >="], "box": ["x0 - 1 >=", "2 - x0 >="], "neurons": 6}
+    replayed("x0 - 1/2 >=; x0 >=", leaf([0, [0, 1], [], ""], plain), **options)
+    refused(SHORT, "x0 - 3/2 >=; x0 >=", leaf(pushed, plain), **options)
+
+
+@pytest.mark.parametrize(("z", "cut"), [("x0", -ONE // 2), ("-x0", ONE // 2)])
+def test_a_relu_that_is_off_in_one_cell_still_counts_in_the_other(z, cut):
+    node = [0, [], 1, cut, [1, [CLOSE]], [1, [CLOSE]]]
+    replayed("11/10 - t0 >=", node, rows=[["relu", P(z)]])
+    refused(SHORT, "9/10 - t0 >=", node, rows=[["relu", P(z)]])
+
+
+def test_an_input_that_only_part_of_a_layer_reads_still_counts():
+    options = {"rows": [*RELU, ["relu", P("x1")]], "box": [*BOX, "x1 + 1 >=", "1 - x1 >="]}
+    replayed("21/10 - t0 - t1 >=", leaf(CLOSE), neurons=6, **options)
+    refused(SHORT, "19/10 - t0 - t1 >=", leaf(CLOSE), neurons=6, **options)
+
+
+def test_a_short_weight_beside_a_long_one_is_not_lengthened_until_the_long_one_wraps():
+    replayed("2 - t0 >=", leaf([0, [1, 2**50], [], ""]), assume=["x0 >="], neurons=5)
+
+
 def test_a_floor_is_cut_with_its_jump_on_the_upper_side():
     stairs = {"rows": [["floor", P("x0")]], "box": ["x0 - 1/2 >=", "1 - x0 >="]}
     replayed("x0 - t0 >=", [0, [], 2, ONE, leaf(CLOSE), leaf([0, ["1"], [2, "-1"], ""])], **stairs)
@@ -162,6 +190,10 @@ def test_a_bound_on_a_neuron_is_computed_and_never_believed():
     [
         ("a constraint's weight is negative", {"node": leaf([0, [-1], [], ""])}),
         ("a constraint's weight is negative", {"node": leaf([0, ["-1"], [], ""])}),
+        (
+            "a constraint's weight is negative",
+            {"assume": ["x0 >="], "neurons": 5, "node": leaf([0, [-1, 1], [], ""])},
+        ),
         ("expected 1 items", {"node": leaf([0, [], [], ""])}),
         ("expected an integer", {"node": leaf([0, [2**58], [], ""])}),
         ("expected an integer", {"node": leaf([0, [True], [], ""])}),
@@ -181,6 +213,14 @@ def test_a_bound_on_a_neuron_is_computed_and_never_believed():
         ("expected 4 items", {"neurons": 3}),
         ("only variables, ReLUs and constraints", {"scales": [1, 0, 0, 0]}),
         ("only variables, ReLUs", {"rows": [["floor", P("x0")]], "scales": [0, 0, 1, 0]}),
+        (
+            "only variables, ReLUs",
+            {
+                "show": "9 - t0 - t1 >=",
+                "rows": [["floor", P("x0")], ["floor", P("2*x0")]],
+                "scales": [0, 0, 0, 1, 0],
+            },
+        ),
         ("gates listed are not those", {"gates": []}),
         ("gates listed are not those", {"gates": [0, 0]}),
         ("gates listed are not those", {"gates": [P("2*t0")]}),
@@ -191,7 +231,7 @@ def test_a_bound_on_a_neuron_is_computed_and_never_believed():
         ("bounds one variable", {"box": [*BOX, "x0^2 + x0 >="]}),
         ("bounds one variable", {"box": [*BOX, "x0 !="]}),
         ("do not take that relation", {"assume": ["x0 !="]}),
-        ("do not take that relation", {"show": "t0 integer"}),
+        ("do not take that relation", {"show": "t0 >=; t0 integer"}),
         ("affine in its gates", {"show": "2 - t0^2 >="}),
         ("affine in its gates", {"rows": [["relu", P("x0^2")]]}),
         ("the gate bits", {"rows": [["bits", P("x0"), P("0"), ["1"]]]}),
@@ -273,6 +313,12 @@ def test_a_sum_of_sizes_that_would_wrap_is_refused():
         Columns(np.full((128, 1), 2**57))
 
 
+@pytest.mark.parametrize("large", [2**58, -(2**58)])
+def test_one_number_without_room_for_sums_is_refused_among_small_ones(large):
+    with pytest.raises(Rejected, match="too large"):
+        fixed_point.integers([0, large])
+
+
 @pytest.mark.parametrize("gate", ["relu", "floor"])
 def test_lines_of_any_slope_pass_either_side_of_a_gate(gate):
     """Ends lie a unit or so from the jumps, where rounding the wrong way would show."""
@@ -286,6 +332,26 @@ def test_lines_of_any_slope_pass_either_side_of_a_gate(gate):
         for z in [mpq(low), mpq(high), *(z for z in jumps if low <= z <= high)]:
             value = max(z, 0) if gate == "relu" else z // one * one
             assert chosen[0] * z / one + below <= value <= chosen[1] * z / one + above
+
+
+@pytest.mark.parametrize(
+    "coefficients",
+    [(0, 0, 1), (0, 0, -1), (0, 0, 9, -1), (0, "1/3", 0, 0), (0, "2/3", 0, "1/9999")]
+    + [(mpq(2**39, 3), slope, mpq(sign, 7)) for slope in (999, -999) for sign in (1, -1)],
+    ids=str,
+)
+def test_the_corners_of_a_curve_and_the_edges_between_them_pass_either_side(coefficients):
+    """A wide piece magnifies the rounding of its slope, and a large value that of its ends."""
+    parameter, one = tuple(map(mpq, coefficients)), 2**16
+    for low, high in ((one, 2 * one), (4 * one, 8 * one), (-90 * one, 99 * one)):
+        ends = np.array([low]), np.array([high])
+        corners = Relaxer(FixedPoint(16)).corners("polynomial", parameter, *ends)
+        starts, stops = np.split(np.stack(corners)[:, :, 0].T, 2)
+        for start, stop in zip(starts.tolist(), stops.tolist(), strict=True):
+            for share in (0, mpq(1, 2), 1):
+                z, under, over = (a + (b - a) * share for a, b in zip(start, stop, strict=True))
+                value = sum(c * mpq(z, one) ** k for k, c in enumerate(parameter))
+                assert under <= value * one <= over
 
 
 def test_the_planes_of_a_product_hold_at_its_corners():

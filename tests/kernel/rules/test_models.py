@@ -169,6 +169,16 @@ REJECTED = {
             ["real 1 2"], ["2 - t0 >="], either("1"), ["each"], *[["sign", [["0"]]]] * 2, RUN, RUN
         ),
     ),
+    "a floor that reaches its third value at one point": (
+        "move 3: running the terms does not show",
+        ["floor", P("x0")],
+        cover(["real 0 2"], ["1 - t0 >="], either("0"), ["each"], RUN, RUN, RUN, RUN),
+    ),
+    "a floor between two fractions": (
+        "no such branch",
+        ["floor", P("x0")],
+        cover(["real 1/2 2"], ["t0 >"], either("1/2"), RUN, RUN, RUN),
+    ),
     "either side of a ReLU": (
         "no such branch",
         ["relu", P("x0^2")],
