@@ -101,6 +101,18 @@ REJECTED = {
         SIN,
         cover(OPEN, ["x0 - t0 - 0x1p-200*x0 >"], model(anchor=-1)),
     ),
+    "a zero has its order on the cell's side of the anchor": (
+        SIGN,
+        SIN,
+        ["relu", P("t0")],
+        cover(OPEN, ["x0 - t0 - 0x1p-200*t1 >"], model(anchor=-1)),
+    ),
+    "a logarithm does not lose the zero beside a steep factor": (
+        "not separated from zero",
+        ["exp", P("30*x0")],
+        ["log", P("x0*t0")],
+        cover(OPEN, ["t1 + 1 >"], model(anchor=-1)),
+    ),
     "the wrong side of an odd zero": (
         SIGN,
         SIN,
