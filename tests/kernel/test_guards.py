@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 from gmpy2 import mpq, mpz
-from handwritten import F, check, cover, encode, error_certificate, proof
+from handwritten import F, P, check, cover, encode, error_certificate, proof
 
 import exactnet as en
 from exactnet.claims.deviation import Deviation, error_measures
@@ -90,6 +90,18 @@ def test_an_assumed_integer_cannot_be_contradicted_by_a_sign():
     lemma = cover(["real -2 -1"], ["0 >"], ["contradict", 0], ["run"])
     with pytest.raises(Rejected, match="not an integer is not one fact"):
         check(lemma | {"assume": F("x0 integer")})
+
+
+def test_a_product_of_two_variables_is_not_run_as_an_affine_form():
+    with pytest.raises(Rejected, match="does not show goal 0"):
+        check(cover(["real -1 1", "real 1 2"], ["x0*x1 >="], ["run"]))
+
+
+def test_the_digits_of_a_square_are_not_read_from_its_base():
+    lemma = cover(["real 5/4 7/4"], ["t0 - 1 ="], ["run"])
+    check(["bits", P("x0"), P("0"), ["1"]], lemma)
+    with pytest.raises(Rejected, match="does not show goal 0"):
+        check(["bits", P("x0^2"), P("0"), ["1"]], lemma)
 
 
 def test_an_enclosure_that_straddles_zero_does_not_show_nonzero():

@@ -336,8 +336,10 @@ def test_lines_of_any_slope_pass_either_side_of_a_gate(gate):
 
 @pytest.mark.parametrize(
     "coefficients",
-    [(0, 0, 1), (0, 0, -1), (0, 0, 9, -1), (0, "1/3", 0, 0), (0, "2/3", 0, "1/9999")]
-    + [(mpq(2**n, 3), 999, mpq(sign, 7)) for n in (33, 35, 37, 39) for sign in (1, -1)],
+    [
+        *[(0, 0, 1), (0, 0, -1), (0, 0, 9, -1), (0, "1/3", 0, 0), (0, "2/3", 0, "1/9999")],
+        *product([f"{2**n}/3" for n in (33, 35, 37, 39)], (999, -999), ("1/7", "-1/7")),
+    ],
     ids=str,
 )
 def test_the_corners_of_a_curve_and_the_edges_between_them_pass_either_side(coefficients):
