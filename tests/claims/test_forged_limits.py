@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from claims.support import error, found, refused
 from handwritten import encode, error_certificate, proof
 
 import exactnet as en
@@ -38,3 +39,40 @@ def test_a_limit_is_not_taken_along_no_segment():
     error = document["proof"]["data"]["error"]
     document["proof"]["data"]["error"] = {"upper": error["upper"], "x": ["0"], "from": ["0"]}
     rejected(encode(document), "with a length")
+
+
+@pytest.mark.parametrize(
+    ("target", "domain", "limits", "reason"),
+    [
+        ("x1/x1", "[0,1]^2", "0", "a limit needs one input"),
+        ("abs(x)/x", "[0,0]", "0", "two sides"),
+        ("sqrt(x)*x/x", "[0,0]", "0", "defined nearby"),
+        # Each of these has a value at the point, which is not its limit.
+        ("floor(1 - x)/(2 + x)", "[0,1/2]", "0", "no singularity"),
+        ("floor(x)/x", "[1/2,1]", "1", "no singularity"),
+        ("x/(x + floor(1 - x))", "[0,1/2]", "0", "no singularity"),
+        ("floor(1 - x)/(2 + relu(x + atan(1) - atan(1/2) - atan(1/3)))", "[0,1]", "0", "no singul"),
+        ("x/x; floor(x)", "[-1/2,0]", "0", "an output has a value"),
+        ("x/x; floor(1 - x)/(2 + x)", "[0,1/2]", "0", "an output has a value"),
+        ("0/(x - 1) + 0/(x - 2)", "[0,3]", "2; 1", "must increase"),
+        ("0/(x - pi)", "[0,4]", "pi; 4*atan(1)", "must increase"),
+    ],
+)
+def test_a_limit_cannot_replace_a_value_or_fill_a_gap(target, domain, limits, reason):
+    sides = ("; ".join("0" for _ in target.split(";")), target, domain)
+    refused(error(sides, "proved", parameters={"limits": limits}), reason)
+
+
+def missing_the_bound(approximant, fails, x):
+    """Against 1, with a gap at x = 1. The last three goals are below it, above it and at it."""
+    sides = (approximant, "(x - 1)/(x - 1)", "[-1,2]")
+    return error(sides, "refuted", parameters={"bound": "1", "limits": "1"}, fails=fails, x=[x])
+
+
+@pytest.mark.parametrize(("fails", "x"), [(2, "0"), (3, "2"), (4, "1")])
+def test_the_bound_is_asked_for_on_each_side_of_a_limit_and_at_it(fails, x):
+    assert found(missing_the_bound("5", fails, x)).measured["error_at_witness"] == 4
+
+
+def test_the_error_at_a_limit_is_not_placed_at_another_point():
+    refused(missing_the_bound("2 + x", 4, "-1"), "outside the domain")

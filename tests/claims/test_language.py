@@ -8,8 +8,9 @@ from gmpy2 import mpq
 
 import exactnet as en
 from exactnet.claims.literals import parse_number
-from exactnet.claims.parser import parse_claim
+from exactnet.claims.parser import parse_claim, parse_definition
 from exactnet.kernel import limits
+from exactnet.kernel.errors import Rejected
 
 TENT = "let tent(t) = 1 - abs(2*t - 1); "
 
@@ -201,6 +202,42 @@ def test_nested_connectives_are_printed_in_brackets():
     printed = "forall x in R: (((not (x < 1)) and x < 2) or x < 3) implies (x < 4 implies x < 5)"
     assert str(parse_claim(text)[1]) == printed
     assert shape(parse_claim(printed)) == shape(parse_claim(text))
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("forall x > 0", "forall x in (0,inf)"),
+        ("forall x >= 0", "forall x in [0,inf)"),
+        ("forall x < 0", "forall x in (-inf,0)"),
+        ("forall x <= 0", "forall x in (-inf,0]"),
+        ("for all x in [0,+inf]", "forall x in [0,inf)"),
+        ("forall x in [-inf,0]", "forall x in (-inf,0]"),
+        ("forall x in R, forall y in Z", "forall x in R, y in Z"),
+        ("forall x in R, e < x", "forall x in R where e < x"),
+        ("forall x in R, 0 < x", "forall x in R where 0 < x"),
+        ("forall x in R, sin(x) < 0", "forall x in R where sin(x) < 0"),
+        ("forall R in Z, x in R + 1..9", "forall R in Z, x in R + 1..9"),
+        ("forall x in [1..inf]", "forall x in 1..inf"),
+        ("forall x in [-inf..1]", "forall x in -inf..1"),
+        ("forall x in [0..1] x [0..2]^2", "forall x in (0..1) x (0..2)^2"),
+        ("forall x in (1 + 2)*3..9", "forall x in (1 + 2)*3..9"),
+    ],
+)
+def test_a_binder_is_read_as_it_was_meant(typed, read):
+    assert str(parse_claim(f"{typed}: x = x")[1]) == f"{read}: x = x"
+
+
+@pytest.mark.parametrize(
+    ("parse", "text", "reason"),
+    [
+        (parse_claim, "forall x in R where x > 0: forall y in R: x > y", "forall comes first"),
+        (parse_definition, "let g(t) = t; + 1", "has no meaning"),
+    ],
+)
+def test_no_part_of_a_text_is_dropped(parse, text, reason):
+    with pytest.raises(Rejected, match=reason):
+        parse(text)
 
 
 def test_random_claims_agree_with_z3():
