@@ -232,6 +232,7 @@ def test_a_binder_is_read_as_it_was_meant(typed, read):
     ("parse", "text", "reason"),
     [
         (parse_claim, "forall x in R where x > 0: forall y in R: x > y", "forall comes first"),
+        (parse_claim, "1 = 1; 1 = 2", "has no meaning"),
         (parse_definition, "let g(t) = t; + 1", "has no meaning"),
     ],
 )

@@ -84,6 +84,8 @@ def test_a_union_of_boxes_is_not_their_hull(answer):
         ("(= X_0 3)", "[3,3]"),
         ("(== 3 X_0) (<= X_0 4)", "[3,3]"),
         ("(>= X_0 1)", "[1,inf)"),
+        ("(<= X_0 1)", "(-inf,1]"),
+        ("(>= X_0 5) (< X_0 5)", "[5,inf) where x[1] < 5"),
         ("(>= X_0 5) (<= X_0 4)", "[5,inf) where x[1] <= 4"),
         ("(> X_0 5) (<= X_0 5)", "(5,inf) where x[1] <= 5"),
     ],
@@ -107,6 +109,7 @@ def test_an_empty_box_is_unsat_and_is_called_vacuous(tmp_path):
     [
         ("(= (- Y_0 0.5 -0.25) (* 2 (+ X_0 (- 0.5)) 1))", "3/4"),
         ("(= (- (/ Y_0 4)) (/ -1 12))", "1/3"),
+        ("(= (- Y_0) (- X_0) -0.125)", "1/8"),
         ("(not (distinct Y_0 0.2))", "1/5"),
         ("(=> (< Y_0 1) (!= Y_0 X_0))", "1"),
         ("(= (* Y_0 Y_0) 1)", "1"),
@@ -159,6 +162,17 @@ def test_two_networks_at_the_same_input(answer):
             answer(query(relation), **networks)
 
 
+def test_each_network_reads_its_inputs_in_its_own_order(answer):
+    declared = (
+        "(declare-network {0} (declare-input X_{0} real [2]) (declare-output Y_{0} real [2]))"
+    )
+    crossed = " ".join(
+        f"(assert (== X_f[{i}] {i})) (assert (== X_g[{1 - i}] X_f[{i}]))" for i in (0, 1)
+    )
+    text = f"{declared.format('f')} {declared.format('g')} {crossed} (assert (< Y_f[1] Y_g[1]))"
+    assert answer(text, f=PAIR, g=PAIR) == [0, 1]
+
+
 def test_names_that_would_be_spelled_alike_are_refused(answer):
     tensors = "(declare-input X real [1]) (declare-output X_0 real [])"
     with pytest.raises(en.BadInput, match="the name X_0 is already in use"):
@@ -207,6 +221,11 @@ def test_the_network_must_have_the_declared_sizes(answer):
         (SECOND(f"{TENSORS} (declare-output Y real [2])"), "a variable is declared twice"),
         (SECOND(f"(equal-to M) {TENSORS}"), "'M' is not declared before"),
         (SECOND("(declare-input X real [1])"), "needs an input and an output"),
+        (SECOND(f"{TENSORS} (scaled-by 2)"), "cannot read"),
+        (SECOND(TENSORS.replace("X", "X+1")), "declare a tensor as"),
+        (f"(declare-network 2*N {TENSORS})", "cannot name a network"),
+        (f"{ONE} (set-info :a |b) (assert (> X_0 5))", "is never closed"),
+        (f"{ONE} (check-sat) (get-model) (assert (> X_0 5))", "follows check-sat"),
         (SECOND(TENSORS) * 2, "'N' is declared twice"),
         (f"{SECOND(TENSORS)} (assert (> Y[2] 0))", "not a number or a declared variable"),
     ],
