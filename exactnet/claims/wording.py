@@ -1,10 +1,6 @@
-"""Numbers and domains as a claim's text shows them: exactly, and as they can be typed."""
-
-from collections.abc import Sequence
+"""Numbers as a claim's text shows them: exactly, and as they can be typed."""
 
 from gmpy2 import mpq, mpz
-
-from ..kernel.facts import Range
 
 
 def spelled_number(value: mpq) -> str:
@@ -25,10 +21,3 @@ def spelled_number(value: mpq) -> str:
         digits = "0" * max(-exponent, 0) + digits
         text = f"{digits[: max(exponent, 0) + 1]}.{digits[max(exponent, 0) + 1 :]}"
     return "-" * (top < 0) + text
-
-
-def spelled(domain: Sequence[Range]) -> str:
-    factors = [f"[{spelled_number(low)},{spelled_number(high)}]" for low, high, *_ in domain]
-    if len(factors) > 1 and len(set(factors)) == 1:
-        return f"{factors[0]}^{len(factors)}"
-    return "x".join(factors)
