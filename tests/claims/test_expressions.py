@@ -361,6 +361,8 @@ def test_a_polynomial_parameter_is_expanded():
             for bad in ("0", "3", "3/2")
         ),
         *((bad, Given.accuracy, "eps must be above 0 and at most 1") for bad in ("0", "1.01")),
+        ("1 + pi", lambda p: p.number("f"), "f must be a rational number"),
+        ("0; 1 + pi", lambda p: p.numbers("f"), "f must be rational numbers"),
         ("2^-1025", Given.accuracy, "eps is below the limit"),
         *((bad, lambda p: p.polynomial("f", 1), "must be a polynomial") for bad in ("x/x", "pi")),
     ],

@@ -71,6 +71,11 @@ def test_no_error_is_measured_where_a_side_may_be_undefined(approximant, target,
     assert evidence.witness.reason.startswith("it is false that all is defined and")
 
 
+def test_a_witness_must_be_defined_even_where_there_is_no_hypothesis():
+    forged = error(("1/x", "5", "R"), "refuted", parameters={"bound": "1"}, fails=1, x=["0"])
+    refused(forged, "already false that the approximant is defined")
+
+
 def test_no_relative_error_is_measured_where_one_of_the_targets_is_zero():
     sides, parameters = ("3; 1", "1; x", "[0,1]"), {"bound": "1", "relative": "true"}
     evidence = found(error(sides, "refuted", parameters=parameters, fails=0, x=["0"]))

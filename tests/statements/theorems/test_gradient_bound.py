@@ -9,7 +9,7 @@ from exactnet.kernel.arithmetic.polynomial import Poly
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.facts import reals
-from exactnet.kernel.terms import Terms
+from exactnet.kernel.terms import Terms, variable
 from exactnet.statements.theorems.gradient_bound import lipschitz_facts
 
 
@@ -66,7 +66,10 @@ def test_a_jump_is_not_mistaken_for_a_zero_slope():
         lipschitz_facts(terms, term(terms, "floor(2*x)"), 1, Poly.of(0))
 
 
-@pytest.mark.parametrize(("constant", "square"), [("3*sqrt(2)", 18), ("sqrt(2) + 1", 3 + sqrt(8))])
+@pytest.mark.parametrize(
+    ("constant", "square"),
+    [("3*sqrt(2)", 18), ("sqrt(2) + 1", 3 + sqrt(8)), ("2^(1/3)", 4 ** (1 / 3))],
+)
 def test_only_a_lone_root_is_squared_exactly(constant, square):
     terms = Terms()
     slack = lipschitz_facts(terms, Poly.of(0), 1, term(terms, constant))[-1].poly
@@ -77,3 +80,10 @@ def test_only_a_lone_root_is_squared_exactly(constant, square):
 def test_a_root_that_is_the_first_atom_is_squared_exactly():
     terms = Terms()
     assert lipschitz_facts(terms, Poly.of(0), 1, terms.root(Poly.of(2)))[-1].poly == Poly.of(2)
+
+
+def test_a_slope_that_is_a_variable_is_not_taken_for_a_root():
+    terms = Terms()
+    small = terms.root(Poly.of(mpq(1, 2)))
+    facts = lipschitz_facts(terms, variable(0) ** 2 / 2, 1, small)
+    assert fails_somewhere(terms, facts, [[mpq(1)]])

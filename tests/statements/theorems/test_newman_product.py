@@ -54,6 +54,13 @@ def test_a_poor_peak_widens_the_enclosure_or_is_refused(r):
     assert 1 < accepted < 101
 
 
+@pytest.mark.parametrize("share", [mpq(99, 100), mpq(101, 100)])
+def test_a_peak_on_either_side_of_the_maximum_still_bounds_it(share):
+    x = peak(30)
+    with mpmath.workdps(50):
+        assert error_function(30)(real(x)) <= real(newman.sup_error(30, x * share).high)
+
+
 @pytest.mark.parametrize("start", [3, 4, 5, 9, 40])
 def test_the_tail_constant_serves_every_later_r(start):
     constant = newman.tail_constant(start)

@@ -73,6 +73,13 @@ def test_the_cells_must_be_small_and_an_enclosure_counts_from_its_far_end():
         check_samples(terms, pi, Grid(1, 1), [inside], mpq(1), TINY, 64)
 
 
+@pytest.mark.parametrize("value", [2, 5])
+def test_a_step_may_miss_an_irrational_sample_on_neither_side(value):
+    terms = Terms()
+    with pytest.raises(Rejected, match="cell 0 is too far"):
+        check_samples(terms, term(terms, "pi"), Grid(1, 1), [mpq(value)], mpq(1), mpq(1), 64)
+
+
 def test_step_values_need_the_lemma_on_the_whole_cube(monkeypatch):
     monkeypatch.setattr(limits, "CELLS", 2)
     terms, grid, n = Terms(), Grid(2, 1), variable(0)
@@ -149,3 +156,11 @@ def test_forged_trees_of_blocks(tree, short_by, reason):
     check_distance(*arguments, mpq(1, 2), [HALVE, LINEAR, COVER])
     with pytest.raises(Rejected, match=reason):
         check_distance(*arguments, mpq(1, 2) - short_by, tree)
+
+
+def test_a_cover_of_one_cell_does_not_settle_its_whole_row():
+    values = [mpq(0), mpq(0), mpq(9), mpq(9)]
+    with pytest.raises(Rejected, match="settles one cell"):
+        check_distance(
+            Table(Terms(), ()), variable(0), Grid(2, 2), values, mpq(1), [HALVE, COVER, COVER]
+        )
