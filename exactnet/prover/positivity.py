@@ -85,6 +85,7 @@ class _Argument:
             ready = [fact for fact in waiting if max(fact.poly.unknowns(), default=-1) < name]
             waiting = [fact for fact in waiting if fact not in ready]
             self._know(ready)
+            self._study_factors(name)
             self._study_in(Poly.unknown(name))
         self._know(waiting)
 
@@ -185,6 +186,15 @@ class _Argument:
     def _exp_signs(self, relation: str) -> tuple[Fact, Fact]:
         return Fact(relation, _X), Fact(relation, self.terms.apply("exp", _X) - 1)
 
+    def _study_factors(self, name: int) -> None:
+        """Under a root or a logarithm, a product is seen to be positive factor by factor."""
+        gate, arguments, _ = self.terms.atoms[name]
+        for inner in lone_gates(arguments[0]) if self._is_small and gate in ("log", "root") else ():
+            kind, factors, _ = self.terms.atoms[inner]
+            signs = [Fact(">", factor) for factor in factors]
+            if kind == "product" and all(map(self._shows, signs)):
+                self._know([self.steps.combine(">", signs)])
+
     def _study_in(self, poly: Poly) -> None:
         for name in sorted(self.algebra.expanded(poly)[0].unknowns()):
             if name >= 0 and name not in self._studied:
@@ -210,12 +220,12 @@ class _Argument:
             relation = ">" if self._seems(Fact(">", z)) and self._shows(Fact(">", z)) else ">="
             sign = [Fact(relation, _X)], [Fact(relation, self.terms.root(_X))]
             self._know(steps.use(lemma_in_one_variable(self.proof, *sign), [z]))
-        elif gate in ("exp", "sigmoid"):
-            ranges = RANGES[gate](self.terms.apply(gate, _X), _X)
+        elif gate in RANGES:
+            ranges = RANGES[gate](self.terms.apply(gate, _X), self.terms.apply("pi"))
             self._know(steps.use(lemma_in_one_variable(self.proof, [], ranges), [z]))
             if gate == "sigmoid":
                 self._note_reciprocal(name, steps.law(gate, z))
-            elif max(z.coefficients.items())[1] < 0:
+            elif gate == "exp" and max(z.coefficients.items())[1] < 0:
                 self._note_reciprocal(name, steps.combine("=", [-1, steps.law("exp-sum", z, -z)]))
 
     def _study_relu(self, name: int, z: Poly) -> None:

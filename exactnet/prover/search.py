@@ -164,11 +164,12 @@ class Search(Cutter):
             raise
 
     def _aside(self, obligations: Sequence[Obligation]) -> list[Json]:
-        side = Search(self.proof, _SIDE_EFFORT, self.accuracy, self.cancellation, self.nesting + 1)
+        effort = min(self.effort, _SIDE_EFFORT)
+        side = Search(self.proof, effort, self.accuracy, self.cancellation, self.nesting + 1)
         try:
             return [move for todo in obligations for move in side.solve(todo)]
         finally:
-            self.effort -= _SIDE_EFFORT - side.effort
+            self.effort -= effort - side.effort
 
     def _close(self, todo: Obligation, goals: list[Fact], depth: int) -> list[Json] | None:
         terms, cell, precision = self.proof.terms, todo.cell, self._precision(depth)

@@ -236,6 +236,8 @@ Definition polynomial_gate p := Build_gate (horner p) (horner_slope p) (fun _ =>
 Definition inverse_gate := Build_gate Rinv (fun z => - (/ z) ^ 2) (fun z => z <> 0).
 Definition exp_gate := Build_gate exp exp (fun _ => True).
 Definition log_gate := Build_gate ln Rinv (fun z => 0 < z).
+Definition power_gate q :=
+  Build_gate (fun z => exp (q * ln z)) (fun z => q * exp (q * ln z) / z) (fun z => 0 < z).
 Definition sin_gate := Build_gate sin cos (fun _ => True).
 Definition cos_gate := Build_gate cos (fun z => - sin z) (fun _ => True).
 Definition atan_gate := Build_gate atan (fun z => / (1 + z ^ 2)) (fun _ => True).
@@ -246,10 +248,10 @@ Definition sigmoid (z : R) : R := / (1 + exp (- z)).
 Definition sigmoid_gate :=
   Build_gate sigmoid (fun z => sigmoid z * (1 - sigmoid z)) (fun _ => True).
 
-Definition kernel_gates (p : list R) : list gate :=
+Definition kernel_gates (p : list R) (q : R) : list gate :=
   [polynomial_gate p; inverse_gate; exp_gate; log_gate; sin_gate; cos_gate; atan_gate; erf_gate;
-   erfc_gate; sigmoid_gate].
-Definition gradient_bound_gates : Prop := forall p h, In h (kernel_gates p) -> smooth h.
+   erfc_gate; sigmoid_gate; power_gate q].
+Definition gradient_bound_gates : Prop := forall p q h, In h (kernel_gates p q) -> smooth h.
 
 Fixpoint has_crease (f : term) : bool :=
   match f with

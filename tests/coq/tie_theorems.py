@@ -156,10 +156,11 @@ def gate_cases():
     """Each gate that has a derivative, with a parameter, and the Coq constructor for it."""
     yield "relu", (), "ReluOf"
     yield "polynomial", COEFFICIENTS, "GateOf (polynomial_gate [1; -2; 0; 5 / 3])"
+    yield "power", (mpq(7, 50),), "GateOf (power_gate (7 / 50))"
     for degree in (2, 3):
         yield "root", (mpq(degree),), f"RootOf {degree}"
     for name, gate in GATES.items():
-        if gate.derivative is not None and name not in ("relu", "polynomial", "root"):
+        if gate.derivative is not None and name not in ("relu", "polynomial", "power", "root"):
             yield name, (), f"GateOf {name}_gate"
 
 
@@ -172,7 +173,7 @@ def test_gate_has_coqs_slope_and_domain(coq, reader, gate, parameter, constructo
     slope, conditions = derivative(terms, f, 0)
     if constructor.startswith("GateOf"):
         record = constructor.removeprefix("GateOf ")
-        listed = f"In {record} (kernel_gates [1; -2; 0; 5 / 3])"
+        listed = f"In {record} (kernel_gates [1; -2; 0; 5 / 3] (7 / 50))"
         coq.prove(listed, "repeat first [left; reflexivity | right]")
         needed = reader.read(f"gate_domain {record} (2 * x0)", 1)
     assert set(conditions) == needed

@@ -269,7 +269,7 @@ Qed.
 
 Theorem gradient_bound_gates_holds : gradient_bound_gates.
 Proof.
-  intros p. apply List.Forall_forall.
+  intros p q. apply List.Forall_forall.
   repeat apply List.Forall_cons; try apply List.Forall_nil; intros z Hz; simpl in Hz.
   - apply horner_derive.
   - simpl. auto_derive; [easy | now field].
@@ -283,4 +283,5 @@ Proof.
   - pose proof (exp_pos (- z)). simpl.
     unfold sigmoid.
     auto_derive; [lra | field; lra].
+  - simpl. auto_derive; [lra | field; lra].
 Qed.
