@@ -11,6 +11,7 @@ from kernel.rules import test_cover, test_models, test_steps
 
 from exactnet.kernel.arithmetic.numbers import write_number
 from exactnet.kernel.errors import Rejected
+from exactnet.kernel.rules.laws import LAWS
 from exactnet.statements import floor_relu, rational
 from exactnet.statements.replay import OWN, replay
 
@@ -29,6 +30,7 @@ _KIN = [
     ("identity", "relu", "floor", "ceil", "trunc"),
     ("relu", "floor", "inverse", "exp", "log", "sin", "cos", "erf"),
     ("square", "squeeze", "round", "unfold", "cut"),
+    tuple(LAWS),
     ("run", "each"),
     ("", "0", "100", "11000"),
     (*floor_relu.STATEMENTS, *rational.STATEMENTS, *OWN),

@@ -4,6 +4,7 @@ import ast
 import math
 import operator
 import re
+from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 
@@ -36,6 +37,8 @@ def approximately(function, *arguments):
     with mpmath.workprec(BITS), gmpy2.context():  # mpmath may round, where the kernel may not
         value = function(*(mpmath.mpf(z.numerator) / z.denominator for z in arguments))
         sign, mantissa, exponent, _ = mpmath.mpf(value)._mpf_
+    if exponent > 10**6:
+        raise OverflowError("too large to write as a fraction")
     return Rounded((-1) ** sign * int(mantissa) * Fraction(2) ** int(max(exponent, -(10**6))))
 
 
@@ -196,9 +199,10 @@ def check_lemma(rows, lemma, rng):
         axes = [[Fraction(x) for x in (-2, -1, "-1/2", 0, "1/3", "1/2", 1, 3)]] * 2
     for point in some_points(axes or [[Fraction(0)]], rng, 64):
         values = Rows(rows, point)
-        if all(values.truth(fact) for fact in lemma.get("assume", ())):
-            wrong = [fact for fact in lemma["show"] if values.truth(fact) is False]
-            expect(not wrong, "a false lemma was accepted", rows, lemma, point)
+        with suppress(OverflowError):  # as for exp(1/x) beside 0
+            if all(values.truth(fact) for fact in lemma.get("assume", ())):
+                wrong = [fact for fact in lemma["show"] if values.truth(fact) is False]
+                expect(not wrong, "a false lemma was accepted", rows, lemma, point)
 
 
 def expression(text, point):
