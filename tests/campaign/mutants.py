@@ -146,8 +146,8 @@ def damage_certificates(rng, count):
             tally[mutate.__name__] += 1
             try:
                 tally[_check_accepted(finding, original, rng) if finding else "rejected"] += 1
-            except Fault as fault:
-                raise Fault(*fault.args, mutant) from None
+            except Exception as error:
+                raise Fault(*error.args, mutant) from error
     return tally
 
 

@@ -207,13 +207,24 @@ def check_lemma(rows, lemma, rng):
 
 def expression(text, point):
     """The value of a user's expression, by Python's own grammar."""
+    return Fraction(_walk(_tree(text), point))
+
+
+def divisors(text, point):
+    quotients = (n for n in ast.walk(_tree(text)) if isinstance(getattr(n, "op", None), ast.Div))
+    return [_walk(node.right, point) for node in quotients]
+
+
+def _tree(text):
     text = re.sub(r"(?<![\w.])0[xX][0-9a-fA-F.]+([pP][+-]?\d+)?", _hexadecimal, text)
     source = re.sub(r"(?<![A-Za-z_\d.])(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", r"'\g<0>'", text)
-    return Fraction(_walk(ast.parse(source.replace("^", "**").strip(), mode="eval").body, point))
+    return ast.parse(source.replace("^", "**").strip(), mode="eval").body
 
 
 def _hexadecimal(match):
-    return f"({Fraction(float.fromhex(match[0]))})"
+    mantissa, _, shift = match[0][2:].lower().partition("p")
+    whole, _, places = mantissa.partition(".")
+    return f"({int(whole + places, 16) * Fraction(2) ** (int(shift or 0) - 4 * len(places))})"
 
 
 def _walk(node, point):

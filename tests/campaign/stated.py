@@ -11,7 +11,16 @@ from itertools import pairwise
 import mpmath
 from oracles import evaluate_fraction, fraction
 
-from .reference import SLACK, Undefined, approximately, expect, expression, samples, some_points
+from .reference import (
+    SLACK,
+    Undefined,
+    approximately,
+    divisors,
+    expect,
+    expression,
+    samples,
+    some_points,
+)
 
 UNIT = [(Fraction(0), Fraction(1))]
 _GADGETS = {"3.1": "x^2", "3.2": "x1*x2", "3.5": "1/x", "3.6": "1/x"}
@@ -39,9 +48,15 @@ def function(finding, text):
 
 
 def box_of(text):
-    factors = re.findall(r"\[([^,]*),([^\]]*)\]\s*(?:(?:\^|\*\*)\s*(\d+))?", text)
+    """An open end is moved inwards, by less than any witness's distance from it."""
+    factors = re.findall(r"([\[(])([^,]*),(.*?)([\])])\s*(?:(?:\^|\*\*)\s*(\d+))?\s*(?:x|$)", text)
     return [
-        (expression(a, ()), expression(b, ())) for a, b, n in factors for _ in range(int(n or 1))
+        (
+            expression(a, ()) + (SLACK if opening == "(" else 0),
+            expression(b, ()) - (SLACK if closing == ")" else 0),
+        )
+        for opening, a, b, closing, n in factors
+        for _ in range(int(n or 1))
     ]
 
 
@@ -162,13 +177,27 @@ def _check_figures(finding, errors):
             )
 
 
+def _numbered(approximant, target, count):
+    """Unless the variables are among x1, x2, ..., they take the intervals in their order."""
+    name = r"(?<![\w.:])(?!(?:pi|e|sha256)\b)([a-zA-Z_]+)(\d*)\b(?!\()"
+    found = set(re.findall(name, f"{approximant} {target}"))
+    if all(letters == "x" and 1 <= int(digits or 1) <= count for letters, digits in found):
+        return approximant, target
+    order = sorted(found, key=lambda parts: (parts[0], int(parts[1] or -1)))
+    return [
+        re.sub(name, lambda match: f"x{order.index(match.groups()) + 1}", text)
+        for text in (approximant, target)
+    ]
+
+
 def _check_error(finding, rng):
     p, witness, box = (
         finding.given.parameters,
         finding.evidence.witness,
         box_of(finding.given.parameters["domain"]),
     )
-    a, t = function(finding, p["approximant"]), function(finding, p["target"])
+    texts = _numbered(p["approximant"], p["target"], len(box))
+    a, t = (function(finding, text) for text in texts)
 
     def error(x):
         try:
@@ -181,6 +210,10 @@ def _check_error(finding, rng):
 
     def size(x):
         return math.inf if error(x) == math.inf else max(map(abs, a(x) + t(x)))
+
+    def reciprocal(x):
+        """0/(x^2 - 2) is undefined at a point near which it stays small."""
+        return max((1 / abs(z) for text in texts for z in divisors(text, x)), default=0)
 
     bound = Fraction(p["bound"]) if "bound" in p else None
     if finding.verdict == "proved":
@@ -196,7 +229,8 @@ def _check_error(finding, rng):
     inside = (low <= z <= high for x in points for z, (low, high) in zip(x, box, strict=True))
     expect(all(inside), "a witness outside the domain")
     if witness.x is None:
-        expect(_blows_up(error, *points) or _blows_up(size, *points), "no pole on the segment")
+        measures = (error, size, reciprocal)
+        expect(any(_blows_up(measure, *points) for measure in measures), "no pole on the segment")
         return
     found = error(points[0])
     expect(found == math.inf or (bound is not None and found > bound), "no witness")
