@@ -1,15 +1,17 @@
 """The figures and lemmas that the cited lower bounds of Telgarsky's paper ask for."""
 
+from contextlib import suppress
+
 from gmpy2 import mpq
 
 from ...claims.goals import Goals
 from ...kernel.arithmetic.numbers import write_number
-from ...kernel.facts import reals
 from ...kernel.terms import variable
 from ...prover.deviation import settle_with_error
 from ...prover.general import PROVED
 from ...prover.integrals import integral_points
 from ...prover.lipschitz import lipschitz_constant
+from ...prover.outcomes import NoProof
 from ...prover.proof import Proof
 from ...prover.search import Search
 from ...prover.steps import Steps
@@ -18,8 +20,8 @@ from ...statements.theorems import pieces_and_convexity as convexity
 from ...statements.theorems.descartes_oscillation import SawtoothDistance, SawtoothForAll
 from ...statements.theorems.pieces_and_convexity import INTERVAL
 from ..entry import Values
+from .folding import UNIT, Folding
 
-UNIT = [reals(0, 1)]
 _MOST_LISTED_LEVELS = 10  # beyond 2^10 laps, the L1 distance is found by averaging
 
 
@@ -31,6 +33,8 @@ def prove_sawtooth(goals: Goals, proof: Proof, values: Values) -> str:
         Steps(proof, inequality.hypotheses).conclude(inequality.facts, *inequality.hypotheses)
         proof.data["constant"] = write_number(constant)
         return settle_with_error(goals, proof)
+    with suppress(NoProof), proof.tentatively():
+        Folding(proof, claim.k).follow(goals.claim.networks["f"], goals.goals[0].facts)
     verdict = settle_with_error(goals, proof)
     if verdict == PROVED and claim.rival is not None and not claim.rival.has_pole:
         g = claim.rival.term(goals)
