@@ -40,7 +40,7 @@ from .univariate import points_along, settle_curve, towards_data
 
 _POLE_DEGREE = 200
 _FAR = two_to(64)  # poles beyond it are not looked for
-_LONG_POLYNOMIAL = 100
+_LONG_POLYNOMIAL, _LONG_QUOTIENT = 100, 16  # coefficients
 _PIECEWISE_POLYNOMIAL = {"relu", "floor", "product", "polynomial"}
 _EXACT_L1_DEGREE = 16
 _FAR_ZERO = two_to(8)  # nor are zeros of the target, on an infinite domain
@@ -83,6 +83,11 @@ def _measure_curve(
     """Models need some slack, so an error that may be 0 goes to the exact methods first."""
     if _is_long_polynomial(deviation) and len(deviation.domain.hypotheses) == 2:
         raise GaveUp
+    if _is_long_quotient(deviation):
+        verdict = settle_deviation(goals, proof, effort, is_own=True)
+        if verdict == PROVED and extras:
+            _add_figures(deviation, proof, Curve(proof, deviation, goals.tolerance, effort))
+        return verdict
     is_zero = deviation.bound == Poly.of(0)
     if is_zero and is_piecewise_linear(proof.terms, deviation.errors):
         raise GaveUp
@@ -114,6 +119,18 @@ def _is_long_polynomial(deviation: Deviation) -> bool:
     atoms = [terms.atoms[name] for name in terms.reachable(deviation.errors)[1]]
     is_long = any(len(atom.parameter) > _LONG_POLYNOMIAL for atom in atoms)
     return is_long and {atom.gate for atom in atoms} <= {"relu", *RATIONAL_GATES}
+
+
+def _is_long_quotient(deviation: Deviation) -> bool:
+    """Poles that crowd around a kink keep each model narrow. Only the L1 error then needs them."""
+    terms, is_plain = (
+        deviation.terms,
+        len(deviation.domain.hypotheses) == 2 and not deviation.relative,
+    )
+    atoms = [terms.atoms[name] for name in terms.reachable(deviation.errors)[1]]
+    is_long = any(len(atom.parameter) > _LONG_QUOTIENT for atom in atoms)
+    gates = {atom.gate for atom in atoms}
+    return is_plain and is_long and {"relu", "inverse"} <= gates <= {"relu", *RATIONAL_GATES}
 
 
 def _unbounded_end(deviation: Deviation) -> Towards | None:
