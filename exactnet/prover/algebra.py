@@ -1,19 +1,18 @@
 """Rewriting terms by the equations that their gates satisfy, so that equal terms look alike.
 
 Products and polynomials are multiplied out, a reflected argument loses its sign, and exp, sin and
-cos of a sum are taken apart. What is left is a polynomial in gates, some of them known to be
-reciprocals or square roots.
+cos of a sum are taken apart. What is left is a polynomial in gates.
 """
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
-from gmpy2 import gcd, lcm, mpq
+from gmpy2 import mpq
 
 from ..kernel.arithmetic.polynomial import Monomial, Poly
 from ..kernel.facts import Fact
 from ..kernel.terms import variable
+from .numeric import spacing
 from .outcomes import GaveUp
 from .proof import Proof
 from .steps import Product, Steps
@@ -24,14 +23,6 @@ _REFLECTED = ("sin", "cos", "atan", "erf", "sigmoid")
 _ADDITIVE = ("exp", "sin", "cos")
 
 
-class Reciprocal(NamedTuple):
-    """A gate v, with v * divisor - 1 = 0 and v > 0."""
-
-    divisor: Poly
-    inverts: Fact
-    positive: Fact
-
-
 class Algebra:
     """`polys` are the terms that will be met, from whose exponents and angles units are chosen."""
 
@@ -39,7 +30,6 @@ class Algebra:
         self.steps, self.terms = steps, steps.terms
         self.equations: dict[int, Fact | None] = {}  # gate - its replacement = 0
         self.squares: dict[int, Fact] = {}  # gate^2 - its replacement = 0
-        self.reciprocals: dict[int, Reciprocal] = {}
         self.positive: set[Poly] = set()  # arguments of logarithms, shown to be so
         self.units: dict[Monomial, mpq] = {}
         for name in self.terms.reachable(polys)[1]:
@@ -49,10 +39,7 @@ class Algebra:
 
     def note_units(self, z: Poly) -> None:
         for monomial, c in z.coefficients.items():
-            unit = self.units.get(monomial, c)
-            self.units[monomial] = mpq(
-                gcd(unit.numerator, c.numerator), lcm(unit.denominator, c.denominator)
-            )
+            self.units[monomial] = spacing([self.units.get(monomial, c), c])
 
     def expanded(self, poly: Poly) -> tuple[Poly, list[Product]]:
         """An equal polynomial, which is `poly` plus the multiples of equations that are listed."""
@@ -69,9 +56,7 @@ class Algebra:
     def restore(self, relation: str, poly: Poly, used: list[Product]) -> None:
         """From a fact about an expanded term, the same fact about the term as it was."""
         if used:
-            known = Fact(relation, poly)
-            start = [known] if not known.is_trivial else [[poly]] if poly.coefficients else []
-            self.steps.combine(relation, *start, *([-1, *product] for product in used))
+            self.steps.combine(relation, Fact(relation, poly), *([-1, *part] for part in used))
 
     def _reducing(self, poly: Poly) -> list[Product]:
         """Multiples of equations that remove every gate that stands alone, or else one other."""
@@ -108,7 +93,7 @@ class Algebra:
                 return steps.rewrite(template, [z], [simpler])
         if gate == "erfc":
             return steps.law("erfc", z)
-        if gate in _REFLECTED and z.coefficients[max(z.coefficients)] < 0:
+        if gate in _REFLECTED and is_reflected(z):
             return steps.law(f"{gate}-reflection", z)
         return self._by_addition(name, gate, z) if gate in _ADDITIVE else None
 
@@ -143,6 +128,11 @@ def prove_identities(proof: Proof, equations: Sequence[Fact]) -> None:
             raise GaveUp("it is no identity")
         algebra.restore("=", poly, used)
     steps.conclude(equations)
+
+
+def is_reflected(z: Poly) -> bool:
+    """Of z and -z, whether z is the one that is written in terms of the other."""
+    return z.coefficients[max(z.coefficients)] < 0
 
 
 def lone_gates(poly: Poly) -> dict[int, mpq]:

@@ -15,6 +15,7 @@ from ..kernel.arithmetic.numbers import ONE, ZERO, magnitude, read_number, two_t
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected, require
 from ..kernel.facts import Domain, Fact, Range, reals
+from ..kernel.gates import GateName
 from ..kernel.rules.cover import Obligation
 from ..kernel.rules.points import meets_zero
 from ..kernel.rules.region import Box
@@ -81,9 +82,11 @@ def _measure_curve(
     goals: Goals, deviation: Deviation, proof: Proof, effort: int, extras: bool
 ) -> str:
     """Models need some slack, so an error that may be 0 goes to the exact methods first."""
-    if _is_long_polynomial(deviation) and len(deviation.domain.hypotheses) == 2:
-        raise GaveUp
-    if _is_long_quotient(deviation):
+    length, gates = _rational_length(deviation)
+    if length > _LONG_POLYNOMIAL:
+        raise GaveUp  # its exact signs are quicker to find than the many models that it would need
+    if length > _LONG_QUOTIENT and {"relu", "inverse"} <= gates and not deviation.relative:
+        # Poles that crowd around a kink keep each model narrow. Only the L1 error needs them.
         verdict = settle_deviation(goals, proof, effort, is_own=True)
         if verdict == PROVED and extras:
             _add_figures(deviation, proof, Curve(proof, deviation, goals.tolerance, effort))
@@ -113,24 +116,14 @@ def _measure_curve(
     return verdict
 
 
-def _is_long_polynomial(deviation: Deviation) -> bool:
-    """Its exact signs are quicker to find than the many models that it would need."""
+def _rational_length(deviation: Deviation) -> tuple[int, set[GateName]]:
+    """One gate's most coefficients, or 0 unless piecewise rational between ends; and the gates."""
     terms = deviation.terms
     atoms = [terms.atoms[name] for name in terms.reachable(deviation.errors)[1]]
-    is_long = any(len(atom.parameter) > _LONG_POLYNOMIAL for atom in atoms)
-    return is_long and {atom.gate for atom in atoms} <= {"relu", *RATIONAL_GATES}
-
-
-def _is_long_quotient(deviation: Deviation) -> bool:
-    """Poles that crowd around a kink keep each model narrow. Only the L1 error then needs them."""
-    terms, is_plain = (
-        deviation.terms,
-        len(deviation.domain.hypotheses) == 2 and not deviation.relative,
-    )
-    atoms = [terms.atoms[name] for name in terms.reachable(deviation.errors)[1]]
-    is_long = any(len(atom.parameter) > _LONG_QUOTIENT for atom in atoms)
     gates = {atom.gate for atom in atoms}
-    return is_plain and is_long and {"relu", "inverse"} <= gates <= {"relu", *RATIONAL_GATES}
+    if len(deviation.domain.hypotheses) != 2 or not gates <= {"relu", *RATIONAL_GATES}:
+        return 0, gates
+    return max((len(atom.parameter) for atom in atoms), default=0), gates
 
 
 def _unbounded_end(deviation: Deviation) -> Towards | None:

@@ -7,6 +7,7 @@ time, and that is a goal about a derivative.
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -22,7 +23,7 @@ from .algebra import lone_gates
 from .geometry import Point
 from .outcomes import GaveUp, Vanishing, Violation
 from .proof import Proof
-from .sampling import fails_at, points
+from .sampling import points, refute_among
 from .steps import Product, Steps
 
 Establish = Callable[[Goal], None]
@@ -45,15 +46,15 @@ class Face(NamedTuple):
 
 def faces_of(terms: Terms, goal: Goal, fact: Fact) -> list[Face]:
     """Faces on all of which together the fact's term is 0; or none."""
+    if fact.relation not in (">=", ">"):
+        return []
     bends = [terms.atoms[name].arguments[0] for name in _relus(terms, fact.poly)]
     bounds = [h.poly for h in goal.hypotheses if h.relation in (">=", ">")]
     forms = [z for z in (*bends, *bounds) if is_affine(z) and not z.constant]
     pairs = [z for z in forms if len(slopes(z)) == 2 and not sum(c for _, c in slopes(z))]
     steps = [slopes(z)[0][0] for z in forms if len(slopes(z)) == 1][:8]
     steps = [index for index in steps if _is_increment(terms, fact.poly, index)]
-    for group in (
-        (pairs, *([variable(index)] for index in steps)) if fact.relation in (">=", ">") else ()
-    ):
+    for group in (pairs, *([variable(index)] for index in steps)):
         poly, found = fact.poly, list[Face]()
         for z in group:
             position, weight = max(slopes(z))
@@ -76,9 +77,7 @@ def prove_by_slopes(proof: Proof, goal: Goal, establish: Establish) -> None:
     for fact in goal.facts:
         if not (faces := faces_of(proof.terms, goal, fact)):
             raise GaveUp("it does not vanish where two points meet")
-        for point in points(proof.terms, goal, 12):  # a slope may take long to refute
-            if fails_at(proof.terms, goal, point, proof.precision):
-                raise Violation(point)
+        refute_among(proof, goal, points(proof.terms, goal, 12))  # a slope may take long to refute
         _prove(proof, goal, fact, faces, establish)
 
 
@@ -89,16 +88,18 @@ def _prove(
     on_face = Fact(">=", face.of(proof.terms, fact.poly))
     known = steps.use(_prove(proof, goal, on_face, others, establish), []) if others else []
     parting = partial(_parting, goal.that(goal.text, [fact]), face, known, establish)
-    for side in (face.distance, -face.distance):
-        for relation in (">", ">="):
-            with suppress(GaveUp):
-                steps.derive(Fact(relation, side), *goal.hypotheses)
-                break
-        else:
-            continue
-        return steps.conclude([fact], *parting(steps, Fact(relation, side)))
+    if (side := _known_side(steps, face)) is not None:
+        return steps.conclude([fact], *parting(steps, side))
     steps.split(face.distance, [fact], parting, parting)
     return steps.conclude([fact])
+
+
+def _known_side(steps: Steps, face: Face) -> Fact | None:
+    """The side of the face that the hypotheses keep to, strictly if they do."""
+    for distance, relation in product((face.distance, -face.distance), (">", ">=")):
+        with suppress(GaveUp):
+            return steps.derive(Fact(relation, distance), *steps.hypotheses)
+    return None
 
 
 def _parting(
@@ -121,7 +122,7 @@ def _parting(
         for needed, defining in ((conditions, True), (facts[-1:], False)):
             establish(Goal(goal.text, goal.dimension, between, needed, defining=defining))
     except (Violation, Vanishing) as failure:
-        _try_beside(proof, goal, face, sign, failure.points[0])
+        refute_among(proof, goal, _beside(face, sign, failure.points[0]))
         raise GaveUp("its slope changes sign") from None
     gathered = Steps(proof, between)
     gathered.recall((), facts)
@@ -149,15 +150,14 @@ def _between(steps: Steps, goal: Goal, face: Face, side: Fact, read: list[int]) 
                 break
 
 
-def _try_beside(proof: Proof, goal: Goal, face: Face, sign: int, point: Point) -> None:
-    """Where the slope is wrong, two near points probably break the goal. Raises Violation."""
+def _beside(face: Face, sign: int, point: Point) -> Iterator[Point]:
+    """Where the slope is wrong, two near points probably break the goal."""
+    gap = sum((c * point[i] for i, c in slopes(face.distance)), mpq(0))
     for index, weight in slopes(face.distance):
-        gap = sum((c * point[i] for i, c in slopes(face.distance)), mpq(0))
         for bits in (4, 16, 64):
             moved = point.copy()
             moved[index] += (sign * two_to(-bits) - gap) / weight
-            if fails_at(proof.terms, goal, moved, proof.precision):
-                raise Violation(moved)
+            yield moved
 
 
 def _relus(terms: Terms, poly: Poly) -> dict[int, mpq]:

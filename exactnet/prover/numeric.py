@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import gmpy2
-from gmpy2 import mpfr, mpq
+from gmpy2 import gcd, lcm, mpfr, mpq
 
 from ..kernel.arithmetic.interval import round_down
 from ..kernel.arithmetic.numbers import ZERO, bit_size, floor, magnitude
@@ -147,3 +147,9 @@ def is_short(value: mpq) -> bool:
 
 def between_points(start: Sequence[mpq], end: Sequence[mpq], t: mpq) -> list[mpq]:
     return [a + t * (b - a) for a, b in zip(start, end, strict=True)]
+
+
+def spacing(coefficients: list[mpq]) -> mpq:
+    """The greatest number of which each is a whole multiple."""
+    tops, bottoms = [c.numerator for c in coefficients], [c.denominator for c in coefficients]
+    return mpq(gcd(*tops), lcm(*bottoms))

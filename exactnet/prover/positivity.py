@@ -15,7 +15,7 @@ from ..kernel.arithmetic.numbers import ONE
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.facts import Fact
 from ..kernel.terms import variable
-from .algebra import Algebra, Reciprocal, cofactor, lone_gates
+from .algebra import Algebra, cofactor, is_reflected, lone_gates
 from .effort import Effort
 from .gate_ranges import RANGES, lemma_in_one_variable
 from .geometry import Point
@@ -71,6 +71,7 @@ class _Argument:
         self.known, self.undecided = list[Fact](), list[Poly]()
         polys = [fact.poly for fact in (*goal.hypotheses, *goal.facts)]
         self.algebra, self._studied = Algebra(self.steps, polys), set[int]()
+        self._reciprocals: dict[int, Fact] = {}  # z * v - 1 = 0, for a positive gate v
         self._gates = [
             name
             for name in self.terms.reachable(polys)[1]
@@ -107,13 +108,13 @@ class _Argument:
         relation, poly = goal
         if poly.degree > _MOST_DEGREE * (4 if relation == "=" else 1):
             raise GaveUp("a polynomial's degree is too high")
-        cleared = self.algebra.reciprocals.keys() - poly.unknowns()
+        cleared = self._reciprocals.keys() - poly.unknowns()
         known = [fact for fact in self.known if cleared.isdisjoint(fact.poly.unknowns())]
         with suppress(GaveUp):
             self.steps.derive(goal, *known)
             return
         names = {self.terms.atoms[name].gate: name for name in sorted(poly.unknowns()) if name >= 0}
-        if divisors := poly.unknowns() & self.algebra.reciprocals.keys():
+        if divisors := poly.unknowns() & self._reciprocals.keys():
             self._clear(goal, max(divisors))
             return
         has_log = self._is_small and "log" in names and poly.degree == 1
@@ -130,8 +131,8 @@ class _Argument:
 
     def _clear(self, goal: Fact, name: int) -> None:
         """rest + v * part = v * (z * rest + part) - rest * (z * v - 1), for v = 1/z."""
-        z, inverts, positive = self.algebra.reciprocals[name]
-        part = cofactor(goal.poly, name)
+        inverts, positive = self._reciprocals[name], Fact(">", Poly.unknown(name))
+        z, part = cofactor(inverts.poly, name), cofactor(goal.poly, name)
         rest = goal.poly - positive.poly * part
         cleared = Fact(goal.relation, z * rest + part)
         self.derive(cleared)
@@ -176,10 +177,10 @@ class _Argument:
                 self._know([self._without_reciprocals(self.algebra.fact(known))])
 
     def _without_reciprocals(self, fact: Fact) -> Fact:
-        while names := fact.poly.unknowns() & self.algebra.reciprocals.keys():
-            z, inverts, _ = self.algebra.reciprocals[max(names)]
+        while names := fact.poly.unknowns() & self._reciprocals.keys():
+            inverts = self._reciprocals[name := max(names)]
+            z, part = cofactor(inverts.poly, name), cofactor(fact.poly, name)
             self.derive(Fact(">", z))
-            part = cofactor(fact.poly, max(names))
             fact = self.steps.combine(fact.relation, [fact, Fact(">", z)], [-part, inverts])
         return fact
 
@@ -209,7 +210,7 @@ class _Argument:
             self._study_relu(name, z)
         elif gate == "inverse" and self._shows(Fact(">", z)):
             inverts, positive = steps.gate(gate, z)
-            algebra.reciprocals[name] = Reciprocal(z, inverts, positive)
+            self._reciprocals[name] = inverts
             self._know([inverts, positive])
         elif not self._is_small:
             return
@@ -225,7 +226,7 @@ class _Argument:
             self._know(steps.use(lemma_in_one_variable(self.proof, [], ranges), [z]))
             if gate == "sigmoid":
                 self._note_reciprocal(name, steps.law(gate, z))
-            elif gate == "exp" and max(z.coefficients.items())[1] < 0:
+            elif gate == "exp" and is_reflected(z):
                 self._note_reciprocal(name, steps.combine("=", [-1, steps.law("exp-sum", z, -z)]))
 
     def _study_relu(self, name: int, z: Poly) -> None:
@@ -243,8 +244,8 @@ class _Argument:
         self.undecided += [z] if self._is_small and not sides else []
 
     def _note_reciprocal(self, name: int, inverts: Fact) -> None:
-        self._study_in(z := cofactor(inverts.poly, name))
-        self.algebra.reciprocals[name] = Reciprocal(z, inverts, Fact(">", Poly.unknown(name)))
+        self._study_in(cofactor(inverts.poly, name))
+        self._reciprocals[name] = inverts
 
     def _know(self, facts: Sequence[Fact]) -> None:
         self.known += [fact for fact in map(self.algebra.fact, facts) if fact not in self.known]

@@ -1,6 +1,6 @@
 """Trying a few simple points that meet a goal's hypotheses. Most false claims fail at one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from random import Random
 
@@ -27,8 +27,13 @@ def try_points(proof: Proof, goal: Goal) -> None:
     terms, polys = proof.terms, [fact.poly for fact in (*goal.hypotheses, *goal.facts)]
     size = sum(1 + len(poly.coefficients) for poly in polys)
     size += sum(1 + len(terms.reads[name]) for name in terms.reachable(polys)[1])
-    for point in points(terms, goal, min(_WORK // size, 8 * goal.dimension + 1, 40)):
-        if fails_at(terms, goal, point, proof.precision):
+    refute_among(proof, goal, points(terms, goal, min(_WORK // size, 8 * goal.dimension + 1, 40)))
+
+
+def refute_among(proof: Proof, goal: Goal, candidates: Iterable[Point]) -> None:
+    """Raises Violation at the first where the goal fails."""
+    for point in candidates:
+        if fails_at(proof.terms, goal, point, proof.precision):
             raise Violation(point)
 
 

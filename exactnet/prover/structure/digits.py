@@ -12,12 +12,13 @@ from ...kernel.arithmetic.numbers import ONE, ZERO, floor
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact, domain_facts, integers, reals
 from ..inference import Known, Rule, combination
+from ..numeric import spacing
 from ..proof import Proof
 from .floors import Floors
 from .forms import Forms, form_of, linear
 from .lemmas import X, Y
 from .links import Link, chained
-from .ranges import Ranges, spacing
+from .ranges import Ranges
 from .shapes import Shape, through
 from .spans import Span, summed
 

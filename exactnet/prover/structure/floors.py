@@ -15,11 +15,12 @@ from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact, Range, domain_facts, integers
 from ..gate_facts import at_least_zero, floor_facts
 from ..inference import Known, Parts, Rule, combination, later
+from ..numeric import spacing
 from ..proof import Proof
 from .forms import Fingerprint, form_of, linear
 from .lemmas import X, Y
 from .links import Link, chained
-from .ranges import Ranges, spacing
+from .ranges import Ranges
 from .spans import Span
 
 _MOST_REAL_TERMS = 6  # in a name that is written out for the sake of its integers

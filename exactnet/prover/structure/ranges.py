@@ -7,24 +7,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from gmpy2 import gcd, lcm, mpq
+from gmpy2 import mpq
 
 from ...kernel.arithmetic.numbers import ONE, ZERO, ceiling, floor
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import FALSE, Fact
 from ..gate_facts import at_least_zero, floor_facts
 from ..inference import Known, Parts, combination, later
+from ..numeric import spacing
 from ..piecewise.solver import Solved, Solver
 from .forms import Fingerprint, Forms, Residue, form_of, linear
 from .lemmas import Lemmas
 from .shapes import Shape
 from .spans import End, Span, stronger, summed
-
-
-def spacing(coefficients: list[mpq]) -> mpq:
-    """The greatest number of which each is a whole multiple."""
-    tops, bottoms = [c.numerator for c in coefficients], [c.denominator for c in coefficients]
-    return mpq(gcd(*tops), lcm(*bottoms))
 
 
 class Contradiction(Exception):
