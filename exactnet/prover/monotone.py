@@ -44,7 +44,7 @@ class Face(NamedTuple):
         return terms.substitute([poly], [*variables(self.position), self.value])[0]
 
 
-def faces_of(terms: Terms, goal: Goal, fact: Fact) -> list[Face]:
+def faces_of(terms: Terms, goal: Goal, fact: Fact, *, any_bound: bool) -> list[Face]:
     """Faces on all of which together the fact's term is 0; or none."""
     if fact.relation not in (">=", ">"):
         return []
@@ -53,7 +53,7 @@ def faces_of(terms: Terms, goal: Goal, fact: Fact) -> list[Face]:
     forms = [z for z in (*bends, *bounds) if is_affine(z) and not z.constant]
     pairs = [z for z in forms if len(slopes(z)) == 2 and not sum(c for _, c in slopes(z))]
     steps = [slopes(z)[0][0] for z in forms if len(slopes(z)) == 1][:8]
-    steps = [index for index in steps if _is_increment(terms, fact.poly, index)]
+    steps = [index for index in steps if any_bound or _is_increment(terms, fact.poly, index)]
     for group in (pairs, *([variable(index)] for index in steps)):
         poly, found = fact.poly, list[Face]()
         for z in group:
@@ -73,9 +73,10 @@ def _is_increment(terms: Terms, poly: Poly, index: int) -> bool:
     return any(new != old and new in gates for old, new in zip(gates, images, strict=True))
 
 
-def prove_by_slopes(proof: Proof, goal: Goal, establish: Establish) -> None:
+def prove_by_slopes(proof: Proof, goal: Goal, establish: Establish, *, any_bound: bool) -> None:
+    """With `any_bound`, a face may also be where a variable that is no increment reaches 0."""
     for fact in goal.facts:
-        if not (faces := faces_of(proof.terms, goal, fact)):
+        if not (faces := faces_of(proof.terms, goal, fact, any_bound=any_bound)):
             raise GaveUp("it does not vanish where two points meet")
         refute_among(proof, goal, points(proof.terms, goal, 12))  # a slope may take long to refute
         _prove(proof, goal, fact, faces, establish)

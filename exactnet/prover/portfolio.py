@@ -231,7 +231,9 @@ def _by_slopes(proof: Proof, goal: Goal, effort: int) -> None:
 
     if effort < DEFAULT_EFFORT // 8:  # a slope's slope is the last that is tried
         raise GaveUp("the search ran out of effort")
-    prove_by_slopes(proof, goal, lambda slope: establish(proof, [slope], effort // 4))
+    # A smooth goal comes here before covers, which are quicker where it is merely 0 on a face.
+    any_bound = not _is_smooth(proof.terms, goal)
+    prove_by_slopes(proof, goal, lambda g: establish(proof, [g], effort // 4), any_bound=any_bound)
 
 
 def _by_lifting(proof: Proof, goal: Goal, effort: int) -> None:

@@ -11,6 +11,7 @@ CLAIMS = [
     ("forall x, y in [0,inf): abs(sqrt(x) - sqrt(y)) {} sqrt(abs(x - y))", "<=", "<"),
     ("forall x, y in (0,inf): sqrt(x + y) < sqrt(x) {} sqrt(y)", "+", "-"),
     ("forall x, y in R^2: sqrt(sum((x + y)^2)) <= sqrt(sum(x^2)) {} sqrt(sum(y^2))", "+", "-"),
+    ("forall x in [0,{}]^5: prod(x) <= min(x)", "1", "1.01"),
     ("forall a, b in R^3: sum(a*b)^2 <= {}*sum(a^2)*sum(b^2)", "1", "0.999"),
     ("forall x, y in R, t in [0,{}]: relu(t*x + (1-t)*y) <= t*relu(x) + (1-t)*relu(y)", "1", "2"),
     ("forall x in R^3: max(x) <= log(sum(exp(x))) <= max(x) + log({})", "3", "2.999"),
