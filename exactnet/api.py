@@ -49,7 +49,7 @@ def prove_file(
     A `.vnnlib` file holds one claim, which is proved if its query is unsat.
     """
     from .claims_file import file_requests
-    from .vnnlib_file import answering, query_request
+    from .reader.vnnlib_file import answering, query_request
 
     if str(path).lower().endswith(".vnnlib") and not names:
         request = query_request(path, networks)[0]

@@ -11,15 +11,15 @@ from pathlib import Path
 
 from gmpy2 import mpq
 
-from ..claims.vnnlib import Query
 from ..collector import collector_paused
 from ..enclosure import Enclosure
 from ..errors import BadInput
 from ..files import read_bytes
 from ..formats.load import load
 from ..network.network import Network
+from ..reader.vnnlib import Query
+from ..reader.vnnlib_file import answering, matched, query_request
 from ..result import Result
-from ..vnnlib_file import answering, matched, query_request
 from .answers import Answer, Reporter, Task
 from .processes import require_timeout
 

@@ -6,16 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .claims.parser import parse_claim
-from .claims.vnnlib import Query, read_query
-from .errors import BadInput
-from .files import PathLike, read_bytes
-from .kernel import limits
-from .kernel.errors import Rejected, quoted, require
-from .kernel.graph import Graph
-from .kernel.work import metered, part
-from .request import Request, loaded, statement_request
-from .result import Result
+from ..claims.parser import parse_claim
+from ..errors import BadInput
+from ..files import PathLike, read_bytes
+from ..kernel import limits
+from ..kernel.errors import Rejected, quoted, require
+from ..kernel.graph import Graph
+from ..kernel.work import metered, part
+from ..request import Request, loaded, statement_request
+from ..result import Result
+from .vnnlib import Query, read_query
 
 T = TypeVar("T")
 

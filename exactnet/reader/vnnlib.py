@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from ..claims.interpreter import RESERVED
+from ..claims.literals import parse_number
 from ..kernel import limits
 from ..kernel.errors import Rejected, at, quoted, require
 from ..kernel.work import cost, spend
-from .interpreter import RESERVED
-from .literals import parse_number
 
 Form = str | list["Form"]
 

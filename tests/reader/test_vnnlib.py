@@ -4,8 +4,8 @@ import pytest
 from gmpy2 import mpq
 
 import exactnet as en
-from exactnet.claims.vnnlib import read_query
 from exactnet.kernel.errors import Rejected
+from exactnet.reader.vnnlib import read_query
 
 ONE = "(declare-const X_0 Real) (declare-const Y_0 Real)"
 TWO = f"{ONE} (declare-const X_1 Real) (declare-const Y_1 Real)"
