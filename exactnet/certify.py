@@ -10,12 +10,12 @@ from .errors import BadInput, InvalidCertificate
 from .kernel.document import write_json
 from .kernel.errors import Rejected
 from .kernel.rules.steps import Lemma
-from .prover import general
-from .prover.bends import DEFAULT_EFFORT
-from .prover.outcomes import NoProof
-from .prover.portfolio import establish
-from .prover.proof import Proof
-from .prover.removable import more_limits
+from .prover.cells.bends import DEFAULT_EFFORT
+from .prover.proof.certificate import Proof
+from .prover.schedule import establish
+from .prover.supremum.poles import more_limits
+from .prover.tactic import NoProof
+from .prover.verdict import assume, settle_claim
 from .request import Request
 from .result import Result
 from .statements.replay import FORMAT, OWN
@@ -45,14 +45,14 @@ def certificate(request: Request, effort: int = DEFAULT_EFFORT, *, extras: bool 
             request = replace(request, parameters=request.parameters | {"limits": points})
             return certificate(request, effort, extras=extras)
         for premise in goals.premises:
-            general.assume(proof, premise)
+            assume(proof, premise)
         _prove_lemmas(request, proof, set())
         if request.id == "error":
-            from .prover.error import measure_error
+            from .prover.supremum.error import measure_error
 
             verdict = measure_error(goals, proof, effort, extras=extras)
         else:
-            verdict = general.settle(goals, proof)
+            verdict = settle_claim(goals, proof)
     subject = goals.claim.graph
     return write_json(
         {

@@ -6,7 +6,7 @@ import re
 from exactnet.claims.evidence import Evidence
 from exactnet.claims.goals import Goals
 from exactnet.kernel.terms import Terms
-from exactnet.prover.ranges import box_of
+from exactnet.prover.points.domain import box_of
 from exactnet.statements import own
 from exactnet.statements.given import Given
 from exactnet.statements.replay import FORMAT

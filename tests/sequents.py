@@ -8,8 +8,8 @@ from exactnet.kernel.document import write_json
 from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.facts import Range
 from exactnet.kernel.work import metered, part
-from exactnet.prover.outcomes import Violation
-from exactnet.prover.proof import Proof
+from exactnet.prover.proof.certificate import Proof
+from exactnet.prover.tactic import Counterexample
 
 
 def holds(terms, fact, point):
@@ -38,7 +38,7 @@ def verdict(tactic, terms, goals, **options):
     proof = Proof(terms)
     try:
         tactic(proof, goals, **options)
-    except Violation as failure:
+    except Counterexample as failure:
         assert any(fails(terms, goal, failure.point) for goal in goals), failure.point
         return "refuted"
     replay(terms, proof, goals)

@@ -8,7 +8,7 @@ from exactnet.catalog.index import CATALOG
 from exactnet.claims.evidence import At
 from exactnet.cli.main import main
 from exactnet.kernel.graph import INPUT, Graph, Node
-from exactnet.prover.sampling import points
+from exactnet.prover.points.sampling import points
 
 
 @pytest.mark.parametrize("base", ["(1-sqrt(5))/2", "-2", "0", "3-pi"])

@@ -12,7 +12,7 @@ from gmpy2 import mpq, mpz
 from handwritten import P, cover, encode, error_certificate, proof, steps
 
 import exactnet as en
-import exactnet.prover.error
+import exactnet.prover.supremum.error
 from exactnet.claims.checker import refute
 from exactnet.claims.deviation import shortened
 from exactnet.claims.evidence import Evidence
@@ -566,9 +566,9 @@ def test_parts_of_the_wrong_shape():
 
 
 def test_a_prover_that_lies_or_fails_gives_no_verdict(monkeypatch):
-    monkeypatch.setattr(exactnet.prover.error, "measure_error", lambda *_, **__: "proved")
+    monkeypatch.setattr(exactnet.prover.supremum.error, "measure_error", lambda *_, **__: "proved")
     assert en.error("x", "0", "[0,1]", bound="1/2").verdict == "unknown"
-    monkeypatch.setattr(exactnet.prover.error, "measure_error", lambda *_, **__: 1 // 0)
+    monkeypatch.setattr(exactnet.prover.supremum.error, "measure_error", lambda *_, **__: 1 // 0)
     with pytest.raises(ZeroDivisionError):
         en.error("x", "0", "[0,1]", bound="1/2")
 

@@ -8,8 +8,8 @@ from typing import Any
 from ..claims.goals import Goals
 from ..errors import as_bad_input
 from ..kernel.graph import Graph
-from ..prover.general import assume
-from ..prover.proof import Proof
+from ..prover.proof.certificate import Proof
+from ..prover.verdict import assume
 from ..statements.given import Given
 from ..statements.replay import state
 

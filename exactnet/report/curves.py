@@ -17,7 +17,7 @@ from ..kernel.graph import Graph
 from ..kernel.rules.pieces import pieces
 from ..kernel.terms import Terms, variable
 from ..network.network import Network
-from ..prover.numeric import approximate
+from ..prover.points.evaluation import approximate
 from .chart import Curve, Point
 
 MOST_SAMPLES, FEWEST_SAMPLES = 400, 24

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ..certify import certificate
 from ..errors import BadInput
 from ..kernel.errors import Rejected
-from ..prover.outcomes import NoProof
+from ..prover.tactic import NoProof
 from ..request import Request
 from .processes import cause_of_death, exit_after
 

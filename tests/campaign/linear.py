@@ -25,11 +25,10 @@ from exactnet.kernel.rules.linear.tree import Problem, cut_bounds
 from exactnet.kernel.rules.steps import Lemma
 from exactnet.kernel.terms import Terms, variables
 from exactnet.kernel.work import metered
-from exactnet.prover.effort import Effort
-from exactnet.prover.linear.products import BlasFixedPoint
-from exactnet.prover.linear.tactic import prove_linear
-from exactnet.prover.outcomes import GaveUp, Violation
-from exactnet.prover.proof import Proof
+from exactnet.prover.proof.certificate import Proof
+from exactnet.prover.relaxation.products import BlasFixedPoint
+from exactnet.prover.relaxation.tactic import prove_linear
+from exactnet.prover.tactic import Budget, Counterexample, Unknown
 
 from .mutants import outcome, structural
 from .reference import SLACK, Fault, expect, gate_value
@@ -192,8 +191,8 @@ def decided(terms, goal, effort=20_000_000):
     """The proof, replayed; or the point at which the goal fails."""
     proof = Proof(terms)
     try:
-        prove_linear(proof, [goal], Effort(effort))
-    except Violation as failure:
+        prove_linear(proof, [goal], Budget(effort))
+    except Counterexample as failure:
         return failure.point
     document = json.loads(write_json(proof.write([])))
     _accepted(write_json(document), goal, terms)
@@ -261,7 +260,7 @@ def linear_claims_against_z3(rng, count):
             goal = domain._replace(hypotheses=(*domain.hypotheses, *assumed), facts=[fact])
             try:
                 found = decided(terms, goal, 1_000_000)
-            except GaveUp:
+            except Unknown:
                 tally["unknown"] += 1
                 continue
             is_refuted = isinstance(found, list)

@@ -37,7 +37,7 @@ from exactnet.kernel.rules.points import along, meets_zero
 from exactnet.kernel.rules.region import Box
 from exactnet.kernel.rules.sign import as_quotient, check_sign, sign_conditions
 from exactnet.kernel.terms import Terms, variables
-from exactnet.prover.bends import next_bend
+from exactnet.prover.cells.bends import next_bend
 from exactnet.statements import own
 from exactnet.statements.given import Given
 from exactnet.statements.replay import replay

@@ -10,7 +10,7 @@ from gmpy2 import mpq
 
 import exactnet as en
 from exactnet.prover.linear import suitability
-from exactnet.prover.linear.pivoting import deepest_point
+from exactnet.prover.relaxation.pivoting import deepest_point
 
 
 def layers(*sizes, seed=0):

@@ -20,7 +20,7 @@ from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.facts import FALSE, Fact, integers, reals
 from exactnet.kernel.graph import INPUT, Graph, Node
 from exactnet.kernel.terms import variable, variables
-from exactnet.prover.ranges import box_of
+from exactnet.prover.points.domain import box_of
 from exactnet.statements import budgets
 from exactnet.statements.given import Given
 from exactnet.statements.rational import degree_allowed

@@ -20,18 +20,19 @@ from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
 from ...kernel.graph import Graph
-from ...prover.bends import DEFAULT_EFFORT
-from ...prover.deviation import bound_maximum, lower_witness, maximum_of, nearby_points
-from ...prover.general import PROVED, REFUTED, assume, shown
-from ...prover.geometry import Point
-from ...prover.lipschitz import gradient, lipschitz_constant, prove_lipschitz, steep_pair, steepest
-from ...prover.numeric import approximate, rounded_up
-from ...prover.outcomes import GaveUp, NoProof, Violation
-from ...prover.proof import Json, Proof, write_point
-from ...prover.supremum import Maximum
+from ...prover.cells.bends import DEFAULT_EFFORT
+from ...prover.points.evaluation import approximate
+from ...prover.points.geometry import Point
+from ...prover.points.rationals import rounded_up
+from ...prover.proof.certificate import Json, Proof, write_point
+from ...prover.supremum.deviation import bound_maximum, lower_witness, maximum_of, nearby_points
+from ...prover.supremum.maximise import Maximum
+from ...prover.tactic import Counterexample, NoProof, Unknown
+from ...prover.verdict import PROVED, REFUTED, assume, shown
 from ...statements.theorems.modulus import increment
 from ...statements.theorems.sampled_steps import Approximation
 from ..entry import Values
+from ..lipschitz import gradient, lipschitz_constant, prove_lipschitz, steep_pair, steepest
 from .lookup import Lookup
 from .staircase import StepDistance
 
@@ -78,7 +79,7 @@ class Approximator:
             lookup, steps, moduli = Lookup(proof, self.layout, self.gate), [], []
             lookups = [lookup.prove(table) for table in self.tables]
             if [output for output, _ in lookups] != deviation.approximant.polys:
-                raise GaveUp("the network is not the usual construction")
+                raise Unknown("the network is not the usual construction")
             for index, (f, table) in enumerate(zip(self.targets, self.tables, strict=True)):
                 distance = StepDistance(proof, f, self.layout.grid, table.values())
                 steps.append(
@@ -106,7 +107,7 @@ class Approximator:
                 proof.data["x"] = write_point(point)
                 return REFUTED
         if upper > bound.low:
-            raise GaveUp("the error and the bound could not be told apart")
+            raise Unknown("the error and the bound could not be told apart")
         proof.data["error"] = {
             "upper": write_number(upper),
             **lower_witness(proof, deviation, maximum),
@@ -124,10 +125,10 @@ class Approximator:
         try:
             prove_lipschitz(proof, self.targets[0], claim.cube, mu, _EFFORT * 5)
         except NoProof as failure:
-            near = failure.point if isinstance(failure, Violation) else None
+            near = failure.point if isinstance(failure, Counterexample) else None
             pair = steep_pair(proof, self.targets[0], claim.cube, mu, near)
             if pair is None:
-                raise GaveUp("could not decide whether mu is a Lipschitz constant of f") from None
+                raise Unknown("could not decide whether mu is a Lipschitz constant of f") from None
             raise BadInput(
                 "mu is not a Lipschitz constant of f: f changes by more than mu times the distance "
                 f"from {shown(pair[0])} to {shown(pair[1])}"
@@ -143,7 +144,7 @@ class Approximator:
         for maximum in maxima:
             try:
                 ends.append(maximum.prove(lambda _: (spread or TIGHT) * TIGHT / 4))
-            except GaveUp:
+            except Unknown:
                 ends.append(maximum.prove_crudely())
         points = (maximum.peak.point for maximum in maxima)
         return Extent(f.constant - ends[0], f.constant + ends[1], *points)
@@ -170,7 +171,7 @@ class Approximator:
         if not any(gap.low for gap in gaps) and any(
             extent[0] < extent[1] for extent in self.extents
         ):
-            raise GaveUp("f seems to be constant, but is not seen to be one rational number")
+            raise Unknown("f seems to be constant, but is not seen to be one rational number")
 
     def _table(self, index: int) -> Codes:
         f, extent, grid, bits = (
@@ -222,7 +223,7 @@ class Approximator:
         starts, upper = [worst], ["range"]
         with suppress(NoProof, Rejected), proof.tentatively():
             if claim.lipschitz:
-                raise GaveUp("this bound is stated in mu, so the modulus need not be sharp")
+                raise Unknown("this bound is stated in mu, so the modulus need not be sharp")
             if claim.dimension == 1:
                 box, difference = increment(self.terms, f, radius.high)
                 maximum = Maximum(proof, box, [-difference, difference], effort=_EFFORT, bits=26)

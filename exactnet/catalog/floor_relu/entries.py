@@ -10,8 +10,8 @@ from ...constructions.extraction import block_graph_for, extractor_graph_for, fi
 from ...kernel.arithmetic.numbers import two_to
 from ...kernel.errors import Rejected
 from ...kernel.graph import Graph
-from ...prover.general import refute_at
-from ...prover.proof import Proof
+from ...prover.proof.certificate import Proof
+from ...prover.verdict import refute_at
 from ...statements.floor_relu import STORED_BITS
 from ...statements.theorems.extraction_induction import Recipe
 from ..entry import Attempt, Default, Entry, Method, Values, inputs_of, method

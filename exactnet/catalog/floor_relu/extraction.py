@@ -16,13 +16,13 @@ from ...kernel.lowering import lower
 from ...kernel.rules.cover import Obligation, apply_move
 from ...kernel.rules.region import Box
 from ...kernel.terms import variable, variables
-from ...prover.deviation import settle_with_error
-from ...prover.general import PROVED, refute_at
-from ...prover.outcomes import GaveUp, NoProof, Violation
-from ...prover.proof import Proof
-from ...prover.ranges import box_of
-from ...prover.search import Search
-from ...prover.steps import Steps
+from ...prover.cells.search import Search
+from ...prover.points.domain import box_of
+from ...prover.proof.certificate import Proof
+from ...prover.proof.script import Steps
+from ...prover.supremum.deviation import settle_with_error
+from ...prover.tactic import Counterexample, NoProof, Unknown
+from ...prover.verdict import PROVED, refute_at
 from ..entry import Values
 
 
@@ -48,11 +48,11 @@ def digit_cover(
                 stack += reversed(parts)
             else:
                 moves += search.settle(todo)
-    except Violation as failure:
+    except Counterexample as failure:
         number, index, *digits = failure.point
         for digit, width in zip(digits[::-1], widths[::-1], strict=True):
             number = number * two_to(width) + digit
-        raise Violation([number, index]) from None
+        raise Counterexample([number, index]) from None
     return proof.add_cover(domain, goals, moves)
 
 
@@ -91,9 +91,9 @@ def prove_blocks(goals: Goals, proof: Proof, values: Values) -> str:
     (goal,), widths = goals.goals, [values["J"]] * (values["N"] - 1)
     try:
         digit_cover(proof, box_of(goal), goal.facts, widths, 1)
-    except Violation as failure:
+    except Counterexample as failure:
         return refute_at(goals, proof, failure.point)
-    except GaveUp:
+    except Unknown:
         return settle_with_error(goals, proof)
     return PROVED
 

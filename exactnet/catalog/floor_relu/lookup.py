@@ -13,9 +13,9 @@ from ...kernel.rules.cover import Obligation
 from ...kernel.rules.region import Box
 from ...kernel.terms import variable
 from ...network.assembly import Assembly
-from ...prover.proof import Proof
-from ...prover.search import Search
-from ...prover.steps import Steps
+from ...prover.cells.search import Search
+from ...prover.proof.certificate import Proof
+from ...prover.proof.script import Steps
 from ...statements.theorems.grid import Grid
 from .extraction import extractor_lemma
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact, equal
 from ...kernel.terms import variables
-from ...prover.general import PROVED
-from ...prover.proof import Proof
-from ...prover.steps import Product, Steps
+from ...prover.proof.certificate import Proof
+from ...prover.proof.script import Product, Steps
+from ...prover.verdict import PROVED
 from ...statements.theorems.extraction_induction import Recipe
 from ...statements.theorems.extraction_induction import steps as recipe_steps
 

@@ -15,13 +15,14 @@ from ...kernel.evaluation import evaluate
 from ...kernel.facts import within
 from ...kernel.rules.cover import Obligation
 from ...kernel.rules.region import Box
-from ...prover.bends import DEFAULT_EFFORT
-from ...prover.geometry import Point
-from ...prover.numeric import approximate, is_short, rounded_up
-from ...prover.outcomes import GaveUp, Violation
-from ...prover.peaks import Peak, climbed, sampled
-from ...prover.proof import Json, Proof, write_point
-from ...prover.search import Search, accuracy_for
+from ...prover.cells.bends import DEFAULT_EFFORT
+from ...prover.cells.search import Search, accuracy_for
+from ...prover.points.evaluation import approximate
+from ...prover.points.geometry import Point
+from ...prover.points.peaks import Peak, climbed, sampled
+from ...prover.points.rationals import is_short, rounded_up
+from ...prover.proof.certificate import Json, Proof, write_point
+from ...prover.tactic import Counterexample, Unknown
 from ...statements.theorems.grid import Block, Grid, halved, linear_distance
 
 _EXACT_CELLS = 64  # with more cells near the maximum, an exact bound is not worth its cost
@@ -57,7 +58,7 @@ class StepDistance:
         close = sum(upper is None or upper > self.peak.height for upper in self._uppers.values())
         for share in (ZERO, TIGHT / 2, mpq(1, 64), mpq(1), mpq(64)):
             if share or close <= _EXACT_CELLS:
-                with suppress(GaveUp):
+                with suppress(Unknown):
                     upper, blocks = self._attempt(share)
                     point = write_point(self.peak.point)
                     return {
@@ -66,7 +67,7 @@ class StepDistance:
                         "cell": self.cell,
                         "x": point,
                     }
-        raise GaveUp("the error of the step function could not be enclosed")
+        raise Unknown("the error of the step function could not be enclosed")
 
     def _attempt(self, share: mpq) -> tuple[mpq, list[Json]]:
         effort = DEFAULT_EFFORT if share and self.grid.dimension <= 3 else 200_000
@@ -88,16 +89,16 @@ class StepDistance:
                         self._uppers.update((half, self._upper(half)) for half in halved(block))
                         stack.append(block)
                 return bound, tree
-            except Violation as failure:
+            except Counterexample as failure:
                 self._explore(block, failure.point)
-        raise GaveUp("the maximum keeps moving")
+        raise Unknown("the maximum keeps moving")
 
     def _bound(self, share: mpq) -> mpq:
         if share:
             return rounded_up(self.peak.height, (self.peak.height or two_to(-200)) * share)
         value = evaluate(self.proof.terms, self.f - self.values[self.cell], self.peak.point)
         if value.width or not all(map(is_short, self.peak.point)):
-            raise GaveUp("the maximum is not a simple number")
+            raise Unknown("the maximum is not a simple number")
         return abs(value.low)
 
     def _settle(self, search: Search, block: Block, bound: mpq) -> Json | None:

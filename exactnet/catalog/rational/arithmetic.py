@@ -13,12 +13,12 @@ from ...kernel.arithmetic.numbers import ONE, two_to, write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Domain, Fact, between, reals
 from ...kernel.terms import variable, variables
-from ...prover.deviation import settle_with_error
-from ...prover.general import settle_goals
-from ...prover.outcomes import GaveUp
-from ...prover.proof import Proof, write_point
-from ...prover.ranges import box_of
-from ...prover.steps import Product, Steps
+from ...prover.points.domain import box_of
+from ...prover.proof.certificate import Proof, write_point
+from ...prover.proof.script import Product, Steps
+from ...prover.supremum.deviation import settle_with_error
+from ...prover.tactic import Unknown
+from ...prover.verdict import settle_goals
 from ...statements import budgets
 from ...statements.budgets import polynomial_levels
 from ..entry import Values
@@ -27,14 +27,14 @@ from .reciprocal import inverted, reciprocal, series_lemma, switched
 
 
 def prove_gadget(name: str, goals: Goals, proof: Proof, values: Values) -> str:
-    with suppress(GaveUp), proof.tentatively():
+    with suppress(Unknown), proof.tentatively():
         if goals.deviation is None:
-            raise GaveUp("there is no error to estimate")
+            raise Unknown("there is no error to estimate")
         domain, (target,) = goals.deviation.domain, goals.deviation.target.polys
         steps = Steps(proof, domain.hypotheses)
         estimate, known = _estimate(name, goals, values, Lemmas(proof), steps, target)
         if [estimate.value] != goals.deviation.approximant.polys or estimate.target != target:
-            raise GaveUp("the network is not the usual construction")
+            raise Unknown("the network is not the usual construction")
         in_range = [fact for goal in goals.goals[:1] for fact in goal.facts]
         steps.conclude([*estimate.closeness, *in_range], *known)
         proof.data["error"] = {"upper": write_number(estimate.error)}

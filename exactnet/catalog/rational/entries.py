@@ -11,8 +11,8 @@ from ...constructions.division import gadget_graph
 from ...errors import BadInput
 from ...kernel.graph import Graph
 from ...network.assembly import Assembly
-from ...prover.deviation import settle_with_error
-from ...prover.proof import Proof
+from ...prover.proof.certificate import Proof
+from ...prover.supremum.deviation import settle_with_error
 from ...statements.given import Given
 from ...statements.rational import degree_allowed
 from ..entry import Default, Entry, Values, inputs_of, method

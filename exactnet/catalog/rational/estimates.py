@@ -11,9 +11,9 @@ from ...kernel.arithmetic.numbers import HALF, ZERO, Rational, two_to
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact, between, equal, reals, within
 from ...kernel.terms import variable, variables
-from ...prover.proof import Proof
-from ...prover.search import Search
-from ...prover.steps import Product, Steps
+from ...prover.cells.search import Search
+from ...prover.proof.certificate import Proof
+from ...prover.proof.script import Product, Steps
 
 
 def unit(poly: Poly) -> list[Fact]:

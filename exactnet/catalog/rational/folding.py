@@ -9,10 +9,10 @@ from ...kernel.graph import Graph
 from ...kernel.rules.cell import Cell
 from ...kernel.rules.region import Box
 from ...kernel.terms import variable
-from ...prover.outcomes import GaveUp, NoProof
-from ...prover.proof import Proof
-from ...prover.search import Search
-from ...prover.steps import Steps
+from ...prover.cells.search import Search
+from ...prover.proof.certificate import Proof
+from ...prover.proof.script import Steps
+from ...prover.tactic import NoProof, Unknown
 from ...statements.theorems import descartes_oscillation as oscillation
 
 UNIT = [reals(0, 1)]
@@ -70,7 +70,7 @@ class Folding:
         template, link = known[graph.outputs[0]]
         (template,), (link,) = self._fold([template], [link])
         if self.left > 1:
-            raise GaveUp("the network does not fold often enough")
+            raise Unknown("the network does not fold often enough")
         last = Search(self.proof).prove(
             UNIT, [equal(template, self.tent if self.left else variable(0))]
         )
@@ -91,7 +91,7 @@ class Folding:
         if templates not in self._folds:
             terms, self._folds[templates] = self.terms, None
             if len(terms.reachable(templates)[1]) > 16:
-                raise GaveUp("the layers do not repeat")
+                raise Unknown("the layers do not repeat")
             halves = terms.substitute(templates, [variable(0) / 2])
             halves = Cell.of(terms, Box.of(UNIT), halves).simplified(halves)
             goals = list(map(equal, templates, terms.substitute(halves, [self.tent])))

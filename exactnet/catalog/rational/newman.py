@@ -13,8 +13,8 @@ from ...claims.goals import Goals
 from ...kernel.arithmetic.interval import round_down
 from ...kernel.arithmetic.numbers import write_number
 from ...kernel.errors import Rejected
-from ...prover.general import PROVED, REFUTED
-from ...prover.proof import Proof
+from ...prover.proof.certificate import Proof
+from ...prover.verdict import PROVED, REFUTED
 from ...statements.theorems import newman_product as newman
 from ...statements.theorems.newman_product import FACTOR, FIRST_TRUE
 from ..entry import Values

@@ -12,8 +12,8 @@ from ...kernel.arithmetic.numbers import ONE, ZERO, Rational, two_to
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact, between, equal, reals, within
 from ...kernel.terms import variable, variables
-from ...prover.search import Search
-from ...prover.steps import Product, Steps
+from ...prover.cells.search import Search
+from ...prover.proof.script import Product, Steps
 from ...statements.budgets import Reciprocal, Series
 from .estimates import Estimate, Lemmas, clipped, exactly, multiplier, unit, weighted_sum
 

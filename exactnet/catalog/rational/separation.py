@@ -7,19 +7,19 @@ from gmpy2 import mpq
 from ...claims.goals import Goals
 from ...kernel.arithmetic.numbers import write_number
 from ...kernel.terms import variable
-from ...prover.deviation import settle_with_error
-from ...prover.general import PROVED
-from ...prover.integrals import integral_points
-from ...prover.lipschitz import lipschitz_constant
-from ...prover.outcomes import NoProof
-from ...prover.proof import Proof
-from ...prover.search import Search
-from ...prover.steps import Steps
+from ...prover.cells.search import Search
+from ...prover.proof.certificate import Proof
+from ...prover.proof.script import Steps
+from ...prover.supremum.deviation import settle_with_error
+from ...prover.supremum.integral import integral_points
+from ...prover.tactic import NoProof
+from ...prover.verdict import PROVED
 from ...statements.theorems import lap_averaging as averaging
 from ...statements.theorems import pieces_and_convexity as convexity
 from ...statements.theorems.descartes_oscillation import SawtoothDistance, SawtoothForAll
 from ...statements.theorems.pieces_and_convexity import INTERVAL
 from ..entry import Values
+from ..lipschitz import lipschitz_constant
 from .folding import UNIT, Folding
 
 _MOST_LISTED_LEVELS = 10  # beyond 2^10 laps, the L1 distance is found by averaging

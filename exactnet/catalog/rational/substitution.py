@@ -12,10 +12,10 @@ from ...kernel.facts import Fact, between, domain_facts, reals, within
 from ...kernel.graph import Node
 from ...kernel.lowering import activate, lower
 from ...kernel.terms import variables
-from ...prover.general import PROVED
-from ...prover.proof import Proof
-from ...prover.search import Search
-from ...prover.steps import Product, Steps
+from ...prover.cells.search import Search
+from ...prover.proof.certificate import Proof
+from ...prover.proof.script import Product, Steps
+from ...prover.verdict import PROVED
 from ...statements.theorems.common_denominator import SingleQuotient, activation_degree
 from ..entry import Values
 from .newman import relu_error

@@ -17,8 +17,8 @@ from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.facts import between, reals, within
 from exactnet.kernel.graph import INPUT, Graph, Node
 from exactnet.kernel.terms import Terms, variables
-from exactnet.prover.proof import Proof
-from exactnet.prover.search import Search
+from exactnet.prover.cells.search import Search
+from exactnet.prover.proof.certificate import Proof
 from exactnet.statements.given import Given
 from exactnet.statements.replay import state
 from exactnet.statements.theorems import common_denominator as degree

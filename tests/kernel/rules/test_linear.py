@@ -21,7 +21,7 @@ from exactnet.kernel.rules.linear.layers import Layout
 from exactnet.kernel.rules.linear.relaxations import Relaxer
 from exactnet.kernel.terms import Terms, variables
 from exactnet.kernel.work import metered
-from exactnet.prover.linear.products import BlasFixedPoint
+from exactnet.prover.relaxation.products import BlasFixedPoint
 
 SAVED = sorted((Path(__file__).parent / "linear").glob("*.json"))
 ONE = 2**20

@@ -3,8 +3,8 @@
 from handwritten import Eager, parsed
 
 from exactnet.kernel.terms import Terms
-from exactnet.prover.proof import Proof
-from exactnet.prover.search import Search
+from exactnet.prover.cells.search import Search
+from exactnet.prover.proof.certificate import Proof
 from exactnet.statements.given import Given
 
 

@@ -1,0 +1,1 @@
+"""Identities by the gates' laws, and inequalities as sums of squares and products."""

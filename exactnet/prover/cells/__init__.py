@@ -1,0 +1,1 @@
+"""Branch and prune: cutting a box into cells, each of which one move closes."""

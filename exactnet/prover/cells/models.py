@@ -1,0 +1,298 @@
+"""Giving a leaf its bands, by a model or an expansion, and refining it where they are too wide."""
+
+from contextlib import suppress
+
+from gmpy2 import mpq, mpz
+
+from ...claims.approach import Towards
+from ...kernel.arithmetic.balls import Ball
+from ...kernel.arithmetic.numbers import ONE, ZERO, floor, magnitude, two_to, write_number
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.arithmetic.scales import UNIT
+from ...kernel.errors import Rejected, require
+from ...kernel.evaluation import evaluate
+from ...kernel.rules.cover import apply_move
+from ...kernel.rules.expansion import Approach, Expander, approach_to
+from ...kernel.rules.model import Frame, Modeller
+from ...kernel.rules.pieces import Piece, joint_pieces
+from ...kernel.rules.region import is_affine
+from ...kernel.terms import variable
+from ..points.geometry import length
+from ..tactic import NoProof, Unknown
+from .bends import next_bend
+from .heights import Height, Ratio
+from .line import MOST_BITS, Landmarks, breakpoint_in, frame_for, middle, within_allowance
+from .search import Search
+from .tree import Expansion, Leaf, paired
+
+_MOST_DEPTH = 200
+_WIDE_ORDER, _SHALLOW = 32, 6  # on a wide leaf, a high order costs less than the cuts that it saves
+_SLIVER_BITS = 40  # a leaf so short, for its place, holds a jump or a pole
+_FEW_STEPS = 4  # of a floor, so few that they are cut before anything is modelled
+_SWEPT_STEPS = 48  # and so few that they are all cut at once
+_COUNTS = (4, 4, 6, 10, 14, 18)  # of an expansion's terms, as it fails again and again
+_MANY_BITS = 200  # of cancellation, which an expansion may undo exactly
+
+
+class Unbounded(Unknown):
+    def __init__(self, towards: Towards) -> None:
+        super().__init__("the error is unbounded")
+        self.towards = towards
+
+
+class Fitter:
+    """Models keep `bits` of their summands. Heights are worked out to `height_bits`."""
+
+    def __init__(self, search: Search, height_bits: int) -> None:
+        self.search, self.proof, self.terms = search, search.proof, search.proof.terms
+        self.bits, self.height_bits = 64, height_bits
+        self._landmarks: dict[tuple[Poly, ...], Landmarks] = {}
+        self._bounded: set[Towards] = set()
+
+    def modeller(self, frame: Frame) -> Modeller:
+        return self.proof.table.modeller(0, frame)
+
+    def frame(self, leaf: Leaf, anchor: int = 0) -> Frame:
+        low, high = leaf.values[:2]
+        frame = frame_for(low, high, self.bits + leaf.extra, leaf.depth, anchor, leaf.decay)
+        if leaf.decay or leaf.depth > _SHALLOW:
+            return frame
+        return frame._replace(order=max(frame.order, min(self.bits, _WIDE_ORDER)))
+
+    def steps(self, leaf: Leaf) -> mpq:
+        """About how many pieces the floors with affine arguments give it."""
+        atoms = self._landmarks_of(leaf).atoms
+        forms = (a.arguments[0] for a in atoms if a.gate == "floor" and is_affine(a.arguments[0]))
+        slopes = (abs(form.coefficients[((-1, 1),)]) for form in forms)
+        return max(slopes, default=ZERO) * length(leaf.values)
+
+    def sweep(self, root: Leaf) -> None:
+        """Simplify a new tree's terms, and list its pieces if it has many gates."""
+        if not root.tail:
+            root.polys = [fact.poly for fact in root.obligation().simplified()]
+            self._add_pieces(root, self.search.swept(root.obligation()) or [])
+
+    def smooth_parts(self, leaf: Leaf) -> list[Leaf]:
+        """The leaf, or else the parts between its few breakpoints."""
+        stack, parts = [leaf], []
+        while stack:
+            leaf = stack.pop()
+            if (bend := self._bend(leaf)) is not None and self.steps(leaf) <= _FEW_STEPS:
+                stack += self._cut(leaf, bend)
+            else:
+                parts.append(leaf)
+        return parts
+
+    def fit(self, leaf: Leaf) -> list[Height]:
+        """Give the leaf its bands, and return first bounds from them. There may be none."""
+        leaf.fit, leaf.ratios, (low, high) = None, [], leaf.values[:2]
+        self.search.spend(20)
+        if any(
+            error.coefficients and not scale.coefficients for error, scale in paired(leaf.polys)
+        ):
+            raise Unknown("the target is 0 on an interval")
+        if leaf.tail:
+            self._expand(leaf, Approach(ZERO, leaf.tail, True, 1 / abs(low)), ZERO)
+        elif low == high or leaf.is_flat:
+            return [self._at_end(leaf, share) for share in (ZERO, ONE)]
+        elif not self._model_at_once(leaf):
+            for anchor in self._landmarks_of(leaf).anchors(low, high, self._precision(leaf)):
+                if not leaf.ratios and not self._model(leaf, anchor):
+                    self._expand(leaf, *approach_to(low if anchor < 0 else high, False, low, high))
+            if not leaf.ratios and high - low < two_to(-_SLIVER_BITS - 8) * abs(high + low):
+                raise Unknown("the error seems to have a pole")
+        if not leaf.tail and self.bits + leaf.extra > _MANY_BITS:
+            for centre in self._landmarks_of(leaf).far_centres(low, high, 16)[:1]:
+                self._expand(leaf, *approach_to(centre, True, low, high))
+        heights = [ratio.crude() for ratio in leaf.ratios]
+        if heights and _is_sliver(leaf) and isinstance(leaf.fit, Frame) and not leaf.fit.anchor:
+            # At a jump, the error at one point may pass all that lies beside it.
+            with suppress(Rejected):
+                heights += [self._at_end(leaf, share)._replace(upper=ZERO) for share in (ZERO, ONE)]
+        return heights
+
+    def refine(self, leaf: Leaf, shortfall: int) -> list[Leaf]:
+        """The leaves to fit in place of a finite one, whose bands are so many bits too wide."""
+        if leaf.depth > _MOST_DEPTH or not length(leaf.values):
+            raise Unknown("a cell could not be settled, however small")
+        if isinstance(leaf.fit, Frame) and leaf.decay:
+            leaf.decay = 0
+            return [leaf]
+        if leaf.frame and leaf.extra < MOST_BITS and self._is_rounded(leaf, leaf.frame):
+            leaf.extra = 2 * leaf.extra + min(max(shortfall, 16), 128)
+            return [leaf]
+        if (bend := self._bend(leaf)) is not None:
+            if self.steps(leaf) > _SWEPT_STEPS or len(leaf.obligation().cell.waiting) > 64:
+                return self._cut(leaf, bend)
+            return self._add_pieces(leaf, list(joint_pieces(self.terms, leaf.polys, leaf.values)))
+        if self._suppose(leaf):
+            return leaf.children
+        parts = self._cut(leaf, variable(0) - self._cut_point(leaf))
+        if isinstance(leaf.fit, Frame) and shortfall > leaf.fit.order * 5 // 4:
+            halves = [(part, variable(0) - middle(*part.values[:2])) for part in parts]
+            return [quarter for part, form in halves for quarter in self._cut(part, form)]
+        return parts
+
+    def _add_pieces(self, leaf: Leaf, pieces: list[Piece]) -> list[Leaf]:
+        leaf.moves = [["pieces"]] if pieces else []
+        for values, polys in pieces:
+            child = leaf.add_child(values, polys)
+            child.decay = max(1 - magnitude(length(values) / max(ONE, length(leaf.values) / 16)), 0)
+        return leaf.children
+
+    def _cut(self, leaf: Leaf, form: Poly) -> list[Leaf]:
+        move, parts = self.search.cut(leaf.obligation(), form)
+        leaf.moves, leaf.ratios = [move], []
+        return [leaf.add_cell(todo) for todo in parts]
+
+    def _suppose(self, leaf: Leaf) -> bool:
+        """On a sliver around an irrational jump, take each of the floor's two values in turn."""
+        if not (isinstance(leaf.fit, Frame) and _is_sliver(leaf)):
+            return False
+        todo, modeller = leaf.obligation(), self.modeller(leaf.fit)
+        for name, (z, *_) in todo.cell.undecided.items():
+            with suppress(NoProof, Rejected):
+                values = modeller.values(modeller.plain(z))
+                if self.terms.atoms[name].gate == "floor" and floor(values.low) < floor(
+                    values.high
+                ):
+                    level = write_number(mpq(floor(values.low)))
+                    move = ["either", self.proof.poly(Poly.unknown(name)), level]
+                    side, *cases = apply_move(self.proof.table, todo, move)
+                    leaf.moves = [move, *self.search.settle(side)]
+                    for case in cases:
+                        leaf.add_cell(case).supposed = True
+                    return True
+        return False
+
+    def _precision(self, leaf: Leaf) -> int:
+        return 2 * self.bits + 64 + 2 * leaf.depth
+
+    def _at_end(self, leaf: Leaf, share: mpq) -> Height:
+        point, sizes = [leaf.values.high if share else leaf.values.low], []
+        for pair in paired(leaf.polys):
+            size, unit = (evaluate(self.terms, poly, point, self.proof.precision) for poly in pair)
+            sizes.append(abs(size) * unit.inverse() if unit.low > 0 else size * 0)
+        return Height(max(size.low for size in sizes), max(size.high for size in sizes), share)
+
+    def _model(self, leaf: Leaf, anchor: int) -> bool:
+        frame = leaf.frame = self.frame(leaf, anchor)
+        self.search.spend(60 + frame.order * (len(self._landmarks_of(leaf).atoms) + 2))
+        with suppress(Rejected), within_allowance():
+            modeller = self.modeller(frame)
+            leaf.fit, leaf.ratios = frame, [self._ratio(modeller, *p) for p in paired(leaf.polys)]
+        return bool(leaf.ratios)
+
+    def _model_at_once(self, leaf: Leaf) -> bool:
+        """With no anchor, unless a zero at an end is known to need one."""
+        (low, high), landmarks = leaf.values[:2], self._landmarks_of(leaf)
+        is_relative = not all(scale.is_constant for scale in leaf.scales)
+        for anchor in landmarks.known_anchors(low, high) if is_relative else ():
+            if self._model(leaf, anchor):
+                return True
+        if not self._model(leaf, 0):
+            return False
+        # A ReLU whose argument touches 0 at an end is only decided from there.
+        if (
+            leaf.depth
+            and any(atom.gate == "relu" for atom in landmarks.atoms)
+            and self._is_bent(leaf)
+        ):
+            plain = leaf.fit, leaf.ratios
+            for anchor in landmarks.anchors(low, high, self._precision(leaf)):
+                if self._model(leaf, anchor) and not self._is_bent(leaf):
+                    return True
+            leaf.fit, leaf.ratios = plain
+            leaf.frame = self.frame(leaf)
+        return True
+
+    def _is_bent(self, leaf: Leaf) -> bool:
+        modeller = self.modeller(leaf.frame or self.frame(leaf))
+        return not all(modeller.model(error).analytic for error in leaf.errors)
+
+    def _ratio(self, modeller: Modeller, error: Poly, scale: Poly) -> Ratio:
+        if (scale.is_constant and scale.constant == 1) or not error.coefficients:
+            return Ratio(modeller.band(modeller.plain(error).ball), None, self.height_bits)
+        bottom = modeller.reduced(scale)
+        require(abs(bottom.ball.coefficients[0]) > bottom.ball.radius, "the target may be 0")
+        balls = modeller.in_units(modeller.reduced(error), bottom).ball, bottom.ball
+        count = max(len(ball.coefficients) for ball in balls)
+        above, below = (modeller.band(_padded(ball, count)) for ball in balls)
+        require(min(below.row) > 2 * below.radius, "the target may be 0")
+        return Ratio(above, below, self.height_bits)
+
+    def _expand(self, leaf: Leaf, approach: Approach, least: mpq) -> None:
+        """The leaf takes the expansion's bands, unless it has sharper ones."""
+        counts, terms = _COUNTS if approach.far else _COUNTS[:4], self.terms
+        size, leaf.tries = counts[min(leaf.tries, len(counts) - 1)], leaf.tries + 1
+        self.search.spend(6 * size**2 * (len(self._landmarks_of(leaf).atoms) + 2))
+        try:
+            with within_allowance():
+                expander, ratios = Expander(terms, 0, approach, size, self.bits + 64), []
+                for error, scale in paired(leaf.polys):
+                    z = expander.expand(terms.product(error, terms.inverse(scale)))
+                    ratios.append(Ratio(expander.band(z, UNIT, least), None, self.height_bits))
+        except Rejected:
+            if not least and leaf.tries > 1:
+                end = None if approach.far else approach.centre
+                self._require_bounded(leaf, leaf.chart.towards(end, approach.side))
+            return
+        if not leaf.ratios or max(r.noise for r in ratios) < max(r.noise for r in leaf.ratios):
+            leaf.fit, leaf.ratios = Expansion(approach, least, size), ratios
+
+    def _require_bounded(self, leaf: Leaf, towards: Towards) -> None:
+        if towards not in self._bounded:
+            self._bounded.add(towards)
+            with suppress(Rejected), within_allowance():
+                if leaf.case.near(towards) is None:
+                    raise Unbounded(towards)
+
+    def _is_rounded(self, leaf: Leaf, frame: Frame) -> bool:
+        """Whether the models' radii may be mostly rounding, which no cut would lessen."""
+        modeller, (indices, atoms) = self.modeller(frame), self.terms.reachable(leaf.polys)
+        with suppress(Rejected), within_allowance():
+            names = [*atoms, *(-1 - index for index in indices)]
+            parts = [
+                model.ball for n in names if not (model := modeller.model(Poly.unknown(n))).growth
+            ]
+            largest = max((part.norm.bit_length() + part.exponent for part in parts), default=0)
+            for model in map(modeller.model, leaf.errors):
+                coefficients, radius, exponent, _ = model.ball
+                is_short = model.analytic and len(coefficients) <= frame.order // 2
+                is_faint = radius.bit_length() + exponent <= largest - frame.precision + 10
+                is_lost = bool(leaf.ratios) or radius << 8 > model.ball.norm
+                if radius and is_lost and (is_short or (is_faint and not model.growth)):
+                    return True
+        return False
+
+    def _landmarks_of(self, leaf: Leaf) -> Landmarks:
+        if (key := tuple(leaf.polys)) not in self._landmarks:
+            self._landmarks[key] = Landmarks(self.terms, leaf.polys, 0, leaf.scales)
+        return self._landmarks[key]
+
+    def _bend(self, leaf: Leaf) -> Poly | None:
+        branches = any(atom.gate in ("relu", "floor") for atom in self._landmarks_of(leaf).atoms)
+        return next_bend(leaf.obligation().cell) if branches and not leaf.tail else None
+
+    def _cut_point(self, leaf: Leaf) -> mpq:
+        low, high = leaf.values[:2]
+        if isinstance(leaf.fit, Expansion) and leaf.fit.approach.far:
+            centre, side, _, reach = leaf.fit.approach
+            if low < (beyond := centre + 2 * side / reach) < high:
+                return beyond
+        if isinstance(leaf.fit, Frame):
+            modeller = self.modeller(leaf.fit)
+            if all(modeller.model(error).analytic for error in leaf.errors) and not leaf.fit.anchor:
+                return middle(low, high)
+            if (near := breakpoint_in(modeller, leaf.errors)) is not None:
+                return near
+        return self._landmarks_of(leaf).cut(low, high, self._precision(leaf))
+
+
+def _is_sliver(leaf: Leaf) -> bool:
+    return length(leaf.values) <= (1 + abs(leaf.values.low)) * two_to(-_SLIVER_BITS)
+
+
+def _padded(ball: Ball, count: int) -> Ball:
+    zeros = [mpz(0)] * (count - len(ball.coefficients))
+    return ball._replace(coefficients=ball.coefficients + zeros)

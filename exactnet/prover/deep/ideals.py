@@ -1,0 +1,72 @@
+"""Handing what is left of a goal, once its chains have become polynomials, to the covers."""
+
+from collections.abc import Sequence
+
+from ...claims.sequent import Goal
+from ...kernel.arithmetic.numbers import ONE, ZERO
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.facts import Fact, Range, domain_facts, reals
+from ...kernel.rules.region import is_affine
+from ...kernel.terms import variable
+from ..algebra.positivity import prove_positivity
+from ..cells.search import Search
+from ..proof.certificate import Proof
+from ..proof.congruence import rewriting
+from ..proof.derivation import Known, Theorem, combination
+from ..tactic import Unknown
+from .context import Context
+from .ranges.intervals import Span
+
+_COVER_UNIT = 10  # of our effort, to one of a cover's
+_MOST_STEPS = 256  # of a floor whose steps the cover lists
+
+
+def by_cover(context: Context, goal: Fact) -> Known:
+    """On the box around the hypotheses. A Counterexample only refutes this goal on that box."""
+    # Covers can only cut at a ReLU whose argument is visibly affine.
+    terms, same = context.terms, rewriting(context.forms, goal.poly, lambda _: None)
+    poly = goal.poly - same.poly
+    read = set(terms.reachable([poly])[0])
+    spans = [
+        context.ranges.of_base(-1 - index) if index in read else Span.constant(ZERO)
+        for index in range(max(read, default=0) + 1)
+    ]
+    smoothed = {}  # a floor with many steps is its argument, less a new variable
+    for name in sorted(poly.unknowns() & context.ranges.whole.keys()):
+        ends = context.ranges.of_base(name).ends
+        is_fine = name >= 0 and ends is not None and ends[1] - ends[0] > _MOST_STEPS
+        if is_fine and is_affine(z := terms.atoms[name].arguments[0]):
+            smoothed[name] = z - variable(len(spans))
+            spans.append(context.ranges.fraction(name))
+    plain = Fact(goal.relation, poly.substitute(lambda u: smoothed.get(u) or Poly.unknown(u)))
+    return combination(goal, [(ONE, covered(context, plain, spans)), (ONE, same)])
+
+
+def covered(context: Context, goal: Fact, spans: Sequence[Span]) -> Known:
+    """A fact about variables, at the spans' terms."""
+    box = [reals(*span.ends) for span in spans if span.ends]
+    if len(box) < len(spans):
+        raise Unknown("a variable has no bounds")
+    allowed = context.effort.left * 3 // 4 // _COVER_UNIT
+    search = Search(context.proof, allowed)
+    try:
+        is_square = _is_sum_of_squares(context.proof, box, goal)
+        number = len(context.proof.lemmas) - 1 if is_square else search.prove(box, [goal])
+    finally:
+        context.effort.spend((allowed - search.effort) * _COVER_UNIT)
+    rule = Theorem(domain_facts(box), [goal], lambda: number)
+    premises = [known for span in spans for known in span.closed_facts]
+    return context.lemmas.apply(rule, [span.poly for span in spans], *premises)[0]
+
+
+def _is_sum_of_squares(proof: Proof, box: list[Range], goal: Fact) -> bool:
+    """If so, the lemma is added. No cover shows a quadratic that is 0 along a slanted line."""
+    names = goal.poly.unknowns()
+    if goal.poly.degree != 2 or len(names) < 2 or max(names) >= 0:
+        return False
+    try:
+        with proof.tentatively():
+            prove_positivity(proof, Goal.on(box, [goal], ""))
+    except Unknown:
+        return False
+    return True

@@ -1,0 +1,164 @@
+"""One inequality in normal form, and the methods for it, from the cheapest to the dearest."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+
+from ...kernel.arithmetic.numbers import ONE, ZERO
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.errors import Rejected
+from ...kernel.facts import Fact
+from ..proof.derivation import Known
+from ..smt.theory import Solved
+from ..tactic import Counterexample, Exhausted, NoProof, Unknown, Vanishing
+from .context import Context
+from .differences import Steep, Twins
+from .homogeneous import Scaling
+from .ideals import by_cover
+from .points import Trace
+from .ranges.hulls import heights
+from .ranges.intervals import End, stronger
+from .witness import Hunt
+from .zero_one import Separated
+
+_BRIEF = 400_000  # effort
+_MOST_COVERED = 6  # variables
+_HEIGHTS = (4, 8, 24)  # of the windows that the solver tries before it takes in everything
+
+
+class Inequality:
+    """`refutes` raises Counterexample if the claim itself is seen to fail at a point."""
+
+    def __init__(self, context: Context, goal: Fact, refutes: Callable[[Trace], None]) -> None:
+        self.context, self.goal, self.effort = context, goal, context.effort
+        self.known: Known | None = None
+        self.bound: End | None = None  # the best that has been proved
+        self._refutes = refutes
+
+    @cached_property
+    def hunt(self) -> Hunt:
+        def inspect(trace: Trace) -> None:
+            if not trace.holds(self.goal):
+                self._refutes(trace)
+
+        return Hunt(self.context, self.goal.poly, inspect)
+
+    def by_bounds(self) -> Known | None:
+        """Methods whose work grows with the network's size, and no faster."""
+        context, form = self.context, self.goal.poly
+        self.bound = context.ranges.lower(form)
+        if not self._is_settled() and context.shadows.is_curved(form):
+            with suppress(Rejected):
+                self.bound = stronger(self.bound, context.shadows.span(form).below)
+        return context.ranges.settled(self.goal, self.bound)
+
+    def by_structure(self) -> Known | None:
+        return self._by_orders() or self._by_twins()
+
+    def by_scaling(self) -> Known | None:
+        context, form = self.context, self.goal.poly
+        indices = context.terms.reachable([form])[0]
+        if len(indices) != 1 or not context.terms.gates([form]).isdisjoint(("relu", "floor")):
+            return None
+        try:
+            return Scaling(context, -1 - indices[0]).prove(self.goal)
+        except Exhausted:
+            raise
+        except (NoProof, Rejected):
+            return None
+
+    def by_samples(self) -> None:
+        self.hunt.sample()
+
+    def by_glance(self) -> None:
+        self.hunt.glance()
+
+    def by_search(self) -> None:
+        self.hunt.run()
+
+    def by_chance(self) -> None:
+        self.hunt.wander()
+
+    def by_ideal(self) -> Known | None:
+        """The goal holds if it does for the ideal, with the error at its worst."""
+        context, form = self.context, self.goal.poly
+        if not context.shadows.is_curved(form):
+            return None
+        shadow = context.shadows.of(form)
+        is_same = shadow.is_exact and not (
+            context.shadows.has_folds(form) or context.digits.is_eager
+        )
+        if is_same or shadow.ideal.is_constant or shadow.error.below is None:
+            return None
+        if len(context.terms.reachable([shadow.ideal])[0]) > _MOST_COVERED:
+            return None
+        ideal = Fact(self.goal.relation, shadow.ideal + shadow.error.below.value)
+        try:
+            known = by_cover(context, ideal)
+        except (Counterexample, Vanishing) as failure:
+            point = [*failure.points[0], *[ZERO] * context.dimension][: context.dimension]
+            if found := self.hunt.attempt(point):
+                self.hunt.descend(found[1])
+            return None
+        except Exhausted:
+            raise
+        except (Unknown, Rejected):
+            return None
+        return context.forms.conclude(self.goal, [(ONE, known), (ONE, shadow.error.below.known)])
+
+    def by_splits(self) -> Known | None:
+        """None only if the solver's solution is spoilt by a gate that it does not know."""
+        context = self.context
+        if self.goal.relation == ">=":
+            with self.effort.at_most(min(_BRIEF, self.effort.left) // 4):
+                if known := context.branches.prove(self.goal.poly):
+                    return known
+        tallest = max(heights(context.forms, [self.goal.poly]).values(), default=0)
+        for height in (*(h for h in _HEIGHTS if h < tallest), None):
+            with self.effort.at_most(self.effort.left // (8 if height else 1)):
+                solver = context.solver([self.goal.poly], height)
+                solver.watcher = self.hunt.offer
+                try:
+                    return solver.prove(self.goal)
+                except Solved as solution:
+                    self.hunt.offer(solution.values)
+        return None
+
+    def _is_settled(self) -> bool:
+        return self.context.ranges.settled(self.goal, self.bound) is not None
+
+    def _by_orders(self) -> Known | None:
+        if self.goal.relation != ">=":
+            return None
+        try:
+            return self.context.orders.prove(self.goal.poly)
+        except Separated as found:
+            values = {}
+            for index, is_above in found.above.items():
+                span = self.context.ranges.of_base(-1 - index)
+                end = span.high if is_above else span.low
+                values[-1 - index] = (ONE if is_above else ZERO) if end is None else end
+            self.hunt.offer(values)
+            return None
+
+    def _by_twins(self) -> Known | None:
+        context = self.context
+
+        def finish(goal: Fact) -> Known | None:
+            with self.effort.at_most(_BRIEF), suppress(Solved):
+                return context.ranges.prove(goal) or context.solver([goal.poly]).prove(goal)
+            return None
+
+        with self.effort.at_most(self.effort.left // 3):
+            try:
+                return Twins(context.fans, self.goal).prove(finish, context.samples[2:5])
+            except Steep as steep:
+                facts, self.hunt.has_twins = [self.goal.negated()], True
+                for base, low, high in steep.pieces:
+                    u = Poly.unknown(base)
+                    facts += [] if low is None else [Fact(">=", u - low)]
+                    facts += [] if high is None else [Fact(">=", high - u)]
+                self.hunt.solve(facts)
+        return None

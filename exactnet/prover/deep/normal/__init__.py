@@ -1,0 +1,1 @@
+"""One spelling for a network, however its weights were arranged."""

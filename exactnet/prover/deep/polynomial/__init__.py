@@ -1,0 +1,1 @@
+"""A normal form as a polynomial plus a bounded remainder."""

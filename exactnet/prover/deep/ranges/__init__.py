@@ -1,0 +1,1 @@
+"""Bounds on normal forms, each with its proof."""

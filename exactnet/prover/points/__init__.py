@@ -1,0 +1,1 @@
+"""Points and approximate values. They say where to look, and prove nothing."""

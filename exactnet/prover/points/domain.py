@@ -1,0 +1,82 @@
+"""What a goal's hypotheses say about each variable on its own."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from ...claims.sequent import Goal
+from ...kernel.arithmetic.numbers import ONE
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.facts import Fact, Range
+from ...kernel.rules.region import is_affine, slopes
+from ...kernel.terms import Terms, variable
+from ..tactic import Unknown
+
+
+class Ends(NamedTuple):
+    """A range whose ends may be missing."""
+
+    low: mpq | None = None
+    high: mpq | None = None
+    low_open: bool = False
+    high_open: bool = False
+    integer: bool = False
+
+    @property
+    def finite(self) -> Range | None:
+        low, high, *marks = self
+        return None if low is None or high is None else Range(low, high, *marks)
+
+    def above(self, end: mpq, strict: bool) -> "Ends":
+        tighter = self.low is None or (end, strict) > (self.low, self.low_open)
+        return self._replace(low=end, low_open=strict) if tighter else self
+
+    def below(self, end: mpq, strict: bool) -> "Ends":
+        tighter = self.high is None or (-end, strict) > (-self.high, self.high_open)
+        return self._replace(high=end, high_open=strict) if tighter else self
+
+    def given(self, relation: str, slope: mpq, rest: mpq) -> "Ends":
+        """Where also slope * x + rest stands in the relation to 0."""
+        ends, edge = self, -rest / slope
+        if slope > 0 or relation == "=":
+            ends = ends.above(edge, relation == ">")
+        if slope < 0 or relation == "=":
+            ends = ends.below(edge, relation == ">")
+        return ends
+
+
+def ranges_of(goal: Goal) -> tuple[list[Ends], list[Fact]]:
+    """The variables' ranges, and the hypotheses that those do not express."""
+    ranges, others = [Ends()] * goal.dimension, []
+    for fact in goal.hypotheses:
+        if not is_affine(fact.poly) or len(slopes(fact.poly)) != 1:
+            others.append(fact)
+            continue
+        ((index, slope),) = slopes(fact.poly)
+        if fact.relation != "integer":
+            ranges[index] = ranges[index].given(fact.relation, slope, fact.poly.constant)
+        elif fact.poly == variable(index):
+            ranges[index] = ranges[index]._replace(integer=True)
+        else:
+            others.append(fact)
+    return ranges, others
+
+
+def box_of(goal: Goal) -> list[Range]:
+    """The domain, for a goal whose hypotheses are just finite ranges."""
+    ranges, others = ranges_of(goal)
+    box = [ends.finite for ends in ranges]
+    if others or None in box:
+        raise Unknown("the domain is not a box with rational ends")
+    return list(filter(None, box))
+
+
+def solved(terms: Terms, facts: Sequence[Fact], index: int) -> Iterator[tuple[Fact, mpq, Poly]]:
+    """Each fact about slope * x + rest, where the rest does not read x; with those two."""
+    for fact in facts:
+        slope = fact.poly.coefficients.get(((-1 - index, 1),))
+        if slope and fact.relation != "integer":
+            rest = Poly.combination([(ONE, fact.poly), (-slope, variable(index))])
+            if index not in terms.reachable([rest])[0]:
+                yield fact, slope, rest

@@ -1,0 +1,86 @@
+"""Trying a few simple points that meet a goal's hypotheses. Most false claims fail at one."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from random import Random
+
+from gmpy2 import mpq
+
+from ...claims.evidence import At
+from ...claims.sequent import Goal
+from ...kernel.arithmetic.numbers import ZERO, ceiling, floor
+from ...kernel.errors import Rejected
+from ...kernel.evaluation import evaluate
+from ...kernel.terms import Terms
+from ..proof.certificate import Proof
+from ..tactic import Counterexample
+from .domain import Ends, ranges_of, solved
+from .geometry import Point
+
+_SHARES = [mpq(1, 2), mpq(0), mpq(1), mpq(1, 3), mpq(3, 4), mpq(1, 8), mpq(99, 100)]
+_REACHES = [mpq(0), mpq(1), mpq(2), mpq(1, 2), mpq(10), mpq(1, 100), mpq(1000)]
+_WORK = 3000  # summands that may be evaluated for one goal
+
+
+def try_points(proof: Proof, goal: Goal) -> None:
+    """Raises Counterexample if the goal fails at one."""
+    terms, polys = proof.terms, [fact.poly for fact in (*goal.hypotheses, *goal.facts)]
+    size = sum(1 + len(poly.coefficients) for poly in polys)
+    size += sum(1 + len(terms.reads[name]) for name in terms.reachable(polys)[1])
+    refute_among(proof, goal, points(terms, goal, min(_WORK // size, 8 * goal.dimension + 1, 40)))
+
+
+def refute_among(proof: Proof, goal: Goal, candidates: Iterable[Point]) -> None:
+    """Raises Counterexample at the first where the goal fails."""
+    for point in candidates:
+        if fails_at(proof.terms, goal, point, proof.precision):
+            raise Counterexample(point)
+
+
+def fails_at(terms: Terms, goal: Goal, point: Point, precision: int) -> bool:
+    """Whether the point is seen to meet the hypotheses, and to break a fact."""
+    with suppress(Rejected):
+        at = At(terms, point, precision)
+        inside = len(point) == goal.dimension and all(map(at.holds, goal.hypotheses))
+        return inside and any(map(at.fails, goal.facts))
+    return False
+
+
+def points(terms: Terms, goal: Goal, count: int) -> Iterator[Point]:
+    """Each coordinate keeps to the bounds that the earlier ones set. Other hypotheses may fail."""
+    (ranges, others), random = ranges_of(goal), Random(0)
+    last_read = [max(terms.reachable([fact.poly])[0], default=0) for fact in others]
+    for turn in range(count):
+        point: Point = []
+        for index, ends in enumerate(ranges):
+            facts = [fact for fact, last in zip(others, last_read, strict=True) if last == index]
+            for fact, slope, rest in solved(terms, facts, index):
+                with suppress(Rejected):
+                    ends = ends.given(fact.relation, slope, evaluate(terms, rest, point, 32).low)
+            choice = turn if turn < 3 else random.randrange(len(_SHARES))
+            point.append(_inside(ends, choice, random.random() < 0.5))
+        yield point
+
+
+def simple_point(ends: Ends) -> mpq:
+    return _inside(ends, 0, False)
+
+
+def _inside(ends: Ends, choice: int, negative: bool) -> mpq:
+    low, high, low_open, high_open, integer = ends
+    if integer:
+        low = low if low is None else mpq(floor(low) + 1 if low_open else ceiling(low))
+        high = high if high is None else mpq(ceiling(high) - 1 if high_open else floor(high))
+        low_open = high_open = False
+    share, reach = _SHARES[choice], _REACHES[choice]
+    if low is not None and high is not None:
+        if (share == 0 and low_open) or (share == 1 and high_open):
+            share = abs(share - mpq(1, 1024))
+        x = low + share * (high - low)
+    elif low is not None:
+        x = low + (reach or int(low_open))
+    elif high is not None:
+        x = high - (reach or int(high_open))
+    else:
+        x = ZERO - reach if negative else reach
+    return mpq(floor(x)) if integer else x

@@ -1,0 +1,185 @@
+"""A proof as it is being written."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from gmpy2 import mpq
+
+from ...claims.evidence import Evidence
+from ...kernel.arithmetic.numbers import write_number
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.facts import FALSE, Domain, Fact, Range, domain_facts
+from ...kernel.rules.steps import Derivation, Lemma
+from ...kernel.rules.table import Table
+from ...kernel.terms import Terms
+
+Json = Any
+
+
+def write_point(point: Iterable[mpq]) -> list[str]:
+    return [write_number(x) for x in point]
+
+
+def _forget_rows(row_of: dict[Any, int], first: int) -> None:
+    while row_of and next(reversed(row_of.values())) >= first:
+        row_of.popitem()
+
+
+def _write_range(values: Range) -> Json:
+    brackets = ("(" if values.low_open else "[") + (")" if values.high_open else "]")
+    row = ["integer" if values.integer else "real", *write_point(values[:2])]
+    return row if brackets == "[]" else [*row, brackets]
+
+
+class Proof:
+    def __init__(self, terms: Terms) -> None:
+        self.terms, self.table = terms, Table(terms, ())
+        self.lemmas: list[Lemma] = []
+        # Proved claims that the user named as lemmas, each with the nodes of its networks.
+        self.offered: list[tuple[Lemma, Sequence[Poly]]] = []
+        self.data: dict[str, Json] = {}
+        self.precision = 256
+        self.seconds: float | None = None  # the user's time-out, up to which a search may go on
+        self.single_precision = False  # whether a witness should be a float32 point
+        self.notes: dict[object, int] = {}  # what the tactics have worked out about the terms
+        self._written: list[Json] = []
+        self._rows: list[Json] = []
+        self._row_of: dict[int, int] = {}
+        self._nodes: Sequence[Poly] = ()
+        self._node_of: dict[int, int] = {}
+        self._named: dict[Poly, int] = {}
+
+    def name_nodes(self, nodes: Sequence[Poly]) -> None:
+        """From now on, an atom that a node holds, or holds shifted and scaled, is named by it."""
+        self._nodes = nodes
+        for index, value in enumerate(nodes):
+            names = value.unknowns() if len(value.coefficients) <= 2 else set()
+            if len(names) == 1 == value.degree:
+                (name,) = names
+                earlier = self._node_of.get(name)
+                if earlier is None or value == Poly.unknown(name) != nodes[earlier]:
+                    self._node_of[name] = index
+
+    def poly(self, poly: Poly) -> Json:
+        stack = sorted((name for name in poly.unknowns() if name >= 0), reverse=True)
+        while stack:
+            name = stack.pop()
+            reads = () if name in self._node_of or name in self._row_of else self.terms.reads[name]
+            missing = [read for read in reads if read >= 0 and read not in self._row_of]
+            if missing:
+                stack += [name, *missing]
+            elif name not in self._row_of:
+                self._add_row(name)
+        return self._summands(poly)
+
+    def named(self, poly: Poly) -> int:
+        """The number of a row that holds the term, so that it is written and read only once."""
+        row = self._named.get(poly)
+        if row is None:
+            self._rows.append(["term", self.poly(poly)])
+            row = self._named[poly] = len(self.table.rows)
+            self.table.rows.append(poly)
+        return row
+
+    def polys(self, polys: Iterable[Poly]) -> Json:
+        return [self.poly(poly) for poly in polys]
+
+    def facts(self, facts: Iterable[Fact]) -> Json:
+        return [[fact.relation, self.poly(fact.poly)] for fact in facts]
+
+    def add_cover(
+        self, domain: Domain, goals: Sequence[Fact], moves: Json, assumed: Sequence[Fact] = ()
+    ) -> int:
+        lemma = {
+            "domain": list(map(_write_range, domain)),
+            "show": self.facts(goals),
+            "cover": moves,
+        }
+        self._written.append({**lemma, "assume": self.facts(assumed)} if assumed else lemma)
+        self.lemmas.append(Lemma([*domain_facts(domain), *assumed], goals))
+        return len(self.lemmas) - 1
+
+    def add_steps(self, lemma: Lemma, steps: Json) -> int:
+        assume, show = map(self._cited, lemma)
+        self._written.append({"assume": assume, "show": show, "steps": steps})
+        self.lemmas.append(lemma)
+        return len(self.lemmas) - 1
+
+    def add_linear(
+        self, box: Sequence[Fact], sequents: Sequence[Lemma], gates: Sequence[int], hints: Json
+    ) -> int:
+        """Each sequent becomes a lemma that also assumes the box. Returns the first's number."""
+        self.poly(Poly.sum(map(Poly.unknown, gates)))
+        pairs = [{"assume": self._cited(a), "show": self._cited(b)} for a, b in sequents]
+        rows = [self._row_of[name] for name in gates]
+        self._written.append({"box": self.facts(box), "sequents": pairs, "gates": rows, **hints})
+        self.lemmas += [Lemma([*box, *assume], show) for assume, show in sequents]
+        return len(self.lemmas) - len(sequents)
+
+    def unproved(self, hypotheses: Iterable[Fact], facts: Iterable[Fact]) -> list[Fact]:
+        """The facts that no lemma yet concludes from these hypotheses."""
+        known = list(hypotheses)
+        allowed = set(known)
+        for lemma in self.lemmas:
+            known += lemma.conclusions if allowed.issuperset(lemma.hypotheses) else ()
+        derivation = Derivation(self.table, (), known)
+        if derivation.knows(FALSE):
+            return []
+        return [fact for fact in dict.fromkeys(facts) if not derivation.knows(fact)]
+
+    @contextmanager
+    def tentatively(self) -> Iterator[None]:
+        """Take back whatever was written inside, if it ends in an error."""
+        rows, lemmas, data = len(self._rows), len(self.lemmas), self.data.copy()
+        written = len(self._written)
+        try:
+            yield
+        except Exception:
+            del self._rows[rows:], self.table.rows[rows:]
+            del self.lemmas[lemmas:], self._written[written:]
+            _forget_rows(self._row_of, rows)
+            _forget_rows(self._named, rows)
+            self.data = data
+            raise
+
+    def write(self, graphs: Json) -> Json:
+        return {
+            "precision": self.precision,
+            "graphs": graphs,
+            "terms": self._rows,
+            "lemmas": self._written,
+            "data": self.data,
+        }
+
+    def replayed(self) -> Evidence:
+        """The data so far, as a statement would see it."""
+        return Evidence(self.terms, self._nodes, self.write([]))
+
+    def _cited(self, facts: Iterable[Fact]) -> Json:
+        return [[fact.relation, self.named(fact.poly)] for fact in facts]
+
+    def _add_row(self, name: int) -> None:
+        gate, arguments, parameter = self.terms.atoms[name]
+        if name in self._node_of:
+            node = self._nodes[self._node_of[name]]
+            self._rows.append(["node", self._node_of[name]])
+            if node != Poly.unknown(name):  # as for tanh, which is 2 sigmoid - 1
+                scale = 1 / node.coefficients[((name, 1),)]
+                shift, row = write_number(-scale * node.constant), len(self.table.rows)
+                self._rows.append(["term", [[write_number(scale), row, 1], [shift]]])
+                self.table.rows.append(node)
+        else:
+            extra = [write_point(parameter)] if parameter else []
+            self._rows.append([gate, *map(self._summands, arguments), *extra])
+        self._row_of[name] = len(self.table.rows)
+        self.table.rows.append(Poly.unknown(name))
+
+    def _summands(self, poly: Poly) -> Json:
+        summands = []
+        for monomial, c in poly.coefficients.items():
+            summand: list[Json] = [write_number(c)]
+            for name, exponent in monomial:
+                summand += [f"x{-1 - name}" if name < 0 else self._row_of[name], exponent]
+            summands.append(summand)
+        return summands

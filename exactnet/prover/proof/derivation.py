@@ -1,0 +1,187 @@
+"""Facts with their derivations, as a graph. Nothing is written or checked until it is needed.
+
+A search may derive many facts that its proof never uses. Each function here mirrors a step of the
+kernel, and takes its caller's word that the step is sound: a mistake is refused at replay.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
+from typing import Any
+
+from gmpy2 import mpq
+
+from ...kernel.arithmetic.numbers import ONE
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.facts import FALSE, Fact
+from ...kernel.terms import Terms
+
+_CASE_NUMBERS = count()
+
+
+class Known:
+    """A fact, and the step that derives it from its premises."""
+
+    __slots__ = ("detail", "fact", "premises", "step")
+
+    def __init__(
+        self, fact: Fact, step: str, detail: Any = None, premises: Sequence[Known] = ()
+    ) -> None:
+        self.fact, self.step, self.detail, self.premises = fact, step, detail, premises
+
+    @property
+    def poly(self) -> Poly:
+        return self.fact.poly
+
+    @property
+    def is_strict(self) -> bool:
+        return self.fact.relation == ">"
+
+
+Parts = Iterable[tuple[mpq, Known]]  # the summands of a linear combination
+
+
+class Theorem:
+    """A lemma. `proof` derives its conclusions, or else writes it and returns its number."""
+
+    def __init__(
+        self,
+        hypotheses: Sequence[Fact],
+        conclusions: Sequence[Fact],
+        proof: Callable[[], Sequence[Known] | int],
+    ) -> None:
+        self.hypotheses, self.conclusions, self.proof = hypotheses, conclusions, proof
+
+    @staticmethod
+    def of(
+        hypotheses: Sequence[Known], shown: Sequence[Known], conclusions: Sequence[Fact] = ()
+    ) -> Theorem:
+        facts = [[known.fact for known in side] for side in (hypotheses, shown)]
+        return Theorem(facts[0], conclusions or facts[1], lambda: shown)
+
+
+def given(fact: Fact) -> Known:
+    """A hypothesis of the lemma in hand, or a true fact about a constant."""
+    return Known(fact, "given")
+
+
+def later(fact: Fact, derive: Callable[[], Known]) -> Known:
+    """A fact whose derivation is only worked out if the proof uses it."""
+    return Known(fact, "later", derive)
+
+
+def combination(goal: Fact, parts: Parts) -> Known:
+    """A goal that differs from the weighted sum of the parts by a constant of the right sign."""
+    weights, premises, slack = [], [], goal.poly.constant
+    for weight, known in parts:
+        if weight and not known.fact.is_trivial:
+            slack -= weight * known.poly.constant
+            weights.append((weight, 1))
+            premises.append(known)
+    if len(premises) == 1 and not slack and premises[0].fact == goal:
+        return premises[0]
+    return Known(goal, "combine", [*weights, (slack, 0)] if slack else weights, premises)
+
+
+def added(relation: str, parts: Parts) -> Known:
+    """The weighted sum of the parts."""
+    parts = list(parts)
+    return combination(Fact(relation, Poly.combination((w, k.poly) for w, k in parts)), parts)
+
+
+def product(relation: str, multiplier: Poly, *factors: Known) -> Known:
+    """Only a product that has an equation among its factors may have a term as its multiplier."""
+    poly = multiplier
+    for factor in factors:
+        poly *= factor.poly
+    return Known(Fact(relation, poly), "combine", [(multiplier, len(factors))], factors)
+
+
+def square(poly: Poly) -> Known:
+    return Known(Fact(">=", poly * poly), "square", poly)
+
+
+def squeezed(above: Known, below: Known) -> Known:
+    """p = 0, from p >= 0 and -p >= 0."""
+    return Known(Fact("=", above.poly), "squeeze", above.poly, (above, below))
+
+
+def rounded(positive: Known, whole: Known) -> Known:
+    """p - 1 >= 0, as p is a positive integer."""
+    return Known(Fact(">=", positive.poly - 1), "round", positive.poly, (positive, whole))
+
+
+def gate(name: str, argument: Poly, fact: Fact, *premises: Known) -> Known:
+    """One of the facts that define a ReLU, a floor or an inverse."""
+    return Known(fact, "gate", (name, argument), premises)
+
+
+def unfolded(terms: Terms, value: Poly) -> Known:
+    """The equation of one product or polynomial gate."""
+    (name,) = value.unknowns()
+    kind, arguments, coefficients = terms.atoms[name]
+    if kind == "product":
+        expanded = arguments[0] * arguments[1]
+    else:
+        expanded = Poly.combination((c, arguments[0] ** k) for k, c in enumerate(coefficients) if c)
+    return Known(Fact("=", value - expanded), "unfold", value)
+
+
+def used(
+    rule: Theorem, arguments: Sequence[Poly], premises: Sequence[Known], conclusions: Sequence[Fact]
+) -> list[Known]:
+    """The premises and conclusions are the rule's, with the arguments for its variables."""
+    return [Known(fact, "use", (rule, arguments, conclusions), premises) for fact in conclusions]
+
+
+def instance(terms: Terms, facts: Sequence[Fact], arguments: Sequence[Poly]) -> list[Fact]:
+    polys = terms.substitute([fact.poly for fact in facts], arguments)
+    return [Fact(fact.relation, poly) for fact, poly in zip(facts, polys, strict=True)]
+
+
+def rewritten(
+    difference: Poly, template: Poly, left: Sequence[Poly], equations: Sequence[Known]
+) -> Known:
+    """template(left) - template(right) = 0, where each equation says left - right = 0."""
+    right = [old - equation.poly for old, equation in zip(left, equations, strict=True)]
+    return Known(Fact("=", difference), "rewrite", (template, left, right), equations)
+
+
+def cases(poly: Poly) -> tuple[Known, Known]:
+    """The assumptions p >= 0 and -p > 0. Cases that lie inside these must be made after them."""
+    number = next(_CASE_NUMBERS)
+    return Known(Fact(">=", poly), "case", number), Known(Fact(">", -poly), "case", number)
+
+
+def joined(assumptions: tuple[Known, Known], above: Known, below: Known, goal: Fact) -> Known:
+    """The goal, which each case has shown or has been found to be impossible."""
+    shown = [absurd(known, goal) if known.fact == FALSE else known for known in (above, below)]
+    return Known(goal, "split", assumptions, shown)
+
+
+def by_contradiction(goal: Fact, refute: Callable[[Known], Known]) -> Known:
+    """An inequality, where `refute` derives 0 > 0 from its negation."""
+    is_strict = goal.relation == ">"
+    assumptions = cases(-goal.poly if is_strict else goal.poly)
+    holds, fails = assumptions[::-1] if is_strict else assumptions
+    false = refute(fails)
+    parts = [(ONE, product(">=", Poly.of(1), _minus_one(false), fails)), (ONE, false)]
+    shown = combination(goal, parts)
+    return Known(goal, "split", assumptions, (shown, holds) if is_strict else (holds, shown))
+
+
+def absurd(false: Known, goal: Fact) -> Known:
+    """Anything follows from 0 > 0."""
+    if goal == FALSE or goal.is_trivial:
+        return false if goal == FALSE else given(goal)
+    if goal.relation in (">=", ">"):
+        return by_contradiction(goal, lambda _: false)
+    if goal.relation == "!=":
+        return absurd(false, Fact(">", goal.poly))
+    zero = squeezed(*(absurd(false, Fact(">=", side)) for side in (goal.poly, -goal.poly)))
+    return combination(goal, [(ONE, zero)])
+
+
+def _minus_one(false: Known) -> Known:
+    return rounded(false, given(Fact("integer", false.poly)))

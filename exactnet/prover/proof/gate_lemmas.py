@@ -1,0 +1,57 @@
+"""What is known of ReLUs, floors and integers, as derived facts."""
+
+from collections.abc import Iterable
+
+from gmpy2 import mpq
+
+from ...kernel.arithmetic.numbers import ONE, ZERO
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.facts import Fact
+from ...kernel.terms import Terms
+from .derivation import Known, combination, gate, rounded, squeezed
+
+# A polynomial gate with these coefficients equals its argument. It keeps a long term short.
+NAME = (ZERO, ONE, ZERO)
+
+
+def is_name(terms: Terms, unknown: int) -> bool:
+    return unknown >= 0 and terms.atoms[unknown].parameter == NAME
+
+
+def relu_facts(z: Poly, value: Poly) -> tuple[Known, Known]:
+    """relu(z) >= 0 and relu(z) - z >= 0."""
+    return gate("relu", z, Fact(">=", value)), gate("relu", z, Fact(">=", value - z))
+
+
+def active(z: Poly, value: Poly, sign: Known) -> Known:
+    """relu(z) - z = 0, where `sign` bounds z below by 0 or more."""
+    return gate("relu", z, Fact("=", value - z), combination(Fact(">=", z), [(ONE, sign)]))
+
+
+def inactive(z: Poly, value: Poly, sign: Known) -> Known:
+    """relu(z) = 0, where `sign` bounds -z below by 0 or more."""
+    return gate("relu", z, Fact("=", value), combination(Fact(">=", -z), [(ONE, sign)]))
+
+
+def floor_facts(z: Poly, value: Poly) -> tuple[Known, Known, Known]:
+    """floor(z) is an integer, z - floor(z) >= 0 and floor(z) + 1 - z > 0."""
+    facts = Fact("integer", value), Fact(">=", z - value), Fact(">", value + 1 - z)
+    whole, below, near = (gate("floor", z, fact) for fact in facts)
+    return whole, below, near
+
+
+def at_least_zero(
+    poly: Poly, nearly: Iterable[tuple[mpq, Known]], whole: Iterable[tuple[mpq, Known]]
+) -> Known:
+    """poly >= 0, as the first sum shows poly > -1, and the second that poly is an integer."""
+    above = poly + 1
+    positive = combination(Fact(">", above), nearly)
+    return rounded(positive, combination(Fact("integer", above), whole))
+
+
+def is_own_floor(terms: Terms, whole: Known) -> Known:
+    """z - floor(z) = 0 for an integer z."""
+    z = whole.poly
+    is_whole, below, near = floor_facts(z, terms.floor(z))
+    above = at_least_zero(-below.poly, [(ONE, near)], [(ONE, is_whole), (-ONE, whole)])
+    return squeezed(below, above)

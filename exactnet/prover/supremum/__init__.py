@@ -1,0 +1,1 @@
+"""Enclosing the greatest error of an approximation, or its integral."""

@@ -1,0 +1,242 @@
+"""The greatest error in one variable, by branch and bound on models.
+
+The domain is cut into leaves, each with a model of the error or an expansion at one end. The same
+models then prove the upper bound, and give the L1 error.
+"""
+
+import heapq
+from contextlib import suppress
+from itertools import count, pairwise
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from ...claims.deviation import Deviation
+from ...claims.sequent import Goal
+from ...kernel.arithmetic.interval import round_down
+from ...kernel.arithmetic.numbers import ZERO, magnitude
+from ...kernel.errors import Rejected
+from ...kernel.evaluation import evaluate
+from ...kernel.facts import Fact, Range
+from ...kernel.rules.cover import Obligation
+from ...kernel.rules.model import Frame
+from ...kernel.rules.steps import Lemma
+from ...kernel.terms import variable
+from ..cells.heights import Height
+from ..cells.line import Doubt, expand_move, model_move, sized, within_allowance
+from ..cells.models import Fitter
+from ..cells.search import Search
+from ..cells.tree import Expansion, Leaf, bounded, is_point, paired, roots_for
+from ..proof.certificate import Json, Proof
+from ..reductions.cases import Span, glue
+from ..reductions.substitution import Boxing
+from ..smt.tactic import decide, is_piecewise_linear
+from ..tactic import Unknown
+
+_SHARES = [mpq(15, 16), mpq(9, 16), mpq(3, 32), mpq(11, 32), mpq(23, 32)]  # where to sample
+_MOST_EXTENSIONS = 14  # of one tail
+
+
+class Peak(NamedTuple):
+    """The error reaches this height at, or beside, a point of the leaf. None is infinite."""
+
+    height: mpq
+    place: mpq | None
+    leaf: Leaf
+
+
+class Curve:
+    """`roots` has, for each interval of the domain, its trees from left to right."""
+
+    def __init__(self, proof: Proof, deviation: Deviation, tolerance: mpq, effort: int) -> None:
+        self.proof, self.terms, self.deviation = proof, proof.terms, deviation
+        self.tolerance, self.end_bits = tolerance, 36 - magnitude(tolerance)
+        self.fitter = Fitter(Search(proof, effort), self.end_bits)
+        self.ceiling: mpq | None = None  # a bound that is all that needs to be shown
+        self.roots = {case: roots_for(case, self.end_bits) for case in deviation.cases}
+        self._heap: list[tuple[bool, mpq, int, int, Leaf]] = []
+        self._numbers, self.sampled, self._cancelling = count(), ZERO, ZERO
+        for root in (root for roots in self.roots.values() for root in roots if not root.tail):
+            self.fitter.sweep(root)
+            self._sample(root)
+            self.peak = Peak(ZERO, root.values.low, root)
+
+    def leaves(self) -> list[Leaf]:
+        roots = (root for roots in self.roots.values() for root in roots)
+        return [leaf for root in roots for leaf in root.nodes() if not leaf.children]
+
+    @property
+    def threshold(self) -> mpq:
+        """A leaf that cannot pass this needs no more work."""
+        return max(self.peak.height * (1 + self.tolerance * 5 / 8), self.ceiling or ZERO)
+
+    def climb(self) -> None:
+        """Refine until the peak is within the tolerance, or the ceiling is decided."""
+        self._enter([leaf for leaf in self.leaves() if leaf.upper is None])
+        while self._heap and (self.ceiling is None or self.peak.height <= self.ceiling):
+            leaf = heapq.heappop(self._heap)[-1]
+            if leaf.children or (leaf.upper is not None and leaf.upper <= self.threshold):
+                continue
+            if leaf.ratios and not leaf.is_sharp:
+                self._try_limit(leaf)
+                self.sharpen(leaf, self.threshold, self.tolerance / 4)
+                self._push(leaf)
+            else:
+                self.refine(leaf, self._shortfall(leaf))
+
+    def sharpen(self, leaf: Leaf, enough: mpq, tolerance: mpq) -> None:
+        self.fitter.search.spend(sum(len(ratio.error.row) ** 2 for ratio in leaf.ratios) // 2)
+        leaf.is_sharp = True
+        self._record(leaf, [ratio.sharp(enough, tolerance) for ratio in leaf.ratios])
+
+    def refine(self, leaf: Leaf, shortfall: int) -> list[Leaf]:
+        """Replace a leaf whose bands are so many bits too wide, and return the new ones."""
+        return self._enter(
+            self._extended(leaf) if leaf.tail else self.fitter.refine(leaf, shortfall)
+        )
+
+    def prove(self, bound: mpq, effort: int, *, attained: bool = False) -> None:
+        """Add the lemmas for this bound. A leaf whose own bands fail is left to the search."""
+        accuracy = max(-magnitude(max(bound - self.peak.height, bound * self.tolerance)), 0)
+        search = Search(self.proof, effort, min(accuracy, self.fitter.bits), attained=attained)
+        for case, roots in self.roots.items():
+            goal = case.within(bound)
+            if is_point(case):  # its facts read no variable
+                search.prove([], goal.facts)
+                continue
+            spans = []
+            for root in roots:
+                if root.tail:
+                    spans.append(Span(self._tail_lemma(root, goal, effort)))
+                    continue
+                moves = [
+                    m for n in root.nodes() for m in n.moves or self._closing(n, bound, search)
+                ]
+                facts = bounded([fact.poly for fact in root.obligation().goals], bound)
+                lemma, (_, origin, side) = (
+                    self.proof.add_cover([root.values], facts, moves),
+                    root.chart,
+                )
+                spans.append(
+                    Span(lemma, None if root.chart.is_plain else (variable(0) - origin) * side)
+                )
+            joints = [
+                b.values.low if b.chart.is_plain else a.values.high for a, b in pairwise(roots)
+            ]
+            glue(self.proof, goal, spans, joints)
+
+    def _sample(self, root: Leaf) -> None:
+        """A first idea of the error's size, and of how much cancels in it."""
+        low, high = root.values[:2]
+        if high - low > 64 and low < 8 and high > -8:
+            low, high = max(low, mpq(-16)), min(high, mpq(16))
+        for tried, share in enumerate(_SHARES if root.chart.is_plain else ()):
+            if self.sampled and tried > 1:
+                return
+            x = low + share * (high - low)
+            leaf = next((leaf for leaf in root.children if x < leaf.values.high), root)
+            for error, scale in paired(leaf.polys):
+                with suppress(Rejected):
+                    size, cancelling = sized(self.terms, error, [x], 128)
+                    if unit := evaluate(self.terms, scale, [x], 128).low:
+                        self.sampled = max(self.sampled, size / abs(unit))
+                        self._cancelling = max(self._cancelling, cancelling / abs(unit))
+
+    def _enter(self, leaves: list[Leaf]) -> list[Leaf]:
+        height = max(self.sampled, self.peak.height)
+        slack = height * self.tolerance
+        if self.ceiling is not None:
+            slack = max(slack, min(self.ceiling - height, height / 256 or self.ceiling))
+        if slack:
+            self.fitter.bits = max(magnitude(self._cancelling) - magnitude(slack), 0) + 10
+        parts = [part for leaf in leaves for part in self.fitter.smooth_parts(leaf)]
+        for leaf in parts:
+            leaf.upper, leaf.is_sharp = None, False
+            if heights := self.fitter.fit(leaf):
+                self._record(leaf, heights)
+            self._push(leaf)
+        return parts
+
+    def _push(self, leaf: Leaf) -> None:
+        """Leaves that are about as high count as equal, and then the deepest goes first."""
+        rough = round_down(leaf.upper or ZERO, 3 - magnitude(self.tolerance))
+        rank = 1 if leaf.tail else -leaf.depth
+        entry = leaf.upper is not None, -rough, rank, next(self._numbers), leaf
+        heapq.heappush(self._heap, entry)
+
+    def _record(self, leaf: Leaf, heights: list[Height]) -> None:
+        leaf.upper, best = max(height.upper for height in heights), max(heights)
+        if best.lower > self.peak.height and not leaf.supposed:
+            self.peak = Peak(best.lower, leaf.point(best.share), leaf)
+        elif best.lower > self.threshold and leaf.is_sharp:
+            raise Unknown("the error at a jump could not be told from that beside it")
+
+    def _try_limit(self, leaf: Leaf) -> None:
+        """An expansion's limit is exact, however wide its band."""
+        if isinstance(leaf.fit, Expansion) and not leaf.fit.least and not leaf.supposed:
+            place = leaf.point(ZERO)
+            with suppress(Rejected), within_allowance():
+                limit = leaf.case.near(leaf.chart.towards(place, leaf.fit.approach.side))
+                if limit is not None and limit.low > self.peak.height:
+                    self.peak = Peak(limit.low, place, leaf)
+
+    def _shortfall(self, leaf: Leaf) -> int:
+        noise = max((ratio.noise for ratio in leaf.ratios), default=ZERO)
+        if not noise or leaf.upper is None or noise > leaf.upper / 8:
+            return 0
+        return magnitude(noise) - magnitude(max(self.threshold - self.peak.height, noise / 2**64))
+
+    def _extended(self, tail: Leaf) -> list[Leaf]:
+        """The tail starts further out, and what it leaves is a new tree."""
+        if tail.depth > _MOST_EXTENSIONS:
+            raise Unknown("the error could not be bounded towards infinity")
+        if tail.depth >= 2 and self._is_staircase(tail):
+            tail.upper = ZERO  # its steps go on for ever, so it is left to the floors' definitions
+            return []
+        near, roots = tail.values.low, self.roots[tail.case]
+        far = near * max(abs(near) / 8, mpq(4))
+        values = Range(min(near, far), max(near, far), high_open=True)
+        root = Leaf(tail.case, tail.chart, values, tail.polys)
+        self.fitter.sweep(root)
+        tail.values, tail.depth = Range(far, far), tail.depth + 1
+        roots.insert(1 if tail.tail < 0 else len(roots) - 1, root)
+        return [*(root.children or [root]), tail]
+
+    def _is_staircase(self, tail: Leaf) -> bool:
+        return "floor" in self.terms.gates(tail.polys) and is_piecewise_linear(
+            self.terms, tail.polys
+        )
+
+    def _tail_lemma(self, tail: Leaf, goal: Goal, effort: int) -> int:
+        reach = abs(tail.values.low)
+        far = Fact(">=" if tail.tail > 0 else ">", tail.tail * variable(0) - reach)
+        if self._is_staircase(tail):
+            with suppress(Unknown), self.proof.tentatively():
+                decide(self.proof, [Lemma([far], goal.facts)], effort)
+                return len(self.proof.lemmas) - 1
+        return Boxing(self.proof, effort).prove_tail(
+            goal._replace(hypotheses=(far,)), tail.tail, reach
+        )
+
+    def _closing(self, leaf: Leaf, bound: mpq, search: Search) -> list[Json]:
+        def todo() -> Obligation:
+            cell, goals, _ = leaf.obligation()
+            return Obligation(cell, bounded([goal.poly for goal in goals], bound))
+
+        if leaf.upper is not None and leaf.upper <= bound:
+            if leaf.is_flat:
+                return [["run"]]
+            with suppress(Rejected, Doubt), within_allowance():
+                fit, facts = leaf.fit, bounded(leaf.polys, bound)
+                if isinstance(fit, Frame):
+                    move = model_move(self.fitter.modeller(fit), facts)
+                    return [move, *search.at_anchor(todo(), move, 0)] if fit.anchor else [move]
+                if isinstance(fit, Expansion):
+                    place = leaf.values, fit.approach.centre, fit.approach.far, fit.size
+                    move = expand_move(self.terms, 0, *place, self.fitter.bits + 64, facts)
+                    return [move, *search.at_anchor(todo(), move, 0)]
+        if search.attained and (
+            moves := search.by_signs(leaf.obligation().cell.region, bounded(leaf.polys, bound))
+        ):
+            return moves
+        return search.solve(todo()) if leaf.obligation().cell.undecided else search.settle(todo())
