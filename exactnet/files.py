@@ -3,7 +3,6 @@
 import errno
 import os
 import shutil
-import stat
 from pathlib import Path
 from typing import BinaryIO
 
@@ -43,13 +42,19 @@ def write_atomically(path: PathLike, data: bytes) -> None:
         raise BadInput(f"cannot write {path}: {error.strerror}") from None
 
 
+def is_stream(path: Path) -> bool:
+    """Whether it is written to and not replaced: a pipe, a device, or /dev/stdout."""
+    is_descriptor = os.path.islink(path) and path.parent in _DESCRIPTORS
+    return os.path.exists(path) and (is_descriptor or not os.path.isfile(path))
+
+
 def _write(path: Path, data: bytes) -> None:
     try:
         old = path.stat()
     except FileNotFoundError:
         _replace(path.resolve(), data, None)
         return
-    if not stat.S_ISREG(old.st_mode) or (path.is_symlink() and path.parent in _DESCRIPTORS):
+    if is_stream(path):
         with path.open("ab") as stream:
             stream.write(data)
         return

@@ -16,12 +16,13 @@ from .collector import collector_paused
 from .coq import Coverage, coverage
 from .enclosure import Enclosure as Enclosure
 from .errors import BadInput, InvalidCertificate
-from .files import PathLike, read_bytes, write_atomically
+from .files import PathLike, read_bytes
 from .kernel import limits
 from .kernel.arithmetic.interval import Interval
 from .kernel.errors import Rejected
 from .kernel.evaluation import evaluate
 from .kernel.graph import Graph
+from .outputs import CERTIFICATE, write
 from .statements.replay import Finding, replay
 
 if TYPE_CHECKING:
@@ -154,11 +155,11 @@ class Result:
         """Whether the certificate holds this network, in any role."""
         return bool(self.roles(network))
 
-    def save(self, path: PathLike) -> None:
-        """Write the certificate."""
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write the certificate. Only another certificate is replaced, unless `overwrite`."""
         if self.certificate is None:
             raise BadInput("an unknown result has no certificate to save")
-        write_atomically(path, self.certificate)
+        write(path, self.certificate, CERTIFICATE, overwrite=overwrite)
 
     def to_json(self) -> dict[str, Any]:
         """The fields, with every number as an exact string."""

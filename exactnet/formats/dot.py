@@ -1,12 +1,23 @@
 """A network as a Graphviz drawing, with exact numbers in its labels."""
 
+import re
+
 from ..kernel.arithmetic.numbers import write_number
 from ..network.network import Network
+
+_HEAD = ["digraph network {", "  rankdir=LR;", "  node [shape=box, style=rounded];"]
+_LINE = re.compile(r'  \d+( -> \d+)? \[label=("(\\.|[^"\\])*"( \+ )?)+(, peripheries=2)?\];')
+
+
+def is_our_dot(data: bytes) -> bool:
+    """Whether it has no line, and no attribute, of a kind that we do not write."""
+    lines = data.decode(errors="replace").split("\n")
+    return lines[:3] + lines[-2:] == [*_HEAD, "}", ""] and all(map(_LINE.fullmatch, lines[3:-2]))
 
 
 def write_dot(network: Network) -> bytes:
     flat, outputs = network.flat, set(network.flat.outputs)
-    lines = ["digraph network {", "  rankdir=LR;", "  node [shape=box, style=rounded];"]
+    lines = [*_HEAD]
     for index, (name, node) in enumerate(zip(network.names, flat.nodes, strict=True)):
         rows = [f"{name}: {node.activation}"]
         if node.bias:

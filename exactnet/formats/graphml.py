@@ -41,6 +41,14 @@ def write_graphml(network: Network) -> bytes:
     return file.getvalue()
 
 
+def is_our_graphml(data: bytes) -> bool:
+    """Whether it holds nothing but what we would write for its network."""
+    try:
+        return write_graphml(read_graphml(data)) == data
+    except (BadInput, Rejected):
+        return False
+
+
 @collector_paused()
 def read_graphml(data: bytes) -> Network:
     """Unless the graph lists them, inputs have no activation, and outputs are read by no node."""

@@ -58,6 +58,10 @@ def write_network(network: Network) -> bytes:
     return data
 
 
+def is_our_network(data: bytes) -> bool:
+    return data.startswith(b'{"format":"exactnet-network/')
+
+
 def write_name(name: object) -> object:
     if isinstance(name, str):
         return name

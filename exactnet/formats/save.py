@@ -1,35 +1,43 @@
 """Writing a network in the format that its file's extension names."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import BadInput
-from ..files import PathLike, write_atomically
+from ..files import PathLike
 from ..network.network import Network
+from ..outputs import Kind, write
 
 
-def save(network: Network, path: PathLike) -> None:
+def save(network: Network, path: PathLike, *, overwrite: bool = False) -> None:
+    kind, written = file_format(path)
     try:
-        data = _written(network, Path(path).suffix.lower())
+        data = written(network)
     except BadInput as error:
         raise BadInput(f"cannot save {path}: {error}") from None
-    write_atomically(path, data)
+    write(path, data, kind, overwrite=overwrite)
 
 
-def _written(network: Network, suffix: str) -> bytes:
+def file_format(path: PathLike) -> tuple[Kind, Callable[[Network], bytes]]:
+    """The kind of file that this name asks for, and its writer."""
+    suffix = Path(path).suffix.lower()
+    if suffix == ".gz":
+        raise BadInput(f"cannot save {path}: a network is saved uncompressed; leave out .gz")
     if suffix == ".onnx":
         try:
-            from .onnx.export import write_model
+            from .onnx.export import is_our_model, write_model
         except ModuleNotFoundError:
-            raise BadInput("to write ONNX, run: pip install 'exactnet[onnx]'") from None
-        return write_model(network.flat)
+            advice = "to write ONNX, run: pip install 'exactnet[onnx]'"
+            raise BadInput(f"cannot save {path}: {advice}") from None
+        return Kind("ONNX model", is_our_model), lambda network: write_model(network.flat)
     if suffix == ".graphml":
-        from .graphml import write_graphml
+        from .graphml import is_our_graphml, write_graphml
 
-        return write_graphml(network)
+        return Kind("GraphML file", is_our_graphml), write_graphml
     if suffix in (".dot", ".gv"):
-        from .dot import write_dot
+        from .dot import is_our_dot, write_dot
 
-        return write_dot(network)
-    from .network_file import write_network
+        return Kind("drawing", is_our_dot), write_dot
+    from .network_file import is_our_network, write_network
 
-    return write_network(network)
+    return Kind("network file", is_our_network), write_network

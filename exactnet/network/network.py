@@ -187,14 +187,15 @@ class Network:
         outputs = expressions(self.flat, self.names)
         return outputs[0] if len(outputs) == 1 else outputs
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write ONNX, GraphML or DOT if the extension names one, and otherwise a network file.
 
-        ONNX is refused if its floats cannot hold every weight exactly.
+        ONNX is refused if its floats cannot hold every weight exactly. A file that `save` did not
+        write is replaced only with `overwrite`.
         """
         from ..formats.save import save
 
-        save(self, path)
+        save(self, path, overwrite=overwrite)
 
     def to_layers(self) -> list[Layer]:
         """The same function as pairs (W, b) of exact numpy arrays, which `from_layers` reads.

@@ -9,9 +9,9 @@ from ..catalog.index import CATALOG
 from ..certify import judged, settle
 from ..errors import BadInput, InvalidCertificate
 from ..kernel.document import parse_json
+from ..outputs import existing
 from ..request import Request
 from ..result import Result
-from ..runner.seal import existing
 from ..statements.replay import FORMAT
 from .contents import contents
 from .figures import figures

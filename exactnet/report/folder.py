@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..errors import BadInput
 from ..files import write_atomically
-from ..runner.seal import existing, is_sealed, sealed
+from ..outputs import Seal, existing
 
 Files = Mapping[str, str | bytes]  # by name; text is a page, and bytes are a page's attachment
 
@@ -25,7 +25,7 @@ class Folder(NamedTuple):
         found = set()
         for page in (page for pattern in self.patterns for page in self.path.glob(pattern)):
             name, data = page.relative_to(self.path), existing(page) or b""
-            if is_sealed(self.writer, name.as_posix(), data):
+            if Seal(self.writer).is_on(data, name.as_posix()):
                 found.add(name.as_posix())
                 attached = existing(page.with_suffix(self.attachment))
                 if attached and hashlib.sha256(attached).hexdigest().encode() in data:
@@ -35,7 +35,7 @@ class Folder(NamedTuple):
     def changes(self, files: Files) -> dict[str, bytes]:
         """What must be written for the folder to hold these files."""
         wanted = {
-            name: sealed(self.writer, name, data.encode()) if isinstance(data, str) else data
+            name: Seal(self.writer).added_to(data.encode(), name) if isinstance(data, str) else data
             for name, data in files.items()
         }
         return {name: data for name, data in wanted.items() if existing(self.path / name) != data}

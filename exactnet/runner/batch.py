@@ -18,10 +18,9 @@ from ..request import Request
 from ..result import Result
 from .answers import Answer, Reporter, Task
 from .cluster import LOST, Cluster
-from .folder import prepare, store
+from .folder import prepare, store_certificate, store_page
 from .processes import OneProcess, Processes, cause_of_death, require_timeout, usable_cores
 from .remote import Search
-from .seal import page_beside
 
 T = TypeVar("T")
 # A job yields each future that it must wait for, so that one thread can follow many jobs.
@@ -216,8 +215,8 @@ def _saved(index: int, answer: Answer, folder: Path) -> Outcome:
     return Outcome(
         index,
         replace(answer.result, certificate=None),
-        store(path, data) if data else None,
-        store(*page_beside(path, answer.report)) if answer.report else None,
+        store_certificate(path, data) if data else None,
+        store_page(path, answer.report) if answer.report else None,
         answer.resumed,
         answer.seconds,
     )

@@ -3,6 +3,7 @@
 Nodes of one kind at one depth make a block: a Gemm over their parents, and then their activation.
 """
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
@@ -17,7 +18,7 @@ from ...kernel.arithmetic.numbers import ONE, ZERO, write_number
 from ...kernel.errors import quoted
 from ...kernel.graph import Graph
 from .affine import Edges
-from .messages import AttributeProto, ModelProto
+from .messages import AttributeProto, ModelProto, parsed_model
 from .messages import TensorProto as T
 
 OPSET, IR_VERSION = 17, 8
@@ -29,10 +30,22 @@ def write_model(graph: Graph) -> bytes:
     writer = _Writer(graph, _element_type(graph))
     for block in _blocks(graph):
         writer.add_block(block)
-    data: bytes = writer.finish().SerializeToString()
+    model = writer.finish()
+    model.doc_string = _seal(model)
+    data: bytes = model.SerializeToString()
     if len(data) > limits.FILE_BYTES:
         raise BadInput(f"the model would pass the limit of {limits.FILE_BYTES} bytes")
     return data
+
+
+def is_our_model(data: bytes) -> bool:
+    """A tool that edits a model keeps its producer's name, so the graph's digest is compared."""
+    model = parsed_model(data)
+    return model.producer_name == "exactnet" and model.doc_string in ("", _seal(model))
+
+
+def _seal(model: ModelProto) -> str:
+    return f"graph sha256:{hashlib.sha256(model.graph.SerializeToString()).hexdigest()}"
 
 
 def _element_type(graph: Graph) -> int:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped, unused-ignore]
 from numpy.typing import NDArray
 
 from ...errors import BadInput
@@ -70,6 +71,16 @@ _ATTRIBUTE_FIELDS: dict[int, str] = {
     AttributeProto.INTS: "ints",
     AttributeProto.STRINGS: "strings",
 }
+
+
+def parsed_model(data: bytes) -> ModelProto:
+    """An empty model, if the data is not one."""
+    model = ModelProto()
+    try:
+        model.ParseFromString(data)
+    except (DecodeError, UnicodeDecodeError):
+        model.Clear()
+    return model
 
 
 def type_name(element_type: int) -> str:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from gmpy2 import mpq
-from google.protobuf.message import DecodeError  # type: ignore[import-untyped, unused-ignore]
 
 from ...collector import collector_paused
 from ...errors import BadInput
@@ -17,7 +16,7 @@ from .affine import Affine, Element
 from .call import Value
 from .gates import Gates
 from .interpreter import Interpreter
-from .messages import GraphProto, ModelProto, require_supported
+from .messages import GraphProto, ModelProto, parsed_model, require_supported
 from .operators import OPERATORS
 from .steps import DEFAULT_DOMAINS, about, operator_name, require_distinct, subgraphs
 from .tensors import INTEGER_RANGES, Tensor, element_count
@@ -53,11 +52,7 @@ def read_model(data: bytes, folder: Path) -> Network:
 
 
 def _parsed(data: bytes) -> ModelProto:
-    model = ModelProto()
-    try:
-        model.ParseFromString(data)
-    except (DecodeError, UnicodeDecodeError):
-        model.Clear()
+    model = parsed_model(data)
     if not model.graph.output:
         raise BadInput("it is damaged, or is not a network file, a certificate or an ONNX model")
     if not model.functions:
