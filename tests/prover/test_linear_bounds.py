@@ -9,7 +9,7 @@ from campaign.linear import linear_claims_against_z3
 from gmpy2 import mpq
 
 import exactnet as en
-from exactnet.prover.linear import suitability
+from exactnet.prover.relaxation import suitability
 from exactnet.prover.relaxation.pivoting import deepest_point
 
 
