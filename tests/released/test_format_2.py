@@ -31,3 +31,10 @@ def test_every_rule_gate_and_function_is_saved():
     keys = "tree example vacuous fails pole target_zero unbounded frames l1 nearest_pole at limits"
     assert [word for word in (*tags, *(f'"{k}":' for k in keys.split())) if word not in text] == []
     assert [name for name in FUNCTIONS if f"claim_function_{name}" not in SAVED] == []
+
+
+def test_every_synonym_is_saved():
+    synonyms = """ln fabs fmin fmax clip arcsin arccos arctan arcsinh arccosh arctanh sgn signum
+        rint nearbyint expit"""
+    text = RECORDED["claim_synonyms"]["statement"]
+    assert [name for name in synonyms.split() if f" {name}(" not in text] == []
