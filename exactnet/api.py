@@ -49,11 +49,14 @@ def prove_file(
     A `.vnnlib` file holds one claim, which is proved if its query is unsat.
     """
     from .claims_file import file_requests
-    from .reader.vnnlib_file import answering, query_request
+    from .reader.vnnlib_file import is_query, query_request
 
-    if str(path).lower().endswith(".vnnlib") and not names:
-        request = query_request(path, networks)[0]
-        return {request.parameters["name"]: answering(_settled(partial(replace, request), timeout))}
+    if is_query(path):
+        if names:
+            raise BadInput(f"{path} holds one query, so it takes no names of claims")
+        asked = query_request(path, networks)
+        result = asked.answered(_settled(partial(replace, asked.request), timeout))
+        return {result.name: result}
     requests = file_requests(path, names, networks)
     return {r.parameters["name"]: _settled(partial(replace, r), timeout) for r in requests}
 

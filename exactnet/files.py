@@ -1,6 +1,7 @@
 """Reading and writing whole files, with one clear line for every failure."""
 
 import errno
+import io
 import os
 import shutil
 from pathlib import Path
@@ -13,18 +14,41 @@ _BLOCK = 2**20
 _DESCRIPTORS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))  # as in /dev/stdout
 
 
+def unpacked_name(path: PathLike) -> Path:
+    """The name without any .gz, whose suffix then tells the format."""
+    file = Path(path)
+    return file.with_suffix("") if file.suffix.lower() == ".gz" else file
+
+
+def read_unpacked(path: PathLike, limit: int) -> bytes:
+    """As `read_bytes`. A .gz file is unpacked, and the limit holds for its contents too."""
+    data = read_bytes(path, limit)
+    if unpacked_name(path) == Path(path):
+        return data
+    import gzip
+    import zlib
+
+    try:
+        return _blocks(gzip.open(io.BytesIO(data)), path, limit)
+    except (OSError, EOFError, zlib.error) as error:
+        raise BadInput(f"cannot unpack {path}: {error}") from None
+
+
 def read_bytes(path: PathLike, limit: int) -> bytes:
     """The contents of a file or a pipe, refused if longer than `limit` bytes."""
-    blocks, size = [], 0
     try:
         with Path(path).open("rb") as file:
-            declared = os.fstat(file.fileno()).st_size  # 0 for a pipe
-            # Not one read of `limit` bytes, which reserves them all.
-            while max(size, declared) <= limit and (block := file.read(_BLOCK)):
-                blocks.append(block)
-                size += len(block)
+            return _blocks(file, path, limit, os.fstat(file.fileno()).st_size)  # 0 for a pipe
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from None
+
+
+def _blocks(file: io.BufferedIOBase, path: PathLike, limit: int, declared: int = 0) -> bytes:
+    """Not one read of `limit` bytes, which reserves them all."""
+    blocks, size = [], 0
+    while max(size, declared) <= limit and (block := file.read(_BLOCK)):
+        blocks.append(block)
+        size += len(block)
     if max(size, declared) > limit:
         raise BadInput(f"{path} passes the limit of {limit} bytes")
     return b"".join(blocks)

@@ -47,6 +47,8 @@ def reserved(path: PathLike, kind: Kind, inputs: Iterable[PathLike] = ()) -> Ite
         raise BadInput(f"cannot write {path}: give a file in a folder that exists")
     if file.is_file() and any(os.path.exists(other) and file.samefile(other) for other in inputs):
         raise BadInput(f"{path} is an input; give the output another name")
+    if not os.access(file if file.exists() else file.parent, os.W_OK):
+        raise BadInput(f"cannot write {path}: permission denied")
     if was_answered := not is_stream(file) and bool(existing(file)):
         write(file, kind.blank, kind)
     try:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 from gmpy2 import mpq
 
 from .claims.approach import Towards
+from .claims.checker import PERHAPS_VACUOUS, VACUOUS
 from .claims.claim import Claim
 from .claims.evidence import Witness, Worst, shortened
 from .collector import collector_paused
@@ -33,7 +34,7 @@ Verdict = Literal["proved", "refuted", "unknown"]
 _JSON_FIELDS = (
     *("id", "name", "parameters", "verdict", "scope", "statement", "assumes", "networks"),
     *("claimed", "measured", "variables", "witness", "worst", "example", "reason"),
-    "machine_checked",
+    *("vacuous", "machine_checked"),
 )
 
 
@@ -115,6 +116,19 @@ class Result:
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The kernel's working state cannot be pickled, so it is made again by a replay."""
+        return vars(self) | {"finding": self.finding is not None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        data = state["certificate"] if state["finding"] else None
+        vars(self).update(state, finding=Result.replayed(data).finding if data else None)
+
+    @property
+    def vacuous(self) -> bool | None:
+        """Whether it is proved only because nothing meets the hypotheses. None means perhaps."""
+        return None if self.reason == PERHAPS_VACUOUS else self.reason == VACUOUS
 
     @property
     def name(self) -> str:

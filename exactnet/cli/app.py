@@ -8,6 +8,7 @@ import click
 from click import argument, option
 
 from ..errors import BadInput
+from .commands import Group
 from .status import Status
 
 # For commands whose arguments may start with a minus sign, as -1/3 and -x^2 do.
@@ -29,7 +30,7 @@ _jobs = option("--jobs", type=int, metavar="N", help="Processes to use.  [defaul
 _certificates = argument("paths", nargs=-1, required=True, metavar="CERTIFICATE|DIR...")
 
 
-@click.group(invoke_without_command=True)
+@click.group(cls=Group, invoke_without_command=True)
 @click.version_option(package_name="exactnet", message="exactnet %(version)s")
 @click.pass_context
 def app(context: click.Context) -> None:
@@ -76,9 +77,11 @@ def _prove(
     exactnet prove instances.csv
     """
     from .prove import prove
+    from .result_file import answering
 
-    _refuse_options(source, *names)
-    return prove(source, names, networks, out, jobs, timeout, result, as_json)
+    with answering(result, [source, *(network.split("=", 1)[-1] for network in networks)]):
+        _refuse_options(source, *names)
+        return prove(source, names, networks, out, jobs, timeout, result, as_json)
 
 
 @app.command("list")

@@ -56,6 +56,9 @@ def _dispatch(arguments: Sequence[str]) -> int:
     except click.exceptions.Exit as stop:
         return stop.exit_code
     except click.ClickException as error:
+        from .result_file import withdraw
+
+        withdraw(arguments)
         raise BadInput(f"{error.format_message().rstrip('.')}; see --help") from None
 
 

@@ -31,7 +31,7 @@ def prove(
     as_json: bool,
 ) -> Status:
     networks = _networks(assignments)
-    if Path(source).suffix.lower() in (".vnnlib", ".csv"):
+    if source.lower().endswith((".vnnlib", ".vnnlib.gz", ".csv")):
         from .vnnlib import prove_instances
 
         return prove_instances(source, names, networks, out, jobs, timeout, result_file, as_json)

@@ -1,33 +1,28 @@
 """`exactnet prove` for a VNN-LIB query, or for a list of instances."""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from gmpy2 import mpq
-
 from ..errors import BadInput
-from ..files import write_atomically
+from ..reader.vnnlib_file import is_query
 from ..report.markdown import markdown_report
-from ..report.numbers import decimal
 from ..result import Result
 from ..runner.batch import Outcome, run_deferred
 from ..runner.instances import Instance, read_instances
 from ..runner.processes import require_timeout
 from .detail import detail, files
 from .progress import Progress
+from .result_file import ANSWERS, write_answer, write_table
 from .running import saved_files
 from .status import OF_VERDICT, Status, overall
 from .terminal import clipped, complain, counted, emit, say, wrap
 
-_ANSWERS = ("unsat", "sat", "timeout", "unknown", "error")
+_VACUITY = {True: "vacuous", None: "perhaps vacuous", False: ""}
 _LONGEST_CLAIM = 1500  # characters on the terminal; the report has it all
 _MOST_SHOWN = 64  # coordinates of a witness
-_EXACT_DIGITS = 800  # enough to write out any double
 
 
 def prove_instances(
@@ -43,9 +38,7 @@ def prove_instances(
     require_timeout(timeout)
     if names:
         raise BadInput(f"{names[0]} follows {source}; give a network as --network MODEL.onnx")
-    if result_file is not None:
-        _require_usable(result_file, [source, *networks.values()])
-    if source.lower().endswith(".vnnlib"):
+    if is_query(source):
         instance = Instance(source, networks, timeout, ("; ".join(networks.values()), source))
         return _prove_one(instance, out, jobs, result_file, as_json)
     if networks:
@@ -53,23 +46,15 @@ def prove_instances(
     return _prove_all(read_instances(source, timeout), out, jobs, result_file, as_json)
 
 
-def _require_usable(result_file: Path, inputs: Sequence[str]) -> None:
-    """Said before the work, so that neither the work nor an input is lost."""
-    if result_file.is_dir() or not result_file.parent.is_dir():
-        raise BadInput(f"cannot write {result_file}: --result takes a file in a folder that exists")
-    if result_file.exists() and any(Path(f).exists() and result_file.samefile(f) for f in inputs):
-        raise BadInput(f"{result_file} is an input; give --result another name")
-
-
 def _prove_one(
     instance: Instance, out: Path, jobs: int | None, result_file: Path | None, as_json: bool
 ) -> Status:
     (outcome,) = _finished([instance], out, jobs, as_json, listing=False)
     result = outcome.result
-    if result_file is not None:
-        write_atomically(result_file, _competition_result(outcome).encode())
     if isinstance(result, BadInput):
         raise result
+    if result_file is not None:
+        write_answer(result_file, _answer(outcome), result.witness or {})
     if not as_json:
         described = result.networks.items()
         digests = {n["digest"]: instance.networks.get(name, name) for name, n in described}
@@ -89,15 +74,23 @@ def _prove_all(
 ) -> Status:
     outcomes = _finished(instances, out, jobs, as_json, listing=True)
     if result_file is not None:
-        write_atomically(result_file, _result_table(instances, outcomes).encode())
+        write_table(result_file, map(_table_row, instances, outcomes))
     if not as_json:
         say("", *_summary(instances, outcomes))
         if any(outcome.certificate for outcome in outcomes):
             say(f"Certificates and reports are in {out}")
     results = [outcome.result for outcome in outcomes]
-    return overall(
-        {OF_VERDICT[r.verdict] if isinstance(r, Result) else Status.BAD_INPUT for r in results}
-    )
+    statuses = {
+        OF_VERDICT[r.verdict] if isinstance(r, Result) else Status.BAD_INPUT for r in results
+    }
+    if any(map(_differs, instances, outcomes)):
+        statuses.add(Status.REFUTED)
+    return overall(statuses)
+
+
+def _table_row(instance: Instance, outcome: Outcome) -> list[object]:
+    vacuous = {"vacuous": "true", "perhaps vacuous": "perhaps"}.get(_vacuity(outcome), "false")
+    return [*instance.listed, _answer(outcome), _seconds(outcome), outcome.certificate, vacuous]
 
 
 def _finished(
@@ -124,9 +117,10 @@ def _report(instance: Instance, outcome: Outcome, as_json: bool, listing: bool) 
             complain(f"instance {outcome.index + 1}: {result}")
     elif as_json:
         own = {"answer": answer, "onnx": network, "vnnlib": query, "seconds": _seconds(outcome)}
-        emit(result.to_json() | saved_files(outcome) | own)
+        emit(result.to_json() | saved_files(outcome) | own | {"expected": instance.expected})
     elif listing:
-        note = "  (resumed)" if outcome.resumed else ""
+        note = f"  ({vacuity})" if (vacuity := _vacuity(outcome)) else ""
+        note += "  (resumed)" if outcome.resumed else ""
         note += f"  (the list says {instance.expected})" if _differs(instance, outcome) else ""
         say(f"{answer:<8}{_seconds(outcome) or '':>7} s  {network}  {query}{note}")
 
@@ -140,6 +134,10 @@ def _answer(outcome: Outcome) -> str:
     return "unsat" if result.verdict == "proved" else "sat"
 
 
+def _vacuity(outcome: Outcome) -> str:
+    return _VACUITY[outcome.result.vacuous] if isinstance(outcome.result, Result) else ""
+
+
 def _differs(instance: Instance, outcome: Outcome) -> bool:
     return {instance.expected, _answer(outcome)} == {"sat", "unsat"}
 
@@ -149,8 +147,9 @@ def _seconds(outcome: Outcome) -> str | None:
 
 
 def _summary(instances: Sequence[Instance], outcomes: Sequence[Outcome]) -> list[str]:
-    counts = Counter(map(_answer, outcomes))
-    tally = ", ".join(f"{counts[answer]} {answer}" for answer in _ANSWERS if counts[answer])
+    counts = Counter(_vacuity(outcome) or _answer(outcome) for outcome in outcomes)
+    kinds = (*ANSWERS, *_VACUITY.values())
+    tally = ", ".join(f"{counts[kind]} {kind}" for kind in kinds if counts[kind])
     times = [outcome.seconds or 0 for outcome in outcomes]
     text = f"{counted(len(outcomes), 'instance')}: {tally}."
     text += f" They took {sum(times):.1f} s together, and the longest {max(times):.1f} s."
@@ -160,32 +159,6 @@ def _summary(instances: Sequence[Instance], outcomes: Sequence[Outcome]) -> list
         differing = sum(map(_differs, instances, outcomes))
         text += f" Answers that contradict the list's: {differing or 'none'}."
     return wrap(text)
-
-
-def _result_table(instances: Sequence[Instance], outcomes: Sequence[Outcome]) -> str:
-    table = io.StringIO()
-    writer = csv.writer(table, lineterminator="\n")
-    writer.writerow(["onnx", "vnnlib", "answer", "seconds", "certificate"])
-    for instance, outcome in zip(instances, outcomes, strict=True):
-        row = [*instance.listed, _answer(outcome), _seconds(outcome), outcome.certificate]
-        # A spreadsheet would run a name that starts like a formula.
-        writer.writerow([f"./{c}" if str(c)[0] in "=+-@" else c for c in row])
-    return table.getvalue()
-
-
-def _competition_result(outcome: Outcome) -> str:
-    """The answer and, after sat, the witness: a pair on each line, inputs first."""
-    witness = outcome.result.witness if isinstance(outcome.result, Result) else None
-    values: dict[str, mpq] = (witness or {}).get("assignment", {})
-    inputs = set((witness or {}).get("x", ()))
-    pairs = [f"({name} {_written(value, value in inputs)})" for name, value in values.items()]
-    return f"{_answer(outcome)}\n" + ("(" + "\n ".join(pairs) + ")\n" if pairs else "")
-
-
-def _written(value: mpq, exactly: bool) -> str:
-    """An input is written in full if its decimal ends, so that it stays inside its bounds."""
-    ends = 10**_EXACT_DIGITS % value.denominator == 0
-    return decimal(value, "nearest", _EXACT_DIGITS if exactly and ends else 17)
 
 
 def _shortened(result: Result) -> Result:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -19,6 +19,7 @@ from .coerce import is_sequence, to_list, to_rational, whole_array
 from .evaluator import Evaluator
 from .layers import Layer, dense_graph, dense_layers
 from .pieces import PIECE_LIMIT, Piece, affine_pieces
+from .signature import Signature
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -45,7 +46,7 @@ class Network:
 
     flat: Graph
     names: tuple[Hashable, ...]  # the label of each node of `flat`
-    _integer_inputs: dict[int, tuple[int, int]]
+    signature: Signature  # empty, unless it was read from ONNX
 
     def __init__(
         self, graph: nx.DiGraph[Any], inputs: Sequence[Hashable], outputs: Sequence[Hashable]
@@ -53,26 +54,25 @@ class Network:
         from .digraph import flatten
 
         flat, names = flatten(graph, inputs, outputs)
-        vars(self).update(flat=flat, names=names, _integer_inputs={})
+        vars(self).update(flat=flat, names=names, signature=Signature())
 
     @classmethod
     def from_flat(
         cls,
         graph: Graph,
         names: Iterable[Hashable] | None = None,
-        integer_inputs: Mapping[int, tuple[int, int]] | None = None,
+        signature: Signature | None = None,
     ) -> Network:
         """Wrap a kernel graph. Without `names`, each node is labelled by its index.
 
-        `integer_inputs` gives the least and greatest value of each input that must be whole. A
-        point that breaks them is not evaluated.
+        A point that does not suit an integer input of `signature` is not evaluated.
         """
         count = len(graph.nodes)
         labels = tuple(range(count) if names is None else names)
         if names is not None and not len(set(labels)) == len(labels) == count:
             raise BadInput(f"{count} nodes need {count} different names")
         network = cls.__new__(cls)
-        vars(network).update(flat=graph, names=labels, _integer_inputs=dict(integer_inputs or {}))
+        vars(network).update(flat=graph, names=labels, signature=signature or Signature())
         return network
 
     @classmethod
@@ -233,7 +233,11 @@ class Network:
     def _exposed(self) -> Network:
         """The same network, with every node an output."""
         flat = Graph(self.flat.inputs, self.flat.nodes, tuple(range(len(self.names))))
-        return Network.from_flat(flat, self.names, self._integer_inputs)
+        return Network.from_flat(flat, self.names, Signature(self.signature.inputs))
+
+    @cached_property
+    def _integer_inputs(self) -> dict[int, tuple[int, int]]:
+        return dict(self.signature.integer_inputs())
 
     def _points(self, points: Any) -> list[tuple[Any, ...]]:
         count = self.flat.inputs
@@ -274,7 +278,7 @@ class Network:
         return hash(self.flat.digest)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Network.from_flat, (self.flat, self.names, self._integer_inputs)
+        return Network.from_flat, (self.flat, self.names, self.signature)
 
     def __repr__(self) -> str:
         return (

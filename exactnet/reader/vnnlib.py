@@ -31,27 +31,56 @@ _RELATIONS = {"<=": "<=", "<": "<", ">=": ">=", ">": ">", "=": "=", "==": "=", "
 _IGNORED = ("set-logic", "set-info", "set-option", "check-sat", "get-model", "exit")
 
 
-class Declared(NamedTuple):
-    """A network's variables, in the order of its flattened inputs and outputs."""
+class Tensor(NamedTuple):
+    name: str
+    shape: tuple[int, ...]
+    variables: list[str]  # the last index runs fastest
+    port: str | None = None  # its name in the model, if the query gives that
 
-    inputs: list[str]
-    outputs: list[str]
+    def __str__(self) -> str:
+        return f"{self.name} {list(self.shape)}"
+
+
+class Declared(NamedTuple):
+    inputs: list[Tensor]
+    outputs: list[Tensor]
     label: str  # its name in the claim; networks that are declared equal share one
 
 
 class Query(NamedTuple):
-    claim: str
     networks: dict[str, Declared]
+    assertions: list[tuple[int, Form]]  # each with its line
+    has_tensors: bool  # as version 2.0 has
+
+
+class Wiring(NamedTuple):
+    """A network's variables, in the order of its flattened inputs and outputs."""
+
+    inputs: list[str]
+    outputs: list[str]
+    label: str
+    whole: dict[str, tuple[int, int]]  # the range of each input of an integer type
+
+
+class Translated(NamedTuple):
+    claim: str
     places: dict[str, int]  # of each input in x, from 0
+    whole: set[int]  # the places of integers, where the claim reads only the floor of x
+
+
+def translated(query: Query, networks: dict[str, Wiring]) -> Translated:
+    """The claim that no point meets the query.
+
+    >>> query = read_query('''(declare-const X_0 Real) (declare-const Y_0 Real)
+    ...     (assert (<= 0 X_0)) (assert (<= X_0 0.1)) (assert (>= Y_0 1e-1))''')
+    >>> print(translated(query, {"f": Wiring(["X_0"], ["Y_0"], "f", {})}).claim)
+    let Y_0(x) = f(x)[1]; forall x in [0,0.1]: not (Y_0(x) >= 1e-1)
+    """
+    return _Translation(networks).of(query.assertions)
 
 
 def read_query(text: str) -> Query:
-    """Version 1.0, or the part of version 2.0 whose tensors are real.
-
-    >>> print(read_query('''(declare-const X_0 Real) (declare-const Y_0 Real)
-    ...     (assert (<= 0 X_0)) (assert (<= X_0 0.1)) (assert (>= Y_0 1e-1))''').claim)
-    let Y_0(x) = f(x)[1]; forall x in [0,0.1]: not (Y_0(x) >= 1e-1)
-    """
+    """Version 1.0, or the part of version 2.0 whose tensors are real."""
     constants, networks, assertions = list[str](), dict[str, Declared](), []
     is_asked = False  # what follows check-sat or exit is no part of the query
     for line, form in _commands(text):
@@ -77,7 +106,7 @@ def read_query(text: str) -> Query:
                     require(form[:1] and form[0] in _IGNORED, f"cannot read {_shown(form)}")
     require(not (constants and networks), "declare-const and declare-network cannot be mixed")
     require(constants or networks, "it declares no variables, so it is not a VNN-LIB query")
-    return _Translation(networks or {"f": _numbered(constants)}).query(assertions)
+    return Query(networks or {"f": _numbered(constants)}, assertions, bool(networks))
 
 
 def _commands(text: str) -> list[tuple[int, list[Form]]]:
@@ -98,7 +127,8 @@ def _commands(text: str) -> list[tuple[int, list[Form]]]:
                 stack.pop()
             else:
                 require(token not in ('"', "|"), f"line {line}: this {token} is never closed")
-                stack[-1].append(re.sub(r" ?([\[\],]) ?", r"\1", " ".join(token.split())))
+                bare = re.sub(r" ?([\[\],]) ?", r"\1", " ".join(token.split()))
+                stack[-1].append(token if token[0] == '"' else bare)
         line += token.count("\n")
     if stack:
         raise Rejected(f"line {commands[-1][0]}: this bracket is never closed")
@@ -122,28 +152,28 @@ def _numbered(names: list[str]) -> Declared:
         index = tuple(map(int, match[2].split("_")[1:]))
         require(index not in sides[match[1]], f"{name} is declared twice")
         sides[match[1]][index] = name
+    tensors = []
     for letter, found in sides.items():
-        even = len(set(map(len, found))) == 1
-        whole = even and prod(max(axis) + 1 for axis in zip(*found, strict=True)) == len(found)
-        require(whole, f"the variables {letter}_0, {letter}_1, ... must be declared, with no gap")
-    inputs, outputs = ([found[index] for index in sorted(found)] for found in sides.values())
-    return Declared(inputs, outputs, "f")
+        shape = tuple(max(axis) + 1 for axis in zip(*found, strict=False))
+        require(
+            len(set(map(len, found))) == 1 and prod(shape) == len(found),
+            f"the variables {letter}_0, {letter}_1, ... must be declared, with no gap",
+        )
+        tensors.append(Tensor(letter, shape, [found[index] for index in sorted(found)]))
+    return Declared(tensors[:1], tensors[1:], "f")
 
 
 def _network(name: str, parts: list[Form], earlier: dict[str, Declared]) -> Declared:
     require(_NAME.fullmatch(name), f"{quoted(name)} cannot name a network")
     label = f"{name}'" if name in RESERVED or name == "x" else name
-    sides: dict[str, list[str]] = {"declare-input": [], "declare-output": []}
+    sides: dict[str, list[Tensor]] = {"declare-input": [], "declare-output": []}
     for part in parts:
         match part:
             case ["equal-to" | "isomorphic-to" as relation, str(other)]:
                 require(other in earlier, f"the network {quoted(other)} is not declared before")
                 label = earlier[other].label if relation == "equal-to" else label
             case ["declare-input" | "declare-output" as side, str(tensor), str(kind), *node]:
-                # Our networks keep the order of a model's tensors, but not their names.
-                alone = sum(other[0] == side for other in parts if other) == 1
-                require(len(node) <= alone, "with several inputs or outputs, leave out ONNX names")
-                sides[side] += _elements(tensor, kind)
+                sides[side].append(_tensor(tensor, kind)._replace(port=_port(node)))
             case ["declare-hidden", *_]:
                 raise Rejected("hidden nodes cannot be named; make the node an output of the model")
             case _:
@@ -152,8 +182,17 @@ def _network(name: str, parts: list[Form], earlier: dict[str, Declared]) -> Decl
     return Declared(sides["declare-input"], sides["declare-output"], label)
 
 
-def _elements(tensor: str, kind: str) -> list[str]:
-    """`kind` is as in real[2,3]. The last index runs fastest."""
+def _port(rest: list[Form]) -> str | None:
+    match rest:
+        case []:
+            return None
+        case [str(name)] if name.startswith('"'):
+            return name[1:-1]
+    raise Rejected(f"cannot read {_shown(rest)}; only a name in quotes may follow a shape")
+
+
+def _tensor(tensor: str, kind: str) -> Tensor:
+    """`kind` is as in real[2,3]."""
     match = _SHAPED.fullmatch(kind)
     if match is None or not _NAME.fullmatch(tensor):
         raise Rejected("declare a tensor as in (declare-input X real [1, 5])")
@@ -163,11 +202,12 @@ def _elements(tensor: str, kind: str) -> list[str]:
         "declare it real to ask about the stored weights as exact numbers",
     )
     if not match[2]:
-        return [tensor]
-    shape = list(map(int, match[2].split(",")))
+        return Tensor(tensor, (), [tensor])
+    shape = tuple(map(int, match[2].split(",")))
     require(0 < prod(shape) <= limits.VARIABLES, f"a tensor has 1 to {limits.VARIABLES} elements")
     spend(4 * prod(shape))
-    return [f"{tensor}[{','.join(map(str, index))}]" for index in product(*map(range, shape))]
+    indices = (",".join(map(str, index)) for index in product(*map(range, shape)))
+    return Tensor(tensor, shape, [f"{tensor}[{index}]" for index in indices])
 
 
 class _Ends(NamedTuple):
@@ -176,20 +216,28 @@ class _Ends(NamedTuple):
     lows: list[tuple[mpq, bool, str]]
     highs: list[tuple[mpq, bool, str]]
 
-    def interval(self, name: str, hypotheses: list[str]) -> str:
-        """A domain cannot be empty, so an upper end that leaves nothing becomes a hypothesis."""
+    def interval(self, name: str, whole: list[tuple[int, int]]) -> str:
+        """`whole` has the range of each integer type that the input has."""
         low, low_open, start = max(self.lows, default=(None, True, "-inf"))
         high, high_open, end = max(self.highs, default=(None, True, "inf"))
+        text = f"{'(' if low_open else '['}{start},{end}{')' if high_open else ']'}"
         if low is not None and high is not None:
-            overlap = -high - low
-            if overlap < 0 or (overlap == 0 and (low_open or high_open)):
-                hypotheses.append(f"{name} {'<' if high_open else '<='} {end}")
-                high_open, end = True, "inf"
-        return f"{'(' if low_open else '['}{start},{end}{')' if high_open else ']'}"
+            has_room = low < -high if low_open or high_open else low <= -high
+            require(has_room, f"the bounds on {name} leave it no value: {text} is empty")
+        if not whole:
+            return text
+        least = max([least for least, _ in whole] + [_first_whole(*e[:2]) for e in self.lows])
+        most = min([most for _, most in whole] + [-_first_whole(*e[:2]) for e in self.highs])
+        require(least <= most, f"the model takes {name} as an integer, and has none in {text}")
+        return f"[{least},{most}]"
+
+
+def _first_whole(low: mpq, is_strict: bool) -> int:
+    return int(low // 1 + 1 if is_strict else -(-low // 1))
 
 
 class _Translation:
-    def __init__(self, networks: dict[str, Declared]) -> None:
+    def __init__(self, networks: dict[str, Wiring]) -> None:
         self.networks, self.definitions = networks, dict[str, str]()
         self.outputs = {y: (n, j) for n in networks.values() for j, y in enumerate(n.outputs)}
         inputs = [name for network in networks.values() for name in network.inputs]
@@ -197,24 +245,30 @@ class _Translation:
         require(len({*inputs, *self.outputs}) == count, "a variable is declared twice")
         self.places = {name: place for place, name in enumerate(inputs)}
         self._equal = list(range(len(inputs)))  # for each place, itself or an earlier equal one
+        self._whole: dict[int, list[tuple[int, int]]] = {}
 
-    def query(self, assertions: list[tuple[int, Form]]) -> Query:
+    def of(self, assertions: list[tuple[int, Form]]) -> Translated:
         assertions = [(line, form) for line, form in assertions if not self._identifies(form)]
         numbers: dict[int, int] = {}
         for name, place in self.places.items():
             self.places[name] = numbers.setdefault(self._first_equal(place), len(numbers))
-        self._whole = list(range(len(numbers)))
+        self._every_place = list(range(len(numbers)))
+        for network in self.networks.values():
+            for name, limit in network.whole.items():
+                self._whole.setdefault(self.places[name], []).append(limit)
         ends = [_Ends([], []) for _ in numbers]
         given, unsafe = list[str](), list[str]()
         for line, form in assertions:
             with at(f"line {line}"):
                 if not self._bounds(form, ends):
                     (unsafe if self._reads_output(form) else given).append(self._formula(form))
-        ranges = [both.interval(f"x[{place + 1}]", given) for place, both in enumerate(ends)]
+        names = {place: name for name, place in reversed(self.places.items())}
+        ranges = [both.interval(names[k], self._whole.get(k, [])) for k, both in enumerate(ends)]
         where = f" where {' and '.join(given)}" if given else ""
         formula = f"not ({' and '.join(unsafe)})" if unsafe else "0 > 0"
         claim = f"forall x in {' x '.join(ranges)}{where}: {formula}"
-        return Query("; ".join([*self.definitions.values(), claim]), self.networks, self.places)
+        text = "; ".join([*self.definitions.values(), claim])
+        return Translated(text, self.places, set(self._whole))
 
     def _identifies(self, form: Form) -> bool:
         """Two inputs that are asserted equal become one entry of x."""
@@ -287,15 +341,20 @@ class _Translation:
         if name in self.definitions:
             return f"{own}(x)"
         if name in self.places:
-            value = f"x[{self.places[name] + 1}]"
+            value = self._entry(self.places[name])
         else:
             require(name in self.outputs, f"{quoted(name)} is not a number or a declared variable")
             network, index = self.outputs[name]
             places = [self.places[x] for x in network.inputs]
-            arguments = "x" if places == self._whole else ", ".join(f"x[{p + 1}]" for p in places)
+            # A network takes the floor of its own integer inputs.
+            is_plain = places == self._every_place and len(network.whole) == len(self._whole)
+            arguments = "x" if is_plain else ", ".join(map(self._entry, places))
             value = f"{network.label}({arguments})[{index + 1}]"
         self.definitions[name] = f"let {own}(x) = {value}"
         return f"{own}(x)"
+
+    def _entry(self, place: int) -> str:
+        return f"floor(x[{place + 1}])" if place in self._whole else f"x[{place + 1}]"
 
 
 def _digits(form: Form) -> str | None:

@@ -53,7 +53,7 @@ def _files(outcomes: Sequence[Outcome]) -> Files:
     by_page: dict[str, Listed] = {}  # equal certificates share a page
     for path, result in outcomes:
         if isinstance(result, Result):
-            by_page.setdefault(address := _address(result), Listed(result, address, str(path)))
+            by_page.setdefault(address := _address(result), Listed(result, address, path.name))
     entries, proofs = list(by_page.values()), written_proofs()
     links = {"errata": "errata.html"} | {name: f"theorem_{name}.html" for name in proofs}
     files: dict[str, str | bytes] = {}
@@ -86,7 +86,7 @@ def _files(outcomes: Sequence[Outcome]) -> Files:
     for name, proof in proofs.items():
         linked = re.sub(r"\]\(([\w-]+)\.md\)", r"](theorem_\1.html)", proof)
         files[links[name]] = _document(f"{linked}\n## In Coq\n\n{in_coq(name)} {UNVERIFIED}")
-    invalid = [(path, why) for path, why in outcomes if isinstance(why, InvalidCertificate)]
+    invalid = [(path.name, why) for path, why in outcomes if isinstance(why, InvalidCertificate)]
     index = render(
         "index.md",
         results=[entry.result for entry in entries],

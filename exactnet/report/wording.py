@@ -6,23 +6,29 @@ from collections.abc import Sequence
 
 from gmpy2 import mpq
 
-from ..claims.checker import VACUOUS
 from ..result import Enclosure, Result
 from .numbers import show, show_point
 
 # Parameters that say nothing when they have these values.
 USUAL = {("variant", "paper"), ("normalisation", "midpoint"), ("relative", "false")}
+_TALLIED = {
+    "proved": "proved",
+    "proved, perhaps vacuous": "proved (perhaps vacuous)",
+    "proved, but vacuous": "vacuous",
+    "refuted": "refuted",
+    "unknown": "unknown",
+}
 
 
 def verdict(result: Result) -> str:
-    if result.verdict == "proved" and result.reason:
-        return "proved, but vacuous" if result.reason == VACUOUS else "proved, perhaps vacuous"
-    return result.verdict
+    if result.vacuous is None:
+        return "proved, perhaps vacuous"
+    return "proved, but vacuous" if result.vacuous else result.verdict
 
 
 def tally(results: Sequence[Result]) -> list[str]:
-    counts = Counter(result.verdict for result in results)
-    return [f"{counts[v]} {v}" for v in ("proved", "refuted", "unknown") if counts[v]]
+    counts = Counter(map(verdict, results))
+    return [f"{counts[kind]} {word}" for kind, word in _TALLIED.items() if counts[kind]]
 
 
 def witness(result: Result) -> str:

@@ -72,7 +72,9 @@ def run(
     count = _workers(jobs, len(requests), out)
     requests = [replace(request, seconds=timeout) for request in requests]
     with ExitStack() as stack:
-        cluster = stack.enter_context(closing(Cluster(scheduler))) if scheduler else None
+        cluster = (
+            stack.enter_context(closing(Cluster(scheduler))) if scheduler is not None else None
+        )
         # The rough bounds on an error are sought beside the real search, not at its expense.
         spare = timeout is not None and any(request.id == "error" for request in requests)
         processes: Processes | OneProcess = OneProcess()
@@ -104,8 +106,8 @@ def run_deferred(
 
 def _workers(jobs: int | None, tasks: int, out: Path) -> int:
     """How many to start, once it is known that their results can be written."""
-    if jobs is not None and jobs < 1:
-        raise BadInput("jobs must be at least 1")
+    if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
+        raise BadInput("jobs must be a whole number, at least 1")
     prepare(out)
     return min(jobs or usable_cores(), tasks)
 

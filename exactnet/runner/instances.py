@@ -9,24 +9,33 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from gmpy2 import mpq
-
 from ..collector import collector_paused
-from ..enclosure import Enclosure
 from ..errors import BadInput
-from ..files import read_bytes
-from ..formats.load import load
+from ..files import PathLike, read_bytes, unpacked_name
+from ..formats.load import load_fitted
+from ..kernel.errors import quoted
 from ..network.network import Network
-from ..reader.vnnlib import Query
-from ..reader.vnnlib_file import answering, matched, query_request
+from ..network.signature import Shape
+from ..reader.vnnlib_file import query_request
 from ..result import Result
 from .answers import Answer, Reporter, Task
 from .processes import require_timeout
 
 _FILE_BYTES = 2**26
 _SMALL_FILE = 2**17  # bytes, so few that many such networks may be kept
+# Version 2.0 lists several networks as [('f', 'one.onnx'), ('g', 'other.onnx')].
 _PAIR = re.compile(r"""\(\s*['"](\w+)['"]\s*,\s*['"]([^'"]+)['"]\s*\)""")
 _ANSWERS = {"sat": "sat", "violated": "sat", "unsat": "unsat", "holds": "unsat"}
+_NO_ANSWER = ("", "unknown", "timeout", "timed-out", "error", "?", "-")
+# The columns in their usual order, each with the words by which a heading names it.
+_COLUMNS = {
+    "network": re.compile("onnx|model|net"),
+    "query": re.compile("vnn|prop|spec|query"),
+    "seconds": re.compile("time|sec"),
+    "answer": re.compile("answer|expect|result|verdict|status|truth"),
+}
+
+Row = tuple[int, list[str]]  # with its line's number
 
 
 @dataclass(frozen=True)
@@ -38,32 +47,16 @@ class Instance:
     expected: str | None = None  # the answer that the list gives
 
     def solve(self, folder: Path, reporter: Reporter | None) -> Answer:
-        """A witness is given with `assignment`, the value of each variable that is declared."""
         start = time.monotonic()
         with collector_paused():
-            request, query = query_request(self.query, self.networks, lambda file: _load(file).flat)
-            answer = Task(replace(request, seconds=self.timeout), folder, reporter).solve()
-            if (witness := answering(answer.result).witness) and "x" in witness:
-                witness = witness | {"assignment": self._assignment(query, witness["x"])}
-        result = replace(answer.result, witness=witness)
+            asked = query_request(self.query, self.networks, _load)
+            answer = Task(replace(asked.request, seconds=self.timeout), folder, reporter).solve()
+            result = asked.answered(answer.result)
         return replace(answer, result=result, seconds=time.monotonic() - start)
 
     def unknown(self, reason: str) -> Answer:
-        name = {"name": Path(self.query).stem}
+        name = {"name": unpacked_name(self.query).stem}
         return Answer(Result("claim", name, "unknown", "instance", "", reason=reason), "")
-
-    def _assignment(self, query: Query, x: list[mpq]) -> dict[str, mpq]:
-        """An irrational output is given as the lower end of a narrow enclosure."""
-        values, files = dict[str, mpq](), matched(query, self.networks)
-        for inputs, outputs, label in query.networks.values():
-            point = [x[query.places[name]] for name in inputs]
-            found = _load(files[label])(point)
-            ys = [found] if len(outputs) == 1 else list(found)
-            values |= zip(inputs, point, strict=True)
-            values |= zip(
-                outputs, (y.lower if isinstance(y, Enclosure) else y for y in ys), strict=True
-            )
-        return values
 
 
 def read_instances(path: str, timeout: float | None) -> list[Instance]:
@@ -72,24 +65,11 @@ def read_instances(path: str, timeout: float | None) -> list[Instance]:
     A heading is allowed, and so is a fourth column of expected answers. `timeout` replaces the
     rows' own.
     """
-    try:
-        text = read_bytes(path, _FILE_BYTES).decode("utf-8-sig")
-        delimiter = next((mark for mark in ",;\t" if mark in text.strip().partition("\n")[0]), ",")
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
-        )
-        rows = list(enumerate(reader, 1))
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise BadInput(f"{path}: it is not a CSV file in UTF-8 ({error})") from None
-    rows = [
-        (number, [cell.strip() for cell in row]) for number, row in rows if "".join(row).strip()
-    ]
-    if rows and len(rows[0][1]) > 1 and "." not in "".join(rows[0][1]):
-        del rows[0]
-    instances = []
-    for number, row in rows:
+    folder, instances = Path(path).parent, []
+    columns, rows = _below_heading(folder, _rows(path))
+    for number, cells in rows:
         try:
-            instances.append(_instance(Path(path).parent, row, timeout))
+            instances.append(_instance(folder, _by_column(columns, cells), timeout))
         except BadInput as error:
             raise BadInput(f"{path}: row {number}: {error}") from None
     if not instances:
@@ -97,27 +77,95 @@ def read_instances(path: str, timeout: float | None) -> list[Instance]:
     return instances
 
 
-def _instance(folder: Path, row: list[str], timeout: float | None) -> Instance:
-    if len(row) < 2 or not all(row[:2]):
+def _rows(path: str) -> list[Row]:
+    """Without blank rows, comments and the line `sep=;` that Excel reads."""
+    try:
+        text = read_bytes(path, _FILE_BYTES).decode("utf-8-sig").removesuffix("\x1a")
+        lines = [
+            "" if re.match(r"\s*#|sep=.\s*$", line) else line
+            for line in io.StringIO(text, newline="")
+        ]
+        unquoted = re.sub(r'"[^"]*"', "", "".join(lines))
+        delimiter = max("\t;,", key=lambda mark: sum(mark in x for x in unquoted.splitlines()))
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    except (UnicodeDecodeError, csv.Error) as error:
+        raise BadInput(f"{path}: it is not a CSV file in UTF-8 ({error})") from None
+    return [(number, cells) for number, cells in rows if any(cells)]
+
+
+def _below_heading(folder: Path, rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """The columns, and the rows of instances. What could be an instance is never a heading."""
+    for position, (_, cells) in enumerate(rows):
+        if any(_is_data(folder, cell) for cell in cells):
+            break
+        named = [_column(cell) for cell in cells]
+        if named.count("network") == 1 == named.count("query"):
+            return named, rows[position + 1 :]
+        if len(cells) > 2 and cells[2]:  # other words, in the usual order
+            return [*_COLUMNS], rows[position + 1 :]
+        if any(cells[1:]):  # only a title, alone in its row, may stand above a heading
+            break
+    return [*_COLUMNS], rows
+
+
+def _is_data(folder: Path, cell: str) -> bool:
+    is_file = bool(cell) and os.path.isfile(_located(folder, cell))
+    return is_file or bool(re.search(r"^[-+\d.]+$|\.(onnx|vnnlib|json|graphml)", cell.lower()))
+
+
+def _column(heading: str) -> str:
+    found = [column for column, words in _COLUMNS.items() if words.search(heading.lower())]
+    return found[0] if len(found) == 1 else heading
+
+
+def _by_column(columns: list[str], cells: list[str]) -> dict[str, str]:
+    row: dict[str, str] = {}
+    for position, cell in enumerate(cells):
+        column = columns[position] if position < len(columns) else ""
+        if column in _COLUMNS and column not in row:
+            row[column] = cell
+        elif cell:
+            raise BadInput(
+                f"nothing would use {quoted(cell)}, in column {position + 1}; the columns are a "
+                "network, a query, seconds and an expected answer"
+            )
+    return dict.fromkeys(_COLUMNS, "") | row
+
+
+def _instance(folder: Path, row: dict[str, str], timeout: float | None) -> Instance:
+    network, query, seconds, expected = (row[column] for column in _COLUMNS)
+    if not (network and query):
         raise BadInput("expected a network, a query and seconds, separated by commas")
-    network, query, seconds, expected = [*row, "", ""][:4]
-    if timeout is None and seconds:
-        try:
-            timeout = float(seconds)
-        except ValueError:
-            raise BadInput(f"the time-out {seconds[:40]!r} is not a number of seconds") from None
-    require_timeout(timeout)
-    # Version 2.0 lists several networks as [('f', 'one.onnx'), ('g', 'other.onnx')].
-    pairs = _PAIR.findall(network) if network.startswith("[") else []
-    networks = {name: str(folder / file) for name, file in pairs or [("f", network)]}
-    listed = network, query
-    return Instance(str(folder / query), networks, timeout, listed, _ANSWERS.get(expected.lower()))
+    try:
+        own = float(seconds) if seconds else None
+    except ValueError:
+        raise BadInput(f"the time-out {quoted(seconds)} is not a number of seconds") from None
+    require_timeout(own)
+    if expected.lower() not in (*_ANSWERS, *_NO_ANSWER):
+        raise BadInput(f"the expected answer is sat, unsat or unknown, not {quoted(expected)}")
+    networks = {name: _located(folder, file) for name, file in _networks(network).items()}
+    answer = _ANSWERS.get(expected.lower())
+    return Instance(_located(folder, query), networks, timeout or own, (network, query), answer)
 
 
-def _load(file: str) -> Network:
+def _networks(cell: str) -> dict[str, str]:
+    pairs = _PAIR.findall(cell) if cell.startswith("[") else []
+    if pairs and (len(dict(pairs)) < len(pairs) or _PAIR.sub("", cell).strip("[], ")):
+        raise BadInput("write several networks as [('f', 'one.onnx'), ('g', 'other.onnx')]")
+    return dict(pairs) or {"f": cell}
+
+
+def _located(folder: Path, name: str) -> str:
+    """VNN-COMP's lists name the files as they are once unpacked."""
+    path = str(folder / name)
+    return f"{path}.gz" if not os.path.exists(path) and os.path.exists(f"{path}.gz") else path
+
+
+def _load(file: PathLike, shapes: tuple[Shape, ...]) -> Network:
     """A list names the same networks again and again."""
     is_small = os.path.isfile(file) and os.path.getsize(file) <= _SMALL_FILE
-    return _load_small(file) if is_small else _load_large(file)
+    return _load_small(file, shapes) if is_small else _load_large(file, shapes)
 
 
-_load_small, _load_large = lru_cache(64)(load), lru_cache(2)(load)
+_load_small, _load_large = lru_cache(64)(load_fitted), lru_cache(2)(load_fitted)

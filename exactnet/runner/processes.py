@@ -91,6 +91,7 @@ class Died(Exception):
 def within(work: Callable[[], T], timeout: float | None) -> T:
     """What `work` returns or raises in another process. Raises TimeoutError or Died."""
     require_timeout(timeout)
+    _allow_children()
     ours, theirs = multiprocessing.Pipe(duplex=False)
     process = multiprocessing.Process(target=_answer, args=(work, theirs), daemon=True)
     process.start()
@@ -123,12 +124,19 @@ def _answer(work: Callable[[], object], connection: Connection) -> None:
 def _pool(count: int) -> "pebble.ProcessPool":
     import pebble
 
+    _allow_children()
     pebble.CONSTS.sleep_unit = 0.01  # its default would add a tenth of a second to every command
     return pebble.ProcessPool(count, initializer=_initialise)
 
 
+def _allow_children() -> None:
+    """A pool's worker is a daemon, which may have no children lest they outlive it. Ours do not."""
+    multiprocessing.current_process().daemon = False
+
+
 def require_timeout(timeout: float | None) -> None:
-    if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout <= 1e6):
+    is_number = isinstance(timeout, int | float) and not isinstance(timeout, bool)
+    if timeout is not None and not (is_number and 0 < timeout <= 1e6):
         raise BadInput("timeout must be a number of seconds above 0 and at most 1e6")
 
 

@@ -23,7 +23,7 @@ class Search:
         """A certificate, or the reason why there is none.
 
         The search has a process of its own, so that it can time out or abort without the worker.
-        Dask's workers are daemons, which the multiprocessing module allows no children.
+        It is started afresh, since Dask's workers have threads, and so cannot safely fork.
         """
         command = [sys.executable, "-c", f"from {__name__} import serve; serve()"]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:

@@ -1,6 +1,7 @@
 """`exactnet prove` on a VNN-LIB query, and on a list of instances."""
 
 import csv
+import gzip
 import re
 from fractions import Fraction
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 from onnx_models import model, node, noise, runtime
 
 import exactnet as en
+from exactnet.cli import vnnlib
 
 MODEL = model(
     [node("Gemm", "x,a,b", "z"), node("Relu", "z", "h"), node("MatMul", "h,c", "y")],
@@ -118,6 +120,11 @@ def test_bad_commands(bench, line, message):
         (b"a.onnx,b.vnnlib,30\na.onnx,b.vnnlib,soon", "row 2: the time-out 'soon'"),
         (b"a.onnx;b.vnnlib;soon", "row 1: the time-out 'soon'"),
         (b"a.onnx,b.vnnlib,0", "row 1: timeout must be"),
+        (b"a.onnx,b.vnnlib,30,unsta", "row 1: the expected answer is sat, unsat or unknown"),
+        (b"a.onnx,b.vnnlib,30,sat,60", "row 1: nothing would use '60', in column 5"),
+        (b"onnx,vnnlib,epsilon\na.onnx,b.vnnlib,3", "row 2: nothing would use '3', in column 3"),
+        (b"\"[('f', 'a.onnx'), ('f', 'b.onnx')]\",b.vnnlib,9", "write several networks as"),
+        (b"\"[('f', 'a.onnx'), 'b.onnx']\",b.vnnlib,9", "write several networks as"),
         (b"\xff\xfe", "not a CSV file in UTF-8"),
     ],
 )
@@ -130,3 +137,125 @@ def test_bad_lists(bench, rows, message):
 def test_bad_input_is_also_said_in_the_result_file(bench):
     assert bench("safe.vnnlib --network pair.json --result answer.txt").status == 2
     assert Path("answer.txt").read_text() == "error\n"
+
+
+SAFE = "safe.vnnlib --network bench/nets/model.onnx"
+
+
+@pytest.mark.parametrize("line", [SAFE, "instances.csv"])
+@pytest.mark.parametrize(
+    "contents",
+    [
+        MODEL.SerializeToString(),
+        b"unsat, as I expected\n",
+        b"onnx,vnnlib,answer,seconds,certificate,my notes\na,b,sat,1,c,odd\n",
+    ],
+    ids=["a model", "a note", "an edited table"],
+)
+def test_a_result_replaces_no_file_of_the_users(bench, line, contents):
+    Path("mine").write_bytes(contents)
+    for more in ("", "--jobs many"):
+        run = bench(f"{line} --result mine {more}")
+        assert run.status == 2 and not run.out and Path("mine").read_bytes() == contents
+    assert not Path("certificates").exists()
+
+
+def test_each_kind_of_result_is_replaced_by_the_next(bench):
+    unsafe = SAFE.replace("safe", "unsafe")
+    for line, start in [(SAFE, "unsat"), (unsafe, "sat"), ("instances.csv", "onnx")] * 2:
+        assert bench(f"{line} --result answer").status in (0, 1)
+        assert Path("answer").read_text().startswith(start)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"{SAFE} --result answer --out abs.json",
+        f"{SAFE} --result answer --timeout 0",
+        f"{SAFE} --result answer --timeout",
+        f"{SAFE} --result=answer --jobs many",
+        f"{SAFE} --result answer --verbose",
+        "safe.vnnlb --result answer",
+        "none.csv --result answer",
+    ],
+)
+def test_a_failed_run_leaves_no_earlier_answer(bench, line):
+    Path("answer").write_text("unsat\n")
+    assert bench(line).status == 2
+    assert Path("answer").read_text() == "error\n"
+
+
+def test_an_earlier_answer_is_gone_before_the_work_starts(bench, monkeypatch):
+    def interrupted(*arguments, **options):
+        assert Path("answer").read_text() == "error\n"
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(vnnlib, "run_deferred", interrupted)
+    Path("answer").write_text("unsat\n")
+    assert bench(f"{SAFE} --result answer").status == 130
+    assert Path("answer").read_text() == "error\n"
+
+
+def test_a_version_two_result_has_that_standards_layout(cli):
+    Path("q.vnnlib").write_text("""(vnnlib-version <2.0>)
+        (declare-network f (declare-input X real [1,2]) (declare-output Y real [2]))
+        (assert (= X[0,0] 0.25)) (assert (= X[0,1] 2)) (assert (>= Y[0] 0))""")
+    for _ in range(2):
+        assert cli("prove q.vnnlib --network pair.json --result answer").status == 1
+        assert Path("answer").read_text() == "sat\nX real [1,2]\n0.25\n2\nY real [2]\n2.75\n-1.75\n"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "net,unsafe,60\nnet,safe.vnnlib,60",
+        "net,unsafe\nnet,safe.vnnlib",
+        "Netz;Eigenschaft;Zeit\nnet;unsafe;60\nnet;safe.vnnlib;60",
+        "My benchmark\n\ntimeout,property,model\n60,unsafe,net\n60,safe.vnnlib,net",
+        "sep=;\n# two of them\nnet;unsafe;60;;\nnet;safe.vnnlib;60;unknown;",
+    ],
+)
+def test_no_instance_is_taken_for_a_heading(bench, rows):
+    Path("bench/nets/model.onnx").rename("bench/net")
+    Path("bench/unsafe.vnnlib").rename("bench/unsafe")
+    Path("bench/list.csv").write_text(rows)
+    assert [r["answer"] for r in bench("list.csv --json --jobs 1").objects] == ["sat", "unsat"]
+
+
+def test_a_first_row_whose_files_are_missing_is_reported(bench):
+    Path("bench/list.csv").write_text("net,spec,60\nnets/model.onnx,safe.vnnlib,60")
+    run = bench("list.csv --jobs 1")
+    assert run.status == 2 and "1 unsat, 1 error" in run.text
+
+
+def test_an_answer_that_contradicts_the_list_fails_a_script(bench):
+    for expected, status in (("unsat", 0), ("sat", 1)):
+        Path("bench/list.csv").write_text(f"nets/model.onnx,safe.vnnlib,60,{expected}")
+        run = bench("list.csv --json")
+        assert (run.status, run.objects[0]["expected"]) == (status, expected)
+
+
+def test_a_vacuous_query_is_never_plainly_unsat(bench):
+    Path("bench/swapped.vnnlib").write_text(query("(<= Y_0 50)") + "(assert (<= X_2 -1))")
+    Path("bench/empty.vnnlib").write_text(query("(<= Y_0 50)") + "(assert (>= (+ X_0 X_1) 1))")
+    names = ("swapped", "empty", "safe")
+    Path("bench/list.csv").write_text("".join(f"nets/model.onnx,{n}.vnnlib\n" for n in names))
+    run = bench("list.csv --result table.csv --jobs 1")
+    assert run.status == 2 and "the bounds on X_2 leave it no value" in run.err
+    assert "empty.vnnlib (vacuous)" in run.text and "1 unsat, 1 error, 1 vacuous." in run.text
+    rows = csv.DictReader(Path("table.csv").read_text().splitlines())
+    found = [(row["answer"], row["vacuous"]) for row in rows]
+    assert found == [("error", "false"), ("unsat", "true"), ("unsat", "false")]
+
+
+def test_packed_files_are_read_as_a_competition_ships_them(bench):
+    for name in ("nets/model.onnx", "safe.vnnlib", "unsafe.vnnlib"):
+        Path(f"bench/{name}.gz").write_bytes(gzip.compress(Path(f"bench/{name}").read_bytes()))
+        Path(f"bench/{name}").unlink()
+    assert "2 instances: 1 unsat, 1 sat." in bench("instances.csv --jobs 1").text
+    (found,) = bench("safe.vnnlib.gz --network bench/nets/model.onnx.gz --json").objects
+    assert (found["answer"], found["name"], found["resumed"]) == ("unsat", "safe_model", True)
+    packed = Path("bench/safe.vnnlib.gz").read_bytes()
+    for damaged in (packed[:-9], packed[:20] + packed[25:], b"(assert)"):
+        Path("bench/safe.vnnlib.gz").write_bytes(damaged)
+        assert "cannot unpack" in bench("safe.vnnlib.gz --network pair.json").err

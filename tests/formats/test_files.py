@@ -1,3 +1,4 @@
+import gzip
 import os
 import stat
 import subprocess
@@ -7,7 +8,7 @@ import tracemalloc
 import pytest
 
 from exactnet.errors import BadInput
-from exactnet.files import read_bytes, write_atomically
+from exactnet.files import read_bytes, read_unpacked, write_atomically
 
 
 @pytest.fixture
@@ -124,3 +125,10 @@ def test_a_stream_is_held_to_the_limit():
             [sys.executable, "-c", script], input=b"0" * size, capture_output=True
         )
         assert (done.stdout + done.stderr).strip().endswith(ending)
+
+
+def test_the_limit_holds_for_what_a_packed_file_expands_to(tmp_path):
+    (tmp_path / "zeros.gz").write_bytes(gzip.compress(bytes(2**22)))
+    assert len(read_unpacked(tmp_path / "zeros.gz", 2**22)) == 2**22
+    with pytest.raises(BadInput, match="passes the limit"):
+        read_unpacked(tmp_path / "zeros.gz", 2**22 - 1)

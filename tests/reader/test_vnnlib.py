@@ -5,7 +5,7 @@ from gmpy2 import mpq
 
 import exactnet as en
 from exactnet.kernel.errors import Rejected
-from exactnet.reader.vnnlib import read_query
+from exactnet.reader.vnnlib import Wiring, read_query, translated
 
 ONE = "(declare-const X_0 Real) (declare-const Y_0 Real)"
 TWO = f"{ONE} (declare-const X_1 Real) (declare-const Y_1 Real)"
@@ -14,6 +14,18 @@ IDENTITY = en.Network.from_layers([([[1]], None)])
 PAIR = en.Network.from_layers([([[1, 1], [1, -1]], None)])
 SECOND = "(vnnlib-version <2.0>) (declare-network N {})".format
 TENSORS = "(declare-input X real [1, 2]) (declare-output Y Real [2])"
+
+
+def claim_of(text):
+    def variables(tensors):
+        return [name for tensor in tensors for name in tensor.variables]
+
+    query = read_query(text)
+    wirings = {
+        name: Wiring(variables(inputs), variables(outputs), label, {})
+        for name, (inputs, outputs, label) in query.networks.items()
+    }
+    return translated(query, wirings).claim
 
 
 @pytest.fixture
@@ -85,23 +97,30 @@ def test_a_union_of_boxes_is_not_their_hull(answer):
         ("(== 3 X_0) (<= X_0 4)", "[3,3]"),
         ("(>= X_0 1)", "[1,inf)"),
         ("(<= X_0 1)", "(-inf,1]"),
-        ("(>= X_0 5) (< X_0 5)", "[5,inf) where x[1] < 5"),
-        ("(>= X_0 5) (<= X_0 4)", "[5,inf) where x[1] <= 4"),
-        ("(> X_0 5) (<= X_0 5)", "(5,inf) where x[1] <= 5"),
     ],
 )
 def test_bounds_on_an_input_become_its_domain(assertions, interval):
-    assert (
-        read_query(f"{ONE} (assert (and {assertions}))").claim == f"forall x in {interval}: 0 > 0"
-    )
+    assert claim_of(f"{ONE} (assert (and {assertions}))") == f"forall x in {interval}: 0 > 0"
 
 
-def test_an_empty_box_is_unsat_and_is_called_vacuous(tmp_path):
-    (tmp_path / "q.vnnlib").write_text(
-        f"{ONE} (assert (>= X_0 5)) (assert (<= X_0 4)) (assert (> Y_0 0))"
-    )
+@pytest.mark.parametrize(
+    "bounds",
+    [
+        "(>= X_0 5) (<= X_0 4)",
+        "(>= X_0 5) (< X_0 5)",
+        "(> X_0 5) (<= X_0 5)",
+        "(= X_0 1) (= X_0 2)",
+    ],
+)
+def test_bounds_that_leave_no_value_are_bad_input(answer, bounds):
+    with pytest.raises(en.BadInput, match="the bounds on X_0 leave it no value"):
+        answer(f"{ONE} (assert (and {bounds})) (assert (> Y_0 0))")
+
+
+def test_other_assertions_that_leave_no_input_are_called_vacuous(tmp_path):
+    (tmp_path / "q.vnnlib").write_text(f"{ONE} {UNIT} (assert (> (* 2 X_0) 4)) (assert (> Y_0 0))")
     (result,) = en.prove_file(tmp_path / "q.vnnlib", f=IDENTITY).values()
-    assert result.verdict == "proved" and "vacuous" in result.reason
+    assert result.verdict == "proved" and result.vacuous is True
 
 
 @pytest.mark.parametrize(
@@ -217,7 +236,7 @@ def test_the_network_must_have_the_declared_sizes(answer):
         (SECOND(TENSORS.replace("[2]", "[99999,99999]")), "a tensor has 1 to"),
         (SECOND(TENSORS.replace("[2]", "2")), "declare a tensor as"),
         (SECOND(f'{TENSORS} (declare-hidden H real [2] "h")'), "hidden nodes"),
-        (SECOND(f'{TENSORS} (declare-input Z real [2] "z")'), "leave out ONNX names"),
+        (SECOND(f'{TENSORS} (declare-input Z real [2] "z" 3)'), "only a name in quotes"),
         (SECOND(f"{TENSORS} (declare-output Y real [2])"), "a variable is declared twice"),
         (SECOND(f"(equal-to M) {TENSORS}"), "'M' is not declared before"),
         (SECOND("(declare-input X real [1])"), "needs an input and an output"),
@@ -232,7 +251,7 @@ def test_the_network_must_have_the_declared_sizes(answer):
 )
 def test_refusals(text, reason):
     with pytest.raises(Rejected, match=reason):
-        read_query(text)
+        claim_of(text)
 
 
 def test_only_assertions_before_the_question_count(answer):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from ...collector import collector_paused
 from ...errors import BadInput
 from ...network.activations import require_input_count
 from ...network.network import Network
+from ...network.signature import Port, Shape, Signature
 from .affine import Affine, Element
 from .call import Value
 from .gates import Gates
@@ -26,7 +28,7 @@ KNOWN_OPSET = 23  # the newest that every supported version of the onnx package 
 
 
 @collector_paused()
-def read_model(data: bytes, folder: Path) -> Network:
+def read_model(data: bytes, folder: Path, asked: Sequence[Shape] = ()) -> Network:
     """The model as a network. Its input and output tensors are flattened in row-major order."""
     model = _parsed(data)
     graph, opset = model.graph, _opset(model)
@@ -35,20 +37,21 @@ def read_model(data: bytes, folder: Path) -> Network:
     stored = {proto.name for proto in graph.initializer}
     inputs = [value for value in graph.input if value.name not in stored]
     require_distinct([value.name for value in inputs])
-    shapes = _input_shapes(inputs)
+    shapes = _input_shapes(inputs, asked)
     count = sum(map(element_count, shapes))
     require_input_count(count)
     gates, start = Gates(count), 0
     given: dict[str, Value] = {}
-    whole: dict[int, tuple[int, int]] = {}
+    ports = []
     for value, shape in zip(inputs, shapes, strict=True):
         kind, nodes = value.type.tensor_type.elem_type, range(start, start + element_count(shape))
         given[value.name] = Tensor.of((_input(gates, node, kind) for node in nodes), shape, kind)
-        if kind in INTEGER_RANGES:
-            whole |= dict.fromkeys(nodes, INTEGER_RANGES[kind])
+        ports.append(Port(value.name, shape, INTEGER_RANGES.get(kind)))
         start = nodes.stop
-    outputs = _elements(gates, Interpreter(gates, opset, folder).run(graph, given))
-    return Network.from_flat(gates.finish(outputs), integer_inputs=whole)
+    outputs = _outputs(gates, graph, Interpreter(gates, opset, folder).run(graph, given))
+    flat = gates.finish([element for _, tensor in outputs for element in tensor.elements])
+    signature = Signature(tuple(ports), tuple(Port(name, y.shape) for name, y in outputs))
+    return Network.from_flat(flat, signature=signature)
 
 
 def _parsed(data: bytes) -> ModelProto:
@@ -93,28 +96,51 @@ def _operators(graph: GraphProto) -> Iterator[str]:
             yield from _operators(inner)
 
 
-def _input_shapes(inputs: list[Any]) -> list[list[int]]:
-    """An open first axis is the batch. So is any other axis that has the same name."""
-    firsts = [value.type.tensor_type.shape.dim[:1] for value in inputs]
-    batches = {axis.dim_param for first in firsts for axis in first if axis.dim_param}
-    shapes = []
-    for value in inputs:
+def _input_shapes(inputs: list[Any], asked: Sequence[Shape]) -> list[Shape]:
+    """An open axis takes its size from `asked`. Otherwise a first axis is the batch, of size 1."""
+    declared = []
+    for number, value in enumerate(inputs):
         with about(f"input {value.name!r}"):
-            declared = value.type.tensor_type
-            if not declared.HasField("shape"):
+            if not value.type.tensor_type.HasField("shape"):
                 raise BadInput("it must be a tensor with a declared shape")
-            require_supported(declared.elem_type)
-            shape = []
-            for number, axis in enumerate(declared.shape.dim):
-                is_fixed = axis.HasField("dim_value") and axis.dim_value >= 0
-                if not is_fixed and number > 0 and axis.dim_param not in batches:
-                    raise BadInput(f"axis {number} has no fixed size; only the batch may vary")
-                shape.append(axis.dim_value if is_fixed else 1)
-            element_count(shape)
-            shapes.append(shape)
-    if not any(map(element_count, shapes)):  # some converters write an open batch as 0
-        return [[1, *shape[1:]] if shape[0] == 0 else shape for shape in shapes]
+            require_supported(value.type.tensor_type.elem_type)
+        # An open axis is known by its name, which other axes may share, or else by its place.
+        declared.append(
+            [
+                axis.dim_value
+                if axis.HasField("dim_value") and axis.dim_value >= 0
+                else axis.dim_param or (number, place)
+                for place, axis in enumerate(value.type.tensor_type.shape.dim)
+            ]
+        )
+    if all(0 in axes for axes in declared):  # some converters write an open batch as 0
+        declared = [[axes[0] or "\0batch", *axes[1:]] for axes in declared]
+    sizes = {axes[0]: 1 for axes in declared if axes and not isinstance(axes[0], int)}
+    if len(asked) == len(declared):
+        for axes, shape in zip(declared, asked, strict=True):
+            sizes |= _open_sizes(axes, shape, sizes)
+    shapes = []
+    for value, axes in zip(inputs, declared, strict=True):
+        with about(f"input {value.name!r}"):
+            for place, axis in enumerate(axes):
+                if not isinstance(axis, int) and axis not in sizes:
+                    raise BadInput(
+                        f"axis {place} has no fixed size; declare its shape in a VNN-LIB query, "
+                        "or load it with shapes=[...]"
+                    )
+            shapes.append(tuple(axis if isinstance(axis, int) else sizes[axis] for axis in axes))
+            element_count(shapes[-1])
     return shapes
+
+
+def _open_sizes(axes: list[Any], shape: Shape, known: dict[Any, int]) -> dict[Any, int]:
+    """A shape of another rank gives only the number of elements, which can settle one axis."""
+    if len(shape) == len(axes):
+        pairs = zip(axes, shape, strict=True)
+        return {axis: size for axis, size in pairs if not isinstance(axis, int)}
+    unknown = [axis for axis in axes if not isinstance(axis, int) and axis not in known]
+    rest = prod(axis if isinstance(axis, int) else known.get(axis, 1) for axis in axes)
+    return {unknown[0]: max(prod(shape) // rest, 1)} if len(unknown) == 1 and rest else {}
 
 
 def _input(gates: Gates, node: int, element_type: int) -> Element:
@@ -127,14 +153,15 @@ def _input(gates: Gates, node: int, element_type: int) -> Element:
     return gates.apply("floor", Affine.node(node) if low else gates.relu(Affine.node(node)))
 
 
-def _elements(gates: Gates, outputs: list[Value]) -> list[Element]:
-    elements: list[Element] = []
-    for value in outputs:
+def _outputs(gates: Gates, graph: GraphProto, values: list[Value]) -> list[tuple[str, Tensor]]:
+    """Each tensor of a sequence is an output of its own."""
+    outputs = []
+    for declared, value in zip(graph.output, values, strict=True):
         for tensor in value if isinstance(value, tuple) else [value]:
             if not tensor.profile.is_finite:
                 raise BadInput("an output is infinite")
             gates.charge(tensor.size * tensor.profile.terms)
-            elements += tensor.elements
-    if not elements:
+            outputs.append((declared.name, tensor))
+    if not any(tensor.size for _, tensor in outputs):
         raise BadInput("the model's outputs are empty")
-    return elements
+    return outputs
