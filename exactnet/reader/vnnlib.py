@@ -16,6 +16,7 @@ from gmpy2 import mpq
 from ..claims.interpreter import RESERVED
 from ..claims.literals import parse_number
 from ..kernel import limits
+from ..kernel.arithmetic.numbers import ceiling, floor
 from ..kernel.errors import Rejected, at, quoted, require
 from ..kernel.work import cost, spend
 
@@ -233,7 +234,7 @@ class _Ends(NamedTuple):
 
 
 def _first_whole(low: mpq, is_strict: bool) -> int:
-    return int(low // 1 + 1 if is_strict else -(-low // 1))
+    return int(floor(low) + 1 if is_strict else ceiling(low))
 
 
 class _Translation:

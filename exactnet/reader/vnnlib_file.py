@@ -16,6 +16,7 @@ from ..enclosure import Enclosure
 from ..errors import BadInput
 from ..files import PathLike, read_unpacked, unpacked_name
 from ..kernel import limits
+from ..kernel.arithmetic.numbers import floor
 from ..kernel.errors import Rejected, quoted, require
 from ..kernel.work import metered, part
 from ..request import Request, statement_request
@@ -52,7 +53,7 @@ class Asked(NamedTuple):
         if not result.witness or "x" not in result.witness:
             return result
         whole = self.translation.whole
-        x = [mpq(v // 1) if k in whole else v for k, v in enumerate(result.witness["x"])]
+        x = [mpq(floor(v)) if k in whole else v for k, v in enumerate(result.witness["x"])]
         values, networks = self._values(x), self.query.networks.values()
         tensors = [tensor for network in networks for tensor in (*network.inputs, *network.outputs)]
         assignment = {name: values[name] for tensor in tensors for name in tensor.variables}

@@ -165,7 +165,7 @@ def _located(folder: Path, name: str) -> str:
 def _load(file: PathLike, shapes: tuple[Shape, ...]) -> Network:
     """A list names the same networks again and again."""
     is_small = os.path.isfile(file) and os.path.getsize(file) <= _SMALL_FILE
-    return _load_small(file, shapes) if is_small else _load_large(file, shapes)
+    return (_load_small if is_small else _load_large)(os.fspath(file), shapes)
 
 
 _load_small, _load_large = lru_cache(64)(load_fitted), lru_cache(2)(load_fitted)
