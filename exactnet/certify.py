@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
+from .claims.sequent import Goal
 from .collector import collector_paused
 from .enclosure import Enclosure
 from .errors import BadInput, InvalidCertificate
@@ -12,10 +13,9 @@ from .kernel.errors import Rejected
 from .kernel.rules.steps import Lemma
 from .prover.cells.bends import DEFAULT_EFFORT
 from .prover.proof.certificate import Proof
-from .prover.schedule import establish
 from .prover.supremum.poles import more_limits
-from .prover.tactic import NoProof
-from .prover.verdict import assume, settle_claim
+from .prover.tactic import Budget, NoProof
+from .prover.verdict import assume, establish, settle_claim
 from .request import Request
 from .result import Result
 from .statements.replay import FORMAT, OWN
@@ -40,7 +40,8 @@ def certificate(request: Request, effort: int = DEFAULT_EFFORT, *, extras: bool 
         goals = request.goals()
         proof = Proof(goals.terms)
         proof.name_nodes(goals.nodes)
-        proof.seconds, proof.single_precision = request.seconds, request.single_precision
+        proof.budget = Budget.for_claim(len(goals.terms.atoms), request.seconds)
+        proof.single_precision = request.single_precision
         if points := more_limits(goals, proof):
             request = replace(request, parameters=request.parameters | {"limits": points})
             return certificate(request, effort, extras=extras)
@@ -74,10 +75,19 @@ def _prove_lemmas(request: Request, proof: Proof, done: set[str]) -> None:
             _prove_lemmas(lemma, proof, done)
             with suppress(NoProof, Rejected, BadInput), proof.tentatively():
                 goals = lemma.goals(proof.terms)
-                establish(proof, goals.refutable)
+                _with_own_budget(proof, goals.refutable)
                 proof.offered += [
                     (Lemma(g.hypotheses, g.facts), goals.nodes) for g in goals.refutable
                 ]
+
+
+def _with_own_budget(proof: Proof, goals: list[Goal]) -> None:
+    """A lemma is a claim of its own."""
+    left = proof.budget.left
+    try:
+        establish(proof, goals)
+    finally:
+        proof.budget.left = left
 
 
 def unknown(request: Request, reason: str, bounds: Result | None = None) -> Result:

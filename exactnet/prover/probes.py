@@ -1,17 +1,117 @@
-"""Which goals are about constructed networks, and how deep those are. This imports little."""
+"""Measuring a goal, so that the schedule can tell which tactics suit it. This imports little."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable
+from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from ..claims.sequent import Goal
 from ..kernel.arithmetic.polynomial import Poly
+from ..kernel.facts import FALSE, Fact
+from ..kernel.gates import GATES, GateName
 from ..kernel.rules.sign import RATIONAL_GATES
 from ..kernel.terms import Terms
+from .points.domain import Ends, ranges_of, solved
+from .proof.certificate import Proof
 
 _BRANCHING = ("relu", "floor", "bits")
 _WIDE = 4  # directions among gates that read the same things
 _MANY_STAGES = 10  # rational gates in a row
+_FEW_GATES = 64
+_DEEPEST = 96  # layers, for linear bounds; their work grows with the square of the number
+
+
+class Density(IntEnum):
+    """How well linear bounds suit a goal."""
+
+    NONE = 0
+    SPARSE = 1  # they are tried if nothing else succeeds
+    DENSE = 2  # briefly at first, too
+    HUGE = 3  # it is too large for anything else
+
+
+class Profile:
+    def __init__(self, proof: Proof, goal: Goal) -> None:
+        self.proof, self.terms, self.goal = proof, proof.terms, goal
+        self.dimension, self.has_lemmas = goal.dimension, bool(proof.offered)
+        self.polys = [fact.poly for fact in (*goal.hypotheses, *goal.facts)]
+        self.atoms = self.terms.reachable(self.polys)[1]
+        self.gates = {self.terms.atoms[name].gate for name in self.atoms}
+        self.is_small = len(self.atoms) <= _FEW_GATES
+        self.is_opaque = any(map(is_opaque, self.gates))
+        self.is_equation = all(fact.relation == "=" for fact in goal.facts)
+
+    @cached_property
+    def is_smooth(self) -> bool:
+        """Whether a fact has a gate that takes irrational values."""
+        return any(GATES[g].slowness for g in self.terms.gates(f.poly for f in self.goal.facts))
+
+    @cached_property
+    def is_piecewise_linear(self) -> bool:
+        return is_piecewise_linear(self.terms, self.polys)
+
+    @cached_property
+    def domain(self) -> tuple[list[Ends], list[Fact]]:
+        return ranges_of(self.goal)
+
+    @property
+    def is_box(self) -> bool:
+        """Whether each variable has a finite range. There may be other hypotheses too."""
+        return all(ends.finite for ends in self.domain[0])
+
+    @property
+    def is_interval(self) -> bool:
+        """Its ends may be irrational or infinite."""
+        others = self.domain[1]
+        return self.dimension == 1 and len(list(solved(self.terms, others, 0))) == len(others)
+
+    @property
+    def is_slanted(self) -> bool:
+        return bool(self.domain[1]) and not self.is_interval
+
+    @property
+    def suits_cells(self) -> bool:
+        """Whether they come before algebra. No cell shows a smooth equation."""
+        is_hopeless = self.is_opaque or (self.is_equation and self.is_smooth)
+        return not is_hopeless and (self.is_box or self.is_interval)
+
+    @cached_property
+    def outline(self) -> Outline:
+        return outline(self.terms, self.polys)
+
+    @property
+    def is_constructed(self) -> bool:
+        return not self.is_opaque and self.outline.has_structure
+
+    @property
+    def is_deep(self) -> bool:
+        return not self.is_opaque and self.outline.is_deep
+
+    @property
+    def has_few_cells(self) -> bool:
+        """Whether a constructed network's cells are worth listing."""
+        return self.dimension <= 2 and self.outline.depth > 0 and not self.is_deep
+
+    @cached_property
+    def density(self) -> Density:
+        return density(self.proof, self.goal)
+
+
+def is_opaque(gate: GateName) -> bool:
+    """Whether nothing computes its values, as for a recursion."""
+    return gate != "bits" and GATES[gate].enclosure is None
+
+
+def is_piecewise_linear(terms: Terms, polys: Iterable[Poly]) -> bool:
+    polys = list(polys)
+    atoms = [terms.atoms[name] for name in terms.reachable(polys)[1]]
+    return all(atom.gate in ("relu", "floor") for atom in atoms) and all(
+        poly.degree <= 1 for poly in (*polys, *(atom.arguments[0] for atom in atoms))
+    )
 
 
 class Outline(NamedTuple):
@@ -61,3 +161,44 @@ def _odd_parts(value: mpq) -> tuple[int, int]:
         int(abs(n) >> (n.bit_scan1() or 0)) for n in (value.numerator, value.denominator)
     )
     return top, bottom
+
+
+def density(proof: Proof, goal: Goal, *, for_maximum: bool = False) -> Density:
+    if goal.dimension == 0 or any(fact.relation == "integer" for fact in goal.facts):
+        return Density.NONE
+    names = (name for fact in (*goal.facts, *goal.hypotheses) for name in fact.poly.unknowns())
+    wants_point = list(goal.facts) == [FALSE]
+    key = "linear", frozenset(names), wants_point, for_maximum
+    if key not in proof.notes:  # a claim's goals tend to read the same gates
+        proof.notes[key] = _rank(proof, *key[1:])
+    return Density(proof.notes[key])
+
+
+def _rank(proof: Proof, names: frozenset[int], wants_point: bool, for_maximum: bool) -> Density:
+    """A trained network is known by its many weights, and by how many each gate has."""
+    terms, polys = proof.terms, list(map(Poly.unknown, names))
+    variables, atoms = terms.reachable(polys)
+    if len(atoms) < 4 or any(GATES[terms.atoms[name].gate].enclosure is None for name in atoms):
+        return Density.NONE
+    depths = dict.fromkeys((-1 - index for index in variables), 0)
+    for name in atoms:
+        depths[name] = 1 + max(map(depths.__getitem__, terms.reads[name]), default=0)
+    if max(depths.values()) > _DEEPEST:
+        return Density.NONE
+    weights, inputs = sum(len(terms.reads[name]) for name in atoms), len(variables)
+    if proof.single_precision and len(atoms) >= 100:  # a VNN-LIB query is about a trained network
+        return Density.HUGE
+    if outline(terms, polys).has_structure:
+        return Density.DENSE if inputs > 3 and not for_maximum else Density.SPARSE
+    if inputs <= 2:  # the linear pieces are few, and listing them gives the exact maximum
+        many = 32 if not for_maximum else 64 if inputs == 2 else 400
+        is_wide = len(atoms) >= many and (inputs == 2 or weights >= 8 * len(atoms))
+        if is_wide or (len(atoms) >= 16 and "sigmoid" in terms.gates(polys) and inputs == 2):
+            return Density.DENSE
+        return Density.SPARSE if len(atoms) >= 16 else Density.NONE
+    if weights >= 2000 and weights >= 8 * len(atoms):
+        return Density.HUGE
+    if wants_point and inputs > 3:
+        return Density.DENSE  # a point is wanted, and the attack is good at finding one
+    is_dense = weights >= 2 * len(atoms) and weights >= (24 if inputs > 3 else 100)
+    return Density.DENSE if is_dense else Density.SPARSE

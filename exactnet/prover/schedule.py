@@ -1,256 +1,218 @@
-"""Choosing a method for each goal. Any that fails leaves the goal to the next."""
+"""The table of tactics, and the loop over it. Nothing else chooses between tactics."""
 
+from __future__ import annotations
+
+import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import partial
+from importlib import import_module
+from math import inf
+from typing import NamedTuple
+
+from gmpy2 import mpq
 
 from ..claims.sequent import Goal
-from ..kernel.arithmetic.numbers import ZERO
 from ..kernel.errors import Rejected
 from ..kernel.facts import Fact
-from ..kernel.gates import GATES
-from ..kernel.rules.steps import Lemma
-from ..kernel.terms import Terms
-from .cells.bends import DEFAULT_EFFORT
-from .points.domain import ranges_of, solved
 from .points.sampling import fails_at, try_points
-from .probes import Outline, outline
+from .probes import Density, Profile
 from .proof.certificate import Proof
-from .reductions.substitution import Boxing
-from .relaxation.suitability import Suitability, allowance, suitability
-from .smt.tactic import decide, is_piecewise_linear
-from .tactic import Counterexample, NoProof, Unknown
+from .proof.derivation import Theorem
+from .proof.writer import Transcript
+from .tactic import (
+    Counterexample,
+    Exhausted,
+    Inapplicable,
+    Open,
+    Prover,
+    Tactic,
+    Unconfirmed,
+    Unknown,
+)
 
+
+class Row(NamedTuple):
+    name: str  # shown in the trace and in reasons
+    tactic: str  # "module:function", imported when it first runs
+    applies: Callable[[Profile], bool]
+    rounds: tuple[int, int, int]  # in each, it gets the goal's budget divided by this; 0 sits out
+    nesting: int = 1  # how many of its attempts may lie inside one another
+
+
+# fmt: off
+TABLE = (
+    Row("identities", "algebra.tactic:by_identities",
+        lambda p: p.is_equation and p.is_smooth, (64, 0, 0)),
+    Row("slopes", "reductions.derivative:by_slopes",
+        lambda p: p.is_smooth and p.dimension > 1, (16, 4, 0), nesting=2),
+    Row("linear bounds", "relaxation.tactic:by_linear_bounds",
+        lambda p: p.density >= Density.DENSE, (32, 0, 0)),
+    Row("blocks", "deep.tactic:by_blocks",
+        lambda p: p.is_deep or (p.is_constructed and not p.has_few_cells), (1, 0, 0)),
+    Row("blocks", "deep.tactic:by_blocks",
+        lambda p: p.is_constructed or p.has_lemmas or "bits" in p.gates, (16, 0, 0)),
+    Row("simplex", "smt.tactic:by_simplex",
+        lambda p: p.is_piecewise_linear and not p.is_constructed, (4, 0, 0)),
+    Row("simplex", "smt.tactic:by_simplex",
+        lambda p: not p.is_piecewise_linear and p.is_small, (1024, 0, 0)),
+    Row("positivity", "algebra.tactic:by_positivity",
+        lambda p: not p.is_piecewise_linear and not p.suits_cells, (64, 0, 0)),
+    Row("cells", "cells.tactic:by_cells",
+        lambda p: p.suits_cells, (64, 0, 0)),
+    Row("positivity", "algebra.tactic:by_positivity",
+        lambda p: not p.is_piecewise_linear, (64, 0, 0)),
+    Row("slopes", "reductions.derivative:by_slopes",
+        lambda p: not p.is_piecewise_linear and p.dimension > 1, (16, 4, 0), nesting=2),
+    Row("generalisation", "reductions.generalise:by_generalising",
+        lambda p: not p.is_piecewise_linear, (32, 0, 0)),
+    Row("cells", "cells.tactic:by_cells",
+        lambda p: not p.is_opaque, (64, 0, 0)),
+    Row("sheared cells", "cells.tactic:by_sheared_cells",
+        lambda p: p.is_slanted and not p.is_piecewise_linear and not p.is_opaque, (0, 10, 0)),
+    Row("cells", "cells.tactic:by_cells",
+        lambda p: p.is_constructed and not p.is_deep, (0, 6, 0)),
+    Row("blocks", "deep.tactic:by_blocks",
+        lambda p: p.is_constructed and p.has_few_cells, (0, 0, 1)),
+    Row("linear bounds", "relaxation.tactic:by_linear_bounds",
+        lambda p: p.density > Density.NONE and not p.is_deep, (0, 0, 2)),
+    Row("cells", "cells.tactic:by_cells",
+        lambda p: not p.is_opaque and not p.is_constructed, (0, 0, 1)),
+)
+# fmt: on
+
+_DEEPEST = 12  # attempts inside one another
+_LEAST_SHARE = 40_000  # a smaller one is raised to this, if the goal's budget allows
+_FEE, _FEE_PER_GATE = 300, 10  # for an attempt, so that the budget bounds their number
 _FEW_GATES = 24
-# Adds lemmas for the goal, or raises NoProof.
-Tactic = Callable[[Proof, Goal, int], object]
+
+_Key = tuple[tuple[Fact, ...], tuple[Fact, ...]]
 
 
-def establish(proof: Proof, goals: Sequence[Goal], effort: int = DEFAULT_EFFORT) -> None:
-    """Add lemmas for all the goals. If one is left open, a later one may still be refuted."""
-    goals = [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)]
-    for goal in () if proof.single_precision else goals:
-        try_points(proof, goal)
-    goals = [part for goal in goals for part in _parts(proof, goal)]
-    goals = [goal for goal in goals if not _is_shown_by_calculus(proof, goal, effort)]
-    goals, undecided = _after_linear_bounds(proof, goals, effort)
-    for goal in _gathered(proof, goals):
-        if goal.defining and len(goal.facts) > 2 and _outline(proof, goal).has_structure:
-            with suppress(NoProof, Rejected), proof.tentatively():
-                _by_brief_structure(proof, goal, effort)  # one pass through the stages serves all
+class Scheduler(Prover):
+    def __init__(self, proof: Proof, table: Sequence[Row] = TABLE) -> None:
+        super().__init__(proof)
+        self._table, self._running = table, list[tuple[str, _Key]]()
+        self._profiles: dict[tuple[int, _Key], Profile] = {}
+        # By goal, tactic and depth: the most effort with which it has failed, and how.
+        self._failures: dict[tuple[_Key, str, int], tuple[float, Unknown]] = {}
+
+    def prove(self, goal: Goal) -> Theorem:
+        if self.proof.unproved(goal.hypotheses, goal.facts):
+            self.try_points(goal)
+            with self.proof.tentatively():
+                for part in self.parts(goal):
+                    self.settle(part)
+        return self.proof.recall(goal.hypotheses, goal.facts)
+
+    def profile(self, goal: Goal) -> Profile:
+        key = goal.dimension, _key(goal)
+        if key not in self._profiles:
+            self._profiles[key] = Profile(self.proof, goal)
+        return self._profiles[key]
+
+    def refute(self, goal: Goal, point: Sequence[mpq]) -> None:
+        for precision in (self.proof.precision, 4 * self.proof.precision, 2**13):
+            if fails_at(self.terms, goal, list(point), precision):
+                raise Counterexample(point)
+
+    def write(self, theorem: Theorem) -> int:
+        with self.budget.freely():
+            return Transcript(self.proof).write(theorem)
+
+    def try_points(self, goal: Goal) -> None:
+        if not (self.proof.single_precision or self.profile(goal).is_opaque):
+            try_points(self.proof, goal)
+
+    def parts(self, goal: Goal) -> list[Goal]:
+        """Facts of different kinds may each need another tactic. A network's share their work."""
+        if goal.defining or len(goal.facts) == 1 or len(self.profile(goal).atoms) > _FEW_GATES:
+            return [goal]
+        kinds: dict[object, list[Fact]] = {}
+        for fact in goal.facts:
+            relation = ">=" if fact.relation == ">" else fact.relation
+            kinds.setdefault((relation, frozenset(self.terms.gates([fact.poly]))), []).append(fact)
+        return [goal._replace(facts=facts) for facts in kinds.values()]
+
+    def settle(self, goal: Goal) -> None:
+        """Add lemmas that show the goal's facts."""
+        if goal.defining and len(goal.facts) > 2 and self.profile(goal).is_constructed:
+            blocks = next(row for row in self._table if row.name == "blocks")
+            self._run(
+                blocks, goal, self.budget.left // 16
+            )  # one pass through the stages serves all
         # A divisor is only meaningful once those inside it are known not to vanish.
         for facts in [[fact] for fact in goal.facts] if goal.defining else [goal.facts]:
-            try:
-                if facts := proof.unproved(goal.hypotheses, facts):
-                    _attempt(proof, goal._replace(facts=facts), effort)
-            except Unknown as failure:
-                undecided = undecided or Unknown(f"could not decide whether {goal.text}: {failure}")
-                effort //= 4
-                break
-    if undecided is not None:
-        raise undecided
+            if facts := self.proof.unproved(goal.hypotheses, facts):
+                self._run_rounds(goal._replace(facts=facts))
 
-
-def structure_effort(proof: Proof, effort: int, gates: int) -> int:
-    """Reading a large network is paid for apart. A time-out beyond a minute is used in full."""
-    return effort * 8 * max(int(proof.seconds or 0), 60) // 60 + effort // 4000 * gates
-
-
-def _outline(proof: Proof, goal: Goal) -> Outline:
-    return outline(proof.terms, [fact.poly for fact in (*goal.hypotheses, *goal.facts)])
-
-
-def _parts(proof: Proof, goal: Goal) -> list[Goal]:
-    """Facts of different kinds may each need another method. A network's facts share their work."""
-    if goal.defining or len(goal.facts) == 1 or _outline(proof, goal).gates > _FEW_GATES:
-        return [goal]
-    kinds: dict[object, list[Fact]] = {}
-    for fact in goal.facts:
-        relation = ">=" if fact.relation == ">" else fact.relation
-        kinds.setdefault((relation, frozenset(proof.terms.gates([fact.poly]))), []).append(fact)
-    return [goal._replace(facts=facts) for facts in kinds.values()]
-
-
-def _is_shown_by_calculus(proof: Proof, goal: Goal, effort: int) -> bool:
-    """A smooth identity, or a goal about two points, has no margin for any search to find."""
-    is_equation = all(fact.relation == "=" for fact in goal.facts)
-    if (is_equation or goal.dimension > 1) and _is_smooth(proof.terms, goal):
-        with suppress(Unknown, Rejected), proof.tentatively():
-            (_by_laws if is_equation else _by_slopes)(proof, goal, effort)
-            return True
-    return False
-
-
-def _is_smooth(terms: Terms, goal: Goal) -> bool:
-    """Whether it has a gate that takes irrational values."""
-    return any(GATES[gate].slowness for gate in terms.gates(fact.poly for fact in goal.facts))
-
-
-def _gathered(proof: Proof, goals: list[Goal]) -> list[Goal]:
-    """Goals about a constructed network share their work if they differ only in an index."""
-    groups: dict[object, list[Goal]] = {}
-    for number, goal in enumerate(goals):
-        key = number if goal.defining else (goal.text, goal.dimension, goal.hypotheses)
-        groups.setdefault(key, []).append(goal)
-    found = []
-    for group in groups.values():
-        whole = group[0]._replace(facts=[fact for goal in group for fact in goal.facts])
-        found += [whole] if group[1:] and _outline(proof, whole).has_structure else group
-    return found
-
-
-def _after_linear_bounds(
-    proof: Proof, goals: list[Goal], effort: int
-) -> tuple[list[Goal], Unknown | None]:
-    """Goals about trained networks are tried together. Returns the goals for other tactics."""
-    ranks = [suitability(proof, goal) for goal in goals]
-    least = Suitability.NONE if proof.single_precision else Suitability.FIRST
-    chosen = [goal for goal, rank in zip(goals, ranks, strict=True) if rank >= least]
-    if not chosen:
-        return goals, None
-    from .relaxation.tactic import prove_linear
-
-    is_large = Suitability.ONLY in ranks
-    try:
-        prove_linear(proof, chosen, allowance(proof, effort if is_large else effort // 32))
-    except Rejected:
-        pass
-    except Unknown as failure:
-        if is_large:
-            left = [goal for goal in chosen if proof.unproved(goal.hypotheses, goal.facts)]
-            small = [g for g, rank in zip(goals, ranks, strict=True) if rank < Suitability.FIRST]
-            return small, Unknown(f"could not decide whether {(left or chosen)[0].text}: {failure}")
-    return [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)], None
-
-
-def _attempt(proof: Proof, goal: Goal, effort: int) -> None:
-    reason = diagnosis = ""
-    for tactic in _ordered(proof, goal):
-        try:
-            with proof.tentatively():
-                tactic(proof, goal, effort)
-            return
-        except Counterexample as failure:
-            precisions = (proof.precision, 4 * proof.precision, 2**13)
-            if any(fails_at(proof.terms, goal, failure.point, bits) for bits in precisions):
-                raise
-            reason = "a suspected counterexample was not confirmed"
-        except (Unknown, Rejected) as failure:
-            reason = reason if tactic in (_by_positivity, _by_lifting, _by_slopes) else str(failure)
-            diagnosis = reason if tactic is _by_structure else diagnosis
-    raise Unknown(diagnosis or reason)
-
-
-def _ordered(proof: Proof, goal: Goal) -> list[Tactic]:
-    shape, tactics = _outline(proof, goal), _tactics(proof.terms, goal)
-    if shape.is_deep:
-        return [_by_structure, _by_positivity, _by_brief_covers]
-    if suitability(proof, goal) in (Suitability.LAST, Suitability.FIRST):
-        tactics.insert(len(tactics) - 1, _by_linear_bounds)
-    if shape.has_structure:
-        others: list[Tactic] = [
-            partial(_with_less_effort, t) for t in tactics if t is not _by_simplex
+    def _run_rounds(self, goal: Goal) -> None:
+        profile, whole, tried = self.profile(goal), self.budget.left, dict[str, Unknown]()
+        names = [name for name, _ in self._running]
+        is_circular = any(key == _key(goal) for _, key in self._running)
+        turns = [
+            (row, row.rounds[number])
+            for number in range(0 if is_circular or len(names) >= _DEEPEST else 3)
+            for row in self._table
+            if row.rounds[number] and names.count(row.name) < row.nesting
         ]
-        early: list[Tactic] = (
-            [_by_brief_structure, others[-1]] if goal.dimension <= 2 and shape.depth else []
+        for position, (row, divisor) in enumerate(turns):
+            if not row.applies(profile):
+                continue
+            units = max(whole // divisor, _LEAST_SHARE)
+            if 4 * units > 3 * self.budget.left:
+                is_last = not any(later.applies(profile) for later, _ in turns[position + 1 :])
+                units = self.budget.left if is_last else self.budget.left * 3 // 4
+            if (failure := self._run(row, goal, units)) is None:
+                return
+            if not isinstance(failure, Inapplicable):
+                tried[row.name] = failure
+        raise Open(goal, tried)
+
+    def _run(self, row: Row, goal: Goal, units: int) -> Unknown | None:
+        """One attempt, and its failure. It is not repeated unless more effort could help."""
+        budget, key = self.budget, (_key(goal), row.tactic, len(self._running))
+        if key in self._failures and units < 2 * self._failures[key][0]:
+            budget.shortfalls += self._failures[key][0] < inf
+            return self._failures[key][1]
+        left, shortfalls, outcome = budget.left, budget.shortfalls, "refuted"
+        self._running.append((row.name, key[0]))
+        try:
+            with budget.limited(units), self.proof.tentatively():
+                self._apply(row, goal)
+            outcome = "proved"
+        except (Unknown, Rejected) as error:
+            failure = error if isinstance(error, Unknown) else Unknown(str(error))
+            budget.shortfalls += isinstance(error, Exhausted) or left - budget.left > units
+            self._failures[key] = inf if budget.shortfalls == shortfalls else units, failure
+            outcome = "open" if isinstance(failure, Open) else f"failed: {failure}"
+            return failure
+        finally:
+            self._running.pop()
+            trace(len(self._running), row.name, outcome, left - budget.left)
+        return None
+
+    def _apply(self, row: Row, goal: Goal) -> None:
+        self.budget.spend(_FEE + _FEE_PER_GATE * len(self.profile(goal).atoms))
+        module, function = row.tactic.split(":")
+        tactic: Tactic = getattr(import_module(f".{module}", __package__), function)
+        try:
+            theorem = tactic(self, goal)
+        except Counterexample as suspected:
+            self.refute(goal, suspected.point)
+            raise Unconfirmed from None
+        if self.proof.unproved(goal.hypotheses, goal.facts):
+            self.write(theorem)  # here, because a lazy derivation can still fail
+            if self.proof.unproved(goal.hypotheses, goal.facts):
+                raise Unknown("it proved something other than the goal")
+
+
+def trace(depth: int, name: str, outcome: str, effort: int) -> None:
+    # Nobody can be listening unless logging has been imported, and that would slow a cold start.
+    if logging := sys.modules.get("logging"):
+        extra = {"depth": depth, "tactic": name, "outcome": outcome, "effort": effort}
+        logging.getLogger("exactnet.prover").info(
+            "%s%s: %s (effort %d)", "  " * depth, name, outcome, effort, extra=extra
         )
-        return [*early, _by_structure, *others[: len(others) - bool(early)]]
-    if proof.offered or "bits" in proof.terms.gates(fact.poly for fact in goal.facts):
-        return [_by_brief_structure, *tactics]
-    return tactics
 
 
-def _tactics(terms: Terms, goal: Goal) -> list[Tactic]:
-    if is_piecewise_linear(terms, [fact.poly for fact in (*goal.hypotheses, *goal.facts)]):
-        return [_by_simplex, _by_covers]
-    ranges, others = ranges_of(goal)
-    if all(fact.relation == "=" for fact in goal.facts) and _is_smooth(terms, goal):
-        return [_by_positivity, _by_covers]
-    if goal.dimension == 1 and len(list(solved(terms, others, 0))) == len(others):  # an interval
-        has_floor = "floor" in terms.gates(fact.poly for fact in goal.facts)
-        first: list[Tactic] = [_by_brief_simplex] if has_floor else []
-        if ranges[0].finite or others:
-            return [*first, _by_covers, _by_positivity, _by_lifting]
-        return [*first, _by_brief_covers, _by_lifting, _by_covers, _by_positivity]
-    sheared: list[Tactic] = [_by_sheared_covers] if others else []
-    slopes: list[Tactic] = [] if _is_smooth(terms, goal) else [_by_slopes]  # or else it came first
-    if all(ends.finite for ends in ranges):
-        return [_by_brief_covers, _by_positivity, *slopes, _by_lifting, *sheared, _by_covers]
-    return [_by_positivity, *slopes, _by_lifting, _by_brief_covers, *sheared, _by_covers]
-
-
-def _with_less_effort(tactic: Tactic, proof: Proof, goal: Goal, effort: int) -> None:
-    tactic(proof, goal, effort // 4)
-
-
-def _by_structure(proof: Proof, goal: Goal, effort: int) -> None:
-    from .deep.tactic import Prover
-
-    prover = Prover(
-        proof, structure_effort(proof, effort, _outline(proof, goal).gates), goal.dimension
-    )
-    prover.prove(Lemma(goal.hypotheses, goal.facts))
-
-
-def _by_brief_structure(proof: Proof, goal: Goal, effort: int) -> None:
-    _by_structure(proof, goal, effort // 8)
-
-
-def _by_simplex(proof: Proof, goal: Goal, effort: int) -> None:
-    try:
-        decide(proof, [Lemma(goal.hypotheses, goal.facts)], 4 * effort)
-    except Counterexample as failure:
-        raise Counterexample(
-            failure.point + [ZERO] * (goal.dimension - len(failure.point))
-        ) from None
-
-
-def _by_brief_simplex(proof: Proof, goal: Goal, effort: int) -> None:
-    """A floor's definition may be all that is needed, whatever its argument is."""
-    _by_simplex(proof, goal, effort // 256)
-
-
-def _by_linear_bounds(proof: Proof, goal: Goal, effort: int) -> None:
-    from .relaxation.tactic import prove_linear
-
-    prove_linear(proof, [goal], allowance(proof, effort // 2))
-
-
-def _by_positivity(proof: Proof, goal: Goal, _: int) -> None:
-    from .algebra.positivity import prove_positivity
-
-    prove_positivity(proof, goal)
-
-
-def _by_laws(proof: Proof, goal: Goal, _: int) -> None:
-    from .algebra.identities import prove_identities
-
-    prove_identities(proof, goal.facts)
-
-
-def _by_slopes(proof: Proof, goal: Goal, effort: int) -> None:
-    from .reductions.derivative import prove_by_slopes
-
-    if effort < DEFAULT_EFFORT // 8:  # a slope's slope is the last that is tried
-        raise Unknown("the search ran out of effort")
-    # A smooth goal comes here before covers, which are quicker where it is merely 0 on a face.
-    any_bound = not _is_smooth(proof.terms, goal)
-    prove_by_slopes(proof, goal, lambda g: establish(proof, [g], effort // 4), any_bound=any_bound)
-
-
-def _by_lifting(proof: Proof, goal: Goal, effort: int) -> None:
-    from .reductions.generalise import prove_by_lifting
-
-    prove_by_lifting(proof, goal, effort // 64)
-
-
-def _by_covers(proof: Proof, goal: Goal, effort: int) -> None:
-    Boxing(proof, effort).prove(goal)
-
-
-def _by_brief_covers(proof: Proof, goal: Goal, effort: int) -> None:
-    Boxing(proof, effort // 64).prove(goal)
-
-
-def _by_sheared_covers(proof: Proof, goal: Goal, effort: int) -> None:
-    Boxing(proof, effort // 8, shear=True).prove(goal)
+def _key(goal: Goal) -> _Key:
+    return tuple(goal.hypotheses), tuple(goal.facts)

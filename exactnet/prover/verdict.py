@@ -14,9 +14,10 @@ from ..kernel.errors import Rejected
 from .cells.bends import DEFAULT_EFFORT
 from .points.geometry import Point
 from .points.sampling import fails_at
+from .probes import Density, density
 from .proof.certificate import Proof, write_point
-from .schedule import establish
-from .tactic import Counterexample, NoProof, Unconfirmed, Unknown, Vanishing
+from .schedule import Scheduler, trace
+from .tactic import Counterexample, NoProof, Open, Unconfirmed, Unknown, Vanishing
 
 PROVED, REFUTED = "proved", "refuted"
 
@@ -29,6 +30,71 @@ def shown(point: Sequence[mpq], names: Sequence[str] = (), *, exactly: bool = Tr
     if 0 < len(names) == len(point) <= 8 and names[0] != "x1":
         return ", ".join(f"{name} = {text}" for name, text in zip(names, texts, strict=True))
     return f"x = {texts[0]}" if len(point) == 1 else f"x = ({', '.join(texts)})"
+
+
+def share(proof: Proof, effort: int) -> int:
+    """The part of the budget that `effort` is of a cover's default."""
+    return proof.budget.left * effort // DEFAULT_EFFORT
+
+
+def establish(proof: Proof, goals: Sequence[Goal], effort: int = DEFAULT_EFFORT) -> None:
+    """Add lemmas for all the goals. If one is left open, a later one may still be refuted."""
+    prover, budget = Scheduler(proof), proof.budget
+    goals = [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)]
+    for goal in goals:
+        prover.try_points(goal)
+    goals = [part for goal in goals for part in prover.parts(goal)]
+    with budget.limited(share(proof, effort)):
+        goals, undecided = _after_linear_bounds(prover, goals)
+        goals = _gathered(prover, goals)
+        for goal in goals:
+            try:
+                with budget.limited(budget.left if goal is goals[-1] else budget.left * 7 // 8):
+                    prover.settle(goal)
+            except Open as failure:
+                undecided = undecided or failure
+    if undecided is not None:
+        raise Unknown(f"could not decide whether {undecided.goal.text}: {undecided}")
+
+
+def _gathered(prover: Scheduler, goals: list[Goal]) -> list[Goal]:
+    """Goals about a constructed network share their work if they differ only in an index."""
+    groups: dict[object, list[Goal]] = {}
+    for number, goal in enumerate(goals):
+        key = number if goal.defining else (goal.text, goal.dimension, goal.hypotheses)
+        groups.setdefault(key, []).append(goal)
+    found = []
+    for group in groups.values():
+        whole = group[0]._replace(facts=[fact for goal in group for fact in goal.facts])
+        found += [whole] if group[1:] and prover.profile(whole).is_constructed else group
+    return found
+
+
+def _after_linear_bounds(prover: Scheduler, goals: list[Goal]) -> tuple[list[Goal], Open | None]:
+    """Goals about trained networks are tried together. Returns the goals for the schedule."""
+    proof, budget = prover.proof, prover.budget
+    ranks = [density(proof, goal) for goal in goals]
+    least = Density.NONE if proof.single_precision else Density.DENSE
+    chosen = [goal for goal, rank in zip(goals, ranks, strict=True) if rank >= least]
+    is_huge = Density.HUGE in ranks
+    if not (is_huge or chosen[1:] or (chosen and proof.single_precision)):
+        return goals, None
+    from .relaxation.tactic import prove_linear
+
+    before, outcome = budget.left, "refuted"
+    try:
+        with budget.limited(budget.left * 15 // 16 if is_huge else budget.left // 32):
+            prove_linear(proof, chosen, budget)
+        outcome = "proved"
+    except (Unknown, Rejected) as failure:
+        outcome = f"failed: {failure}"
+        if is_huge and isinstance(failure, Unknown):
+            left = [goal for goal in chosen if proof.unproved(goal.hypotheses, goal.facts)]
+            small = [g for g, rank in zip(goals, ranks, strict=True) if rank < Density.DENSE]
+            return small, Open((left or chosen)[0], {"linear bounds": failure})
+    finally:
+        trace(0, "linear bounds", outcome, before - budget.left)
+    return [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)], None
 
 
 def assume(proof: Proof, premise: Goal) -> None:

@@ -9,7 +9,7 @@ from campaign.linear import linear_claims_against_z3
 from gmpy2 import mpq
 
 import exactnet as en
-from exactnet.prover.relaxation import suitability
+from exactnet.prover import tactic
 from exactnet.prover.relaxation.pivoting import deepest_point
 
 
@@ -171,7 +171,7 @@ def test_weights_of_very_different_sizes():
 
 
 def test_running_out_of_effort_says_how_far_it_got(monkeypatch):
-    monkeypatch.setattr(suitability, "_MICROSECONDS", 30_000)
+    monkeypatch.setattr(tactic, "CLAIM_BUDGET", 30_000)
     weights = layers(30, 40, 40, 1)
     network = en.Network.from_layers(weights)
     rough = en.error(network, "0", "[-1,1]^30")

@@ -20,7 +20,7 @@ from ...kernel.rules.region import is_affine
 from ...kernel.terms import variable
 from ..points.geometry import centre, crossing, length, sign_at
 from ..proof.certificate import Json, Proof
-from ..tactic import Counterexample, NoProof, Unknown
+from ..tactic import Counterexample, Exhausted, NoProof
 
 EXACT_CELL_INPUTS = 3
 # Budget counts arithmetic, not seconds, so a request always gives the same bytes.
@@ -69,7 +69,7 @@ class Cutter(ABC):
         try:
             return list(joint_pieces(self.proof.terms, polys, values, self.effort // _PIECE_EFFORT))
         except Rejected as error:
-            raise Unknown(f"the search ran out of effort: {error}") from None
+            raise Exhausted from error
 
     def smooth_cells(
         self, todo: Obligation, shortcut: Callable[[Obligation], list[Json] | None] = lambda _: None
@@ -111,7 +111,7 @@ class Cutter(ABC):
     def spend(self, amount: int) -> None:
         self.effort -= amount
         if self.effort < 0:
-            raise Unknown("the search ran out of effort")
+            raise Exhausted
 
     def _precision(self, depth: int = 0) -> int:
         return min(max(64 + self.accuracy, 96) + self.cancellation + 4 * depth, limits.PRECISION)

@@ -14,8 +14,8 @@ from ...kernel.rules.least import Minorant, lowered
 from ...kernel.rules.region import Region
 from ...kernel.terms import Terms
 from ..points.geometry import Point, length
+from ..probes import is_piecewise_linear
 from ..proof.certificate import Json
-from ..smt.tactic import is_piecewise_linear
 from ..tactic import Unknown
 from .closers import expanded_degree
 

@@ -14,7 +14,7 @@ from ...kernel.arithmetic.numbers import ONE
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ...kernel.terms import variables
-from ..proof.derivation import Known, added, combination, gate, given, product, rewritten
+from ..proof.derivation import Known, added, combination, gate, given, product, rewritten, unfolded
 from ..proof.gate_lemmas import active
 from .context import Context
 from .ideals import covered
@@ -95,7 +95,7 @@ class Scaling:
         if p == 1:
             return given(Fact("=", Poly.of(0)))
         value = self.terms.relu(self.x)
-        defined = Known(Fact("=", t**p - value), "unfold", t)
+        defined = unfolded(self.terms, t)
         return added("=", [(-ONE, defined), (-ONE, active(self.x, value, span.facts[0]))])
 
     def _start(self, base: int, root: Span, p: int, k: int, is_power: Known) -> tuple[Span, Known]:

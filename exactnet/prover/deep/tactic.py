@@ -12,6 +12,7 @@ from contextlib import suppress
 from functools import partial
 
 from ...claims.evidence import At
+from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
@@ -22,7 +23,7 @@ from ..proof.derivation import Known, Theorem, absurd, cases, combination, given
 from ..proof.writer import Transcript
 from ..reductions.instances import Chain
 from ..smt.theory import Solved, Solver
-from ..tactic import Budget, Counterexample, Unknown
+from ..tactic import Counterexample, Inapplicable, Prover, Unknown
 from .context import Context
 from .cuts import integer_cut, real_cut
 from .diagnosis import diagnosis
@@ -37,12 +38,19 @@ _BRIEF, _BRIEF_PER_GATE = 100_000, 1000  # the effort of a first attempt
 _MOST_HALVINGS = 24  # of real variables
 
 
-class Prover:
-    """`dimension` is the number of variables. Its proofs share one effort and their lemmas."""
+def by_blocks(prover: Prover, goal: Goal) -> Theorem:
+    if prover.profile(goal).is_opaque:
+        raise Inapplicable("it has a recursion")
+    DeepProver(prover.proof, goal.dimension).prove(Lemma(goal.hypotheses, goal.facts))
+    return prover.proof.recall(goal.hypotheses, goal.facts)
 
-    def __init__(self, proof: Proof, effort: int, dimension: int) -> None:
+
+class DeepProver:
+    """`dimension` is the number of variables. Its proofs share their lemmas."""
+
+    def __init__(self, proof: Proof, dimension: int) -> None:
         self.proof, self.terms, self.dimension = proof, proof.terms, dimension
-        self.effort, self.transcript = Budget(effort), Transcript(proof)
+        self.effort, self.transcript = proof.budget, Transcript(proof)
         self.forms, self.lemmas = Forms(self.terms, self.effort), Lemmas(self.terms, self.effort)
         self._claim = Lemma((), ())
 
@@ -114,7 +122,7 @@ class Prover:
 class _Task:
     """One goal in one context."""
 
-    def __init__(self, prover: Prover, context: Context, goal: Fact, depth: int) -> None:
+    def __init__(self, prover: DeepProver, context: Context, goal: Fact, depth: int) -> None:
         self.prover, self.context, self.goal, self.depth = prover, context, goal, depth
         self.effort, self.link = prover.effort, context.normaliser.normal(goal.poly)
         self.sign, relation = ONE, goal.relation

@@ -10,9 +10,11 @@ from ...claims.evidence import Evidence
 from ...kernel.arithmetic.numbers import write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import FALSE, Domain, Fact, Range, domain_facts
-from ...kernel.rules.steps import Derivation, Lemma
+from ...kernel.rules.steps import Lemma
 from ...kernel.rules.table import Table
 from ...kernel.terms import Terms
+from ..tactic import Budget, Unknown
+from .derivation import Known, Theorem, absurd, given
 
 Json = Any
 
@@ -40,10 +42,11 @@ class Proof:
         self.offered: list[tuple[Lemma, Sequence[Poly]]] = []
         self.data: dict[str, Json] = {}
         self.precision = 256
-        self.seconds: float | None = None  # the user's time-out, up to which a search may go on
+        self.budget = Budget.for_claim(len(terms.atoms))  # for all that goes into it
         self.single_precision = False  # whether a witness should be a float32 point
         self.notes: dict[object, int] = {}  # what the tactics have worked out about the terms
         self._written: list[Json] = []
+        self._sources: dict[Fact, list[int]] = {}  # the lemmas that conclude each fact
         self._rows: list[Json] = []
         self._row_of: dict[int, int] = {}
         self._nodes: Sequence[Poly] = ()
@@ -97,14 +100,12 @@ class Proof:
             "cover": moves,
         }
         self._written.append({**lemma, "assume": self.facts(assumed)} if assumed else lemma)
-        self.lemmas.append(Lemma([*domain_facts(domain), *assumed], goals))
-        return len(self.lemmas) - 1
+        return self._add(Lemma([*domain_facts(domain), *assumed], goals))
 
     def add_steps(self, lemma: Lemma, steps: Json) -> int:
         assume, show = map(self._cited, lemma)
         self._written.append({"assume": assume, "show": show, "steps": steps})
-        self.lemmas.append(lemma)
-        return len(self.lemmas) - 1
+        return self._add(lemma)
 
     def add_linear(
         self, box: Sequence[Fact], sequents: Sequence[Lemma], gates: Sequence[int], hints: Json
@@ -114,19 +115,36 @@ class Proof:
         pairs = [{"assume": self._cited(a), "show": self._cited(b)} for a, b in sequents]
         rows = [self._row_of[name] for name in gates]
         self._written.append({"box": self.facts(box), "sequents": pairs, "gates": rows, **hints})
-        self.lemmas += [Lemma([*box, *assume], show) for assume, show in sequents]
+        for assume, show in sequents:
+            self._add(Lemma([*box, *assume], show))
         return len(self.lemmas) - len(sequents)
 
     def unproved(self, hypotheses: Iterable[Fact], facts: Iterable[Fact]) -> list[Fact]:
         """The facts that no lemma yet concludes from these hypotheses."""
-        known = list(hypotheses)
-        allowed = set(known)
-        for lemma in self.lemmas:
-            known += lemma.conclusions if allowed.issuperset(lemma.hypotheses) else ()
-        derivation = Derivation(self.table, (), known)
-        if derivation.knows(FALSE):
-            return []
-        return [fact for fact in dict.fromkeys(facts) if not derivation.knows(fact)]
+        allowed = set(hypotheses)
+        return [fact for fact in dict.fromkeys(facts) if self._source(allowed, fact) is None]
+
+    def theorem(self, number: int) -> Theorem:
+        return Theorem(*self.lemmas[number], lambda: number)
+
+    def recall(self, hypotheses: Sequence[Fact], facts: Sequence[Fact]) -> Theorem:
+        """One theorem for facts that the lemmas so far conclude from these hypotheses."""
+
+        def derive() -> list[Known]:
+            allowed, shown = set(hypotheses), []
+            for fact in facts:
+                if (known := self._source(allowed, fact)) is None:
+                    raise Unknown("a lemma that it needs was taken back")
+                shown.append(absurd(known, fact) if known.fact == FALSE else known)
+            return shown
+
+        return Theorem(hypotheses, facts, derive)
+
+    def number_of(self, hypotheses: Sequence[Fact], facts: Sequence[Fact]) -> int | None:
+        """That of a lemma which says exactly this."""
+        numbers, wanted = self._sources.get(facts[0], ()) if facts else (), set(hypotheses)
+        same = (n for n in numbers if self.lemmas[n].conclusions == list(facts))
+        return next((n for n in same if set(self.lemmas[n].hypotheses) == wanted), None)
 
     @contextmanager
     def tentatively(self) -> Iterator[None]:
@@ -137,6 +155,9 @@ class Proof:
             yield
         except Exception:
             del self._rows[rows:], self.table.rows[rows:]
+            for lemma in self.lemmas[lemmas:]:
+                for fact in lemma.conclusions:
+                    self._sources[fact].pop()
             del self.lemmas[lemmas:], self._written[written:]
             _forget_rows(self._row_of, rows)
             _forget_rows(self._named, rows)
@@ -155,6 +176,24 @@ class Proof:
     def replayed(self) -> Evidence:
         """The data so far, as a statement would see it."""
         return Evidence(self.terms, self._nodes, self.write([]))
+
+    def _add(self, lemma: Lemma) -> int:
+        for fact in lemma.conclusions:
+            self._sources.setdefault(fact, []).append(len(self.lemmas))
+        self.lemmas.append(Lemma(lemma.hypotheses, list(lemma.conclusions)))
+        return len(self.lemmas) - 1
+
+    def _source(self, allowed: set[Fact], fact: Fact) -> Known | None:
+        """The fact, or what the kernel takes in its place, as given or from one lemma."""
+        signs = [Fact(">", fact.poly), Fact(">", -fact.poly)] if fact.relation == "!=" else []
+        for wanted in (fact, *signs, FALSE):
+            if wanted in allowed or wanted.is_trivial:
+                return given(wanted)
+            for number in self._sources.get(wanted, ()):
+                hypotheses, conclusions = self.lemmas[number]
+                if allowed.issuperset(hypotheses):
+                    return Known(wanted, "use", (self.theorem(number), (), conclusions))
+        return None
 
     def _cited(self, facts: Iterable[Fact]) -> Json:
         return [[fact.relation, self.named(fact.poly)] for fact in facts]

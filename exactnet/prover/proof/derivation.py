@@ -15,7 +15,8 @@ from gmpy2 import mpq
 from ...kernel.arithmetic.numbers import ONE
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import FALSE, Fact
-from ...kernel.terms import Terms
+from ...kernel.rules.laws import LAWS
+from ...kernel.terms import Terms, variables
 
 _CASE_NUMBERS = count()
 
@@ -117,15 +118,49 @@ def gate(name: str, argument: Poly, fact: Fact, *premises: Known) -> Known:
     return Known(fact, "gate", (name, argument), premises)
 
 
+def unfolding(value: Poly, facts: Sequence[Fact], *premises: Known) -> list[Known]:
+    """All that the kernel's `unfold` gives for one gate, in its order."""
+    return [Known(fact, "unfold", (value, facts), premises) for fact in facts]
+
+
 def unfolded(terms: Terms, value: Poly) -> Known:
-    """The equation of one product or polynomial gate."""
+    """The equation of one product, polynomial or root gate."""
     (name,) = value.unknowns()
-    kind, arguments, coefficients = terms.atoms[name]
+    kind, arguments, parameter = terms.atoms[name]
     if kind == "product":
-        expanded = arguments[0] * arguments[1]
+        zero = value - arguments[0] * arguments[1]
+    elif kind == "root":
+        zero = value ** int(parameter[0]) - terms.relu(arguments[0])
     else:
-        expanded = Poly.combination((c, arguments[0] ** k) for k, c in enumerate(coefficients) if c)
-    return Known(Fact("=", value - expanded), "unfold", value)
+        zero = value - Poly.combination(
+            (c, arguments[0] ** k) for k, c in enumerate(parameter) if c
+        )
+    return unfolding(value, [Fact("=", zero)])[0]
+
+
+def law(terms: Terms, name: str, arguments: Sequence[Poly], *premises: Known) -> Known:
+    """One of the kernel's functional equations."""
+    zero = LAWS[name].zero(terms.apply, *arguments)
+    return Known(Fact("=", zero), "law", (name, arguments), premises)
+
+
+def risen(
+    terms: Terms, slope: Theorem, poly: Poly, index: int, ends: Sequence[Poly], *premises: Known
+) -> Known:
+    """A term is no less at the second end than at the first, as its slope is not negative.
+
+    The premises are the theorem's hypotheses at both ends, and that the ends are in order.
+    """
+    low, high = (terms.substitute([poly], [*variables(index), end])[0] for end in ends)
+    return Known(Fact(">=", high - low), "rise", (slope, poly, index, *ends), premises)
+
+
+def applied(
+    terms: Terms, rule: Theorem, arguments: Sequence[Poly], premises: Sequence[Known]
+) -> list[Known]:
+    """The rule's conclusions, with the arguments for its first variables."""
+    facts = instance(terms, rule.conclusions, arguments) if arguments else rule.conclusions
+    return used(rule, arguments, premises, facts)
 
 
 def used(

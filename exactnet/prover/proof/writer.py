@@ -34,6 +34,8 @@ class Transcript:
                 self.numbers[top] = self.proof.add_steps(
                     Lemma(top.hypotheses, top.conclusions), steps
                 )
+            elif (number := self.proof.number_of(top.hypotheses, top.conclusions)) is not None:
+                self.numbers[top] = number
             elif isinstance(shown := top.proof(), int):
                 self.numbers[top] = shown
             else:
@@ -81,7 +83,7 @@ class _Plan:
                 open_cases = open_cases | some if open_cases else some
         if known.step == "split":
             open_cases = open_cases.difference(known.detail)
-        elif known.step == "use":
+        elif known.step in ("use", "rise"):
             self.rules[known.detail[0]] = None
         if known.step != "later":
             innermost = max(open_cases, key=lambda case: case.detail, default=None)
@@ -126,6 +128,13 @@ class _Scribe:
             fields = [self.transcript.numbers[rule], list(map(term, arguments))]
         elif step == "gate":
             fields, facts = [detail[0], term(detail[1])], self._gate_facts(*detail)
+        elif step == "unfold":
+            fields, facts = [term(detail[0])], detail[1]
+        elif step == "law":
+            fields = [[detail[0], *map(term, detail[1])]]
+        elif step == "rise":
+            rule, poly, index, *ends = detail
+            fields = [self.transcript.numbers[rule], term(poly), index, list(map(term, ends))]
         elif step == "rewrite":
             fields = [term(detail[0]), *(list(map(term, side)) for side in detail[1:])]
         elif step == "split":

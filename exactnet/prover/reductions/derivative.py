@@ -23,10 +23,11 @@ from ..algebra.identities import lone_gates
 from ..points.geometry import Point
 from ..points.sampling import points, refute_among
 from ..proof.certificate import Proof
+from ..proof.derivation import Theorem
 from ..proof.script import Product, Steps
-from ..tactic import Counterexample, Unknown, Vanishing
+from ..tactic import Counterexample, Inapplicable, Prover, Unknown, Vanishing
 
-Establish = Callable[[Goal], None]
+Establish = Callable[[Goal], Theorem]
 _LEAST_SLOPE = two_to(-64)  # that shows a strict goal
 
 
@@ -73,13 +74,15 @@ def _is_increment(terms: Terms, poly: Poly, index: int) -> bool:
     return any(new != old and new in gates for old, new in zip(gates, images, strict=True))
 
 
-def prove_by_slopes(proof: Proof, goal: Goal, establish: Establish, *, any_bound: bool) -> None:
-    """With `any_bound`, a face may also be where a variable that is no increment reaches 0."""
+def by_slopes(prover: Prover, goal: Goal) -> Theorem:
+    # Cells are quicker for a smooth goal that is merely 0 where some variable is.
+    proof, any_bound = prover.proof, not prover.profile(goal).is_smooth
     for fact in goal.facts:
         if not (faces := faces_of(proof.terms, goal, fact, any_bound=any_bound)):
-            raise Unknown("it does not vanish where two points meet")
+            raise Inapplicable("it does not vanish where two points meet")
         refute_among(proof, goal, points(proof.terms, goal, 12))  # a slope may take long to refute
-        _prove(proof, goal, fact, faces, establish)
+        _prove(proof, goal, fact, faces, prover.prove)
+    return proof.recall(goal.hypotheses, goal.facts)
 
 
 def _prove(

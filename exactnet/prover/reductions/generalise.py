@@ -16,10 +16,10 @@ from ...kernel.gates import GateName
 from ...kernel.terms import Terms, variable, variables
 from ..algebra.positivity import prove_positivity
 from ..proof.certificate import Proof
+from ..proof.derivation import Theorem
 from ..proof.gate_ranges import RANGES, lemma_in_one_variable
 from ..proof.script import Steps
-from ..tactic import NoProof, Unknown
-from .substitution import Boxing
+from ..tactic import Counterexample, Inapplicable, Prover, Unknown, Vanishing
 
 _MOST_LIFTED = 8
 # The value at 0 of each that is monotone, and its direction.
@@ -32,11 +32,12 @@ _MONOTONE: dict[GateName, tuple[Rational, int]] = {
 }
 
 
-def prove_by_lifting(proof: Proof, goal: Goal, effort: int) -> None:
+def by_generalising(prover: Prover, goal: Goal) -> Theorem:
+    proof = prover.proof
     terms, steps = proof.terms, Steps(proof, goal.hypotheses)
     polys, lifted = _lifted(terms, [fact.poly for fact in goal.facts], goal.dimension)
     if not 0 < len(lifted) <= _MOST_LIFTED:
-        raise Unknown("there is no gate whose range would serve")
+        raise Inapplicable("there is no gate whose range would serve")
     pi, ranges, shown = terms.apply("pi"), list[Fact](), list(goal.hypotheses)
     for index, name in enumerate(lifted, goal.dimension):
         (gate, (z,), _), v = terms.atoms[name], variable(index)
@@ -52,16 +53,11 @@ def prove_by_lifting(proof: Proof, goal: Goal, effort: int) -> None:
     facts = [fact._replace(poly=poly) for fact, poly in zip(goal.facts, polys, strict=True)]
     general = Goal(goal.text, goal.dimension + len(lifted), (*goal.hypotheses, *ranges), facts)
     try:
-        with proof.tentatively():
-            prove_positivity(proof, general)
-        lemma = len(proof.lemmas) - 1
-    except Unknown:
-        try:
-            lemma = Boxing(proof, effort).prove(general)
-        except NoProof:  # a counterexample here is none to the goal
-            raise Unknown("the gates' ranges do not suffice") from None
+        lemma = prover.write(prover.prove(general))
+    except (Counterexample, Vanishing):  # a counterexample here is none to the goal
+        raise Inapplicable("the gates' ranges do not suffice") from None
     known = steps.use(lemma, [*variables(goal.dimension), *map(Poly.unknown, lifted)], *shown)
-    steps.conclude(goal.facts, *known)
+    return proof.theorem(steps.conclude(goal.facts, *known))
 
 
 def _lifted(terms: Terms, polys: Sequence[Poly], first: int) -> tuple[list[Poly], list[int]]:

@@ -14,14 +14,20 @@ from ...kernel.terms import Terms
 from ..points.domain import Ends, ranges_of
 from ..points.sampling import fails_at, simple_point
 from ..proof.certificate import Proof
+from ..proof.derivation import Theorem
 from ..reductions.substitution import Boxing
 from ..smt.tactic import decide
-from ..tactic import Budget, Counterexample, Unknown
+from ..tactic import Budget, Counterexample, Prover, Unknown
 from .equivalence import merged
 from .solver import Solver
 
 _MOST_UNBOUNDED = 64
 _MOST_FACTS = 512  # in one tree, whose arrays grow with the square of their number
+
+
+def by_linear_bounds(prover: Prover, goal: Goal) -> Theorem:
+    prove_linear(prover.proof, [goal], prover.budget)
+    return prover.proof.recall(goal.hypotheses, goal.facts)
 
 
 def prove_linear(proof: Proof, goals: Sequence[Goal], effort: Budget) -> None:

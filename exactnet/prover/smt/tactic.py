@@ -1,29 +1,28 @@
 """The tactic that decides piecewise-linear sequents."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from gmpy2 import mpq
-
+from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ZERO
-from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ...kernel.rules.steps import Lemma
 from ...kernel.terms import Terms
+from ..probes import is_piecewise_linear
 from ..proof.certificate import Proof
 from ..proof.derivation import Theorem, given
 from ..proof.writer import Transcript
-from ..tactic import Budget, Counterexample, Unknown
+from ..tactic import Budget, Counterexample, Inapplicable, Prover
 from .theory import Solved, Solver
 
 DEFAULT_EFFORT = 40_000_000
 
 
-def is_piecewise_linear(terms: Terms, polys: Iterable[Poly]) -> bool:
-    polys = list(polys)
-    atoms = [terms.atoms[name] for name in terms.reachable(polys)[1]]
-    return all(atom.gate in ("relu", "floor") for atom in atoms) and all(
-        poly.degree <= 1 for poly in (*polys, *(atom.arguments[0] for atom in atoms))
-    )
+def by_simplex(prover: Prover, goal: Goal) -> Theorem:
+    try:
+        return _decided(prover.terms, prover.budget, Lemma(goal.hypotheses, goal.facts))
+    except Counterexample as failure:
+        padding = [ZERO] * (goal.dimension - len(failure.point))
+        raise Counterexample(failure.point + padding) from None
 
 
 def decide(proof: Proof, goals: Sequence[Lemma], effort: int = DEFAULT_EFFORT) -> None:
@@ -31,25 +30,24 @@ def decide(proof: Proof, goals: Sequence[Lemma], effort: int = DEFAULT_EFFORT) -
 
     The point has a value for each variable up to the last that the sequent mentions.
     """
-    transcript, meter, groups = (
-        Transcript(proof),
-        Budget(effort),
-        dict[tuple[Fact, ...], list[Fact]](),
-    )
+    groups: dict[tuple[Fact, ...], list[Fact]] = {}
     for hypotheses, conclusions in goals:
         groups.setdefault(tuple(hypotheses), []).extend(conclusions)
-    for hypotheses, conclusions in groups.items():
-        assumed = list(map(given, hypotheses))
-        solver, polys = (
-            Solver(proof.terms, meter, assumed),
-            [f.poly for f in (*hypotheses, *conclusions)],
+    with proof.budget.limited(effort):
+        for sequent in groups.items():
+            Transcript(proof).write(_decided(proof.terms, proof.budget, Lemma(*sequent)))
+
+
+def _decided(terms: Terms, budget: Budget, sequent: Lemma) -> Theorem:
+    assumed = list(map(given, sequent.hypotheses))
+    solver = Solver(terms, budget, assumed)
+    try:
+        return Theorem.of(
+            assumed, list(map(solver.prove, sequent.conclusions)), sequent.conclusions
         )
-        try:
-            shown = [solver.prove(goal) for goal in conclusions]
-        except Solved as solution:
-            if not is_piecewise_linear(proof.terms, polys):
-                raise Unknown("the claim is not piecewise linear") from None
-            count = max(proof.terms.reachable(polys)[0], default=-1) + 1
-            point: list[mpq] = [solution.values.get(-1 - i, ZERO) for i in range(count)]
-            raise Counterexample(point) from None
-        transcript.write(Theorem.of(assumed, shown, conclusions))
+    except Solved as solution:
+        polys = [fact.poly for facts in sequent for fact in facts]
+        if not is_piecewise_linear(terms, polys):
+            raise Inapplicable("it is not piecewise linear") from None
+        count = max(terms.reachable(polys)[0], default=-1) + 1
+        raise Counterexample([solution.values.get(-1 - i, ZERO) for i in range(count)]) from None

@@ -27,10 +27,11 @@ from ..cells.line import Doubt, expand_move, model_move, sized, within_allowance
 from ..cells.models import Fitter
 from ..cells.search import Search
 from ..cells.tree import Expansion, Leaf, bounded, is_point, paired, roots_for
+from ..probes import is_piecewise_linear
 from ..proof.certificate import Json, Proof
 from ..reductions.cases import Span, glue
 from ..reductions.substitution import Boxing
-from ..smt.tactic import decide, is_piecewise_linear
+from ..smt.tactic import decide
 from ..tactic import Unknown
 
 _SHARES = [mpq(15, 16), mpq(9, 16), mpq(3, 32), mpq(11, 32), mpq(23, 32)]  # where to sample

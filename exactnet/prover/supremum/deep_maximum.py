@@ -15,7 +15,7 @@ from ...kernel.rules.steps import Lemma
 from ..deep.inequality import Inequality
 from ..deep.points import Point
 from ..deep.ranges.backsubstitution import Contradiction
-from ..deep.tactic import Prover
+from ..deep.tactic import DeepProver
 from ..points.rationals import rounded_up
 from ..proof.certificate import Proof
 from ..proof.derivation import given
@@ -29,9 +29,9 @@ _SEARCHING = 4_000_000  # effort
 class Peak:
     """`height` is the error at `point`, and `roof` is a bound that is known to be provable."""
 
-    def __init__(self, proof: Proof, deviation: Deviation, tolerance: mpq, effort: int) -> None:
+    def __init__(self, proof: Proof, deviation: Deviation, tolerance: mpq) -> None:
         self.proof, self.deviation, self.tolerance = proof, deviation, tolerance
-        self.prover = Prover(proof, effort, deviation.domain.dimension)
+        self.prover = DeepProver(proof, deviation.domain.dimension)
         self.effort = self.prover.effort
         try:
             self.context = self.prover.context(list(map(given, deviation.domain.hypotheses)))

@@ -26,15 +26,12 @@ from ..points.geometry import Point, centre
 from ..points.peaks import sampled
 from ..points.rationals import between_points
 from ..points.sampling import simple_point
-from ..probes import outline
+from ..probes import Density, density, is_piecewise_linear, outline
 from ..proof.certificate import Json, Proof, write_point
 from ..proof.script import Steps
 from ..reductions.cases import Span, glue, hull
-from ..relaxation.suitability import Suitability, suitability
-from ..schedule import establish, structure_effort
-from ..smt.tactic import is_piecewise_linear
 from ..tactic import Counterexample, NoProof, Unconfirmed, Unknown
-from ..verdict import PROVED, REFUTED, refute_at, settle_claim
+from ..verdict import PROVED, REFUTED, establish, refute_at, settle_claim, share
 from .maximise import Exceeded, Maximum, Piece
 from .terrain import Terrain
 
@@ -187,16 +184,14 @@ def settle_deep(goals: Goals, deviation: Deviation, proof: Proof, effort: int) -
 
     is_listable = not shape.is_deep
     try:
-        with proof.tentatively():
-            peak = Peak(
-                proof, deviation, goals.tolerance, structure_effort(proof, effort, shape.gates)
-            )
+        with proof.tentatively(), proof.budget.limited(share(proof, effort) // 2):
+            peak = Peak(proof, deviation, goals.tolerance)
             if shape.stages < _MANY_STAGES and peak.has_few_cells(_FEW_CELLS):
                 return None  # listing them also gives the L1 error
             is_listable = is_listable or peak.has_few_cells(_LISTABLE_CELLS)
-            if must_be_tight := is_listable and effort >= DEFAULT_EFFORT:
-                peak.effort.left //= 4
-            return _settle_peak(goals, deviation, proof, peak, must_be_tight=must_be_tight)
+            must_be_tight = is_listable and effort >= DEFAULT_EFFORT
+            with proof.budget.limited(proof.budget.left // (4 if must_be_tight else 1)):
+                return _settle_peak(goals, deviation, proof, peak, must_be_tight=must_be_tight)
     except (Unknown, Rejected) as failure:
         if not is_listable:
             raise Unknown(str(failure)) from None
@@ -236,7 +231,7 @@ def settle_deviation(
         return verdict
     ceiling = deviation.bound
     bound = None if ceiling is None else evaluate(proof.terms, ceiling, (), proof.precision)
-    if suitability(proof, deviation.within(ZERO), for_maximum=True) >= Suitability.FIRST:
+    if density(proof, deviation.within(ZERO), for_maximum=True) >= Density.DENSE:
         from .linear_maximum import settle_maximum
 
         with suppress(Rejected), proof.tentatively():

@@ -28,9 +28,9 @@ from ..cells.models import Unbounded
 from ..cells.search import Search
 from ..cells.tree import is_point
 from ..points.domain import Ends, solved
+from ..probes import is_piecewise_linear
 from ..proof.certificate import Proof, write_point
 from ..reductions.cases import closed, hull
-from ..smt.tactic import is_piecewise_linear
 from ..tactic import Counterexample, NoProof, Unconfirmed, Unknown, Vanishing
 from ..verdict import PROVED, REFUTED, refute_at, settle_goals
 from .area import Area

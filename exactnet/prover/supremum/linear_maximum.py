@@ -22,10 +22,9 @@ from ..proof.certificate import Proof, write_point
 from ..reductions.cases import Span, glue, hull
 from ..relaxation.equivalence import Merger, merged
 from ..relaxation.solver import Solver
-from ..relaxation.suitability import allowance
 from ..relaxation.tactic import completed, prove_linear
 from ..tactic import Budget, Counterexample, Unknown
-from ..verdict import PROVED, REFUTED, settle_goals
+from ..verdict import PROVED, REFUTED, settle_goals, share
 
 _MOST_LEVELS = 400
 
@@ -36,7 +35,7 @@ def settle_maximum(goals: Goals, deviation: Deviation, proof: Proof, effort: int
     require(len(deviation.cases) == 1, "linear bounds do not take a target's limits")
     maximiser = Maximiser(proof, deviation)
     if deviation.bound is None:
-        upper = maximiser.enclose(goals.tolerance, allowance(proof, effort))
+        upper = maximiser.enclose(goals.tolerance, Budget(share(proof, effort)))
     else:
         upper = evaluate(proof.terms, deviation.bound, (), proof.precision).low
         if settle_goals(goals, proof, [deviation.within(upper)]) == REFUTED:

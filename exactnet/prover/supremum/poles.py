@@ -15,8 +15,8 @@ from ...kernel.evaluation import evaluate, evaluate_many
 from ..cells.line import within_allowance
 from ..points.rationals import simplest_between
 from ..proof.certificate import Proof
-from ..schedule import establish
 from ..tactic import Counterexample, NoProof, Unknown, Vanishing
+from ..verdict import establish
 
 _MOST_POINTS = 24
 

@@ -5,12 +5,12 @@ from random import Random
 from formulas import random_sequent
 from sequents import verdict
 
-from exactnet.prover.deep.tactic import Prover
+from exactnet.prover.deep.tactic import DeepProver
 from exactnet.prover.smt.tactic import decide
 
 
 def by_structure(proof, goals):
-    Prover(proof, 10**6, 4).prove(goals[0])
+    DeepProver(proof, 4).prove(goals[0])
 
 
 def test_random_sequents_get_the_same_verdict_in_normal_form():

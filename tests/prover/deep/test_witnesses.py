@@ -12,7 +12,7 @@ from exactnet.kernel.facts import Fact, between
 from exactnet.kernel.lowering import lower
 from exactnet.kernel.rules.steps import Lemma
 from exactnet.kernel.terms import Terms, variable
-from exactnet.prover.deep.tactic import Prover
+from exactnet.prover.deep.tactic import DeepProver
 from exactnet.prover.proof.certificate import Proof
 from exactnet.prover.tactic import Unknown
 from examples.other_papers.build import batcher, digits, iterated, product, selected, sort, square
@@ -110,7 +110,9 @@ def test_an_unknown_says_what_is_open_by_how_much_and_what_would_help():
     error = lower(terms, cube.flat, [x]).outputs[0] - x**3
     goal = Lemma(between(0, x, 1), [Fact(">=", error + 1), Fact(">=", 39 * mpq(1, 4**15) - error)])
     with pytest.raises(Unknown, match=r"part 2 of its 2 .* is at least -.* least found .* A lemma"):
-        Prover(Proof(terms), 100_000, 1).prove(goal)
+        proof = Proof(terms)
+        proof.budget.left = 100_000
+        DeepProver(proof, 1).prove(goal)
 
 
 @pytest.mark.parametrize(
