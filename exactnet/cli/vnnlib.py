@@ -117,9 +117,11 @@ def _report(instance: Instance, outcome: Outcome, as_json: bool, listing: bool) 
             complain(f"instance {outcome.index + 1}: {result}")
     elif as_json:
         own = {"answer": answer, "onnx": network, "vnnlib": query, "seconds": _seconds(outcome)}
-        emit(result.to_json() | saved_files(outcome) | own | {"expected": instance.expected})
+        listed = {"expected": instance.expected, "notes": instance.notes}
+        emit(result.to_json() | saved_files(outcome) | own | listed)
     elif listing:
         note = f"  ({vacuity})" if (vacuity := _vacuity(outcome)) else ""
+        note += "".join(f"  ({heading}: {cell})" for heading, cell in instance.notes.items())
         note += "  (resumed)" if outcome.resumed else ""
         note += f"  (the list says {instance.expected})" if _differs(instance, outcome) else ""
         say(f"{answer:<8}{_seconds(outcome) or '':>7} s  {network}  {query}{note}")

@@ -5,8 +5,9 @@ import io
 import os
 import re
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import zip_longest
 from pathlib import Path
 
 from ..collector import collector_paused
@@ -26,7 +27,8 @@ _SMALL_FILE = 2**17  # bytes, so few that many such networks may be kept
 # Version 2.0 lists several networks as [('f', 'one.onnx'), ('g', 'other.onnx')].
 _PAIR = re.compile(r"""\(\s*['"](\w+)['"]\s*,\s*['"]([^'"]+)['"]\s*\)""")
 _ANSWERS = {"sat": "sat", "violated": "sat", "unsat": "unsat", "holds": "unsat"}
-_NO_ANSWER = ("", "unknown", "timeout", "timed-out", "error", "?", "-")
+_ANSWER = re.compile("|".join([*_ANSWERS, "unknown|timeout|timed-out|error|[?-]"]), re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?[0-9.]+")
 # The columns in their usual order, each with the words by which a heading names it.
 _COLUMNS = {
     "network": re.compile("onnx|model|net"),
@@ -45,6 +47,7 @@ class Instance:
     timeout: float | None
     listed: tuple[str, str]  # the network and the query, as the user named them
     expected: str | None = None  # the answer that the list gives
+    notes: dict[str, str] = field(default_factory=dict)  # the list's other columns, by heading
 
     def solve(self, folder: Path, reporter: Reporter | None) -> Answer:
         start = time.monotonic()
@@ -101,9 +104,9 @@ def _below_heading(folder: Path, rows: list[Row]) -> tuple[list[str], list[Row]]
             break
         named = [_column(cell) for cell in cells]
         if named.count("network") == 1 == named.count("query"):
-            return named, rows[position + 1 :]
+            return _with_usual(named, rows[position + 1 :]), rows[position + 1 :]
         if len(cells) > 2 and cells[2]:  # other words, in the usual order
-            return [*_COLUMNS], rows[position + 1 :]
+            return [*_COLUMNS, *cells[4:]], rows[position + 1 :]
         if any(cells[1:]):  # only a title, alone in its row, may stand above a heading
             break
     return [*_COLUMNS], rows
@@ -111,7 +114,7 @@ def _below_heading(folder: Path, rows: list[Row]) -> tuple[list[str], list[Row]]
 
 def _is_data(folder: Path, cell: str) -> bool:
     is_file = bool(cell) and os.path.isfile(_located(folder, cell))
-    return is_file or bool(re.search(r"^[-+\d.]+$|\.(onnx|vnnlib|json|graphml)", cell.lower()))
+    return is_file or bool(_NUMBER.fullmatch(cell) or re.search(r"\.(onnx|vnnlib|json)", cell))
 
 
 def _column(heading: str) -> str:
@@ -119,22 +122,29 @@ def _column(heading: str) -> str:
     return found[0] if len(found) == 1 else heading
 
 
+def _with_usual(columns: list[str], rows: list[Row]) -> list[str]:
+    """Under a heading of its own, a column keeps its usual meaning if its cells suit it."""
+    for position, usual, suits in ((2, "seconds", _NUMBER), (3, "answer", _ANSWER)):
+        cells = [cell for _, row in rows for cell in row[position : position + 1] if cell]
+        is_free = usual not in columns and not _COLUMNS.keys() & columns[position : position + 1]
+        if is_free and all(suits.fullmatch(cell) for cell in cells):
+            columns = [*columns[:position], usual, *columns[position + 1 :]]
+    return columns
+
+
 def _by_column(columns: list[str], cells: list[str]) -> dict[str, str]:
     row: dict[str, str] = {}
-    for position, cell in enumerate(cells):
-        column = columns[position] if position < len(columns) else ""
-        if column in _COLUMNS and column not in row:
+    for position, (column, cell) in enumerate(zip_longest(columns, cells, fillvalue=""), 1):
+        if cell and (not column or column in row):
+            fault = f"repeats the column of the {column}" if column else "has no heading"
+            raise BadInput(f"nothing would use {quoted(cell)}: column {position} {fault}")
+        if cell:
             row[column] = cell
-        elif cell:
-            raise BadInput(
-                f"nothing would use {quoted(cell)}, in column {position + 1}; the columns are a "
-                "network, a query, seconds and an expected answer"
-            )
-    return dict.fromkeys(_COLUMNS, "") | row
+    return row
 
 
 def _instance(folder: Path, row: dict[str, str], timeout: float | None) -> Instance:
-    network, query, seconds, expected = (row[column] for column in _COLUMNS)
+    network, query, seconds, expected = (row.pop(column, "") for column in _COLUMNS)
     if not (network and query):
         raise BadInput("expected a network, a query and seconds, separated by commas")
     try:
@@ -142,11 +152,13 @@ def _instance(folder: Path, row: dict[str, str], timeout: float | None) -> Insta
     except ValueError:
         raise BadInput(f"the time-out {quoted(seconds)} is not a number of seconds") from None
     require_timeout(own)
-    if expected.lower() not in (*_ANSWERS, *_NO_ANSWER):
+    if expected and not _ANSWER.fullmatch(expected):
         raise BadInput(f"the expected answer is sat, unsat or unknown, not {quoted(expected)}")
     networks = {name: _located(folder, file) for name, file in _networks(network).items()}
     answer = _ANSWERS.get(expected.lower())
-    return Instance(_located(folder, query), networks, timeout or own, (network, query), answer)
+    return Instance(
+        _located(folder, query), networks, timeout or own, (network, query), answer, row
+    )
 
 
 def _networks(cell: str) -> dict[str, str]:

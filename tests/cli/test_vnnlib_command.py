@@ -121,8 +121,8 @@ def test_bad_commands(bench, line, message):
         (b"a.onnx;b.vnnlib;soon", "row 1: the time-out 'soon'"),
         (b"a.onnx,b.vnnlib,0", "row 1: timeout must be"),
         (b"a.onnx,b.vnnlib,30,unsta", "row 1: the expected answer is sat, unsat or unknown"),
-        (b"a.onnx,b.vnnlib,30,sat,60", "row 1: nothing would use '60', in column 5"),
-        (b"onnx,vnnlib,epsilon\na.onnx,b.vnnlib,3", "row 2: nothing would use '3', in column 3"),
+        (b"a.onnx,b.vnnlib,30,sat,60", "row 1: nothing would use '60': column 5 has no heading"),
+        (b"onnx,vnnlib,time,timeout\na.onnx,b.vnnlib,3,4", "row 2: nothing would use '4'"),
         (b"\"[('f', 'a.onnx'), ('f', 'b.onnx')]\",b.vnnlib,9", "write several networks as"),
         (b"\"[('f', 'a.onnx'), 'b.onnx']\",b.vnnlib,9", "write several networks as"),
         (b"\xff\xfe", "not a CSV file in UTF-8"),
@@ -259,3 +259,9 @@ def test_packed_files_are_read_as_a_competition_ships_them(bench):
     for damaged in (packed[:-9], packed[:20] + packed[25:], b"(assert)"):
         Path("bench/safe.vnnlib.gz").write_bytes(damaged)
         assert "cannot unpack" in bench("safe.vnnlib.gz --network pair.json").err
+
+
+def test_other_columns_are_shown_with_their_answers(bench):
+    Path("bench/list.csv").write_text("onnx,vnnlib,limit,by\nnets/model.onnx,safe.vnnlib,60,Ann")
+    assert "safe.vnnlib (by: Ann)" in bench("list.csv").text
+    assert bench("list.csv --json").objects[0]["notes"] == {"by": "Ann"}
