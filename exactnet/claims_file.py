@@ -7,8 +7,9 @@ from functools import cache
 from pathlib import Path
 from textwrap import dedent
 
-from .claims.parser import parse_claim, parse_definition
-from .claims.syntax import Definition, ForAll
+from .claims.expression import Expression
+from .claims.parser import parse_arguments, parse_claim, parse_declaration
+from .claims.syntax import Declaration, Definition, ForAll
 from .claims.tokens import NAME
 from .errors import BadInput
 from .files import PathLike, read_bytes
@@ -20,7 +21,10 @@ from .statements.own import CLAIM_NAME
 
 _COMMENT = re.compile(r"""(=\s*["“'][^"”']*["”'])|#.*""")  # a file's name may have a #
 _NETWORK = re.compile(rf"""network\s+({NAME})\s*=\s*(?:["“'](.+)["”']|(\S+))\s*""")
-_HEADING = re.compile(rf"claim\s+({CLAIM_NAME})(?:\s+using\s+([^:]*?))?\s*:")
+_FAMILY = re.compile(rf"network\s+{NAME}\s*\(")
+_HEADING = re.compile(rf"\s*claim\s+({CLAIM_NAME})(\s+using\s|(?=\s*:))")
+_LEMMA = re.compile(rf"[\s,]*(?:({CLAIM_NAME})\s*|:)")
+_Uses = list[tuple[str, tuple[Expression, ...]]]  # each lemma, with its arguments if it has any
 
 
 def file_requests(
@@ -45,7 +49,7 @@ def _entries(text: str) -> Iterator[tuple[int, str]]:
     start, lines = 0, list[str]()
     for number, line in enumerate(dedent(re.sub(r"\r\n?", "\n", text)).split("\n"), 1):
         line = _COMMENT.sub(lambda match: match[1] or "", line)
-        if re.match(r"\s*(network|claim)\s|\S", line):
+        if re.match(r"\s*(network|sequence|claim)\s|\S", line):
             if start:
                 yield start, "\n".join(lines)
             start, lines = number, []
@@ -55,33 +59,58 @@ def _entries(text: str) -> Iterator[tuple[int, str]]:
         yield start, "\n".join(lines)
 
 
+def _from(entry: str, position: int) -> str:
+    """The text from this position on, at its own line and column."""
+    return re.sub(r"[^\n]", " ", entry[:position]) + entry[position:]
+
+
+def _past_brackets(text: str, start: int) -> int:
+    """Where the bracket at `start` ends, if there is one."""
+    depth = 0
+    for position, character in (
+        enumerate(text[start:], start) if text[start:].startswith("(") else ()
+    ):
+        depth += (character in "([") - (character in ")]")
+        if not depth:
+            return position + 1
+    return start
+
+
+def _completes(first: Declaration | None, second: Declaration) -> bool:
+    """Whether one is the base of a recursion, and the other its step."""
+    if not (isinstance(first, Definition) and isinstance(second, Definition)):
+        return False
+    return (first.start is None) != (second.start is None)
+
+
 class _File:
     def __init__(self, folder: Path, networks: Mapping[str, object]) -> None:
-        self.claims: dict[str, tuple[ForAll, tuple[Definition, ...], list[str]]] = {}
+        self.claims: dict[str, tuple[ForAll, tuple[Declaration, ...], _Uses]] = {}
         self._folder, self._given, self._declared = folder, networks, dict[str, tuple[int, Path]]()
-        self._definitions: dict[str, Definition] = {}
+        self._definitions: list[Declaration] = []
+        self._latest: dict[str, Declaration] = {}
         self.request, self._graph = cache(self._request), cache(self._load)
 
     def add(self, line: int, entry: str) -> None:
         keyword, body = entry.split()[0], entry.lstrip()
-        if keyword == "let":
-            definition = parse_definition(entry, line)
-            self._require_new(definition.name.text, line)
-            self._definitions[definition.name.text] = definition
+        if keyword in ("let", "sequence") or _FAMILY.match(body):
+            definition = parse_declaration(entry, line)
+            if not _completes(self._latest.get(definition.name.text), definition):
+                self._require_new(definition.name.text, line)
+            self._definitions.append(definition)
+            self._latest[definition.name.text] = definition
         elif keyword == "network":
             match = _NETWORK.fullmatch(body)
             if match is None:
                 raise Rejected(f'line {line}: write network f = "file.json"')
             self._require_new(match[1], line)
             self._declared[match[1]] = line, self._folder / (match[2] or match[3])
-        elif keyword == "claim" and (match := _HEADING.match(body)):
-            name, lemmas = match[1], (match[2] or "").replace(",", " ").split()
+        elif keyword == "claim" and (match := _HEADING.match(entry)):
+            name = match[1]
             require(name not in self.claims, f"line {line}: there is already a claim {name}")
-            for lemma in lemmas:
-                require(lemma in self.claims, f"line {line}: no earlier claim is called {lemma}")
-            end = len(entry) - len(body) + match.end()
-            own, statement = parse_claim(re.sub(r"[^\n]", " ", entry[:end]) + entry[end:], line)
-            self.claims[name] = statement, (*self._definitions.values(), *own), lemmas
+            uses, end = self._uses(entry, match.end(), line)
+            own, statement = parse_claim(_from(entry, end), line)
+            self.claims[name] = statement, (*self._definitions, *own), uses
         elif keyword.rstrip(":") in ("claim", "forall", "∀"):
             raise Rejected(f"line {line}: write claim NAME: forall ...")
         else:
@@ -89,8 +118,26 @@ class _File:
                 f"line {line}: expected network, let or claim; indent a line to continue an entry"
             )
 
+    def _uses(self, entry: str, position: int, line: int) -> tuple[_Uses, int]:
+        """The lemmas that a heading lists from this position on, and where its colon ends."""
+        uses: _Uses = []
+        while (match := _LEMMA.match(entry, position)) and match[1]:
+            lemma, position = match[1], _past_brackets(entry, match.end())
+            require(lemma in self.claims, f"line {line}: no earlier claim is called {lemma}")
+            is_bare = position == match.end()
+            arguments = (
+                () if is_bare else parse_arguments(_from(entry[:position], match.end()), line)
+            )
+            names = [name.text for b in self.claims[lemma][0].binders for name in b.names]
+            fits = is_bare or len(arguments) == len(names)
+            require(fits, f"line {line}: write {lemma}({', '.join(names)}), with a value for each")
+            uses.append((lemma, arguments))
+        if match is None:
+            raise Rejected(f"line {line}: write claim NAME using LEMMA, LEMMA(x, y): forall ...")
+        return uses, match.end()
+
     def _require_new(self, name: str, line: int) -> None:
-        is_new = name not in self._definitions and name not in self._declared
+        is_new = name not in self._latest and name not in self._declared
         require(is_new, f"line {line}: the name {name} is already in use")
 
     def _request(self, name: str) -> Request:
@@ -98,11 +145,14 @@ class _File:
             close = get_close_matches(name[:100], self.claims, 1)
             advice = f"did you mean {close[0]}?" if close else f"it has {', '.join(self.claims)}"
             raise Rejected(f"it has no claim {quoted(name)}; {advice}")
-        statement, definitions, lemmas = self.claims[name]
+        statement, definitions, uses = self.claims[name]
         networks = {label: label for label in (*self._declared, *self._given)}
-        using = tuple(map(self.request, lemmas))
+        using = tuple(map(self.request, dict(uses)))
+        instances = [use for use in uses if use[1]]
         try:
-            return statement_request(statement, definitions, networks, name, using, self._graph)
+            return statement_request(
+                statement, definitions, networks, name, using, self._graph, instances
+            )
         except BadInput as error:
             raise Rejected(f"claim {name}: {error}") from None
 

@@ -11,11 +11,13 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from .claims.claim import Claim
+from .claims.expression import Expression
 from .claims.goals import Goals
 from .claims.parser import parse_claim
-from .claims.syntax import Definition, ForAll
+from .claims.syntax import Declaration, ForAll
 from .claims.wording import spelled_number
 from .errors import BadInput, as_bad_input
+from .hints import Hint
 from .kernel import limits
 from .kernel.document import write_json
 from .kernel.errors import quoted
@@ -42,6 +44,7 @@ class Request:
     graphs: dict[str, Graph] = field(default_factory=dict, repr=False)  # named by the parameters
     network: Graph | None = field(default=None, repr=False)  # the user's, in place of ours
     using: tuple[Request, ...] = field(default=(), repr=False)  # lemmas, which only help the search
+    hints: tuple[Hint, ...] = field(default=(), repr=False)  # arguments for some of them
     seconds: float | None = field(default=None, repr=False)  # that the search may use in full
     single_precision: bool = field(default=False, repr=False)  # a float32 witness is preferred
     stated: Claim | None = field(default=None, init=False, repr=False, compare=False)  # if known
@@ -93,40 +96,57 @@ def claim_request(
 
 def statement_request(
     statement: ForAll,
-    definitions: Sequence[Definition],
+    definitions: Sequence[Declaration],
     networks: Mapping[str, object],
     name: str,
     using: tuple[Request, ...],
     load: Callable[[Any], Graph] | None = None,
+    instances: Sequence[tuple[str, tuple[Expression, ...]]] = (),
 ) -> Request:
-    """Definitions and networks that the claim does not mention are left out."""
-    definitions, used = _mentioned(statement, definitions)
-    graphs = {label: (load or loaded)(value) for label, value in networks.items() if label in used}
-    claim = Claim((statement,), graphs, definitions)
+    """Definitions and networks that the claim does not mention are left out.
+
+    `instances` has the arguments that are given to lemmas, each after the lemma's name.
+    """
+
+    def mentioned(
+        expressions: Sequence[Expression],
+    ) -> tuple[tuple[Declaration, ...], dict[str, Graph]]:
+        needed, used = _mentioned(statement, expressions, definitions)
+        return needed, {n: (load or loaded)(value) for n, value in networks.items() if n in used}
+
+    needed, graphs = mentioned(statement.expressions)
+    hints = tuple(Hint(lemma, arguments, *mentioned(arguments)) for lemma, arguments in instances)
+    claim = Claim((statement,), graphs, needed)
     texts = {"name": name, "claim": claim.text}
     if graphs:
         texts["networks"] = "; ".join(
             f"{label} = {graphs[label].digest}" for label in sorted(graphs)
         )
     request = _checked("claim", texts, {graph.digest: graph for graph in graphs.values()}, None)
-    if sum(graph.length for graph in graphs.values()) <= _SMALL:
+    if hints or sum(graph.length for graph in graphs.values()) <= _SMALL:
         with as_bad_input():
-            lowered(claim)  # here, an error can still point at the text as it was typed
-    return replace(request, using=using)
+            goals = lowered(claim)  # here, an error can still point at the text as it was typed
+            with metered(len(claim.text)), part(limits.CLAIM_WORK_PER_BYTE, limits.CLAIM_WORK):
+                for hint in hints:
+                    hint.terms_in(goals)
+    return replace(request, using=using, hints=hints)
 
 
 def _mentioned(
-    statement: ForAll, definitions: Sequence[Definition]
-) -> tuple[tuple[Definition, ...], set[str]]:
-    """The definitions that a statement needs, and every name that it or they use or bind."""
-    names = {name for expression in statement.expressions for name in expression.names}
+    statement: ForAll, expressions: Sequence[Expression], definitions: Sequence[Declaration]
+) -> tuple[tuple[Declaration, ...], set[str]]:
+    """The definitions that some expressions need, and every name that is used or bound."""
+    names = {name for expression in expressions for name in expression.names}
     names |= {name.text for binder in statement.binders for name in binder.names}
-    needed = []
-    for definition in reversed(definitions):
-        if definition.name.text in names:
-            names |= definition.body.names - {parameter.text for parameter in definition.parameters}
-            needed.append(definition)
-    return tuple(reversed(needed)), names
+    reads: dict[str, set[str]] = {}
+    for definition in definitions:  # a recursion has two clauses, and may call a later one
+        reads.setdefault(definition.name.text, set()).update(definition.names)
+    stack = list(names)
+    while stack:
+        new = reads.get(stack.pop(), set()) - names
+        names |= new
+        stack += new
+    return tuple(d for d in definitions if d.name.text in names), names
 
 
 def loaded(value: object) -> Graph:

@@ -543,7 +543,7 @@ def test_a_float_cannot_enter(value):
         (b'"precision":64', b'"precision":64.0', "'64.0' is a float"),
         (b'"precision":64', b'"precision":1', "an integer from 2 to 16384"),
         (b'"precision":64', b'"precision":64,"trusted":true', "unknown key 'trusted'"),
-        (b"certificate/2", b"certificate/3", "not a certificate in the format"),
+        (b"certificate/3", b"certificate/4", "not a certificate in the format"),
         (b'"upper":"1/4"', b'"upper":"1 0"', "malformed number"),
         (b'"bound":"1/4"', b'"bound":"1 0"', "an operator is missing"),
         (b'"bound":"1/4"', b'"bound":1', "expected a string"),

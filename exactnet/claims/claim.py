@@ -11,14 +11,14 @@ from gmpy2 import mpq
 from ..kernel.errors import Rejected, require
 from ..kernel.graph import Graph
 from .expression import Expression
-from .syntax import Definition, Domain, ForAll
+from .syntax import Declaration, Domain, ForAll
 
 if TYPE_CHECKING:
     from .evidence import Evidence
     from .goals import Goals
     from .sequent import Goal
 
-VERSION = 2
+VERSION = 3
 TIGHT = mpq(1, 10**6)
 _OPENINGS = ("let", "it", "for", "every", "so")
 
@@ -131,7 +131,7 @@ class Claim:
 
     conditions: tuple[Condition, ...]
     networks: Mapping[str, Graph] = field(default_factory=dict, repr=False)
-    definitions: tuple[Definition, ...] = ()
+    definitions: tuple[Declaration, ...] = ()
     premises: tuple[ForAll, ...] = ()
     subject: Subject | None = None
     preamble: str = ""  # what the names stand for, where no definition says
@@ -141,6 +141,8 @@ class Claim:
     total: bool = False  # the domains and premises keep every expression defined
     expanded: bool = False  # products are multiplied out, which changes terms and not values
     version: int = VERSION  # of the format, whose lemmas spell expressions in its own normal form
+    # Values for some of its variables, and for entries such as a[3]. Only a refutation gives any.
+    instance: Mapping[str, mpq] = field(default_factory=dict)
 
     @property
     def graph(self) -> Graph | None:

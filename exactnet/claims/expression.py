@@ -3,10 +3,13 @@
 An expression is kept in postfix order, so that nothing recurses on it, however deep it is.
 """
 
+from __future__ import annotations
+
 import re
-from collections.abc import Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from gmpy2 import mpq
 
@@ -17,9 +20,12 @@ from ..kernel.functions import FUNCTIONS
 from .literals import is_single, parse_literal
 from .tokens import Cursor, Token
 
+if TYPE_CHECKING:
+    from .syntax import Bound
+
 Kind = Literal[
     "number", "name", "call", "iterate", "index", "vector", "group", "negate", "sum", "*", "/", "^",
-    "width", "depth", "size",
+    "width", "depth", "size", "member", "bound",
 ]  # fmt: skip
 SIZES: dict[str, Kind] = {"width": "width", "depth": "depth", "size": "size"}
 # The minus of a - b*c negates all that binds more tightly than the sum.
@@ -30,7 +36,8 @@ _OPERATORS: dict[str, tuple[Kind, int]] = {
     "^": ("^", _POWER),
 }
 
-_NO_BINDER = "only forall binds a variable; sum and max take a vector, as in sum(x*[1, 2, 4])"
+BINDING = ("sum", "prod", "max", "min", "sup", "integral")
+_NO_BINDER = "the index comes first, as in sum(k in 1..n: k^2); or give a vector, as in sum(x)"
 _WORDS = {
     "for": "the variables come first, as in forall x in [0,1]: x <= 1",
     **dict.fromkeys(("if", "then", "when"), "write a implies b, or forall x in R where a: b"),
@@ -42,13 +49,16 @@ _WORDS = {
 class Operation(NamedTuple):
     """It takes the last `arity` values and leaves one. `token` names a function or variable.
 
-    "iterate" takes the number of repetitions, and then the arguments.
+    "iterate" takes the number of repetitions, and then the arguments. "member" takes a family's
+    parameters, of which there are `value`, and then the inputs. A size takes the parameters.
+    "bound" takes nothing, as its body is read once for each value of its variable.
     """
 
     kind: Kind
     token: Token
     arity: int = 0
-    value: mpq = ZERO  # of a number
+    value: mpq = ZERO  # of a number; for a name, 1 if an index follows it
+    bound: Bound | None = None
 
 
 class Expression(NamedTuple):
@@ -56,18 +66,30 @@ class Expression(NamedTuple):
     program: tuple[Operation, ...]
 
     @property
+    def operations(self) -> Iterator[Operation]:
+        """Its own, and those in its sums and the like."""
+        for operation in self.program:
+            yield operation
+            for inner in operation.bound.expressions if operation.bound else ():
+                yield from inner.operations
+
+    @property
+    def bound_names(self) -> set[str]:
+        return {o.bound.name.text for o in self.operations if o.bound}
+
+    @property
     def names(self) -> set[str]:
         """Every variable, constant, function and network that it mentions, or may seem to."""
-        tokens = (operation.token for operation in self.program)
+        tokens = (operation.token for operation in self.operations)
         return {t.text if t.kind == "name" else lookalike(t) for t in tokens} - {""}
 
-    def renamed(self, synonyms: Mapping[str, str]) -> "Expression":
+    def renamed(self, synonyms: Mapping[str, str]) -> Expression:
         if self.names.isdisjoint(synonyms):
             return self
         program = (
             o._replace(token=o.token._replace(text=synonyms[o.token.text]))
             if o.kind == "name" and o.token.text in synonyms
-            else o
+            else o._replace(bound=o.bound and o.bound.renamed(synonyms))
             for o in self.program
         )
         text = re.sub(r"\b\w+", lambda name: synonyms.get(name[0], name[0]), self.text)
@@ -84,15 +106,16 @@ def lookalike(token: Token) -> str:
     return token.text[-1] if is_suffix else re.sub("[^bB]", "", token.text)
 
 
-def parse_expression(text: str) -> Expression:
-    """
-    >>> parse_expression("2 ** -x+ .5×f( x )[1]").text
-    '2^-x + 0.5*f(x)[1]'
-    """
-    cursor = Cursor(text)
-    expression = read_expression(cursor)
-    cursor.finish()
-    return expression
+class Source(Cursor, ABC):
+    """It reads the parts of an expression that hold a domain, or whole expressions."""
+
+    @abstractmethod
+    def bound(self) -> Bound:
+        """What follows `sum(`, up to and including the closing bracket."""
+
+    @abstractmethod
+    def arguments(self) -> tuple[Expression, ...]:
+        """A list in brackets, if one comes next."""
 
 
 def number(value: mpq, text: str) -> Expression:
@@ -114,7 +137,7 @@ def listed(expressions: Sequence[Expression]) -> Expression:
     return Expression(f"[{', '.join(e.text for e in expressions)}]", tuple(program))
 
 
-def read_expression(cursor: Cursor, *, single: bool = False) -> Expression:
+def read_expression(cursor: Source, *, single: bool = False) -> Expression:
     """Read as far as an expression goes; or, if `single`, one number, name or bracket."""
     return _Reader(cursor).read(single)
 
@@ -139,13 +162,13 @@ class _Pending:
     token: Token
     precedence: int
     count: int = 1
-    applied: bool = False  # for iterate: whether its second bracket has been opened
+    first: int = 0  # how many values a first bracket held, once a second has been opened
 
 
 class _Reader:
     """Operator precedence, with an explicit stack."""
 
-    def __init__(self, cursor: Cursor) -> None:
+    def __init__(self, cursor: Source) -> None:
         self.cursor = cursor
         self._program: list[Operation] = []
         self._pending: list[_Pending] = []
@@ -180,15 +203,23 @@ class _Reader:
                     token.refuse(f"write {token.text}(x)^2, with the power last")
                 if token.text == "if" and cursor.next.kind != "symbol":
                     token.refuse(_WORDS["if"])
-                self._program.append(Operation("name", token))
+                self._program.append(Operation("name", token, 0, mpq(cursor.next.text == "[")))
                 self._text.append(token.text)
                 return
             if token.text in SIZES:
-                _, network, closer = cursor.take(), cursor.take(), cursor.take()
-                if network.kind != "name" or closer.text != ")":
+                _, network, parameters = cursor.take(), cursor.take(), cursor.arguments()
+                if network.kind != "name" or cursor.take().text != ")":
                     token.refuse(f"write {token.text}(f), for a network f")
-                self._program.append(Operation(SIZES[token.text], network))
-                self._text.append(f"{token.text}({network.text})")
+                self._program += [operation for p in parameters for operation in p.program]
+                self._program.append(Operation(SIZES[token.text], network, len(parameters)))
+                given = f"({', '.join(p.text for p in parameters)})" if parameters else ""
+                self._text.append(f"{token.text}({network.text}{given})")
+                return
+            if token.text in BINDING and cursor.ahead(2).text == "in":
+                cursor.take()
+                bound = cursor.bound()
+                self._program.append(Operation("bound", token, bound=bound))
+                self._text.append(f"{token.text}({bound})")
                 return
             if token.text == "iterate":
                 cursor.take()
@@ -239,20 +270,22 @@ class _Reader:
         """Read a comma or a closing bracket."""
         token, bracket = self.cursor.take(), self._pending[-1]
         closer = "]" if bracket.kind in ("vector", "index") else ")"
-        is_count = bracket.kind == "iterate" and not bracket.applied
+        is_count = bracket.kind == "iterate" and not bracket.first
         if token.text == ",":
             if is_count or bracket.kind in ("group", "index"):
                 token.refuse("a comma only separates arguments; write 0.5 for 0,5")
             self._text.append(", ")
         elif token.text != closer:
             token.refuse(f"expected {closer!r}, to close the bracket at {bracket.token.place}")
-        elif is_count:
+        elif is_count or (bracket.kind == "call" and self.cursor.next.text == "("):
             self.cursor.expect("(", "write iterate(g, 30)(x)")
-            bracket.applied = True
+            bracket.kind, bracket.first = "iterate" if is_count else "member", bracket.count
             self._text.append(")(")
         else:
             self._pending.pop()
-            self._program.append(Operation(bracket.kind, bracket.token, bracket.count))
+            self._program.append(
+                Operation(bracket.kind, bracket.token, bracket.count, mpq(bracket.first))
+            )
             self._text.append(closer)
             return True
         bracket.count += 1

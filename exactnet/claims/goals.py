@@ -11,10 +11,12 @@ from ..kernel.terms import Terms, variable, variables
 from .claim import TIGHT, Cited, Claim, SupError
 from .deviation import Deviation
 from .expression import Expression, applied
-from .interpreter import Interpreter, Outputs, entries
-from .quantifiers import constant_intervals, expand, range_facts
+from .interpreter import Interpreter, Outputs
+from .quantifiers import constant_intervals, expand
+from .ranges import range_facts
 from .sequent import Goal, definedness
 from .syntax import ForAll
+from .values import Scope, entries
 
 
 class Goals:
@@ -30,6 +32,9 @@ class Goals:
         self.emptiness: list[Goal] | None = None
         self.deviation: Deviation | None = None
         self.tolerance = TIGHT
+        # The last statement's variables, and the ranges of its integers.
+        self.scope: Scope = {}
+        self.counting = self.interpreter.counting
         self.cited: Cited | None = None
         for premise in claim.premises:
             self.premises.extend(self._for_all(premise))
@@ -76,6 +81,7 @@ class Goals:
     def _for_all(self, statement: ForAll) -> list[Goal]:
         expansion = expand(self.interpreter, statement, total=self.claim.total)
         self.premises += expansion.premises
+        self.scope, self.counting = expansion.last
         self.emptiness = None if expansion.is_plain else expansion.emptiness
         return expansion.goals
 

@@ -1,6 +1,7 @@
 """What an expression means: its value as terms, given values for its variables."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 from functools import partial, reduce
 from typing import NamedTuple
@@ -15,19 +16,23 @@ from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact, Range
 from ..kernel.functions import FUNCTIONS, maximum, minimum
 from ..kernel.lowering import Lowered, lower
+from ..kernel.recursion import call, define
 from ..kernel.rules.region import is_affine, slopes
 from ..kernel.terms import Terms
 from ..kernel.work import repeated, spend
 from .claim import Claim
+from .clauses import Group, grouped
+from .counting import Counting, Ends, powers
 from .expression import SIZES, Expression, Operation, lookalike
 from .foreign import advice
+from .indexed import binomial, factorial, indexed, iterated
 from .operations import Operations
-from .parser import parse_definition
-from .syntax import Definition
+from .parser import parse_declaration
+from .recursions import Meaning, need_counter
+from .sequences import Entries, Sequences
+from .syntax import AnySequence, Declaration, Definition, Family, ForAll
 from .tokens import KEYWORDS, Token
-
-Value = Poly | tuple[Poly, ...]
-Scope = Mapping[str, Value]
+from .values import Scope, Value, Varying, each, entries, flattened
 
 _SYNONYMS = {
     **{"ln": "log", "fabs": "abs", "fmin": "min", "fmax": "max", "clip": "clamp"},
@@ -62,14 +67,13 @@ BUILT_IN = (
     "integer",
 )
 RESERVED = frozenset((*BUILT_IN, *KEYWORDS, "pi", "e"))
-_FEW_VALUES = 1024  # so few that an exponent is given each of them in turn
-
-
-class Varying(Exception):
-    """A constant is needed here. These integer variables must take their values one at a time."""
-
-    def __init__(self, indices: Sequence[int]) -> None:
-        self.indices = indices
+_FEW_VALUES = 1024  # so few that an exponent or a count is given each of them in turn
+_FEW_COUNTERS = 32  # in place of that, for a claim with recursions or sums
+# With their arities. A user's own name comes first.
+_COUNTED: dict[str, tuple[int, Callable[..., Poly]]] = {
+    "factorial": (1, factorial),
+    "binomial": (2, binomial),
+}
 
 
 class Outputs(NamedTuple):
@@ -77,25 +81,6 @@ class Outputs(NamedTuple):
 
     polys: list[Poly]
     needs: dict[Fact, bool]
-
-
-def entries(value: Value) -> tuple[Poly, ...]:
-    return value if isinstance(value, tuple) else (value,)
-
-
-def paired(*values: Value) -> list[tuple[Poly, ...]]:
-    """The entries side by side. A single number goes with every entry of a vector."""
-    vectors = list(map(entries, values))
-    lengths = sorted({len(vector) for vector in vectors} - {1}) or [1]
-    require(len(lengths) == 1, f"vectors of {lengths[0]} and {lengths[-1]} entries do not match")
-    spend(lengths[0] * len(vectors))
-    return list(zip(*(v * lengths[0] if len(v) == 1 else v for v in vectors), strict=True))
-
-
-def _each(function: Callable[..., Poly], *values: Value) -> Value:
-    if tuple not in map(type, values):
-        return function(*values)
-    return tuple(function(*row) for row in paired(*values))
 
 
 class Interpreter:
@@ -106,26 +91,34 @@ class Interpreter:
         self.operations = Operations(terms, claim.version, claim.expanded)
         self.integers: dict[int, Range] = {}
         self.applications: dict[str, dict[tuple[Poly, ...], Lowered]] = {}
-        self._definitions: dict[str, Definition] = {}
+        self.counting, self.version = Counting(terms, {}), claim.version
+        self.meanings: dict[int, Meaning] = {}  # of the recursions, by number
+        self.sequences = Sequences(self, claim.instance)
+        self.groups: dict[str, Group] = {}
+        self.declared: dict[str, Declaration] = {}
+        self._few_values = _FEW_COUNTERS if _has_counters(claim) else _FEW_VALUES
         self._constants: dict[str, tuple[Value, dict[Fact, bool]]] = {}
         self._lengths: dict[str, int] = {}  # of each function, with its calls written out
         self._depth = 0
         for name in claim.networks:
             require(name not in RESERVED, f"a network cannot be called {name}, which is built in")
             self.applications[name] = {}
-        for definition in claim.definitions:
-            self._define(definition)
+        self._declare(claim.definitions)
 
     def require_new(self, name: Token, scope: Scope) -> None:
         """No name has two meanings, so none can hide another."""
         if name.text in RESERVED:
             name.refuse(f"{name.text} is built in; choose another name")
-        if any(name.text in known for known in (scope, self.networks, self._definitions)):
+        if any(name.text in known for known in (scope, self.networks, self.declared)):
             name.refuse(f"the name {name.text} is already in use")
 
     def require_known(self, expression: Expression, variables: set[str]) -> None:
-        known = (RESERVED, self.networks, self._definitions, variables)
-        for _, token, *_ in expression.program:
+        known = (RESERVED, _COUNTED, self.networks, self.declared, variables)
+        for _, token, _, _, bound in expression.program:
+            if bound:
+                for inner in bound.expressions:
+                    self.require_known(inner, variables | {bound.name.text})
+                continue
             if token.kind == "name" and not any(token.text in names for names in known):
                 token.refuse(self._unknown(token.text, variables))
 
@@ -133,8 +126,8 @@ class Interpreter:
         (value,) = self.run(expression.program, scope)
         # What a network or a definition gives is left exactly as it is.
         last = expression.program[-1]
-        is_own = last.kind in ("call", "iterate") and last.token.text not in RESERVED
-        return value if is_own else _each(self.operations.bracketed, value)
+        is_own = last.kind in ("call", "iterate", "member") and last.token.text not in RESERVED
+        return value if is_own else each(self.operations.bracketed, value)
 
     def scalar(self, expression: Expression, scope: Scope) -> Poly:
         first, *others = entries(self.value(expression, scope))
@@ -163,26 +156,73 @@ class Interpreter:
         require(n.denominator == 1 and low <= n <= high, f"{what} must be from {low} to {high}")
         return int(n)
 
+    def counted(
+        self,
+        counters: Sequence[Poly],
+        written_out: Callable[..., Value],
+        as_gate: Callable[[], Value],
+    ) -> Value:
+        """A recursion is written out at constant counters, and at each of a few."""
+        if all(map(self.operations.is_fixed, counters)):
+            values = [evaluate(self.terms, counter) for counter in counters]
+            whole = all(
+                Fact("integer", c).holds_on(v) for c, v in zip(counters, values, strict=True)
+            )
+            if whole:
+                return written_out(*(int(value.low) for value in values))
+        indices = self.terms.reachable(counters)[0]
+        if self._are_few(indices, self._few_values):
+            raise Varying(indices)
+        try:
+            return as_gate()
+        except Rejected:  # a clause may need its counter as a constant
+            if self._are_few(indices, limits.CASES):
+                raise Varying(indices) from None
+            raise
+
+    @contextmanager
+    def in_clause(self, ends: Mapping[int, Ends]) -> Iterator[dict[Fact, bool]]:
+        """Inside, the variables are a recursion's arguments. Gives the needs of what is read."""
+        outer = self.integers, self.counting
+        self.integers, self.counting = {}, Counting(self.terms, ends, in_clause=True)
+        try:
+            with self.operations.apart() as needs:
+                yield needs
+        finally:
+            self.integers, self.counting = outer
+
+    def body(self, name: str, expression: Expression, scope: Scope) -> Value:
+        """The value of what a name is defined as."""
+        levels = 4 if name in self.groups else 1  # for the frames on Python's stack
+        require(self._depth + levels <= limits.NESTING, "definitions are nested too deeply")
+        self._depth += levels
+        try:
+            with at(f"in {name}"):
+                return self.value(expression, scope)
+        finally:
+            self._depth -= levels
+
     def run(self, program: Sequence[Operation], scope: Scope) -> list[Value]:
         """The values that the operations leave."""
         stack: list[Value] = []
         spend(len(program))
         for operation in program:
-            kind, token, count, number = operation
+            kind, token, count, number, _ = operation
             if kind == "number":
                 if (name := lookalike(token)) in scope or name in self._constants:
                     repairs = f"write 2*{name} for 2{name}, or rename {name} if this is one number"
                     token.refuse(f"{name} is a name here, so this is ambiguous; {repairs}")
                 stack.append(Poly.of(number))
+            elif kind == "name" and number and token.text in self.sequences.numbers:
+                stack.append(Entries(token.text))
             elif kind == "name":
                 stack.append(self._named(token, scope))
-            elif kind in SIZES:
-                if token.text not in self.networks:
-                    token.refuse(f"{token.text} is not a network")
+            elif kind in SIZES and token.text in self.networks and not count:
                 stack.append(Poly.of(getattr(self.networks[token.text], kind)))
             else:
                 try:
-                    stack[-count:] = [self._apply(operation, stack[-count:], scope)]
+                    first = len(stack) - count
+                    stack[first:] = [self._apply(operation, stack[first:], scope)]
                 except Rejected as error:
                     token.refuse(str(error))
         return stack
@@ -197,20 +237,70 @@ class Interpreter:
             self.operations.need(fact)
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
-    def _define(self, definition: Definition) -> None:
-        name, scope = definition.name.text, dict[str, Value]()
-        for token in (definition.name, *definition.parameters):
+    def _declare(self, declarations: Sequence[Declaration]) -> None:
+        """A recursion is known once it, and those that it calls, have both their clauses."""
+        recursive = {d.name.text for d in declarations if _is_clause(d)}
+        waiting: dict[tuple[str, bool], Definition] = {}
+        for declaration in declarations:
+            name = declaration.name
+            if isinstance(declaration, Definition) and name.text in recursive:
+                key = name.text, declaration.start is None
+                self.require_new(name, {})
+                if key in waiting or not (declaration.parameters or declaration.start is not None):
+                    name.refuse(f"{name.text} has one base clause and one step, and no more")
+                waiting[key] = declaration
+                names = recursive & {n for c in waiting.values() for n in (c.name.text, *c.names)}
+                wanted = names - self.groups.keys()
+                if all((n, True) in waiting and (n, False) in waiting for n in wanted):
+                    self._define_recursions(list(waiting.values()), wanted)
+                    waiting = {}
+            elif isinstance(declaration, AnySequence):
+                self.require_new(name, {})
+                self.sequences.declare(declaration)
+                self.declared[name.text] = declaration
+            else:
+                self._define(declaration)
+        for (name_text, is_step), clause in waiting.items():
+            if (name_text, not is_step) not in waiting:
+                missing = (
+                    "a base clause, such as g(0, x)" if is_step else "a step, such as g(m+1, x)"
+                )
+                clause.name.refuse(f"{name_text} also needs {missing}")
+
+    def _define_recursions(self, clauses: list[Definition], names: set[str]) -> None:
+        for clause in clauses:
+            self._require_sound(clause.parameters, clause.body, names)
+        for pairs in grouped(clauses):
+            group = Group(self, pairs)
+            self.groups |= dict.fromkeys(group.names, group)
+            self.declared |= {step.name.text: step for _, step in pairs}
+
+    def _require_sound(self, parameters: Sequence[Token], body: Expression, own: set[str]) -> None:
+        """The parameters are new names, and the body reads only those, `own`, and known ones."""
+        scope: dict[str, Value] = dict.fromkeys(own, ())
+        for token in parameters:
             self.require_new(token, scope)
             scope[token.text] = ()
-        self.require_known(definition.body, scope.keys() - {name})
-        if definition.parameters:
+        self.require_known(body, set(scope))
+
+    def _define(self, definition: Definition | Family) -> None:
+        name = definition.name.text
+        inputs = definition.inputs if isinstance(definition, Family) else ()
+        self._require_sound(
+            (definition.name, *definition.parameters, *inputs), definition.body, set()
+        )
+        if any(o.token[:2] == ("name", name) for o in definition.body.operations):
+            definition.name.refuse(
+                f"{name} calls itself, so it needs a base clause, such as {name}(0)"
+            )
+        if definition.parameters or inputs:
             self._lengths[name] = sum(self._length(o) for o in definition.body.program)
             if self._lengths[name] > limits.CLAIM_WORK:
                 definition.name.refuse(f"written out, {name} passes {limits.CLAIM_WORK} operations")
         else:
             self.operations.needs = {}
             self._constants[name] = self.value(definition.body, {}), self.operations.needs
-        self._definitions[name] = definition
+        self.declared[name] = definition
 
     def _length(self, operation: Operation) -> int:
         return self._lengths.get(operation.token.text, 1) if operation.kind != "name" else 1
@@ -226,12 +316,14 @@ class Interpreter:
             for fact, defining in needs.items():
                 self.operations.need(fact, defining=defining)
             return value
-        if name in BUILT_IN or name in self.networks or name in self._definitions:
+        if name in self.sequences.numbers:
+            token.refuse(f"{name} is a sequence; write {name}[k] for an entry")
+        if name in BUILT_IN or name in _COUNTED or name in self.networks or name in self.declared:
             token.refuse(f"write {name}(x), with brackets")
         token.refuse(self._unknown(name, set(scope)))
 
     def _unknown(self, name: str, variables: set[str], *, is_called: bool = False) -> str:
-        own = [*sorted(variables), *self.networks, *self._definitions]
+        own = [*sorted(variables), *self.networks, *self.declared]
         if hint := advice(name, (*BUILT_IN, "pi")):
             return f"unknown name {quoted(name)}; {hint}"
         close = get_close_matches(name.lower(), own[:1000], 1, 3 / 4)
@@ -246,51 +338,101 @@ class Interpreter:
         operations, name = self.operations, operation.token.text
         match operation.kind:
             case "sum":
-                return _each(lambda first, *others: first + Poly.sum(others), *values)
+                return each(lambda first, *others: first + Poly.sum(others), *values)
             case "negate":
-                return _each(Poly.__neg__, *values)
+                return each(Poly.__neg__, *values)
             case "*":
-                return _each(operations.times, *values)
+                return each(operations.times, *values)
             case "/":
-                return _each(operations.over, *values)
+                return each(operations.over, *values)
             case "^":
-                return _each(self._power, *values)
+                return each(self._power, *values)
+            case "index" if isinstance(values[0], Entries):
+                return each(partial(self.sequences.entry, values[0].name), values[1])
+            case "bound" if operation.bound and name in _REDUCTIONS:
+                self._depth += 4
+                try:
+                    require(self._depth <= limits.NESTING, "definitions are nested too deeply")
+                    return indexed(self, name, operation.bound, scope)
+                finally:
+                    self._depth -= 4
+            case "bound":
+                raise Rejected(f"{name} cannot be used here")
+            case "width" | "depth" | "size":
+                raise Rejected(f"{name} is not a network")
             case "index":
                 vector = entries(values[0])
                 return vector[self.whole(values[1], "an index", 1, len(vector)) - 1]
-        values = [_each(operations.bracketed, value) for value in values]
+        values = [each(operations.bracketed, value) for value in values]
         if operation.kind == "group":
             return values[0]
         if operation.kind == "vector":
-            return _flattened(values)
+            return flattened(values)
         if name in scope or name in self._constants or name in ("pi", "e"):
             raise Rejected(f"{name} is not a function; write {name}*(...) or {name}[1]")
         if operation.kind == "call":
             return self._call(name, values, scope)
+        if operation.kind == "member":
+            return self._member(
+                name, values[: int(operation.value)], values[int(operation.value) :]
+            )
         require(operation.kind == "iterate", "unknown operation")
-        count, *arguments = values
-        for _ in repeated(self.whole(count, "the count of iterate", 0, limits.CLAIM_WORK)):
-            arguments = [self._call(name, arguments, scope)]
-        return arguments[0] if len(arguments) == 1 else _flattened(arguments)
+        return self._iterate(name, *values)
+
+    def _iterate(self, name: str, count: Value, *arguments: Value) -> Value:
+        if isinstance(count, tuple):
+            require(len(count) == 1, "the count of iterate is a number, not a vector")
+        start = arguments[0] if len(arguments) == 1 else flattened(arguments)
+        if self.version < 3 or entries(count)[0].is_constant:
+            values = list(arguments)
+            for _ in repeated(self.whole(count, "the count of iterate", 0, limits.CLAIM_WORK)):
+                values = [self._call(name, values, {})]
+            return values[0] if len(values) == 1 else start
+        return iterated(
+            self,
+            f"iterate({name})",
+            entries(count)[0],
+            [start],
+            lambda _, __, last: self._call(name, [last], {}),
+            lambda given: given[0],
+        )
+
+    def _member(self, name: str, parameters: list[Value], inputs: list[Value]) -> Value:
+        family = self.declared.get(name)
+        if not isinstance(family, Family):
+            raise Rejected(f"an operator is missing; write {name}(...)*(...) for a product")
+        scope = _given(name, family.parameters, parameters) | _given(name, family.inputs, inputs)
+        return self.body(name, family.body, scope)
 
     def _call(self, name: str, values: list[Value], scope: Scope) -> Value:
         name, operations = _SYNONYMS.get(name, name), self.operations
         if name in self.networks:
-            return self.apply_network(name, _flattened(values))
-        if name in self._definitions:
-            return self._expand(self._definitions[name], values)
-        if name in _DERIVED:
-            return self._expand(parse_definition(f"let {name}{_DERIVED[name]}"), values)
+            return self.apply_network(name, flattened(values))
+        if name in self.groups:
+            return self.groups[name].value(name, values)
+        known = parse_declaration(f"let {name}{_DERIVED[name]}") if name in _DERIVED else None
+        match self.declared.get(name, known):
+            case Definition(_, parameters, body):
+                return self.body(name, body, _given(name, parameters, values))
+            case Family(_, parameters):
+                require(not parameters, f"write {name}(m)(x), with the parameters first")
+                return self._member(name, [], values)
+            case AnySequence():
+                raise Rejected(f"{name} is a sequence; write {name}[k] for an entry")
+        if name in _COUNTED:
+            arity, function = _COUNTED[name]
+            require(len(values) == arity, f"{name} takes {arity} argument(s)")
+            return each(partial(function, self), *values)
         if name in _REDUCTIONS:
             enough = len(values) > 1 or isinstance(values[0], tuple)
             require(enough, f"{name} takes a vector, or two or more arguments")
-            polys = _flattened(values)
+            polys = flattened(values)
             is_clear = len(values) in (1, len(polys))
             require(
                 is_clear,
                 f"{name}(u, v) is ambiguous for vectors; write {name}([u, v]) for one number",
             )
-            return self._reduce(name, polys)
+            return self.reduced(name, polys)
         if name not in FUNCTIONS and name not in _ARITIES:
             require(name not in BUILT_IN, f"{name} cannot be used here")
             raise Rejected(self._unknown(name, set(scope), is_called=True))
@@ -304,44 +446,63 @@ class Interpreter:
             "chebyshev": lambda n, z: operations.chebyshev(self.whole(n, "a degree", 0, 2000), z),
             "bit": self._bit,
         }
-        return _each(special.get(name) or partial(operations.function, name), *values)
+        return each(special.get(name) or partial(operations.function, name), *values)
 
-    def _expand(self, definition: Definition, values: list[Value]) -> Value:
-        name, parameters = definition.name.text, [p.text for p in definition.parameters]
-        given: Sequence[Value] = values if len(values) == len(parameters) else _flattened(values)
-        require(len(given) == len(parameters), f"{name} takes {len(parameters)} argument(s)")
-        require(self._depth < limits.NESTING, "definitions are nested too deeply")
-        self._depth += 1
-        try:
-            with at(f"in {name}"):
-                return self.value(definition.body, dict(zip(parameters, given, strict=True)))
-        finally:
-            self._depth -= 1
-
-    def _reduce(self, name: str, polys: Sequence[Poly]) -> Poly:
+    def reduced(self, name: str, polys: Sequence[Poly]) -> Poly:
         if name == "sum":
             return Poly.sum(polys)
         if name == "prod":
             return reduce(self.operations.times, polys)
         return reduce(partial(maximum if name == "max" else minimum, self.terms), polys)
 
+    def _are_few(self, indices: Sequence[int], few: int) -> bool:
+        ranges = [self.integers.get(index) for index in indices]
+        return bool(ranges) and all(r and r.high - r.low < few for r in ranges)
+
     def _power(self, base: Poly, exponent: Poly) -> Poly:
         indices = self.terms.reachable([exponent])[0] if self.integers else []
-        ranges = [self.integers.get(index) for index in indices]
-        if ranges and all(r and r.high - r.low < _FEW_VALUES for r in ranges):
+        if self._are_few(indices, self._few_values):
             raise Varying(indices)
-        return self.operations.power(base, exponent)
+        operations, counting = self.operations, self.counting
+        if self.version < 3 or operations.is_fixed(exponent) or not counting.is_integer(exponent):
+            return operations.power(base, exponent)
+        if operations.is_fixed(base) and evaluate(self.terms, base).low > 0:
+            return operations.power(base, exponent)
+        if counting.is_natural(-exponent):
+            return operations.over(Poly.of(1), self._natural_power(base, -exponent))
+        # A clause cannot see how its counter compares with its other arguments.
+        if counting.in_clause or counting.is_natural(exponent):
+            return self._natural_power(base, exponent)
+        return operations.power(base, exponent)
+
+    def _natural_power(self, base: Poly, exponent: Poly) -> Poly:
+        need_counter(self, exponent, 0)
+        number = define(self.terms, powers(self.terms))
+        self.meanings.setdefault(number, Meaning(("power",)))
+        return call(self.terms, number, 0, [exponent, base])
 
     def _bit(self, number: Poly, position: Poly, width: Poly | None = None) -> Poly:
         """floor(number / 2^position) mod 2^width. The gate reads only positions from 0 up."""
         count = 1 if width is None else self.whole(width, "a width", 1, limits.NUMBER_BITS)
-        least = self.least_integer(position)
+        least, counting = self.least_integer(position), self.counting
+        unbounded = (counting.ends.keys() - self.integers.keys()) if self.version >= 3 else set()
+        is_counted = counting.in_clause or unbounded.intersection(
+            self.terms.reachable([position])[0]
+        )
+        if least is None and is_counted:  # no step knows the gate
+            self.operations.need(Fact("integer", position), defining=False)
+            low, high = (self._shifted(number, position + more) for more in (0, count))
+            return low - high * two_to(count)
         if least is None:
             self.operations.need(Fact("integer", position), defining=False)
             self.operations.need(Fact(">=", position), defining=False)
         elif least < 0:
             number, position = number * two_to(int(-least)), position - least
         return self.terms.bits(number, position, count)
+
+    def _shifted(self, number: Poly, places: Poly) -> Poly:
+        operations = self.operations
+        return self.terms.floor(operations.times(number, operations.power(Poly.of(2), -places)))
 
     def least_integer(self, form: Poly) -> mpq | None:
         """A lower bound on a term, if it plainly is an integer."""
@@ -355,7 +516,21 @@ class Interpreter:
         return least
 
 
-def _flattened(values: Sequence[Value]) -> tuple[Poly, ...]:
-    polys = tuple(poly for value in values for poly in entries(value))
-    spend(len(polys))
-    return polys
+def _given(name: str, parameters: Sequence[Token], values: Sequence[Value]) -> dict[str, Value]:
+    """A vector stands for one parameter, or else its entries stand for several."""
+    given = values if len(values) == len(parameters) else flattened(values)
+    require(len(given) == len(parameters), f"{name} takes {len(parameters)} argument(s)")
+    return dict(zip((parameter.text for parameter in parameters), given, strict=True))
+
+
+def _is_clause(declaration: Declaration) -> bool:
+    if not isinstance(declaration, Definition):
+        return False
+    return declaration.start is not None or declaration.successor
+
+
+def _has_counters(claim: Claim) -> bool:
+    statements = [condition for condition in claim.conditions if isinstance(condition, ForAll)]
+    expressions = [expression for statement in statements for expression in statement.expressions]
+    expressions += [d.body for d in claim.definitions if not isinstance(d, AnySequence)]
+    return any(map(_is_clause, claim.definitions)) or any(e.bound_names for e in expressions)

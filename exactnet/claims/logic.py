@@ -13,9 +13,10 @@ from ..kernel.facts import FALSE, Fact
 from ..kernel.terms import Terms
 from ..kernel.work import spend
 from .expression import Expression, Operation
-from .interpreter import Interpreter, Scope, Value, entries, paired
+from .interpreter import Interpreter
 from .sequent import Hypotheses
 from .syntax import Comparison, Connective, Formula, Predicate
+from .values import Scope, Value, entries, paired
 
 
 class Junction(NamedTuple):

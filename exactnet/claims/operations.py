@@ -1,5 +1,8 @@
 """What the operators and named functions mean, on single terms."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from gmpy2 import mpq
 
 from ..kernel import limits
@@ -11,6 +14,7 @@ from ..kernel.errors import require
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact
 from ..kernel.functions import FUNCTIONS, Function
+from ..kernel.gates import OPAQUE
 from ..kernel.terms import Terms
 from .stages import gathered, is_stage, multiplied
 
@@ -39,6 +43,20 @@ class Operations:
         if not fact.is_trivial:
             self.needs[fact] = defining or self.needs.get(fact, False)
 
+    @contextmanager
+    def apart(self) -> Iterator[dict[Fact, bool]]:
+        """Collect the needs of what is read inside on their own."""
+        outer, self.needs = self.needs, {}
+        try:
+            yield self.needs
+        finally:
+            self.needs = outer
+
+    def is_fixed(self, poly: Poly) -> bool:
+        """Whether it is one number, though perhaps an irrational one."""
+        indices, atoms = self.terms.reachable([poly])
+        return not indices and OPAQUE.isdisjoint(self.terms.atoms[name].gate for name in atoms)
+
     def bracketed(self, poly: Poly) -> Poly:
         is_kept = self.expanded or (not self.is_first and is_stage(self.terms, poly))
         return poly if is_kept else gathered(self.terms, poly)
@@ -61,8 +79,8 @@ class Operations:
             return self.terms.apply("exp", exponent)
         if not exponent.is_constant:
             # Calling (-1)^floor(x) or 0^x undefined would refute claims that a reader finds true.
-            if self.terms.reachable([base])[0]:
-                is_fixed = not (self.is_first or self.terms.reachable([exponent])[0])
+            if not self.is_fixed(base):
+                is_fixed = not self.is_first and self.is_fixed(exponent)
                 if is_fixed and (least := evaluate(self.terms, exponent).low) > 0:
                     return self._irrational_power(base, exponent, least)
                 self.need(Fact(">", base), defining=False)

@@ -3,34 +3,43 @@
 from dataclasses import replace
 
 from ..kernel import limits
-from .expression import Expression, read_expression
+from .expression import Expression, Source, read_expression
 from .syntax import (
+    AnySequence,
     Binder,
+    Bound,
     Comparison,
     Connective,
+    Declaration,
     Definition,
     Domain,
     Factor,
+    Family,
     ForAll,
     Formula,
     Predicate,
 )
-from .tokens import Cursor, Token
+from .tokens import Token
 
 _RELATIONS = ("<", "<=", "=", "!=", ">=", ">")
 _LOGICAL = {*_RELATIONS, "and", "or", "not", "implies", "integer"}
+_BOUND_DEPTH = 8  # a sum inside a sum takes as much of Python's stack as so many connectives
+_CLAUSES = (
+    "a recursion has the two clauses g(0, x) and g(m+1, x), with its counter first; "
+    "to look two steps back, define two recursions that call each other"
+)
 _DOMAINS = "write a domain as [0,1], (0,inf), R, 1..8, Z, [0,1]^3 or [0,1]x[0,2]"
 
 
-def parse_claim(text: str, first_line: int = 0) -> tuple[tuple[Definition, ...], ForAll]:
+def parse_claim(text: str, first_line: int = 0) -> tuple[tuple[Declaration, ...], ForAll]:
     """Definitions, each ended by a semicolon, and then the claim.
 
     >>> print(parse_claim("∀ x,y ∈ (0,∞): ¬ x≥y ∧ y<1 ⇒ x<1")[1])
     forall x, y in (0,inf): ((not (x >= y)) and y < 1) implies x < 1
     """
     parser, definitions = _Parser(text, first_line), []
-    while parser.next.text == "let":
-        definitions.append(parser.definition())
+    while parser.is_at_declaration:
+        definitions.append(parser.declaration())
         parser.expect(";", "a definition ends with a semicolon, and the claim follows")
     claim = parser.for_all()
     parser.accept(";")
@@ -38,9 +47,27 @@ def parse_claim(text: str, first_line: int = 0) -> tuple[tuple[Definition, ...],
     return tuple(definitions), claim
 
 
-def parse_definition(text: str, first_line: int = 0) -> Definition:
+def parse_expression(text: str) -> Expression:
+    """
+    >>> parse_expression("2 ** -x+ .5×f( x )[1]").text
+    '2^-x + 0.5*f(x)[1]'
+    """
+    parser = _Parser(text)
+    expression = read_expression(parser)
+    parser.finish()
+    return expression
+
+
+def parse_arguments(text: str, first_line: int = 0) -> tuple[Expression, ...]:
     parser = _Parser(text, first_line)
-    definition = parser.definition()
+    arguments = parser.arguments()
+    parser.finish()
+    return arguments
+
+
+def parse_declaration(text: str, first_line: int = 0) -> Declaration:
+    parser = _Parser(text, first_line)
+    definition = parser.declaration()
     parser.accept(";")
     parser.finish()
     return definition
@@ -54,7 +81,7 @@ def parse_domain(text: str) -> Domain:
     return domain
 
 
-class _Parser(Cursor):
+class _Parser(Source):
     def __init__(self, text: str, first_line: int = 0) -> None:
         super().__init__(text, first_line)
         self._depth = 0
@@ -70,14 +97,69 @@ class _Parser(Cursor):
             elif token.text in _LOGICAL or token.text in (",", ".."):
                 opened[-1].add("formula" if token.text in _LOGICAL else token.text)
 
-    def definition(self) -> Definition:
+    @property
+    def is_at_declaration(self) -> bool:
+        is_named = self.next.text in ("sequence", "network") and self.ahead(1).kind == "name"
+        return is_named or self.next.text == "let"
+
+    def declaration(self) -> Declaration:
+        if self.accept("sequence"):
+            name = self._name()
+            self.expect("in", f"write sequence {name.text} in [-1,1], or in 0..1 or R")
+            factor = self._factor()
+            if factor.power:
+                name.refuse("the entries of a sequence are numbers, not vectors")
+            return AnySequence(name, factor)
+        if self.accept("network"):
+            return self._family()
         self.expect("let")
-        name, parameters = self._name(), tuple[Token, ...]()
+        return self._definition()
+
+    def bound(self) -> Bound:
+        self._descend(_BOUND_DEPTH)
+        name = self._name()
+        self.expect("in")
+        domain = self.domain()
+        self.expect(":", "expected a colon, as in sum(k in 1..n: k^2)")
+        body = read_expression(self)
+        self.expect(")")
+        self._depth -= _BOUND_DEPTH
+        return Bound(name, domain, body)
+
+    def arguments(self) -> tuple[Expression, ...]:
+        if not self.accept("("):
+            return ()
+        self._descend(_BOUND_DEPTH)
+        found = [read_expression(self)]
+        while self.accept(","):
+            found.append(read_expression(self))
+        self.expect(")")
+        self._depth -= _BOUND_DEPTH
+        return tuple(found)
+
+    def _definition(self) -> Definition:
+        name, parameters, start, successor = self._name(), tuple[Token, ...](), None, False
         if self.accept("("):
-            parameters = self._names()
-            self.expect(")")
+            if self.next.kind == "name":
+                parameters, successor = (self.take(),), self.accept("+", "1")
+            else:
+                sign, digits = -1 if self.accept("-") else 1, self.take()
+                if not (digits.text.isdigit() and len(digits.text) < 8):
+                    digits.refuse(_CLAUSES)
+                start = sign * int(digits.text)
+            parameters += self._names() if self.accept(",") else ()
+            self.expect(")", _CLAUSES if self.next.text in ("+", "-", "*") else "")
         self.expect("=", "write let K = 2^30, or let g(t) = 1 - t")
-        return Definition(name, parameters, read_expression(self))
+        return Definition(name, parameters, read_expression(self), start, successor)
+
+    def _family(self) -> Family:
+        name, lists = self._name(), list[tuple[Token, ...]]()
+        while len(lists) < 2 and self.accept("("):
+            lists.append(self._names())
+            self.expect(")")
+        if not (lists and self.accept("=")):
+            name.refuse(f"write network {name.text}(m)(x) = ..., with the parameters first")
+        return Family(name, lists[0] if lists[1:] else (), lists[-1], read_expression(self))
 
     def for_all(self) -> ForAll:
         if self.next.text in ("exists", "exist") and self.ahead(1).kind == "name":
@@ -124,10 +206,10 @@ class _Parser(Cursor):
             self.next.refuse(f"a formula is nested more than {limits.NESTING // 2 - 1} deep")
         return found
 
-    def _descend(self) -> None:
-        self._depth += 1
+    def _descend(self, levels: int = 1) -> None:
+        self._depth += levels
         if self._depth > limits.NESTING:
-            self.next.refuse(f"a formula is nested more than {limits.NESTING} deep")
+            self.next.refuse(f"a formula is nested more than {limits.NESTING // levels} deep")
 
     def _joined(self, word: str) -> Formula:
         parts: list[Formula] = []

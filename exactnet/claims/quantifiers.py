@@ -1,7 +1,6 @@
 """From a for-all statement to goals: binders become variables, and their ranges hypotheses."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from gmpy2 import mpq
 
@@ -11,21 +10,16 @@ from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import at, quoted, require
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import FALSE, Fact, integers
-from ..kernel.terms import Terms, variable
+from ..kernel.terms import variable
 from ..kernel.work import repeated, spend
-from .interpreter import Interpreter, Scope, Value, Varying, entries
+from .counting import Counting, Ends
+from .interpreter import Interpreter
 from .logic import NEVER, Logic, Reading, cases, joined, require_few, sequents
+from .ranges import End, range_facts, require_inhabited
 from .sequent import Goal, Hypotheses, definedness
 from .syntax import Connective, Domain, Factor, ForAll
 from .tokens import Token
-
-End = Poly | None  # None is infinite
-
-
-def range_facts(factor: Factor, low: End, x: Poly, high: End) -> list[Fact]:
-    facts = [] if low is None else [Fact(">" if factor.low_open else ">=", x - low)]
-    facts += [] if high is None else [Fact(">" if factor.high_open else ">=", high - x)]
-    return [*facts, Fact("integer", x)] if factor.integer else facts
+from .values import Scope, Value, Varying, entries
 
 
 def constant_intervals(interpreter: Interpreter, domain: Domain) -> list[tuple[Factor, End, End]]:
@@ -33,7 +27,7 @@ def constant_intervals(interpreter: Interpreter, domain: Domain) -> list[tuple[F
     found: list[tuple[Factor, End, End]] = []
     for factor in domain.factors:
         low, high = (end and interpreter.constant(end) for end in (factor.low, factor.high))
-        _require_inhabited(interpreter.terms, factor, low, high)
+        require_inhabited(interpreter.terms, factor, low, high)
         found += [(factor, low, high)] * _power(interpreter, factor, {})
         require(len(found) <= limits.VARIABLES, f"more than {limits.VARIABLES} variables")
     return found
@@ -44,7 +38,9 @@ def expand(interpreter: Interpreter, statement: ForAll, *, total: bool) -> "Expa
     bound = {name.text for binder in statement.binders for name in binder.names}
     for expression in statement.expressions:  # even those that a connective never reads
         interpreter.require_known(expression, bound)
-    fixed: set[str] = set()
+    fixed, outside = set[str](), interpreter.counting
+    unused = interpreter.sequences.pinned.keys() - bound
+    require(not unused, f"the instance names {quoted(min(unused, default=''))}, which is not bound")
     while True:
         expansion = Expansion(interpreter, statement, fixed, total)
         try:
@@ -59,7 +55,7 @@ def expand(interpreter: Interpreter, statement: ForAll, *, total: bool) -> "Expa
             fixed |= set(filter(None, names))
             require(len(fixed) <= limits.NESTING, "too many variables are indices or exponents")
         finally:
-            interpreter.integers = {}
+            interpreter.integers, interpreter.counting = {}, outside
 
 
 class Expansion:
@@ -76,6 +72,8 @@ class Expansion:
         self._interpreter, self._terms, self._fixed = interpreter, interpreter.terms, fixed
         self._statement, self._reading = statement, Reading(interpreter, total)
         self._bound = [(name, b.domain) for b in statement.binders for name in b.names]
+        self._pinned = interpreter.sequences.pinned
+        self.last: tuple[Scope, Counting] = {}, interpreter.counting  # where the formula was read
         self._text, self._rounds = _clipped(str(statement.formula)), 0
 
     def bind(self, start: int, scope: dict[str, Value], dimension: int) -> None:
@@ -83,10 +81,20 @@ class Expansion:
         guard = self._reading.guard
         for position, (name, domain) in enumerate(self._bound[start:], start):
             self._interpreter.require_new(name, scope)
+            if name.text in self._pinned:
+                require(
+                    domain.is_scalar, f"the instance gives one number for the vector {name.text}"
+                )
+                low, high = self._ends(name, domain.factors[0], scope, dimension)
+                scope[name.text] = pinned = Poly.of(self._pinned[name.text])
+                guard += range_facts(domain.factors[0], low, pinned, high)
+                continue
             if name.text in self._fixed:
                 depth, known = len(guard), self._interpreter.integers
+                counting = self._interpreter.counting
                 for value in self._values(name, domain, scope, dimension):
                     self._interpreter.integers = known.copy()
+                    self._interpreter.counting = counting
                     self.bind(position + 1, {**scope, name.text: Poly.of(value)}, dimension)
                     del guard[depth:]
                 return
@@ -103,10 +111,11 @@ class Expansion:
 
     def _ends(self, name: Token, factor: Factor, scope: Scope, dimension: int) -> tuple[End, End]:
         ends, interpreter = (factor.low, factor.high), self._interpreter
-        if all(name not in scope for end in filter(None, ends) for name in end.names):
+        names = {name for end in filter(None, ends) for name in end.names}
+        if names.isdisjoint(scope) and names.isdisjoint(interpreter.sequences.readers):
             low, high = (end and interpreter.constant(end) for end in ends)
             with at(name.place):
-                _require_inhabited(self._terms, factor, low, high)
+                require_inhabited(self._terms, factor, low, high)
             return low, high
         self.is_plain, interpreter.operations.needs = False, {}
         low, high = (end and interpreter.scalar(end, scope) for end in ends)
@@ -122,6 +131,10 @@ class Expansion:
         require(indices.stop <= limits.VARIABLES, f"more than {limits.VARIABLES} variables")
         for index in indices:
             self._reading.guard += range_facts(factor, low, variable(index), high)
+        if factor.integer:
+            interpreter.counting = interpreter.counting.extended(
+                dict.fromkeys(indices, Ends(low, high))
+            )
         if factor.integer and low is not None and high is not None:
             least, most = self._least(low), self._least(-high)
             if least is not None and most is not None:
@@ -154,6 +167,7 @@ class Expansion:
             conditions.append(formula.parts[0])
             formula = formula.parts[1]
         self.is_plain = self.is_plain and not conditions
+        self.last = scope, self._interpreter.counting
         reading.needs = []
         for condition in conditions:
             if NEVER not in reading.guard[-1:]:
@@ -204,7 +218,12 @@ class Expansion:
             for i in range(1, len(entries(value)) + 1)
         ]
         spend(len(names) // 4)
-        shown = [poly for value in scope.values() for poly in entries(value)] if self._fixed else []
+        given = self._interpreter.sequences.given
+        names += [f"{name}[{index}]" for name, index in given]
+        polys = [poly for value in scope.values() for poly in entries(value)]
+        shown = (
+            [*polys, *map(Poly.of, given.values())] if self._fixed or self._pinned or given else []
+        )
         return Goal(self._text, dimension, hypotheses, (), names, shown)
 
 
@@ -216,18 +235,6 @@ def _power(interpreter: Interpreter, factor: Factor, scope: Scope) -> int:
     count = interpreter.whole(value, "the power of a domain", 1, limits.VARIABLES)
     require(not needs, f"{quoted(factor.power.text)} may be undefined")
     return count
-
-
-def _require_inhabited(terms: Terms, factor: Factor, low: End, high: End) -> None:
-    if low is None or high is None:
-        return
-    if factor.integer:
-        low = -terms.floor(-low)
-    gap = Fact(">" if factor.low_open or factor.high_open else ">=", high - low)
-    plain = str(replace(factor, power=None))
-    length = evaluate(terms, gap.poly)
-    require(not gap.fails_on(length), f"{quoted(plain)} is empty")
-    require(gap.holds_on(length), f"{quoted(plain)} may be empty: its ends cannot be told apart")
 
 
 def _clipped(text: str) -> str:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -117,6 +118,35 @@ class Binder:
 
 
 @dataclass(frozen=True)
+class Bound:
+    """What a sum, or the like, holds: `k in 1..n: body`."""
+
+    name: Token
+    domain: Domain
+    body: Expression
+
+    @property
+    def expressions(self) -> list[Expression]:
+        return [*(end for factor in self.domain.factors for end in factor.expressions), self.body]
+
+    def renamed(self, synonyms: Mapping[str, str]) -> Bound:
+        def renamed(end: Expression | None) -> Expression | None:
+            return end and end.renamed(synonyms)
+
+        factors = (
+            replace(f, low=renamed(f.low), high=renamed(f.high), power=renamed(f.power))
+            for f in self.domain.factors
+        )
+        name = self.name._replace(text=synonyms.get(self.name.text, self.name.text))
+        return Bound(
+            name, replace(self.domain, factors=tuple(factors)), self.body.renamed(synonyms)
+        )
+
+    def __str__(self) -> str:
+        return f"{self.name.text} in {self.domain}: {self.body.text}"
+
+
+@dataclass(frozen=True)
 class ForAll:
     """`witness` is how a counterexample is reported, where that is not by the variables."""
 
@@ -149,12 +179,67 @@ class ForAll:
 
 @dataclass(frozen=True)
 class Definition:
-    """A constant, or a function of its parameters. It may use earlier definitions."""
+    """A constant, a function of its parameters, or one clause of a recursion.
+
+    A base clause has the constant `start` before its parameters. The other clause has the counter
+    as its first parameter, written as m or, if it is a `successor`, as m+1.
+    """
 
     name: Token
     parameters: tuple[Token, ...]
     body: Expression
+    start: int | None = None
+    successor: bool = False
+
+    @property
+    def names(self) -> set[str]:
+        """Those that it mentions, and does not bind."""
+        return self.body.names - {parameter.text for parameter in self.parameters}
+
+    @property
+    def head(self) -> str:
+        texts = [parameter.text for parameter in self.parameters]
+        if self.successor:
+            texts[0] += "+1"
+        if self.start is not None:
+            texts.insert(0, str(self.start))
+        return f"{self.name.text}({', '.join(texts)})" if texts else self.name.text
 
     def __str__(self) -> str:
-        parameters = f"({', '.join(p.text for p in self.parameters)})" if self.parameters else ""
-        return f"let {self.name.text}{parameters} = {self.body.text}"
+        return f"let {self.head} = {self.body.text}"
+
+
+@dataclass(frozen=True)
+class AnySequence:
+    """The claim is about every choice of a[1], a[2], ... in this range."""
+
+    name: Token
+    range: Factor
+
+    @property
+    def names(self) -> set[str]:
+        return {name for end in self.range.expressions for name in end.names}
+
+    def __str__(self) -> str:
+        return f"sequence {self.name.text} in {self.range}"
+
+
+@dataclass(frozen=True)
+class Family:
+    """A network of the inputs for each value of the parameters."""
+
+    name: Token
+    parameters: tuple[Token, ...]
+    inputs: tuple[Token, ...]
+    body: Expression
+
+    @property
+    def names(self) -> set[str]:
+        return self.body.names - {token.text for token in (*self.parameters, *self.inputs)}
+
+    def __str__(self) -> str:
+        lists = (", ".join(t.text for t in part) for part in (self.parameters, self.inputs) if part)
+        return f"network {self.name.text}({')('.join(lists)}) = {self.body.text}"
+
+
+Declaration = Definition | AnySequence | Family

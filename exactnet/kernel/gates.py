@@ -25,8 +25,10 @@ if TYPE_CHECKING:
 
 GateName = Literal[
     "pi", "relu", "floor", "bits", "product", "polynomial", "inverse", "root", "power",
-    "exp", "log", "sin", "cos", "atan", "erf", "erfc", "sigmoid",
+    "exp", "log", "sin", "cos", "atan", "erf", "erfc", "sigmoid", "call", "previous", "entry",
 ]  # fmt: skip
+# These have no value, enclosure or derivative. See recursion.py for what is known of them.
+OPAQUE: frozenset[GateName] = frozenset(("call", "previous", "entry"))
 # A polynomial's parameter is its coefficients, lowest first; a root's is its degree; a power's is
 # its exponent, which is positive; and that of bits is its width.
 Parameter = tuple[mpq, ...]
@@ -37,7 +39,7 @@ _SHORT_WORD = 256
 class Gate(NamedTuple):
     """A rule that needs a field refuses a gate for which that field is None."""
 
-    arity: int
+    arity: int | None  # None if it varies
     # (arguments, parameter): the value, where it is known to be rational.
     value: Callable[[Sequence[mpq], Parameter], mpq | None]
     # (arguments, parameter, precision): an enclosure of its values on intervals.
@@ -194,7 +196,15 @@ GATES: dict[GateName, Gate] = {
         series.sigmoid,
         lambda terms, _, value: terms.polynomial((ZERO, ONE, -ONE), value),
     ),
+    **dict.fromkeys(sorted(OPAQUE), Gate(None, lambda *_: None, None)),
 }
+
+
+# Continuous wherever their arguments are in their domains.
+CONTINUOUS: frozenset[GateName] = frozenset((
+    "pi", "relu", "product", "polynomial", "inverse", "root", "power",
+    "exp", "log", "sin", "cos", "atan", "erf", "erfc", "sigmoid",
+))  # fmt: skip
 
 
 def exponent_of(gate: GateName, parameter: Parameter) -> mpq:

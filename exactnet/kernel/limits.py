@@ -23,6 +23,7 @@ ROW_WORK = 2**38  # degree^2 * bits, in expanding a polynomial on an interval
 CELLS = 2**20  # of a step function
 TEXT_LENGTH = 2**21  # of an expression or a claim
 EXPRESSION_NESTING = 2000
+UNROLLED = 2**16  # steps of a recursion, or terms of a sum, that are written out
 CASES = 2**14  # that a claim's connectives and index variables expand to
 
 # Of one lemma by linear bounds.

@@ -5,8 +5,10 @@ their nodes are called, and two that differ by one weight are not. Variable i is
 -1 - i, and atoms are numbered from 0, each after those it reads.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from gmpy2 import mpq
 
@@ -16,6 +18,12 @@ from .arithmetic.polynomial import Poly
 from .errors import require
 from .gates import GateName, Parameter, exact_value
 from .work import cost, spend
+
+if TYPE_CHECKING:
+    from .facts import Fact
+    from .recursion import Recursion
+
+_Item = TypeVar("_Item")
 
 
 def variable(index: int) -> Poly:
@@ -32,11 +40,26 @@ class Atom(NamedTuple):
     parameter: Parameter
 
 
+class Numbered(list[_Item]):
+    """A list that holds equal items once."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[_Item, int] = {}
+
+    def number(self, item: _Item) -> int:
+        if self._numbers.setdefault(item, len(self)) == len(self):
+            self.append(item)
+        return self._numbers[item]
+
+
 class Terms:
     def __init__(self) -> None:
         self.atoms: list[Atom] = []
         self.reads: list[tuple[int, ...]] = []  # the unknowns in each atom's arguments
         self._names: dict[Atom, int] = {}
+        self.recursions: Numbered[Recursion] = Numbered()
+        # Each has a name, and facts on variable 0 that some number meets. Only a claim adds one.
+        self.sequences: Numbered[tuple[str, tuple[Fact, ...]]] = Numbered()
 
     def apply(self, gate: GateName, *arguments: Poly, parameter: Parameter = ()) -> Poly:
         """The term gate(arguments). Rational constants are worked out at once."""
@@ -99,12 +122,18 @@ class Terms:
     def gates(self, polys: Iterable[Poly]) -> set[GateName]:
         return {self.atoms[name].gate for name in self.reachable(polys)[1]}
 
-    def substitute(self, polys: Sequence[Poly], arguments: Sequence[Poly]) -> list[Poly]:
+    def substitute(
+        self,
+        polys: Sequence[Poly],
+        arguments: Sequence[Poly],
+        apply: Callable[..., Poly] | None = None,
+    ) -> list[Poly]:
         """Replace variable i by arguments[i] everywhere, all at once. Later variables stay."""
+        apply = apply or self.apply
         indices, atoms = self.reachable(polys)
         values = {-1 - i: arguments[i] if i < len(arguments) else variable(i) for i in indices}
         for name in atoms:
             gate, old, parameter = self.atoms[name]
             new = [argument.substitute(values.__getitem__) for argument in old]
-            values[name] = self.apply(gate, *new, parameter=parameter)
+            values[name] = apply(gate, *new, parameter=parameter)
         return [poly.substitute(values.__getitem__) for poly in polys]

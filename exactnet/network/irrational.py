@@ -7,8 +7,8 @@ from typing import Any
 from gmpy2 import mpq
 
 from ..claims.claim import Claim
-from ..claims.expression import parse_expression
 from ..claims.interpreter import Interpreter
+from ..claims.parser import parse_expression
 from ..errors import BadInput
 from ..kernel import limits
 from ..kernel.arithmetic.interval import Interval

@@ -2,9 +2,9 @@
 
 from ..claims.claim import SupError
 from ..claims.deviation import Deviation
-from ..claims.expression import parse_expression
 from ..claims.goals import Goals
 from ..claims.interpreter import Interpreter
+from ..claims.parser import parse_expression
 from ..claims.syntax import Factor
 from ..kernel.arithmetic.numbers import ONE, ZERO, magnitude
 from ..kernel.terms import Terms

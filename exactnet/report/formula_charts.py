@@ -8,9 +8,10 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ..claims.claim import Claim
-from ..claims.interpreter import Interpreter, Value, entries
+from ..claims.interpreter import Interpreter
 from ..claims.logic import Reading, cases, joined
 from ..claims.syntax import Comparison, Connective, ForAll, Formula
+from ..claims.values import Value, entries
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ..claims.interpreter import Interpreter, Scope
+from ..claims.interpreter import Interpreter
 from ..claims.syntax import Factor
+from ..claims.values import Scope
 from ..kernel.arithmetic.numbers import ZERO, ceiling, floor
 from ..kernel.evaluation import evaluate
 from ..result import Enclosure, Result

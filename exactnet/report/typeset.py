@@ -10,9 +10,19 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from ..claims.claim import Claim, SupError
-from ..claims.expression import SIZES, Expression, Operation, parse_expression
+from ..claims.expression import SIZES, Expression, Operation
 from ..claims.literals import parse_literal
-from ..claims.syntax import Comparison, Definition, Domain, Factor, ForAll, Formula, Predicate
+from ..claims.parser import parse_expression
+from ..claims.syntax import (
+    Comparison,
+    Declaration,
+    Definition,
+    Domain,
+    Factor,
+    ForAll,
+    Formula,
+    Predicate,
+)
 from ..kernel.errors import Rejected, require
 from .markup import text
 
@@ -137,13 +147,19 @@ class _Setter:
         statements = [each for each in claim.conditions if isinstance(each, ForAll)]
         binders = [binder for statement in statements for binder in statement.binders]
         self._vectors |= {n.text for b in binders if not b.domain.is_scalar for n in b.names}
-        expressions = [d.body for d in claim.definitions] + [
+        expressions = [d.body for d in claim.definitions if isinstance(d, Definition)] + [
             e for s in statements for e in s.expressions
         ]
         kinds = {operation.kind for each in expressions for operation in each.program}
         self._has_vectors = bool(self._vectors) or "vector" in kinds
 
-    def definition(self, definition: Definition) -> str:
+    def definition(self, definition: Declaration) -> str:
+        if (
+            not isinstance(definition, Definition)
+            or definition.successor
+            or definition.start is not None
+        ):
+            raise Rejected("it has no typeset form")
         parameters, outside = [p.text for p in definition.parameters], self._vectors
         self._vectors = outside | set(parameters if self._has_vectors else ())
         body, name = self._part(definition.body), definition.name.text

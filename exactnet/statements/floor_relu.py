@@ -12,7 +12,8 @@ from functools import partial
 from gmpy2 import mpq, mpz
 
 from ..claims.claim import Claim, Subject
-from ..claims.expression import Expression, number, parse_expression
+from ..claims.expression import Expression, number
+from ..claims.parser import parse_expression
 from ..claims.syntax import ForAll
 from ..kernel.arithmetic.numbers import ONE, ZERO
 from ..kernel.errors import require

@@ -7,9 +7,10 @@ from typing import Any
 from gmpy2 import mpq
 
 from ..claims.claim import VERSION, Claim
-from ..claims.expression import Expression, applied, parse_expression
+from ..claims.expression import Expression, applied
 from ..claims.goals import Goals
 from ..claims.interpreter import Outputs
+from ..claims.parser import parse_expression
 from ..kernel import limits
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import Rejected, at, quoted, require

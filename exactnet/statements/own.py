@@ -5,9 +5,9 @@ import re
 from gmpy2 import mpq
 
 from ..claims.claim import TIGHT, Claim, Subject, SupError
-from ..claims.expression import Expression, number, parse_expression
+from ..claims.expression import Expression, number
 from ..claims.interpreter import RESERVED
-from ..claims.parser import parse_claim, parse_domain
+from ..claims.parser import parse_claim, parse_domain, parse_expression
 from ..claims.quantifiers import constant_intervals
 from ..claims.tokens import NAME
 from ..claims.wording import spelled_number
@@ -31,7 +31,10 @@ def claim(given: Given) -> Claim:
 
     def read(text: str) -> Claim:
         definitions, statement = parse_claim(text)
-        return Claim((statement,), networks, definitions)
+        factors = (factor for binder in statement.binders for factor in binder.domain.factors)
+        is_counted = given.version >= 3 and any(f.is_range and not f.high for f in factors)
+        scope = "all-parameters" if is_counted else "instance"
+        return Claim((statement,), networks, definitions, scope=scope)
 
     found = read(given.text("claim"))
     if found.text != given.parameters["claim"]:
@@ -71,8 +74,9 @@ def _bound(given: Given) -> Expression | None:
 
 def _variables(items: list[Expression | str], dimension: int) -> tuple[str, ...]:
     """x1, x2, ... are the coordinates by number. Any other names go in alphabetical order."""
-    operations = (o for item in items if not isinstance(item, str) for o in item.program)
-    used = {o.token.text for o in operations if o.kind == "name"} - RESERVED
+    expressions = [item for item in items if not isinstance(item, str)]
+    used = {o.token.text for e in expressions for o in e.operations if o.kind == "name"}
+    used -= RESERVED.union(*(expression.bound_names for expression in expressions))
     if used <= {*input_names(dimension), "x1"}:
         return input_names(dimension)
     names = tuple(sorted(used, key=_alphabetical))

@@ -8,8 +8,8 @@ from typing import Any
 from gmpy2 import mpq
 
 from ..claims.claim import Claim, Subject, SupError
-from ..claims.expression import Expression, applied, listed, number, parse_expression
-from ..claims.parser import parse_definition, parse_domain
+from ..claims.expression import Expression, applied, listed, number
+from ..claims.parser import parse_declaration, parse_domain, parse_expression
 from ..claims.syntax import ForAll, Predicate
 from ..claims.wording import spelled_number
 from ..kernel.arithmetic import interval
@@ -36,8 +36,8 @@ from .theorems.descartes_oscillation import (
 from .theorems.newman_product import NewmanBound, NewmanForAll
 from .theorems.pieces_and_convexity import ShallowDistance
 
-TENT = parse_definition("let tent(t) = 1 - abs(2*t - 1)")
-LOGISTIC = parse_definition("let logistic(t) = 4*t - 4*t^2")
+TENT = parse_declaration("let tent(t) = 1 - abs(2*t - 1)")
+LOGISTIC = parse_declaration("let logistic(t) = 4*t - 4*t^2")
 
 
 def newman(given: Given) -> Claim:

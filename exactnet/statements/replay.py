@@ -3,20 +3,23 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from gmpy2 import mpq
+
 from ..claims import checker
 from ..claims.claim import VERSION, Claim
 from ..claims.evidence import Evidence
 from ..claims.goals import Goals
 from ..kernel import limits
+from ..kernel.arithmetic.numbers import read_number
 from ..kernel.document import parse_json, read_list, read_object, read_text
-from ..kernel.errors import at, quoted, require
+from ..kernel.errors import Rejected, at, quoted, require
 from ..kernel.graph import Graph
 from ..kernel.work import metered, part
 from . import own
 from .given import Given
 
-FORMAT = "exactnet-certificate/2"
-FORMATS = {FORMAT: VERSION, "exactnet-certificate/1": 1}
+FORMAT = "exactnet-certificate/3"
+FORMATS = {FORMAT: VERSION, "exactnet-certificate/2": 2, "exactnet-certificate/1": 1}
 KEYS = ("format", "id", "parameters", "verdict", "network", "proof")
 OWN: dict[str, Callable[[Given], Claim]] = {"claim": own.claim, "error": own.error}
 _PROOF_KEYS = ("precision", "graphs", "terms", "lemmas", "data")
@@ -70,9 +73,18 @@ def _replay(document: object) -> Finding:
     claim = state(result_id, given)
     require((subject is None) == (claim.subject is None), "a network is missing, or is not wanted")
     require(subject == claim.graph, "the network is not the one that the claim names")
+    if verdict == "refuted" and result_id == "claim" and isinstance(proof["data"], dict):
+        claim = replace(claim, instance=_instance(proof["data"].pop("instance", {})))
     with part(2 * limits.CLAIM_WORK_PER_BYTE, limits.CLAIM_WORK):
         goals = Goals(claim)
     evidence = Evidence(goals.terms, goals.nodes, proof)
     (checker.confirm if verdict == "proved" else checker.refute)(goals, evidence)
     evidence.finish()
     return Finding(result_id, verdict, given, goals, evidence)
+
+
+def _instance(value: object) -> dict[str, mpq]:
+    """A claim is false if it is false with constants for some of its variables."""
+    if not isinstance(value, dict):
+        raise Rejected("an instance must be an object")
+    return {name: read_number(number) for name, number in value.items()}

@@ -8,7 +8,7 @@ from gmpy2 import mpq
 
 import exactnet as en
 from exactnet.claims.literals import parse_number
-from exactnet.claims.parser import parse_claim, parse_definition
+from exactnet.claims.parser import parse_claim, parse_declaration
 from exactnet.kernel import limits
 from exactnet.kernel.errors import Rejected
 
@@ -110,7 +110,7 @@ def test_hypotheses_are_shown_to_be_met():
         ("forall x in [0,1]:\n  |x| <= 1", r"line 2, column 3: write abs\(x\)"),
         ("forall x in [0,1] x <= 1", "column 19: expected a colon"),
         ("forall x: x >= 0", "expected a domain"),
-        ("forall x in R^3: sum(x[i] for i in 1..3) = 0", "column 27: only forall binds a variable"),
+        ("forall x in R^3: sum(x[i] for i in 1..3) = 0", "column 27: the index comes first"),
         ("x^2 >= 0 for all x in R", "the variables come first"),
         ("forall x in R: if x > 1 then x > 0", "write a implies b"),
         ("forall x in R: sin²(x) <= 1", "with the power last"),
@@ -152,7 +152,7 @@ def test_hypotheses_are_shown_to_be_met():
         ("forall x in R^3, y in R^2: x = y", "vectors of 2 and 3 entries"),
         ("forall x in [-1,1], y in [1,2]: x^y <= 1", "a base with a real exponent is positive"),
         ("forall x in [1,3]: ((1 - sqrt(5))/2)^floor(x) <= 1", "base that is not positive"),
-        ("let g(t) = g(t); g(1) = 1", "unknown name 'g'"),
+        ("let g(t) = g(t); g(1) = 1", "g calls itself, so it needs a base clause"),
     ],
 )
 def test_a_slip_is_named(claim, message):
@@ -234,7 +234,7 @@ def test_a_binder_is_read_as_it_was_meant(typed, read):
     [
         (parse_claim, "forall x in R where x > 0: forall y in R: x > y", "forall comes first"),
         (parse_claim, "1 = 1; 1 = 2", "has no meaning"),
-        (parse_definition, "let g(t) = t; + 1", "has no meaning"),
+        (parse_declaration, "let g(t) = t; + 1", "has no meaning"),
     ],
 )
 def test_no_part_of_a_text_is_dropped(parse, text, reason):

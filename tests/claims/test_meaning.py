@@ -8,8 +8,8 @@ from gmpy2 import mpq
 
 from exactnet.claims.claim import Claim
 from exactnet.claims.evidence import At
-from exactnet.claims.expression import parse_expression
 from exactnet.claims.goals import Goals
+from exactnet.claims.parser import parse_expression
 from exactnet.claims.sequent import Goal
 from exactnet.kernel.arithmetic.interval import Interval
 from exactnet.kernel.errors import Rejected
@@ -86,7 +86,7 @@ def test_each_size_is_the_networks_own(graph, sizes):
     ("binder", "position", "outside"),
     [
         ("k in R", "k", "1/2"),
-        ("k in Z", "k", "-1"),
+        ("k in Z", "k/2", "1"),
         ("k in 0..3", "k/2", "1"),
         ("k in 0..3", "k/2 + 1", "1"),
         ("k in 0..3", "k^2/2 + k", "1"),

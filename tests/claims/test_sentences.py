@@ -3,8 +3,7 @@
 import pytest
 
 from exactnet.claims.claim import Claim, Subject, SupError
-from exactnet.claims.expression import parse_expression
-from exactnet.claims.parser import parse_claim, parse_domain
+from exactnet.claims.parser import parse_claim, parse_domain, parse_expression
 
 CONCLUSION, PREMISE = (parse_claim(text)[1] for text in ("f(0) = 0", "f(1) = 1"))
 

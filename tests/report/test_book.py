@@ -94,7 +94,7 @@ def test_any_valid_certificate_will_do_and_nothing_is_proved_again(faults, monke
     ("old", "new", "reason"),
     [
         ('"proved"', '"refuted"', ""),
-        ("certificate/2", "certificate/1", "its format is not"),
+        ("certificate/3", "certificate/1", "its format is not"),
         (None, None, "answers another request"),
     ],
 )

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from gmpy2 import isqrt, mpq
 
-from ...claims.expression import parse_expression
 from ...claims.goals import Goals
+from ...claims.parser import parse_expression
 from ...constructions import gadgets
 from ...constructions.division import prefers_powers
 from ...kernel.arithmetic.numbers import ONE, two_to, write_number

@@ -11,6 +11,7 @@ from ..arithmetic.roots import has_root
 from ..errors import require
 from ..evaluation import evaluate
 from ..facts import Range, reals
+from ..gates import CONTINUOUS
 from ..terms import Terms, variable
 from .cell import Cell
 from .region import Box
@@ -42,7 +43,7 @@ def meets_zero(
     """Whether, somewhere on the segment, the term is 0 or one of its gates is undefined."""
     piece = along(terms, poly, start, end, reals(0, 1))
     gates = terms.gates([piece])
-    if gates & {"floor", "bits"}:
+    if not gates <= CONTINUOUS:
         return False
     first, last = (evaluate(terms, piece, [t], precision) for t in (ZERO, ONE))
     if (first * last).high <= 0:  # the intermediate value theorem

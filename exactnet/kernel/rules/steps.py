@@ -13,6 +13,7 @@ from ..derivative import GRADIENT_BOUND, derivative
 from ..document import read_index, read_list, read_tagged
 from ..errors import Rejected, require
 from ..facts import Fact, equal
+from ..recursion import counter_past_start, entry_range, unfolding
 from ..terms import variable, variables
 from ..work import spend
 from .laws import LAWS
@@ -26,6 +27,13 @@ class Lemma(NamedTuple):
     conclusions: Sequence[Fact]
 
 
+class Induction(NamedTuple):
+    """The lemma that is being proved, and the term that must fall wherever it uses itself."""
+
+    lemma: Lemma
+    measure: Poly
+
+
 class Derivation:
     """A numbered list of facts, each true wherever the first ones, its hypotheses, are."""
 
@@ -34,6 +42,7 @@ class Derivation:
     ) -> None:
         require(depth <= limits.NESTING, "case splits are nested too deeply")
         self.table, self.lemmas, self.depth = table, lemmas, depth
+        self.induction: Induction | None = None
         self.facts = list(hypotheses)
         self._known = set(self.facts)
         spend(len(self.facts) // 4)
@@ -53,6 +62,7 @@ class Derivation:
         case = Derivation(self.table, self.lemmas, (), self.depth + 1)
         spend(len(self.facts) // 4)
         case.facts, case._known = [*self.facts, fact], self._known | {fact}
+        case.induction = self.induction
         return case
 
     def fact(self, reference: object) -> Fact:
@@ -144,7 +154,7 @@ def _gate(proof: Derivation, gate: object, argument: object) -> list[Fact]:
 
 
 def _unfold(proof: Derivation, term: object) -> list[Fact]:
-    """The equation that a product, a polynomial or a root satisfies."""
+    """The equation of a product, a polynomial, a root or a call; or the range of an entry."""
     terms, value = proof.table.terms, proof.table.poly(term)
     name = value.as_unknown()
     if name is None or name < 0:
@@ -154,7 +164,14 @@ def _unfold(proof: Derivation, term: object) -> list[Fact]:
         return [equal(value, arguments[0] * arguments[1])]
     if gate == "polynomial":
         return [equal(value, Poly.sum(c * arguments[0] ** k for k, c in enumerate(parameter) if c))]
-    require(gate == "root", "this rule takes a product, a polynomial or a root")
+    if gate == "entry":
+        return entry_range(terms, value)
+    if gate == "call":
+        at_start = proof.knows(Fact("=", counter_past_start(terms, value)))
+        premises, equation = unfolding(terms, value, at_start)
+        proof.require(premises, "premise")
+        return [equation]
+    require(gate == "root", "this rule takes a product, a polynomial, a root, a call or an entry")
     return [equal(value ** int(parameter[0]), terms.relu(arguments[0]))]
 
 
@@ -202,7 +219,24 @@ def _rise(
 
 def _use(proof: Derivation, which: object, arguments: object) -> list[Fact]:
     """An earlier lemma, with terms in place of its variables."""
-    hypotheses, conclusions = proof.lemmas[read_index(which, len(proof.lemmas))]
+    return _instance(proof, proof.lemmas[read_index(which, len(proof.lemmas))], arguments)
+
+
+def _recur(proof: Derivation, arguments: object) -> list[Fact]:
+    """The lemma in hand, where its measure is smaller by at least 1 and is not negative.
+
+    Were the lemma false somewhere, it would be false at such a place too, and so on for ever.
+    """
+    if proof.induction is None:
+        raise Rejected("only a lemma with a measure may use itself")
+    lemma, measure = proof.induction
+    (smaller,) = proof.table.terms.substitute([measure], proof.table.polys(arguments))
+    proof.require([Fact(">=", smaller), Fact(">=", measure - smaller - 1)], "measure fact")
+    return _instance(proof, lemma, arguments)
+
+
+def _instance(proof: Derivation, lemma: Lemma, arguments: object) -> list[Fact]:
+    hypotheses, conclusions = lemma
     facts = [*hypotheses, *conclusions]
     if read_list(arguments):
         polys = proof.table.terms.substitute([f.poly for f in facts], proof.table.polys(arguments))
@@ -242,6 +276,7 @@ _RULES: dict[str, tuple[Callable[..., list[Fact]], int]] = {
     "law": (_law, 1),
     "rise": (_rise, 4),
     "use": (_use, 2),
+    "recur": (_recur, 1),
     "rewrite": (_rewrite, 3),
     "split": (_split, 4),
 }

@@ -12,6 +12,7 @@ from ..errors import Rejected, quoted, require
 from ..facts import RELATIONS, Fact, Range
 from ..gates import GATES, GateName
 from ..graph import read_coefficients
+from ..recursion import Clause, Member, Recursion, call, define, entry, previous
 from ..terms import Terms, variable
 from ..work import spend
 from .least import Memory
@@ -31,15 +32,21 @@ class Table:
 
     def add(self, row: object) -> None:
         """["node", j] is the network's node j, and ["term", p] is p. Other rows are gates."""
-        tag, fields = read_tagged(row, ("term", "node", *GATES))
+        tag, fields = read_tagged(row, ("term", "node", "recursion", *GATES))
         if tag == "term":
             self.rows.append(self.poly(*read_list(fields, 1)))
             return
         if tag == "node":
             self.rows.append(self._nodes[read_index(read_list(fields, 1)[0], len(self._nodes))])
             return
+        if tag == "recursion":
+            self.rows.append(Poly.of(define(self.terms, self._recursion(fields))))
+            return
         gate = cast(GateName, tag)
         arity, kind = GATES[gate].arity, GATES[gate].parameter
+        if arity is None:
+            self.rows.append(self._opaque(gate, fields))
+            return
         read_list(fields, arity + 1 if kind else arity)
         parameter = read_coefficients(fields[-1]) if kind else ()
         if kind == "count":
@@ -76,6 +83,32 @@ class Table:
     def facts(self, value: object) -> list[Fact]:
         tagged = [read_tagged(item, RELATIONS) for item in read_list(value)]
         return [Fact(relation, self.poly(*read_list(rest, 1))) for relation, rest in tagged]
+
+    def _recursion(self, fields: list[object]) -> Recursion:
+        """Its start and members. A member is [arity, base, step], and a clause [facts, term]."""
+        start, items = read_list(fields, 2)
+        members = []
+        for arity, *pairs in (read_list(item, 3) for item in read_list(items)):
+            clauses = (read_list(pair, 2) for pair in pairs)
+            base, step = (Clause(tuple(self.facts(f)), self.poly(value)) for f, value in clauses)
+            members.append(Member(read_integer(arity, 1, limits.VARIABLES), base, step))
+        return Recursion(read_integer(start, -limits.DEGREE, limits.DEGREE), tuple(members))
+
+    def _opaque(self, gate: GateName, fields: list[object]) -> Poly:
+        """A call names its recursion by a constant term, such as the row that defines it."""
+        terms = self.terms
+        if gate == "entry":
+            sequence, index = read_list(fields, 2)
+            return entry(terms, read_index(sequence, len(terms.sequences)), self.poly(index))
+        if gate == "previous":
+            member, arguments = read_list(fields, 2)
+            return previous(terms, read_index(member, limits.VARIABLES), self.polys(arguments))
+        which, member, arguments = read_list(fields, 3)
+        named = self.poly(which)
+        is_whole = named.is_constant and named.constant.denominator == 1
+        number = read_index(int(named.constant) if is_whole else None, len(terms.recursions))
+        member = read_index(member, len(terms.recursions[number].members))
+        return call(terms, number, member, self.polys(arguments))
 
     def _reference(self, reference: object) -> Poly:
         """A row's number, or "x3" for variable 3."""

@@ -6,7 +6,7 @@ from ..document import read_object
 from ..errors import require
 from ..facts import FALSE, Fact, domain_facts
 from .cover import check_cover
-from .steps import Derivation, Lemma
+from .steps import Derivation, Induction, Lemma
 from .table import Table, read_domain
 
 
@@ -28,9 +28,13 @@ class Theory:
             check_cover(self.table, domain, goals, fields["cover"], assumed)
             hypotheses = [*domain_facts(domain), *assumed]
         else:
-            fields = read_object(lemma, ("assume", "show", "steps"))
+            fields = read_object(lemma, ("assume", "show", "steps"), optional=("measure",))
             hypotheses, goals = self.table.facts(fields["assume"]), self.table.facts(fields["show"])
-            Derivation(self.table, self._lemmas, hypotheses).run(fields["steps"], goals)
+            proof = Derivation(self.table, self._lemmas, hypotheses)
+            if "measure" in fields:
+                measure = self.table.poly(fields["measure"])
+                proof.induction = Induction(Lemma(hypotheses, goals), measure)
+            proof.run(fields["steps"], goals)
         self._lemmas.append(Lemma(hypotheses, goals))
 
     def require(self, hypotheses: Sequence[Fact], goals: Iterable[Fact], what: str) -> None:

@@ -9,7 +9,9 @@ from gmpy2 import mpq
 from ...claims.evidence import Evidence
 from ...kernel.arithmetic.numbers import write_number
 from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.errors import require
 from ...kernel.facts import FALSE, Domain, Fact, Range, domain_facts
+from ...kernel.gates import OPAQUE
 from ...kernel.rules.steps import Lemma
 from ...kernel.rules.table import Table
 from ...kernel.terms import Terms
@@ -52,6 +54,8 @@ class Proof:
         self._nodes: Sequence[Poly] = ()
         self._node_of: dict[int, int] = {}
         self._named: dict[Poly, int] = {}
+        self._defined: dict[int, int] = {}  # the row of each recursion
+        self._sequences = len(terms.sequences)  # those of the claim, and not of its lemmas
 
     def name_nodes(self, nodes: Sequence[Poly]) -> None:
         """From now on, an atom that a node holds, or holds shifted and scaled, is named by it."""
@@ -161,6 +165,7 @@ class Proof:
             del self.lemmas[lemmas:], self._written[written:]
             _forget_rows(self._row_of, rows)
             _forget_rows(self._named, rows)
+            _forget_rows(self._defined, rows)
             self.data = data
             raise
 
@@ -208,11 +213,33 @@ class Proof:
                 shift, row = write_number(-scale * node.constant), len(self.table.rows)
                 self._rows.append(["term", [[write_number(scale), row, 1], [shift]]])
                 self.table.rows.append(node)
+        elif gate in OPAQUE:
+            self._rows.append([gate, *self._opaque(gate, arguments, *map(int, parameter))])
         else:
             extra = [write_point(parameter)] if parameter else []
             self._rows.append([gate, *map(self._summands, arguments), *extra])
         self._row_of[name] = len(self.table.rows)
         self.table.rows.append(Poly.unknown(name))
+
+    def _opaque(self, gate: str, arguments: Sequence[Poly], number: int, member: int = 0) -> Json:
+        polys = list(map(self._summands, arguments))
+        if gate == "call":
+            return [self._definition(number), member, polys]
+        require(gate != "entry" or number < self._sequences, "the claim has no such sequence")
+        return [number, polys[0] if gate == "entry" else polys]
+
+    def _definition(self, number: int) -> int:
+        """The row that defines a recursion. A replay may give it another number."""
+        if number not in self._defined:
+            start, members = self.terms.recursions[number]
+            written = [
+                [arity, *([self.facts(c.conditions), self.poly(c.value)] for c in clauses)]
+                for arity, *clauses in members
+            ]
+            self._rows.append(["recursion", start, written])
+            self._defined[number] = len(self.table.rows)
+            self.table.rows.append(Poly.of(number))
+        return self._defined[number]
 
     def _summands(self, poly: Poly) -> Json:
         summands = []

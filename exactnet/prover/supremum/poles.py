@@ -5,8 +5,8 @@ from gmpy2 import mpq
 from ...claims.approach import has_limits_at
 from ...claims.claim import SupError
 from ...claims.deviation import Deviation
-from ...claims.expression import parse_expression
 from ...claims.goals import Goals
+from ...claims.parser import parse_expression
 from ...claims.wording import spelled_number
 from ...kernel.arithmetic.interval import Interval
 from ...kernel.arithmetic.numbers import two_to

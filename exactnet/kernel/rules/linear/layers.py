@@ -15,7 +15,7 @@ from gmpy2 import mpq
 from ... import limits
 from ...arithmetic.polynomial import Monomial, Poly
 from ...errors import require
-from ...gates import GateName, Parameter
+from ...gates import CONTINUOUS, GateName, Parameter
 from ...terms import Terms
 from ...work import spend
 from .fixed_point import Integers, integers, zeros
@@ -74,7 +74,7 @@ class Layout:
             return depths[name], terms.atoms[name].gate, terms.atoms[name].parameter
 
         for (_, gate, parameter), group in groupby(sorted(order, key=kind), kind):
-            require(gate != "bits", "linear bounds do not take the gate bits")
+            require(gate in CONTINUOUS | {"floor"}, f"linear bounds do not take the gate {gate}")
             names, start = list(group), len(self.arguments)
             arguments = [terms.atoms[name].arguments or (Poly.of(0),) for name in names]
             # A layer of products has all its left factors, and then all its right ones.
