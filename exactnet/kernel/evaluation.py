@@ -1,7 +1,7 @@
 """Terms at points: exact where the value is known to be rational, and enclosed elsewhere."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from gmpy2 import mpq
@@ -11,6 +11,7 @@ from .arithmetic.numbers import bit_size, floor, power
 from .arithmetic.polynomial import Poly
 from .errors import require
 from .gates import GateName, Parameter, enclosed_value, exact_value, read_bits
+from .powers import rational_value
 from .terms import Terms
 from .work import cost, spend
 
@@ -51,19 +52,29 @@ class Valuation:
         return _column(poly, columns, len(points))
 
     def _atom(self, name: int) -> Column:
-        (gate, arguments, parameter), count = self.terms.atoms[name], len(self.points)
+        atom, count = self.terms.atoms[name], len(self.points)
+        gate, arguments, parameter = atom
         inputs = [_column(argument, self._columns, count) for argument in arguments]
         if gate == "bits" and arguments[0].is_constant and Interval not in map(type, inputs[1]):
             # A stored string is unpacked once, or a table's cost would be quadratic in its cells.
             spend(cost(arguments[0].constant))
             whole, width = floor(arguments[0].constant), int(parameter[0])
             return [read_bits(whole, position, width) for position in inputs[1]]
-        return [
-            self._enclosed(gate, row, parameter, self.precision)
-            if (value := _exact(gate, row, parameter, self.precision)) is None
-            else value
-            for row in (zip(*inputs, strict=True) if inputs else [()] * count)
-        ]
+        column = []
+        for index, row in enumerate(zip(*inputs, strict=True) if inputs else [()] * count):
+            value = _exact(gate, row, parameter, self.precision)
+            if value is None:
+                value = rational_value(self.terms.atoms, atom, partial(self._rational, index))
+            if value is None:
+                value = self._enclosed(gate, row, parameter, self.precision)
+            column.append(value)
+        return column
+
+    def _rational(self, index: int, poly: Poly) -> mpq | None:
+        """A term at one of the points, once the atoms that it reads have been evaluated."""
+        there = {name: [self._columns[name][index]] for name in poly.unknowns()}
+        (value,) = _column(poly, there, 1)
+        return value if isinstance(value, mpq) else None
 
 
 def _column(poly: Poly, columns: dict[int, Column], count: int) -> Column:

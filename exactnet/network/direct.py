@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from gmpy2 import lcm, mpq, mpz
 
+from ..enclosure import NEGLIGIBLE, Enclosure, WideEnclosure
 from ..errors import BadInput
 from ..kernel import limits
 from ..kernel.arithmetic.interval import Interval
@@ -25,7 +26,6 @@ Coordinate = mpq | Callable[[int], Interval]
 # Each is tried in turn, until every output has ACCURACY correct bits or is within NEGLIGIBLE.
 PRECISIONS = (128, 512, 2048, limits.PRECISION)
 ACCURACY = 80
-NEGLIGIBLE = mpq(1, 2**400)
 _FEW_PARENTS = 2
 
 
@@ -143,6 +143,10 @@ def _shortened(value: Real, precision: int) -> Real:
     if isinstance(value, mpq):
         return value
     return value.rounded(precision) if value.width else value.low
+
+
+def as_enclosure(value: Interval) -> Enclosure:
+    return (Enclosure if _is_accurate(value) else WideEnclosure)(value.low, value.high)
 
 
 def _is_accurate(value: Real) -> bool:
