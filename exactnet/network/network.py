@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from gmpy2 import mpq
 
 from ..collector import collector_paused
-from ..enclosure import Enclosure
 from ..errors import BadInput
 from ..files import PathLike
 from ..kernel.arithmetic.interval import Interval
 from ..kernel.graph import Graph
 from .coerce import is_sequence, to_list, to_rational, whole_array
+from .direct import as_enclosure
 from .evaluator import Evaluator
 from .layers import Layer, dense_graph, dense_layers
 from .pieces import PIECE_LIMIT, Piece, affine_pieces
@@ -308,5 +308,5 @@ def _coordinates(point: object) -> Sequence[Any]:
 
 
 def _unwrap(outputs: Sequence[Any]) -> Value:
-    values = [Enclosure(v.low, v.high) if isinstance(v, Interval) else v for v in outputs]
+    values = [as_enclosure(v) if isinstance(v, Interval) else v for v in outputs]
     return values[0] if len(values) == 1 else tuple(values)
