@@ -11,7 +11,6 @@ from .errors import BadInput, InvalidCertificate
 from .kernel.document import write_json
 from .kernel.errors import Rejected
 from .kernel.rules.steps import Lemma
-from .prover.cells.bends import DEFAULT_EFFORT
 from .prover.proof.certificate import Proof
 from .prover.supremum.poles import more_limits
 from .prover.tactic import Budget, NoProof
@@ -20,11 +19,11 @@ from .request import Request
 from .result import Result
 from .statements.replay import FORMAT, OWN
 
-_ROUGH = (("1", 20_000), ("1/100", DEFAULT_EFFORT // 8))  # (tolerance, effort)
+_ROUGH = (("1", 500_000), ("1/100", 6_000_000))  # (tolerance, effort)
 
 
 @collector_paused()
-def certificate(request: Request, effort: int = DEFAULT_EFFORT, *, extras: bool = True) -> bytes:
+def certificate(request: Request, effort: int | None = None, *, extras: bool = True) -> bytes:
     """Search for a proof or a refutation. The bytes mean nothing until they are replayed.
 
     `effort` and `extras` (the L1 error and the nearest pole) concern `error`.
@@ -51,7 +50,8 @@ def certificate(request: Request, effort: int = DEFAULT_EFFORT, *, extras: bool 
         if request.id == "error":
             from .prover.supremum.error import measure_error
 
-            verdict = measure_error(goals, proof, effort, extras=extras)
+            with proof.budget.limited(effort or proof.budget.left):
+                verdict = measure_error(goals, proof, extras=extras)
         else:
             verdict = settle_claim(goals, proof)
     subject = goals.claim.graph

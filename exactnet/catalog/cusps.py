@@ -22,22 +22,22 @@ from ..prover.tactic import NoProof, Unknown
 
 _MOST_CUSPS = 4  # each doubles the number of cases
 _MOST_TERMS = 2000
-_SIGN_EFFORT = 20_000
+_SIGN_EFFORT = 240_000
 _PENALTIES = ZERO, two_to(4), two_to(12)
 
 Signs = dict[Poly, bool]  # whether each cusp is positive; if not, it is 0
 
 
-def prove_across_cusps(proof: Proof, domain: Domain, goal: Fact, effort: int) -> None:
+def prove_across_cusps(proof: Proof, domain: Domain, goal: Fact) -> None:
     """Add the lemma that an inequality holds on the domain."""
     cusps = _cusps(proof, domain, goal.poly)
     if not cusps:
-        Search(proof, effort).prove(domain, [goal])
+        Search(proof).prove(domain, [goal])
         return
     if len(cusps) <= _MOST_CUSPS:
         with suppress(NoProof, Rejected):
             steps = Steps(proof, domain_facts(domain))
-            _Cases(domain, goal, list(cusps), effort).argue({}, steps)
+            _Cases(domain, goal, list(cusps)).argue({}, steps)
             steps.conclude([goal])
             return
     raise next(iter(cusps.values()))  # its point is where the gradient may be unbounded
@@ -51,7 +51,8 @@ def _cusps(proof: Proof, domain: Domain, poly: Poly) -> dict[Poly, NoProof]:
     for z in dict.fromkeys(atom.arguments[0] for atom in atoms if atom.gate == "root"):
         try:
             if z in divisors and proof.unproved(domain_facts(domain), [Fact(">", z)]):
-                Search(proof, _SIGN_EFFORT).prove(domain, [Fact(">", z)])
+                with proof.budget.limited(_SIGN_EFFORT):
+                    Search(proof).prove(domain, [Fact(">", z)])
         except NoProof as failure:
             cusps[z] = failure
     return cusps
@@ -62,7 +63,6 @@ class _Cases:
     domain: Domain
     goal: Fact
     cusps: list[Poly]
-    effort: int
 
     def argue(self, signs: Signs, steps: Steps, *_assumption: Fact) -> Sequence[Product]:
         """Derive the goal, splitting on each cusp whose sign is not yet among `signs`."""
@@ -97,7 +97,8 @@ class _Cases:
             eased = Fact(">=", rest + Poly.sum(zero.poly for zero in zeros) * penalty)
             with suppress(NoProof):
                 if steps.proof.unproved(domain_facts(self.domain), [eased]):
-                    Search(steps.proof, self.effort).prove(self.domain, [eased])
+                    with steps.proof.budget.limited(steps.proof.budget.left // 2):
+                        Search(steps.proof).prove(self.domain, [eased])
                 steps.recall(self.domain, [eased])
                 refunds = [[-penalty, scale, zero] for zero in zeros]
                 return steps.combine(">=", [eased, *factors], *used, *refunds)

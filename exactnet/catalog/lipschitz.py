@@ -25,7 +25,7 @@ from ..prover.tactic import NoProof, Unknown
 from ..statements.theorems.gradient_bound import lipschitz_facts
 from .cusps import prove_across_cusps
 
-_EFFORT = 100_000
+_EFFORT = 2_400_000
 _MARGINS = two_to(-10), two_to(-3), ONE, mpq(7)
 _STEPS = [sign * two_to(-bits) for bits in (1, 2, 4, 8, 16, 32, 64, 128, 256) for sign in (1, -1)]
 
@@ -45,12 +45,12 @@ def steepest(proof: Proof, f: Poly, cube: Domain) -> Peak:
     return climbed(height, region, sampled(height, region, 256).point, 20)
 
 
-def prove_lipschitz(proof: Proof, f: Poly, cube: Domain, constant: Poly, effort: int) -> None:
+def prove_lipschitz(proof: Proof, f: Poly, cube: Domain, constant: Poly) -> None:
     *conditions, slack = lipschitz_facts(proof.terms, f, len(cube), constant)
     for fact in proof.unproved(domain_facts(cube), conditions):
-        Search(proof, effort).prove(cube, [fact])
+        Search(proof).prove(cube, [fact])
     if proof.unproved(domain_facts(cube), [slack]):
-        prove_across_cusps(proof, cube, slack, effort)
+        prove_across_cusps(proof, cube, slack)
 
 
 def lipschitz_constant(proof: Proof, f: Poly, cube: Domain) -> mpq:
@@ -59,8 +59,8 @@ def lipschitz_constant(proof: Proof, f: Poly, cube: Domain) -> mpq:
     guesses = [length] * is_short(length)
     guesses += [rounded_up(length, length * share + two_to(-64)) for share in _MARGINS]
     for constant in guesses:
-        with suppress(NoProof, Rejected), proof.tentatively():
-            prove_lipschitz(proof, f, cube, Poly.of(constant), _EFFORT)
+        with suppress(NoProof, Rejected), proof.tentatively(), proof.budget.limited(_EFFORT):
+            prove_lipschitz(proof, f, cube, Poly.of(constant))
             return constant
     raise Unknown("no Lipschitz constant was found")
 

@@ -11,7 +11,6 @@ from ..claims.sequent import Goal
 from ..claims.wording import spelled_number
 from ..errors import BadInput
 from ..kernel.errors import Rejected
-from .cells.bends import DEFAULT_EFFORT
 from .points.geometry import Point
 from .points.sampling import fails_at
 from .probes import Density, density
@@ -32,27 +31,21 @@ def shown(point: Sequence[mpq], names: Sequence[str] = (), *, exactly: bool = Tr
     return f"x = {texts[0]}" if len(point) == 1 else f"x = ({', '.join(texts)})"
 
 
-def share(proof: Proof, effort: int) -> int:
-    """The part of the budget that `effort` is of a cover's default."""
-    return proof.budget.left * effort // DEFAULT_EFFORT
-
-
-def establish(proof: Proof, goals: Sequence[Goal], effort: int = DEFAULT_EFFORT) -> None:
+def establish(proof: Proof, goals: Sequence[Goal]) -> None:
     """Add lemmas for all the goals. If one is left open, a later one may still be refuted."""
     prover, budget = Scheduler(proof), proof.budget
     goals = [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)]
     for goal in goals:
         prover.try_points(goal)
     goals = [part for goal in goals for part in prover.parts(goal)]
-    with budget.limited(share(proof, effort)):
-        goals, undecided = _after_linear_bounds(prover, goals)
-        goals = _gathered(prover, goals)
-        for goal in goals:
-            try:
-                with budget.limited(budget.left if goal is goals[-1] else budget.left * 7 // 8):
-                    prover.settle(goal)
-            except Open as failure:
-                undecided = undecided or failure
+    goals, undecided = _after_linear_bounds(prover, goals)
+    goals = _gathered(prover, goals)
+    for goal in goals:
+        try:
+            with budget.limited(budget.left if goal is goals[-1] else budget.left * 7 // 8):
+                prover.settle(goal)
+        except Open as failure:
+            undecided = undecided or failure
     if undecided is not None:
         raise Unknown(f"could not decide whether {undecided.goal.text}: {undecided}")
 
@@ -143,7 +136,8 @@ def _refute_on(goals: Goals, proof: Proof, segment: list[Point]) -> str:
 def show_hypotheses(emptiness: Sequence[Goal], proof: Proof) -> None:
     """Give a point that meets the hypotheses, or show that there is none, if either is found."""
     try:
-        establish(proof, emptiness, DEFAULT_EFFORT // 8)
+        with proof.budget.limited(proof.budget.left // 8):
+            establish(proof, emptiness)
         proof.data["vacuous"] = True
     except Counterexample as found:
         for number, case in enumerate(emptiness):

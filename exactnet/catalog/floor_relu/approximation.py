@@ -20,13 +20,12 @@ from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
 from ...kernel.graph import Graph
-from ...prover.cells.bends import DEFAULT_EFFORT
 from ...prover.points.evaluation import approximate
 from ...prover.points.geometry import Point
 from ...prover.points.rationals import rounded_up
 from ...prover.proof.certificate import Json, Proof, write_point
-from ...prover.supremum.deviation import bound_maximum, lower_witness, maximum_of, nearby_points
-from ...prover.supremum.maximise import Maximum
+from ...prover.supremum.cell_maximum import CellMaximum
+from ...prover.supremum.maximise import relative, upper_bound
 from ...prover.tactic import Counterexample, NoProof, Unknown
 from ...prover.verdict import PROVED, REFUTED, assume, shown
 from ...statements.theorems.modulus import increment
@@ -36,7 +35,7 @@ from ..lipschitz import gradient, lipschitz_constant, prove_lipschitz, steep_pai
 from .lookup import Lookup
 from .staircase import StepDistance
 
-_EFFORT = 200_000
+_EFFORT = 3_600_000
 _FAINT_BITS = 1024  # more precision, for an f that hardly varies
 
 
@@ -89,7 +88,7 @@ class Approximator:
                         **distance.prove(),
                     }
                 )
-                moduli.append(self._moduli(index, distance.peak.point))
+                moduli.append(self._moduli(index, distance.point))
             proof.data |= {"steps": steps, "moduli": moduli}
             return PROVED
         return self._prove_directly(deviation)
@@ -97,12 +96,12 @@ class Approximator:
     def _prove_directly(self, deviation: Deviation) -> str:
         """For any network: enclose its error, and compare that with an enclosure of the bound."""
         claim, proof = self.claim, self.proof
-        maximum = maximum_of(proof, deviation, DEFAULT_EFFORT)
-        upper = bound_maximum(maximum, TIGHT, None)
-        moduli = [self._moduli(index, maximum.peak.point) for index in range(len(self.targets))]
+        maximum = CellMaximum.of(proof, deviation, TIGHT)
+        upper = upper_bound(maximum, relative(TIGHT))
+        moduli = [self._moduli(index, maximum.point) for index in range(len(self.targets))]
         proof.data["moduli"] = moduli
         bound, _ = claim.bound_and_slack(self.goals, proof.replayed())
-        for point in nearby_points(maximum):
+        for point in maximum.nearby_points():
             if deviation.at(At(self.terms, point, proof.precision)).low > bound.high:
                 proof.data["x"] = write_point(point)
                 return REFUTED
@@ -110,7 +109,7 @@ class Approximator:
             raise Unknown("the error and the bound could not be told apart")
         proof.data["error"] = {
             "upper": write_number(upper),
-            **lower_witness(proof, deviation, maximum),
+            **maximum.witness(deviation),
         }
         return PROVED
 
@@ -123,7 +122,8 @@ class Approximator:
             return
         mu = self.goals.interpreter.constant(claim.lipschitz)
         try:
-            prove_lipschitz(proof, self.targets[0], claim.cube, mu, _EFFORT * 5)
+            with proof.budget.limited(5 * _EFFORT):
+                prove_lipschitz(proof, self.targets[0], claim.cube, mu)
         except NoProof as failure:
             near = failure.point if isinstance(failure, Counterexample) else None
             pair = steep_pair(proof, self.targets[0], claim.cube, mu, near)
@@ -138,29 +138,27 @@ class Approximator:
         proof, varying = self.proof, f - f.constant
         maxima, spread = self._extremes(varying)
         if spread:
-            size = abs(f.constant) + abs(maxima[1].peak.height)
+            size = abs(f.constant) + abs(maxima[1].height)
             proof.precision += max(magnitude(size / spread), 0)
         ends = []
         for maximum in maxima:
-            try:
-                ends.append(maximum.prove(lambda _: (spread or TIGHT) * TIGHT / 4))
-            except Unknown:
-                ends.append(maximum.prove_crudely())
-        points = (maximum.peak.point for maximum in maxima)
+            # A narrow bump may yet be found, but a constant is not worth much effort.
+            with proof.budget.limited(_EFFORT if spread else _EFFORT // 8):
+                ends.append(upper_bound(maximum, lambda _: (spread or TIGHT) * TIGHT / 4))
+        points = (maximum.point for maximum in maxima)
         return Extent(f.constant - ends[0], f.constant + ends[1], *points)
 
-    def _extremes(self, f: Poly) -> tuple[list[Maximum], mpq]:
+    def _extremes(self, f: Poly) -> tuple[list[CellMaximum], mpq]:
         """The peaks of -f and f, and how far apart f is seen to be there, which may be 0."""
         proof, cube, usual = self.proof, self.claim.cube, self.proof.precision
         for extra in (0, _FAINT_BITS):
             proof.precision = usual + extra
-            maxima = [Maximum(proof, cube, [side], effort=_EFFORT) for side in (-f, f)]
-            low, high = (evaluate(self.terms, f, m.peak.point, proof.precision) for m in maxima)
+            maxima = [CellMaximum(proof, cube, [side]) for side in (-f, f)]
+            low, high = (evaluate(self.terms, f, m.point, proof.precision) for m in maxima)
             if (high - low).low > (high - low).width * two_to(64):
                 return maxima, (high - low).low
-        # A narrow bump may yet be found while bounding f, but a constant is not worth much effort.
         proof.precision = usual
-        return [Maximum(proof, cube, [side], effort=_EFFORT // 8) for side in (-f, f)], ZERO
+        return [CellMaximum(proof, cube, [side]) for side in (-f, f)], ZERO
 
     def _require_variation(self) -> None:
         """The bound's second summand pays for rounding, so it must be seen to be positive."""
@@ -226,10 +224,11 @@ class Approximator:
                 raise Unknown("this bound is stated in mu, so the modulus need not be sharp")
             if claim.dimension == 1:
                 box, difference = increment(self.terms, f, radius.high)
-                maximum = Maximum(proof, box, [-difference, difference], effort=_EFFORT, bits=26)
-                t, h = maximum.peak.point
+                maximum = CellMaximum(proof, box, [-difference, difference], bits=26)
+                t, h = maximum.point
                 starts.append([t * (1 - h)])
-                upper = ["increment", write_number(bound_maximum(maximum, TIGHT, None))]
+                with proof.budget.limited(_EFFORT):
+                    upper = ["increment", write_number(upper_bound(maximum, relative(TIGHT)))]
             else:
                 starts.append(steepest(proof, f, claim.cube).point)
                 upper = ["lipschitz", write_number(lipschitz_constant(proof, f, claim.cube))]

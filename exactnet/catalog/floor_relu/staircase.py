@@ -15,7 +15,6 @@ from ...kernel.evaluation import evaluate
 from ...kernel.facts import within
 from ...kernel.rules.cover import Obligation
 from ...kernel.rules.region import Box
-from ...prover.cells.bends import DEFAULT_EFFORT
 from ...prover.cells.search import Search, accuracy_for
 from ...prover.points.evaluation import approximate
 from ...prover.points.geometry import Point
@@ -25,6 +24,7 @@ from ...prover.proof.certificate import Json, Proof, write_point
 from ...prover.tactic import Counterexample, Unknown
 from ...statements.theorems.grid import Block, Grid, halved, linear_distance
 
+_BRIEF = 2_400_000  # effort
 _EXACT_CELLS = 64  # with more cells near the maximum, an exact bound is not worth its cost
 
 
@@ -58,7 +58,9 @@ class StepDistance:
         close = sum(upper is None or upper > self.peak.height for upper in self._uppers.values())
         for share in (ZERO, TIGHT / 2, mpq(1, 64), mpq(1), mpq(64)):
             if share or close <= _EXACT_CELLS:
-                with suppress(Unknown):
+                budget = self.proof.budget
+                effort = budget.left * 3 // 4 if share and self.grid.dimension <= 3 else _BRIEF
+                with suppress(Unknown), budget.limited(effort):
                     upper, blocks = self._attempt(share)
                     point = write_point(self.peak.point)
                     return {
@@ -70,8 +72,7 @@ class StepDistance:
         raise Unknown("the error of the step function could not be enclosed")
 
     def _attempt(self, share: mpq) -> tuple[mpq, list[Json]]:
-        effort = DEFAULT_EFFORT if share and self.grid.dimension <= 3 else 200_000
-        search = Search(self.proof, effort)
+        search = Search(self.proof)
         for _ in range(100):
             bound = self._bound(share)
             search.accuracy = accuracy_for(bound * (share or TIGHT))

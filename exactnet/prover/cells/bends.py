@@ -23,11 +23,10 @@ from ..proof.certificate import Json, Proof
 from ..tactic import Counterexample, Exhausted, NoProof
 
 EXACT_CELL_INPUTS = 3
-# Budget counts arithmetic, not seconds, so a request always gives the same bytes.
-DEFAULT_EFFORT = 3_000_000
+COVER_UNIT = 12  # of the budget's units, to one in which the work on cells is counted
 _FEW_GATES = 10  # so few that their cells are listed even with more inputs
 _MANY_GATES = 24  # so many that a sweep is quicker than cuts
-_PIECE_EFFORT = 64
+_PIECE_EFFORT = 768
 _MOST_STEPS = 1024  # of one floor, listed at a time
 
 
@@ -48,7 +47,6 @@ def next_bend(cell: Cell) -> Poly | None:
 @dataclass
 class Cutter(ABC):
     proof: Proof
-    effort: int = DEFAULT_EFFORT
     accuracy: int = 0  # how many bits the goals' margin is expected to lie below 1
     cancellation: int = 0  # how many bits are lost in evaluating them
     nesting: int = 0
@@ -67,7 +65,8 @@ class Cutter(ABC):
             return None
         polys = [goal.poly for goal in todo.simplified()]
         try:
-            return list(joint_pieces(self.proof.terms, polys, values, self.effort // _PIECE_EFFORT))
+            most = self.proof.budget.left // _PIECE_EFFORT
+            return list(joint_pieces(self.proof.terms, polys, values, most))
         except Rejected as error:
             raise Exhausted from error
 
@@ -109,9 +108,7 @@ class Cutter(ABC):
         return items
 
     def spend(self, amount: int) -> None:
-        self.effort -= amount
-        if self.effort < 0:
-            raise Exhausted
+        self.proof.budget.spend(amount * COVER_UNIT)
 
     def _precision(self, depth: int = 0) -> int:
         return min(max(64 + self.accuracy, 96) + self.cancellation + 4 * depth, limits.PRECISION)

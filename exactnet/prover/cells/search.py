@@ -39,7 +39,7 @@ from .closers import enclose_move, enclosure_cost, expanded_degree, sign_move
 from .smooth import Smooth
 from .taylor import blamed, cut_index, lower_bound, order_for, work_of
 
-_SIDE_EFFORT = 30_000
+_SIDE_EFFORT = 360_000
 _MOST_DEPTH = 150
 _EXPANDED_DEGREE = {0: 1, 1: 1000, 2: 40, 3: 16}  # by the number of variables
 
@@ -164,12 +164,9 @@ class Search(Cutter):
             raise
 
     def _aside(self, obligations: Sequence[Obligation]) -> list[Json]:
-        effort = min(self.effort, _SIDE_EFFORT)
-        side = Search(self.proof, effort, self.accuracy, self.cancellation, self.nesting + 1)
-        try:
+        side = Search(self.proof, self.accuracy, self.cancellation, self.nesting + 1)
+        with self.proof.budget.limited(_SIDE_EFFORT):
             return [move for todo in obligations for move in side.solve(todo)]
-        finally:
-            self.effort -= effort - side.effort
 
     def _close(self, todo: Obligation, goals: list[Fact], depth: int) -> list[Json] | None:
         terms, cell, precision = self.proof.terms, todo.cell, self._precision(depth)

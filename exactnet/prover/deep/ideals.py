@@ -17,7 +17,6 @@ from ..tactic import Unknown
 from .context import Context
 from .ranges.intervals import Span
 
-_COVER_UNIT = 10  # of our effort, to one of a cover's
 _MOST_STEPS = 256  # of a floor whose steps the cover lists
 
 
@@ -47,13 +46,10 @@ def covered(context: Context, goal: Fact, spans: Sequence[Span]) -> Known:
     box = [reals(*span.ends) for span in spans if span.ends]
     if len(box) < len(spans):
         raise Unknown("a variable has no bounds")
-    allowed = context.effort.left * 3 // 4 // _COVER_UNIT
-    search = Search(context.proof, allowed)
-    try:
-        is_square = _is_sum_of_squares(context.proof, box, goal)
-        number = len(context.proof.lemmas) - 1 if is_square else search.prove(box, [goal])
-    finally:
-        context.effort.spend((allowed - search.effort) * _COVER_UNIT)
+    with context.effort.limited(context.effort.left * 3 // 4):
+        if not _is_sum_of_squares(context.proof, box, goal):
+            Search(context.proof).prove(box, [goal])
+    number = len(context.proof.lemmas) - 1
     rule = Theorem(domain_facts(box), [goal], lambda: number)
     premises = [known for span in spans for known in span.closed_facts]
     return context.lemmas.apply(rule, [span.poly for span in spans], *premises)[0]

@@ -6,10 +6,10 @@ from ...claims.sequent import Goal
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ...kernel.gates import GateName
-from ..cells.bends import DEFAULT_EFFORT
 from ..reductions.substitution import Boxing
 from .certificate import Proof
 
+_EFFORT = 600_000
 # From the gate's value and pi.
 RANGES: dict[GateName, Callable[[Poly, Poly], list[Fact]]] = {
     "exp": lambda v, _: [Fact(">", v)],
@@ -26,4 +26,5 @@ def lemma_in_one_variable(proof: Proof, hypotheses: list[Fact], facts: list[Fact
     for number, lemma in enumerate(proof.lemmas):
         if (list(lemma.hypotheses), list(lemma.conclusions)) == (hypotheses, facts):
             return number
-    return Boxing(proof, DEFAULT_EFFORT // 64).prove(Goal("", 1, tuple(hypotheses), facts))
+    with proof.budget.freely(), proof.budget.limited(_EFFORT):
+        return Boxing(proof).prove(Goal("", 1, tuple(hypotheses), facts))

@@ -21,7 +21,7 @@ from ..tactic import Budget, NoProof
 from .matching import Matcher
 
 _ONE_STEP = 300_000  # effort, for one hypothesis of a lemma
-_COVER_EFFORT = 200_000
+_COVER_EFFORT = 2_400_000
 _MOST_COVERED = 8  # variables
 
 
@@ -76,7 +76,8 @@ class Chain:
         ]
         with suppress(NoProof, Rejected):
             shown = [Fact(goal.relation, plain)]
-            number = Search(self.proof, _COVER_EFFORT).prove(box, shown)
+            with self.effort.limited(_COVER_EFFORT):
+                number = Search(self.proof).prove(box, shown)
             premises = [combination(Fact(">=", k.poly), [(ONE, k)]) for pair in pairs for k in pair]
             rule = Theorem(domain_facts(box), shown, partial(int, number))
             return used(rule, arguments, premises, [goal])[0]

@@ -22,7 +22,6 @@ from ...kernel.facts import Fact, Range, equal, reals
 from ...kernel.rules.enclosure import Encloser
 from ...kernel.rules.region import Box, is_affine, slopes
 from ...kernel.terms import variable, variables
-from ..cells.bends import DEFAULT_EFFORT
 from ..cells.line import Landmarks
 from ..cells.search import Search
 from ..points.domain import Ends, ranges_of, solved
@@ -38,10 +37,10 @@ _ENCLOSURE_BITS = 128
 
 
 class Boxing:
-    """`prove` adds a lemma for a goal, and returns its number. The searches share one effort."""
+    """`prove` adds a lemma for a goal, and returns its number."""
 
-    def __init__(self, proof: Proof, effort: int = DEFAULT_EFFORT, *, shear: bool = False) -> None:
-        self.proof, self.terms, self.search = proof, proof.terms, Search(proof, effort)
+    def __init__(self, proof: Proof, *, shear: bool = False) -> None:
+        self.proof, self.terms, self.search = proof, proof.terms, Search(proof)
         self._shear, self._is_at_end = shear, False
 
     def prove(self, goal: Goal) -> int:

@@ -49,10 +49,10 @@ class Peak(NamedTuple):
 class Curve:
     """`roots` has, for each interval of the domain, its trees from left to right."""
 
-    def __init__(self, proof: Proof, deviation: Deviation, tolerance: mpq, effort: int) -> None:
+    def __init__(self, proof: Proof, deviation: Deviation, tolerance: mpq) -> None:
         self.proof, self.terms, self.deviation = proof, proof.terms, deviation
         self.tolerance, self.end_bits = tolerance, 36 - magnitude(tolerance)
-        self.fitter = Fitter(Search(proof, effort), self.end_bits)
+        self.fitter = Fitter(Search(proof), self.end_bits)
         self.ceiling: mpq | None = None  # a bound that is all that needs to be shown
         self.roots = {case: roots_for(case, self.end_bits) for case in deviation.cases}
         self._heap: list[tuple[bool, mpq, int, int, Leaf]] = []
@@ -96,10 +96,10 @@ class Curve:
             self._extended(leaf) if leaf.tail else self.fitter.refine(leaf, shortfall)
         )
 
-    def prove(self, bound: mpq, effort: int, *, attained: bool = False) -> None:
+    def prove(self, bound: mpq, *, attained: bool = False) -> None:
         """Add the lemmas for this bound. A leaf whose own bands fail is left to the search."""
         accuracy = max(-magnitude(max(bound - self.peak.height, bound * self.tolerance)), 0)
-        search = Search(self.proof, effort, min(accuracy, self.fitter.bits), attained=attained)
+        search = Search(self.proof, min(accuracy, self.fitter.bits), attained=attained)
         for case, roots in self.roots.items():
             goal = case.within(bound)
             if is_point(case):  # its facts read no variable
@@ -108,7 +108,7 @@ class Curve:
             spans = []
             for root in roots:
                 if root.tail:
-                    spans.append(Span(self._tail_lemma(root, goal, effort)))
+                    spans.append(Span(self._tail_lemma(root, goal)))
                     continue
                 moves = [
                     m for n in root.nodes() for m in n.moves or self._closing(n, bound, search)
@@ -208,16 +208,14 @@ class Curve:
             self.terms, tail.polys
         )
 
-    def _tail_lemma(self, tail: Leaf, goal: Goal, effort: int) -> int:
+    def _tail_lemma(self, tail: Leaf, goal: Goal) -> int:
         reach = abs(tail.values.low)
         far = Fact(">=" if tail.tail > 0 else ">", tail.tail * variable(0) - reach)
         if self._is_staircase(tail):
             with suppress(Unknown), self.proof.tentatively():
-                decide(self.proof, [Lemma([far], goal.facts)], effort)
+                decide(self.proof, [Lemma([far], goal.facts)], self.proof.budget.left // 2)
                 return len(self.proof.lemmas) - 1
-        return Boxing(self.proof, effort).prove_tail(
-            goal._replace(hypotheses=(far,)), tail.tail, reach
-        )
+        return Boxing(self.proof).prove_tail(goal._replace(hypotheses=(far,)), tail.tail, reach)
 
     def _closing(self, leaf: Leaf, bound: mpq, search: Search) -> list[Json]:
         def todo() -> Obligation:

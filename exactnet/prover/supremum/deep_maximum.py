@@ -8,7 +8,7 @@ from gmpy2 import mpq
 
 from ...claims.deviation import Deviation
 from ...claims.evidence import At
-from ...kernel.arithmetic.numbers import ZERO, bit_size
+from ...kernel.arithmetic.numbers import ZERO, bit_size, magnitude
 from ...kernel.errors import Rejected
 from ...kernel.facts import Fact
 from ...kernel.rules.steps import Lemma
@@ -20,15 +20,13 @@ from ..points.rationals import rounded_up
 from ..proof.certificate import Proof
 from ..proof.derivation import given
 from ..tactic import Counterexample, Unknown
+from .maximise import Maximum
 
-_ROUNDS = 8  # times that a failed proof may move the peak
 _PRECISION = 1024
 _SEARCHING = 4_000_000  # effort
 
 
-class Peak:
-    """`height` is the error at `point`, and `roof` is a bound that is known to be provable."""
-
+class DeepMaximum(Maximum):
     def __init__(self, proof: Proof, deviation: Deviation, tolerance: mpq) -> None:
         self.proof, self.deviation, self.tolerance = proof, deviation, tolerance
         self.prover = DeepProver(proof, deviation.domain.dimension)
@@ -44,9 +42,12 @@ class Peak:
             side.by_samples()
             side.by_glance()
         ends = [side.bound for side in self.sides]
-        is_bounded = all(ends) and not deviation.relative
-        self.roof = max(ZERO, *(-end.value for end in ends if end)) if is_bounded else None
+        if all(ends) and not deviation.relative:
+            roof = max(ZERO, *(-end.value for end in ends if end))
+            self.roof = roof if bit_size(roof) < 2048 else rounded_up(roof, roof * tolerance / 4)
+        self.exact_effort = self.effort.left // 3
         self._note()
+        proof.precision = max(proof.precision, 64 - 2 * magnitude(self.height))
 
     @property
     def is_tight(self) -> bool:
@@ -67,38 +68,21 @@ class Peak:
                         side.by_chance()
                 self._note(side)
 
-    def prove(self, bound: mpq) -> None:
-        goal = self.deviation.within(bound)
-        self.prover.prove(Lemma(goal.hypotheses, goal.facts))
+    def prove(self, level: mpq, *, attained: bool = False) -> None:
+        goal = self.deviation.within(level)
+        try:
+            self.prover.prove(Lemma(goal.hypotheses, goal.facts))
+        except Counterexample as failure:
+            for side in self._sides(self.height):
+                if (found := side.hunt.attempt(failure.point)) and found[0] < 0:
+                    with self.effort.at_most(_SEARCHING // 4):
+                        side.hunt.descend(found[1])
+                    self._note(side)
+            raise
 
-    def enclose(self) -> mpq:
-        """Prove the least bound that can be proved. It is loose only if the peak's own fails."""
-        with self.effort.at_most(self.effort.left * 2 // 3), suppress(Unknown):
-            for _ in range(_ROUNDS):
-                if self.is_tight:
-                    break
-                is_exact = self.context.forms.is_linear([side.goal.poly for side in self.sides])
-                bound = self.height if is_exact else self._above(self.height)
-                try:
-                    self.prove(bound)
-                    return bound
-                except Counterexample as failure:
-                    self.climb(failure.point)
-        if self.roof is None:
-            raise Unknown("no bound on the error was found")
-        bound = self.roof if bit_size(self.roof) < 2048 else self._above(self.roof, 4)
-        self.prove(bound)
-        return bound
-
-    def climb(self, point: Point) -> None:
-        for side in self._sides(self.height):
-            if (found := side.hunt.attempt(point)) and found[0] < 0:
-                with self.effort.at_most(_SEARCHING // 4):
-                    side.hunt.descend(found[1])
-                self._note(side)
-
-    def _above(self, value: mpq, share: int = 2) -> mpq:
-        return rounded_up(value, value * self.tolerance / share) if value else ZERO
+    def exact_height(self) -> mpq | None:
+        is_linear = self.context.forms.is_linear([side.goal.poly for side in self.sides])
+        return self.height if is_linear else None
 
     def _sides(self, bound: mpq) -> list[Inequality]:
         forms = (

@@ -11,7 +11,7 @@ from ...claims.deviation import Deviation
 from ...claims.evidence import At
 from ...claims.goals import Goals
 from ...claims.poles import lowest_denominator, quotients
-from ...kernel.arithmetic.numbers import ONE, ZERO, magnitude, read_number, two_to
+from ...kernel.arithmetic.numbers import ONE, magnitude, read_number, two_to
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected, require
 from ...kernel.facts import Domain, Fact, Range, reals
@@ -20,7 +20,6 @@ from ...kernel.rules.cover import Obligation
 from ...kernel.rules.points import meets_zero
 from ...kernel.rules.region import Box
 from ...kernel.rules.sign import RATIONAL_GATES
-from ..cells.bends import DEFAULT_EFFORT
 from ..cells.bernstein import real_roots, root_bound
 from ..cells.closers import expanded_degree
 from ..cells.line import within_allowance
@@ -46,23 +45,22 @@ _PIECEWISE_POLYNOMIAL = {"relu", "floor", "product", "polynomial"}
 _EXACT_L1_DEGREE = 16
 _FAR_ZERO = two_to(8)  # nor are zeros of the target, on an infinite domain
 _MOST_ZEROS = 16
+_SIGN_EFFORT, _ZERO_EFFORT = 400_000, 2_400_000
 _L1_PIECES = 2**14
 
 
-def measure_error(
-    goals: Goals, proof: Proof, effort: int = DEFAULT_EFFORT, *, extras: bool = True
-) -> str:
+def measure_error(goals: Goals, proof: Proof, *, extras: bool = True) -> str:
     proof.precision += 2 * max(-magnitude(goals.tolerance) - 20, 0)
     deviation = goals.deviation
     if settle_goals(goals, proof) == REFUTED or deviation is None:
         return REFUTED
     reason = ""
     if deviation.domain.dimension == 1:
-        if (verdict := settle_deep(goals, deviation, proof, effort)) is not None:
+        if (verdict := settle_deep(goals, deviation, proof)) is not None:
             return verdict  # with no L1 error, as the pieces may be far too many
         try:
-            with proof.tentatively():
-                return _measure_curve(goals, deviation, proof, effort, extras)
+            with proof.tentatively(), proof.budget.limited(proof.budget.left * 3 // 4):
+                return _measure_curve(goals, deviation, proof, extras)
         except (NoProof, Rejected) as failure:
             reason = str(failure)
     with suppress(Unknown):
@@ -72,35 +70,31 @@ def measure_error(
         return _refute_unbounded(goals, deviation, proof, towards)
     if reason and deviation.bound is None and len(deviation.domain.hypotheses) < 2:
         raise Unknown(reason)  # nothing else reaches infinity
-    verdict = settle_deviation(goals, proof, effort, is_own=True)
+    verdict = settle_deviation(goals, proof, is_own=True)
     if verdict == PROVED and extras:
         _add_figures(deviation, proof, None)
     return verdict
 
 
-def _measure_curve(
-    goals: Goals, deviation: Deviation, proof: Proof, effort: int, extras: bool
-) -> str:
+def _measure_curve(goals: Goals, deviation: Deviation, proof: Proof, extras: bool) -> str:
     """Models need some slack, so an error that may be 0 goes to the exact methods first."""
-    length, gates = _rational_length(deviation)
+    (length, gates), budget = _rational_length(deviation), proof.budget
     if length > _LONG_POLYNOMIAL:
         raise Unknown  # its exact signs are quicker to find than the many models that it would need
     if length > _LONG_QUOTIENT and {"relu", "inverse"} <= gates and not deviation.relative:
         # Poles that crowd around a kink keep each model narrow. Only the L1 error needs them.
-        verdict = settle_deviation(goals, proof, effort, is_own=True)
+        verdict = settle_deviation(goals, proof, is_own=True)
         if verdict == PROVED and extras:
-            _add_figures(deviation, proof, Curve(proof, deviation, goals.tolerance, effort))
+            _add_figures(deviation, proof, Curve(proof, deviation, goals.tolerance))
         return verdict
     is_zero = deviation.bound == Poly.of(0)
     if is_zero and is_piecewise_linear(proof.terms, deviation.errors):
         raise Unknown
-    curve = Curve(proof, deviation, goals.tolerance, effort)
+    curve = Curve(proof, deviation, goals.tolerance)
     if is_zero or not (curve.sampled or deviation.bound):
         try:
-            with proof.tentatively():
-                verdict = settle_bound(
-                    goals, deviation, proof, ZERO, effort // (1 if is_zero else 16)
-                )
+            with proof.tentatively(), budget.limited(budget.left // (1 if is_zero else 16)):
+                verdict = settle_bound(goals, deviation, proof)
         except Unconfirmed:
             pass  # the error is not 0, and there is no bound to refute
         else:
@@ -108,7 +102,7 @@ def _measure_curve(
                 _add_figures(deviation, proof, None)
             return verdict
     try:
-        verdict = settle_curve(goals, curve, effort)
+        verdict = settle_curve(goals, curve)
     except Unbounded as growth:
         return _refute_unbounded(goals, deviation, proof, growth.towards)
     if verdict == PROVED and extras:
@@ -176,7 +170,8 @@ def _has_target_zero(deviation: Deviation, proof: Proof) -> bool:
                     meets_zero(proof.terms, target, segment[0], segment[1], proof.precision),
                     "no zero",
                 )
-                Search(proof, 30_000).prove(around, [Fact("!=", deviation.errors[index])])
+                with proof.budget.limited(_SIGN_EFFORT):
+                    Search(proof).prove(around, [Fact("!=", deviation.errors[index])])
                 written = list(map(write_point, segment))
                 proof.data = {"target_zero": {"output": index, "segment": written}}
                 return True
@@ -194,10 +189,8 @@ def _inner_box(ends: Ends) -> Range:
 def _zero_of(proof: Proof, poly: Poly, box: Domain) -> list[list[mpq]] | None:
     """The ends of a short segment on which the term vanishes, if one is found."""
     try:
-        with proof.tentatively():
-            Search(proof, 200_000).solve(
-                Obligation.of(proof.terms, Box.of(box), [Fact("!=", poly)])
-            )
+        with proof.tentatively(), proof.budget.limited(_ZERO_EFFORT):
+            Search(proof).solve(Obligation.of(proof.terms, Box.of(box), [Fact("!=", poly)]))
     except Counterexample as zero:
         return [zero.point, zero.point]
     except Vanishing as zero:

@@ -1,5 +1,6 @@
 """A sup error by linear bounds: prove a level just above the worst point, or else raise it."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -8,41 +9,22 @@ from gmpy2 import mpq
 
 from ...claims.deviation import Deviation
 from ...claims.evidence import At
-from ...claims.goals import Goals
 from ...claims.sequent import Goal
-from ...kernel.arithmetic.numbers import ZERO, two_to, write_number
+from ...kernel.arithmetic.numbers import two_to
 from ...kernel.errors import require
-from ...kernel.evaluation import evaluate
 from ...kernel.facts import Range, domain_facts
 from ...kernel.rules.steps import Lemma
 from ..points.domain import Ends
 from ..points.geometry import Point
-from ..points.rationals import rounded_up
-from ..proof.certificate import Proof, write_point
-from ..reductions.cases import Span, glue, hull
+from ..proof.certificate import Proof
+from ..reductions.cases import hull
 from ..relaxation.equivalence import Merger, merged
 from ..relaxation.solver import Solver
 from ..relaxation.tactic import completed, prove_linear
-from ..tactic import Budget, Counterexample, Unknown
-from ..verdict import PROVED, REFUTED, settle_goals, share
+from ..tactic import Counterexample
+from .maximise import Maximum, Slack
 
-_MOST_LEVELS = 400
-
-
-@np.errstate(all="ignore")
-def settle_maximum(goals: Goals, deviation: Deviation, proof: Proof, effort: int) -> str:
-    """With a bound, just that is proved, as a tight enclosure may cost far more."""
-    require(len(deviation.cases) == 1, "linear bounds do not take a target's limits")
-    maximiser = Maximiser(proof, deviation)
-    if deviation.bound is None:
-        upper = maximiser.enclose(goals.tolerance, Budget(share(proof, effort)))
-    else:
-        upper = evaluate(proof.terms, deviation.bound, (), proof.precision).low
-        if settle_goals(goals, proof, [deviation.within(upper)]) == REFUTED:
-            return REFUTED
-        maximiser.climb()
-    proof.data["error"] = {"upper": write_number(upper), "x": write_point(maximiser.point)}
-    return PROVED
+_LEAST_EFFORT = 2**12
 
 
 def _finite(ranges: list[Ends]) -> list[Range]:
@@ -51,14 +33,11 @@ def _finite(ranges: list[Ends]) -> list[Range]:
     return found
 
 
-class _Beaten(Counterexample):
-    """The error passes the level that is being proved."""
-
-
-class Maximiser:
-    """`point` is the worst one found, and `height` is the error there."""
+class LinearMaximum(Maximum):
+    """Its tree of cells is kept from one level to the next."""
 
     def __init__(self, proof: Proof, deviation: Deviation) -> None:
+        require(len(deviation.cases) == 1, "linear bounds do not take a target's limits")
         self.proof, self.deviation = proof, deviation
         # Where an end is irrational, the proof is on a larger box and the points in a smaller.
         self._outer, self._inner = (
@@ -67,50 +46,48 @@ class Maximiser:
         self.point: Point = [(values.low + values.high) / 2 for values in self._inner]
         self.height = self._error_at(self.point)
         self._merger: Merger | None = None
+        self._last: tuple[mpq, Solver] | None = None
+        self.exact_effort = proof.budget.left // 3
 
-    def climb(self) -> None:
+    def search(self) -> None:
         """Look for a bad point, without proving anything."""
         for _ in range(3 if self.deviation.relative else 1):
-            with suppress(_Beaten):
+            with suppress(Counterexample):
                 self._solver(self.height, self.height, None).attack.sample(4096, 64, 40)
 
-    def enclose(self, tolerance: mpq, effort: Budget) -> mpq:
-        """Add a lemma for an upper bound, and return it. It is looser if the effort runs out."""
-        self.climb()
-        if not self.height:
-            with suppress(Unknown), effort.at_most(effort.left // 2):
-                try:
-                    prove_linear(self.proof, [self.deviation.within(ZERO)], effort)
-                    return ZERO
-                except Counterexample as found:
-                    self.point, self.height = found.point, self._error_at(found.point)
-        with suppress(_Beaten):
-            self._merger = merged(
-                self._solver(2 * self.height + 1, 2 * self.height + 1, None), effort
-            )
-        solver, level, spare = None, ZERO, effort.left // 3 + 2**20
-        effort.left = effort.left * 2 // 3
-        slack = self.height * tolerance * 3 / 4
-        for _ in range(_MOST_LEVELS):
-            slack = max(slack, self.height * tolerance * 3 / 4) or two_to(-30)
-            level = max(level, rounded_up(self.height + slack * 7 / 8, slack / 8))  # a short number
-            # A point a little under the level would leave too thin a margin for the bounds.
-            solver = self._solver(level, level - slack / 2, solver)
+    def merge(self) -> None:
+        """Find the neurons that the two sides share."""
+        with suppress(Counterexample):
+            solver = self._solver(2 * self.height + 1, 2 * self.height + 1, None)
+            self._merger = merged(solver, self.proof.budget)
+
+    def prove(self, level: mpq, *, attained: bool = False) -> None:
+        goal = self.deviation.within(level)
+        if not level:
             try:
-                solver.solve(effort)
-                if self._merger is not None:
-                    self._merger.conclude([Lemma([], self.deviation.within(level).facts)])
-                glue(self.proof, self.deviation.within(level), [Span(len(self.proof.lemmas) - 1)])
-                return level
-            except _Beaten:
-                continue
-            except Unknown:
-                # A tree for a looser level is far smaller than what is left of this one.
-                if not np.isfinite(solver.early_shortfall) or not spare:
-                    raise
-                slack = max(2 * slack, slack + mpq(solver.early_shortfall) * 5 / 4)
-                solver, effort.left, spare = None, spare // 2, spare // 2
-        raise Unknown("the maximum was not pinned down")
+                return prove_linear(self.proof, [goal], self.proof.budget)
+            except Counterexample as found:
+                self.point, self.height = found.point, self._error_at(found.point)
+                raise
+        earlier = self._last[1] if self._last and self._last[0] <= level else None
+        # A point a little under the level would leave too thin a margin for the bounds.
+        self._last = level, self._solver(level, (level + self.height) / 2, earlier)
+        self._last[1].solve(self.proof.budget)
+        if self._merger is not None:
+            self._merger.conclude([Lemma([], goal.facts)])
+        return None
+
+    def looser(self) -> Iterator[Slack]:
+        """A tree for a looser level is far smaller than what is left of the last one."""
+        slack = two_to(-30)
+        while self.proof.budget.left > _LEAST_EFFORT:
+            if self._last is not None:
+                (level, solver), self._last = self._last, None
+                if not np.isfinite(solver.early_shortfall):
+                    return
+                gap = level - self.height
+                slack = max(2 * gap, gap + mpq(solver.early_shortfall) * 5 / 4) * 4 / 3
+            yield lambda _: slack  # noqa: B023  (it is used before the next one is made)
 
     def _solver(self, level: mpq, notable: mpq, earlier: Solver | None) -> Solver:
         """An error above `notable` stops it."""
@@ -134,7 +111,7 @@ class Maximiser:
         if (height := self._error_at(point)) > self.height:
             self.point, self.height = point, height
         if height > notable:
-            raise _Beaten(point)
+            raise Counterexample(point)
 
     def _error_at(self, point: Point) -> mpq:
         return self.deviation.at(At(self.proof.terms, point, self.proof.precision)).low

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ...claims.approach import Towards
+from ...claims.deviation import Deviation
 from ...claims.evidence import At
 from ...claims.goals import Goals
 from ...kernel.arithmetic.interval import Interval
@@ -17,16 +18,16 @@ from ...kernel.evaluation import evaluate
 from ...kernel.rules.sign import RATIONAL_GATES
 from ...kernel.rules.steps import Lemma
 from ..cells.line import within_allowance
-from ..points.rationals import rounded_up, simplest_between
+from ..points.rationals import simplest_between
 from ..proof.certificate import Json, Proof, write_point
 from ..reductions.cases import hull
 from ..smt.tactic import decide
 from ..tactic import Counterexample, NoProof, Unknown, Vanishing
 from ..verdict import PROVED, refute_at, settle_goals
 from .curve import Curve, Peak
+from .maximise import EXACT_EFFORT, EXACT_EFFORT_PER_CELL, Maximum, relative, tight_bound
 
-_EXACT_EFFORT = 30_000
-_MOST_RAISES = 16
+_GATE_FACTS_EFFORT = 30_000
 
 
 class Lower(NamedTuple):
@@ -36,11 +37,47 @@ class Lower(NamedTuple):
     error: Interval
 
 
-def settle_curve(goals: Goals, curve: Curve, effort: int) -> str:
+class CurveMaximum(Maximum):
+    def __init__(self, curve: Curve) -> None:
+        self.proof, self.curve, curve.ceiling = curve.proof, curve, None
+        self._climb()
+
+    def prove(self, level: mpq, *, attained: bool = False) -> None:
+        curve = self.curve
+        try:
+            with self.proof.tentatively():
+                curve.prove(level, attained=attained)
+        except Counterexample as failure:  # at a lone point, which no model covers
+            found = _at(curve, failure.point[0]) if failure.point else None
+            if found is not None and found.error.low > self.height:
+                curve.peak = Peak(found.error.low, failure.point[0], curve.peak.leaf)
+                self._climb()
+            elif attained:
+                raise Unknown("the peak is not the very maximum") from None
+            raise
+        except (Vanishing, Rejected):
+            raise Unknown("the maximum was not pinned down") from None
+        if attained and self._exact is not None:
+            self._lower = self._exact
+
+    def exact_height(self) -> mpq | None:
+        self._exact = _exact(self.curve, self._lower)
+        return None if self._exact is None else self._exact.error.low
+
+    def witness(self, deviation: Deviation) -> Json:
+        return self._lower.data
+
+    def _climb(self) -> None:
+        self.curve.climb()
+        self._lower, self.height = _lower(self.curve), self.curve.peak.height
+        self.exact_effort = EXACT_EFFORT + EXACT_EFFORT_PER_CELL * len(self.curve.leaves())
+
+
+def settle_curve(goals: Goals, curve: Curve) -> str:
     """Enclose the error, or decide its bound."""
     proof, deviation = curve.proof, curve.deviation
     if deviation.bound is None:
-        return _enclose(curve, effort)
+        return _enclose(curve)
     bound = evaluate(proof.terms, deviation.bound, (), proof.precision)
     curve.ceiling = bound.low
     curve.climb()
@@ -53,7 +90,7 @@ def settle_curve(goals: Goals, curve: Curve, effort: int) -> str:
     leaves = curve.leaves()
     if bound.width and any(leaf.upper is None or leaf.upper > bound.low for leaf in leaves):
         verdict = settle_goals(goals, proof, goals.refutable[len(goals.goals) :])
-        return _enclose(curve, effort) if verdict == PROVED else verdict
+        return _enclose(curve) if verdict == PROVED else verdict
     highest = max(leaves, key=lambda leaf: leaf.upper or ZERO)
     if highest.ratios and not highest.is_sharp:
         curve.sharpen(highest, ZERO, mpq(1, 32))
@@ -65,7 +102,7 @@ def settle_curve(goals: Goals, curve: Curve, effort: int) -> str:
     is_tight = any(leaf.upper is None or leaf.upper > upper for leaf in leaves)
     try:
         if not (is_tight and _by_gate_facts(curve, upper)):
-            curve.prove(upper, effort, attained=upper == lower.error.low)
+            curve.prove(upper, attained=upper == lower.error.low)
     except Counterexample as failure:
         return refute_at(goals, proof, failure.point)
     proof.data["error"] = {"upper": write_number(upper), **lower.data}
@@ -76,41 +113,18 @@ def _by_gate_facts(curve: Curve, bound: mpq) -> bool:
     """A quantiser's error comes ever nearer to its bound, which a floor's definition shows."""
     if "floor" in curve.terms.gates(curve.deviation.errors):
         with suppress(NoProof, Rejected), curve.proof.tentatively():
-            goals = (case.within(bound) for case in curve.deviation.cases)
-            decide(
-                curve.proof, [Lemma(goal.hypotheses, goal.facts) for goal in goals], _EXACT_EFFORT
-            )
+            goals = [case.within(bound) for case in curve.deviation.cases]
+            sequents = [Lemma(goal.hypotheses, goal.facts) for goal in goals]
+            decide(curve.proof, sequents, _GATE_FACTS_EFFORT)
             return True
     return False
 
 
-def _enclose(curve: Curve, effort: int) -> str:
-    proof, curve.ceiling = curve.proof, None
-    for _ in range(_MOST_RAISES):
-        curve.climb()
-        lower, height = _lower(curve), curve.peak.height
-        if (exact := _exact(curve, lower)) is not None:
-            with suppress(NoProof, Rejected), proof.tentatively():
-                share = min(effort, _EXACT_EFFORT + 200 * len(curve.leaves()))
-                curve.prove(exact.error.low, share, attained=True)
-                proof.data["error"] = {"upper": write_number(exact.error.low), **exact.data}
-                return PROVED
-        slack = height * curve.tolerance
-        upper = rounded_up(height + slack * 9 / 16, slack * 5 / 16) if height else ZERO
-        try:
-            with proof.tentatively():
-                curve.prove(upper, effort)
-        except Counterexample as failure:  # at a lone point, which no model covers
-            found = _at(curve, failure.point[0]) if failure.point else None
-            if found is None or found.error.low <= height:
-                break
-            curve.peak = Peak(found.error.low, failure.point[0], curve.peak.leaf)
-        except Vanishing:
-            break
-        else:
-            proof.data["error"] = {"upper": write_number(upper), **lower.data}
-            return PROVED
-    raise Unknown("the maximum was not pinned down")
+def _enclose(curve: Curve) -> str:
+    maximum = CurveMaximum(curve)
+    upper = tight_bound(maximum, relative(curve.tolerance))
+    curve.proof.data["error"] = {"upper": write_number(upper), **maximum.witness(curve.deviation)}
+    return PROVED
 
 
 def _exact(curve: Curve, lower: Lower) -> Lower | None:
