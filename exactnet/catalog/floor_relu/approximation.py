@@ -88,7 +88,7 @@ class Approximator:
                         **distance.prove(),
                     }
                 )
-                moduli.append(self._moduli(index, distance.point))
+                moduli.append(self._moduli(index, distance.peak.point))
             proof.data |= {"steps": steps, "moduli": moduli}
             return PROVED
         return self._prove_directly(deviation)
