@@ -14,7 +14,7 @@ from .claims.checker import PERHAPS_VACUOUS, VACUOUS
 from .claims.claim import Claim
 from .claims.evidence import Witness, Worst, shortened
 from .collector import collector_paused
-from .coq import Coverage, coverage
+from .coq.coverage import Coverage, coverage
 from .enclosure import Enclosure as Enclosure
 from .errors import BadInput, InvalidCertificate
 from .files import PathLike, read_bytes

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from gmpy2 import mpq
 
-from ..coq import UNVERIFIED
+from ..coq.coverage import UNVERIFIED
 from ..report.comparison import budget_mark
 from ..report.labels import label, show_measure
 from ..report.notes import note_on

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from ..coq import UNVERIFIED
+from ..coq.coverage import UNVERIFIED
 from .markdown import Figure
 from .markup import code, link, table, text
 

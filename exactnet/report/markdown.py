@@ -11,7 +11,7 @@ from itertools import starmap
 from typing import NamedTuple
 
 from ..claims.checker import VACUOUS
-from ..coq import UNVERIFIED, coverage
+from ..coq.coverage import UNVERIFIED, coverage
 from ..result import NetworkSummary, Result
 from ..statements.replay import Finding
 from . import comparison

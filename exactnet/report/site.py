@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ..coq import UNVERIFIED
+from ..coq.coverage import UNVERIFIED
 from ..errors import BadInput, InvalidCertificate
 from ..result import Result, verify
 from ..runner.folder import prepare

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 import exactnet as en
-from exactnet import coq
 from exactnet.catalog.index import CATALOG
 from exactnet.certify import unknown
 from exactnet.cli.detail import detail
 from exactnet.cli.summary import summary
+from exactnet.coq import coverage as coq
 from exactnet.report.comparison import rows
 from exactnet.report.html import to_html
 from exactnet.report.markdown import markdown_report

@@ -23,6 +23,6 @@ def _entries() -> dict[str, Coverage]:
     import tomllib
 
     tables = tomllib.loads(
-        Path(__file__).with_name("statements").joinpath("coq.toml").read_text("utf-8")
+        Path(__file__).parents[1].joinpath("statements", "coq.toml").read_text("utf-8")
     )
     return {**tables["theorems"], **tables["results"]}

@@ -1,0 +1,1 @@
+"""Export to Coq, where a small checker that is proved sound checks a certificate a second time."""
