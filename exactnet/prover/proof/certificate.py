@@ -106,9 +106,11 @@ class Proof:
         self._written.append({**lemma, "assume": self.facts(assumed)} if assumed else lemma)
         return self._add(Lemma([*domain_facts(domain), *assumed], goals))
 
-    def add_steps(self, lemma: Lemma, steps: Json) -> int:
+    def add_steps(self, lemma: Lemma, steps: Json, measure: Poly | None = None) -> int:
         assume, show = map(self._cited, lemma)
         self._written.append({"assume": assume, "show": show, "steps": steps})
+        if measure is not None:
+            self._written[-1]["measure"] = self.named(measure)
         return self._add(lemma)
 
     def add_linear(

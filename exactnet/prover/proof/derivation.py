@@ -44,14 +44,19 @@ Parts = Iterable[tuple[mpq, Known]]  # the summands of a linear combination
 
 
 class Theorem:
-    """A lemma. `proof` derives its conclusions, or else writes it and returns its number."""
+    """A lemma. `proof` derives its conclusions, or else writes it and returns its number.
+
+    One with a `measure` may use itself, where that is smaller.
+    """
 
     def __init__(
         self,
         hypotheses: Sequence[Fact],
         conclusions: Sequence[Fact],
         proof: Callable[[], Sequence[Known] | int],
+        measure: Poly | None = None,
     ) -> None:
+        self.measure = measure
         self.hypotheses, self.conclusions, self.proof = hypotheses, conclusions, proof
 
     @staticmethod
@@ -168,6 +173,13 @@ def used(
 ) -> list[Known]:
     """The premises and conclusions are the rule's, with the arguments for its variables."""
     return [Known(fact, "use", (rule, arguments, conclusions), premises) for fact in conclusions]
+
+
+def recurred(
+    arguments: Sequence[Poly], premises: Sequence[Known], conclusions: Sequence[Fact]
+) -> list[Known]:
+    """The same for the lemma in hand. The premises also show that its measure falls."""
+    return [Known(fact, "recur", (arguments, conclusions), premises) for fact in conclusions]
 
 
 def instance(terms: Terms, facts: Sequence[Fact], arguments: Sequence[Poly]) -> list[Fact]:

@@ -32,7 +32,7 @@ class Transcript:
             elif top in plans:
                 steps = _Scribe(self, plans.pop(top), top.hypotheses).steps(None)
                 self.numbers[top] = self.proof.add_steps(
-                    Lemma(top.hypotheses, top.conclusions), steps
+                    Lemma(top.hypotheses, top.conclusions), steps, top.measure
                 )
             elif (number := self.proof.number_of(top.hypotheses, top.conclusions)) is not None:
                 self.numbers[top] = number
@@ -126,6 +126,8 @@ class _Scribe:
         elif step == "use":
             rule, arguments, facts = detail
             fields = [self.transcript.numbers[rule], list(map(term, arguments))]
+        elif step == "recur":
+            fields, facts = [list(map(term, detail[0]))], detail[1]
         elif step == "gate":
             fields, facts = [detail[0], term(detail[1])], self._gate_facts(*detail)
         elif step == "unfold":

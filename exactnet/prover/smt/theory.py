@@ -94,8 +94,8 @@ class Solver:
                 self._clash = self._constant_clash(known)
             elif known.fact.relation != "integer":
                 linear.append(known)
-            elif (unknown := known.poly.as_unknown()) is not None:
-                self.program.whole[self.program.column(((unknown, 1),))] = known
+            elif list(known.poly.coefficients.values()) == [ONE]:  # one monomial
+                self.program.whole[self.program.column(*known.poly.coefficients)] = known
             else:
                 linear.append(is_own_floor(self.terms, known))
         self._define([known.poly for known in linear])
