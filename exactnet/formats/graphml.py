@@ -3,8 +3,8 @@
 import io
 import json
 from collections.abc import Hashable
+from difflib import get_close_matches
 from typing import Any
-from xml.etree.ElementTree import ParseError
 
 import networkx as nx
 from gmpy2 import mpq
@@ -13,12 +13,18 @@ from ..collector import collector_paused
 from ..errors import BadInput
 from ..kernel.arithmetic.numbers import read_number, write_number
 from ..kernel.document import parse_json, read_list, read_text
-from ..kernel.errors import Rejected, at
+from ..kernel.errors import Rejected, at, quoted, require
 from ..network.digraph import flatten
 from ..network.network import Network
+from .graphml_elements import read_graph
 from .network_file import read_name, write_name
 
 _LISTS = ("numerator", "denominator")
+_OWNERS = {
+    **dict.fromkeys(("inputs", "outputs"), "graph"),
+    **dict.fromkeys(("activation", "bias", *_LISTS, "exactnet_name"), "node"),
+    "weight": "edge",
+}
 
 
 @collector_paused()
@@ -52,18 +58,17 @@ def is_our_graphml(data: bytes) -> bool:
 @collector_paused()
 def read_graphml(data: bytes) -> Network:
     """Unless the graph lists them, inputs have no activation, and outputs are read by no node."""
-    try:
-        graph: Any = nx.read_graphml(io.BytesIO(data))
-    except (ParseError, nx.NetworkXError, ValueError, LookupError) as error:
-        raise BadInput(f"not valid GraphML: {error}") from None
-    if not graph.is_directed() or graph.is_multigraph():
-        raise BadInput("a network is a directed graph, with at most one edge between two nodes")
+    graph: Any = read_graph(data, _OWNERS)
+    _convert(graph.graph)
+    for name in graph.graph.keys() - _OWNERS.keys():
+        for meant in get_close_matches(name.lower(), ("inputs", "outputs"), 1, 0.74):
+            raise BadInput(f"the attribute {name!r} would be ignored; did you mean {meant!r}?")
     for label, attributes in graph.nodes(data=True):
         with at(f"node {label!r}"):
-            _complete(attributes, graph.graph.get("node_default", {}))
+            _convert(attributes)
     for parent, label, attributes in graph.edges(data=True):
         with at(f"the edge {parent!r} -> {label!r}"):
-            _complete(attributes, graph.graph.get("edge_default", {}))
+            _convert(attributes)
     kinds = graph.nodes(data="activation", default="input")
     inputs = _listed(graph, "inputs") or [
         label for label, kind in kinds if kind == "input" and not graph.pred[label]
@@ -75,28 +80,33 @@ def read_graphml(data: bytes) -> Network:
     return Network.from_flat(flat, [_name(graph, label) for label in ids])
 
 
-def _complete(attributes: dict[str, Any], defaults: dict[str, Any]) -> None:
-    attributes.update(defaults | attributes)
-    for key in attributes.keys() & {"bias", "weight"}:
-        attributes[key] = _number(attributes[key])
-    for key in attributes.keys() & set(_LISTS):
-        attributes[key] = list(map(_number, str(attributes[key]).replace(",", " ").split()))
+def _convert(attributes: dict[str, Any]) -> None:
+    """Give our own attributes their values. `flatten` checks the names of the others."""
+    for name in attributes.keys() & _OWNERS.keys():
+        text, kind = attributes[name]
+        require(text is not None, f"its {name} holds markup")
+        if name in _LISTS:
+            attributes[name] = [_number(part, kind) for part in text.replace(",", " ").split()]
+        else:
+            is_number = name in ("bias", "weight")
+            attributes[name] = _number(text.strip(), kind) if is_number else text.strip()
 
 
-def _number(value: Any) -> Any:
+def _number(text: str, kind: str) -> Any:
     """A GraphML double is its binary value. Other spellings are left for `flatten` to read."""
-    if isinstance(value, float) and abs(value) < float("inf"):
-        return mpq(value)
+    require(kind != "boolean", "a number cannot have the type boolean")
     try:
-        return read_number(value)
-    except Rejected:
-        return value
+        return mpq(float(text)) if kind in ("float", "double") else read_number(text)
+    except (ValueError, OverflowError, Rejected):
+        require(kind not in ("float", "double"), f"{quoted(text)} is not a finite {kind}")
+        return text
 
 
 def _listed(graph: Any, key: str) -> list[str]:
     with at(key):
-        text = read_text(graph.graph.get(key, "[]"))
-        return list(map(read_text, read_list(parse_json(text.encode()))))
+        labels = read_list(parse_json(graph.graph.get(key, "[]").encode()))
+        require(labels or key not in graph.graph, "the list is empty")
+        return list(map(read_text, labels))
 
 
 def _name(graph: Any, label: Hashable) -> Hashable:

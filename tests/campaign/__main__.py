@@ -18,6 +18,7 @@ from .comparisons import COMPARISONS, compare
 from .false_claims import false_expression_bounds, false_network_bounds, false_results
 from .linear import false_linear_claims, linear_bounds, linear_claims_against_z3
 from .mutants import damage_certificates, damage_lemmas, outcome
+from .onnx_runtime import onnx_operators
 from .parsers import fuzz_parsers
 from .reference import expect
 
@@ -54,6 +55,7 @@ PARTS = {
     linear_bounds: (3, 1500),
     linear_claims_against_z3: (1, 200),
     false_linear_claims: (1, 200),
+    onnx_operators: (3, 2000),
 }
 
 

@@ -106,6 +106,11 @@ class Call:
             return tensor.integers(name)
         return self.listed(name, int) if name in self.attributes else None
 
+    def refuse_if(self, disputed: object, case: str) -> None:
+        """A verdict must hold for the model as its standard defines it, and as it runs."""
+        if disputed:
+            raise BadInput(f"ONNX and onnxruntime do not agree on {case}")
+
     def wants(self, position: int) -> bool:
         return position < len(self.wanted) and self.wanted[position]
 
@@ -164,4 +169,5 @@ class Operator(NamedTuple):
     # What it can be given. Only an operator that just moves elements about takes anything.
     takes: Literal["numbers", "infinities", "anything"] = "numbers"
     overflows: bool = False  # whether integer results can leave their type's range
+    via: int | None = None  # the float type in which onnxruntime works out integer results
     ignores: tuple[str, ...] = ()  # attributes that have no bearing on the exact result

@@ -1,6 +1,6 @@
 """Operations on single elements, as nodes of the graph. Rational constants fold away."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from gmpy2 import mpq
 
@@ -15,13 +15,16 @@ from .affine import Affine, Element, parts, total
 WORK_LIMIT = 2**25  # terms computed in one import; a long number counts as several
 NODE_TERMS = 16  # a node takes about as much memory as this many terms
 _TERM_BITS = 256
+_FORECAST_AT = 2**21  # terms, which take about as long as a forecast
 _FEW_EDGES = 4
 
 
 class Gates:
     """The graph under construction."""
 
-    def __init__(self, inputs: int) -> None:
+    def __init__(self, inputs: int, forecast: Callable[[], float]) -> None:
+        """`forecast` gives the least work that the whole model will take."""
+        self._forecast, self._checkpoint = forecast, _FORECAST_AT
         self._inputs, self._nodes, self._work = inputs, [INPUT] * inputs, 0
         self._singles: dict[Affine, Element] = {}
         self._truths: set[int] = set()  # nodes that are always 0 or 1
@@ -38,8 +41,10 @@ class Gates:
         """Account for work before doing it: a small file can describe an enormous network."""
         require_bits(bits)
         self._work += terms * (1 + bits // _TERM_BITS)
-        if self._work > WORK_LIMIT:
-            raise BadInput(f"the model is too large: it passes the limit of {WORK_LIMIT} terms")
+        if self._work > self._checkpoint:
+            if self._work > WORK_LIMIT or self._forecast() > WORK_LIMIT:
+                raise BadInput(f"the model is too large: it passes the limit of {WORK_LIMIT} terms")
+            self._checkpoint = WORK_LIMIT
 
     def apply(self, activation: str, z: Element) -> Element:
         """An irrational constant is a node with no parents."""
@@ -172,13 +177,26 @@ class Gates:
 
     def wrapped(self, z: Element, low: int, high: int) -> Element:
         """An integer, brought into a type's range by dropping its high bits."""
-        bias, edges = parts(z)
-        if all(node in self._truths for node, _ in edges):
-            least = bias + sum(weight for _, weight in edges if weight < 0)
-            if low <= least and least + sum(abs(weight) for _, weight in edges) <= high:
-                return z
+        if self._stays_within(z, low, high):
+            return z
         z, count = self.shared(z), high - low + 1
         return z - self.apply("floor", (z - low) / count) * count
+
+    def defined_within(self, z: Element, low: int, high: int) -> Element:
+        """An integer, with a pole wherever it leaves this range."""
+        if self._stays_within(z, low, high):
+            return z
+        z = self.shared(z)
+        for room in (z - (low - 1), high + 1 - z):
+            self.power(self.relu(room), -1)
+        return z
+
+    def _stays_within(self, z: Element, low: int, high: int) -> bool:
+        bias, edges = parts(z)
+        if not all(node in self._truths for node, _ in edges):
+            return False
+        least = bias + sum(weight for _, weight in edges if weight < 0)
+        return low <= least and least + sum(abs(weight) for _, weight in edges) <= high
 
     def _truth(self, z: Element) -> Element:
         self._truths.update(node for node, _ in parts(z)[1])

@@ -13,7 +13,7 @@ from .analysis import constant_names, guarded, refuse_nan_tests, rounded_names
 from .call import Call, Operator, Value
 from .gates import NODE_TERMS, Gates
 from .messages import GraphProto, TensorProto, type_name
-from .operators import OPERATORS
+from .operators import FLOAT_ONLY, OPERATORS
 from .steps import Step, about, in_order, require_distinct
 from .tensors import FLOATS, INTEGER_RANGES, Tensor, element_count, nearest_float
 
@@ -56,6 +56,8 @@ class Interpreter:
             OPERATORS[step.operator],
             [values.get(name) if name else None for name in step.inputs],
         )
+        if step.operator in FLOAT_ONLY and any(_is_integer(value) for value in inputs[:1]):
+            raise BadInput("it is read only for float tensors")
         _require_taken(operator, step.inputs, inputs)
         self._gates.charge(16 * NODE_TERMS)  # so that a loop of small steps ends soon
         run_graph = partial(self._subgraph, {name: values[name] for name in step.captured})
@@ -95,6 +97,10 @@ def _is_constant(value: Value) -> bool:
     return isinstance(value, Tensor) and value.profile.is_constant
 
 
+def _is_integer(value: Value | None) -> bool:
+    return isinstance(value, Tensor) and value.is_integer
+
+
 def _require_taken(
     operator: Operator, names: Sequence[str], inputs: Sequence[Value | None]
 ) -> None:
@@ -113,10 +119,14 @@ def _in_its_type(call: Call, tensor: Tensor, operator: Operator, is_rounded: boo
     if not (operator.overflows and tensor.is_integer):
         return tensor
     low, high = INTEGER_RANGES[tensor.type]
+    fitted = call.gates.wrapped
+    if operator.via:  # past these ends it is rounded or saturated, where the standard is exact
+        most = 2 ** FLOATS[operator.via][0]
+        low, high, fitted = max(low, -most), min(high, most), call.gates.defined_within
 
     def wrapped(z: Element) -> Element:
         if isinstance(z, Affine):
-            return call.gates.wrapped(z, low, high)
+            return fitted(z, low, high)
         if not low <= z <= high:
             raise BadInput(f"a constant overflows {type_name(tensor.type)}")
         return z

@@ -96,6 +96,8 @@ def require_supported(element_type: int) -> None:
 def attribute_value(attribute: AttributeProto) -> Any:
     if attribute.type not in _ATTRIBUTE_FIELDS:
         raise BadInput(f"unsupported attribute {attribute.name!r}")
+    if attribute.ref_attr_name:
+        raise BadInput(f"the attribute {attribute.name!r} refers to a function's, but is in none")
     field = _ATTRIBUTE_FIELDS[attribute.type]
     value = getattr(attribute, field)
     return value if len(field) == 1 else list(value)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -15,12 +15,15 @@ from ...network.activations import require_input_count
 from ...network.network import Network
 from ...network.signature import Port, Shape, Signature
 from .affine import Affine, Element
+from .analysis import GUARD
 from .call import Value
+from .forecast import least_work
+from .functions import expanded
 from .gates import Gates
 from .interpreter import Interpreter
 from .messages import GraphProto, ModelProto, parsed_model, require_supported
 from .operators import OPERATORS
-from .steps import DEFAULT_DOMAINS, about, operator_name, require_distinct, subgraphs
+from .steps import DEFAULT_DOMAINS, about, every_node, operator_name, require_distinct
 from .tensors import INTEGER_RANGES, Tensor, element_count
 
 OLDEST_OPSET = 7  # earlier ones broadcast by other rules
@@ -32,7 +35,8 @@ def read_model(data: bytes, folder: Path, asked: Sequence[Shape] = ()) -> Networ
     """The model as a network. Its input and output tensors are flattened in row-major order."""
     model = _parsed(data)
     graph, opset = model.graph, _opset(model)
-    if unknown := sorted(map(repr, set(_operators(graph)) - OPERATORS.keys())):
+    operators = set(map(operator_name, every_node(graph.node)))
+    if unknown := sorted(map(repr, operators - (OPERATORS.keys() - {GUARD}))):
         raise BadInput(f"unsupported operator{'s' * (len(unknown) > 1)} {', '.join(unknown)}")
     stored = {proto.name for proto in graph.initializer}
     inputs = [value for value in graph.input if value.name not in stored]
@@ -40,7 +44,8 @@ def read_model(data: bytes, folder: Path, asked: Sequence[Shape] = ()) -> Networ
     shapes = _input_shapes(inputs, asked)
     count = sum(map(element_count, shapes))
     require_input_count(count)
-    gates, start = Gates(count), 0
+    named = {value.name: shape for value, shape in zip(inputs, shapes, strict=True)}
+    gates, start = Gates(count, lambda: least_work(model, named)), 0
     given: dict[str, Value] = {}
     ports = []
     for value, shape in zip(inputs, shapes, strict=True):
@@ -58,17 +63,7 @@ def _parsed(data: bytes) -> ModelProto:
     model = parsed_model(data)
     if not model.graph.output:
         raise BadInput("it is damaged, or is not a network file, a certificate or an ONNX model")
-    if not model.functions:
-        return model
-    from onnx import ModelProto as Whole
-    from onnx.inliner import inline_local_functions
-
-    try:
-        inlined = inline_local_functions(Whole.FromString(data))
-    except RuntimeError as error:
-        raise BadInput(f"its functions cannot be expanded: {error}") from None
-    model.ParseFromString(inlined.SerializeToString())
-    return model
+    return expanded(model) if model.functions else model
 
 
 def _opset(model: ModelProto) -> int:
@@ -87,13 +82,6 @@ def _opset(model: ModelProto) -> int:
                 f"opsets {OLDEST_OPSET} to {onnx_opset_version()} are"
             )
     return opset
-
-
-def _operators(graph: GraphProto) -> Iterator[str]:
-    for node in graph.node:
-        yield operator_name(node)
-        for inner in subgraphs(node):
-            yield from _operators(inner)
 
 
 def _input_shapes(inputs: list[Any], asked: Sequence[Shape]) -> list[Shape]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
@@ -31,6 +31,8 @@ class Step:
         step = Step(operator_name(node), name, list(node.input), list(node.output))
         with about(str(step)):
             step.attributes = {item.name: attribute_value(item) for item in node.attribute}
+            if len(step.attributes) < len(node.attribute):
+                raise BadInput("an attribute is given twice")
         step.captured = [name for graph in subgraphs(node) for name in _free_names(graph)]
         return step
 
@@ -58,6 +60,14 @@ def operator_name(node: NodeProto) -> str:
 
 def subgraphs(node: NodeProto) -> list[GraphProto]:
     return [attribute.g for attribute in node.attribute if attribute.HasField("g")]
+
+
+def every_node(nodes: Iterable[NodeProto]) -> Iterator[NodeProto]:
+    """Those of subgraphs too."""
+    for node in nodes:
+        yield node
+        for graph in subgraphs(node):
+            yield from every_node(graph.node)
 
 
 def _free_names(graph: GraphProto) -> list[str]:

@@ -189,11 +189,9 @@ def test_other_arithmetic_on_constants_is_not_rounded():
     assert (network(3), network(3 - mpq(1, 2**40))) == (1, 0)
 
 
-def test_an_empty_axis_is_empty_and_so_is_an_empty_list_of_axes():
+def test_an_empty_axis_is_empty():
     assert read(model(node("Concat", "e,x", axis=0), {"e": [0], **ONE}))(5) == 5
     assert len(read(model(node("Relu"), {"x": [0, 3]})).inputs) == 3
-    nodes = [node("Squeeze", "x,none", "s"), node("Shape", "s")]
-    assert read(model(nodes, {"x": [1, 2]}, {"none": ints([])}))(0, 0) == (1, 2)
 
 
 def test_an_infinite_bound_is_no_bound():

@@ -10,6 +10,7 @@ from ....kernel.arithmetic.numbers import HALF, ONE, ZERO
 from ..affine import Element
 from ..call import Call, Operator
 from ..gates import Gates
+from ..messages import TensorProto
 from ..tensors import Tensor, common_type
 
 # Each has an activation of the same name.
@@ -66,7 +67,13 @@ def _softsign(gates: Gates, z: Element) -> Element:
     return above - below
 
 
-def _shrink(gates: Gates, z: Element, bias: mpq, threshold: mpq) -> Element:
+def _shrink(call: Call) -> Tensor:
+    gates, bias, threshold = call.gates, call.number("bias", 0), call.number("lambd", 0.5)
+    shrunk = call.map(lambda z: _shrunk(gates, gates.shared(z), bias, threshold), call[0])
+    return call.map(partial(gates.apply, "trunc"), shrunk) if shrunk.is_integer else shrunk
+
+
+def _shrunk(gates: Gates, z: Element, bias: mpq, threshold: mpq) -> Element:
     def upper(side: Element) -> Element:
         jump = gates.is_positive(side - threshold) * (threshold - bias) if bias != threshold else 0
         return gates.relu(side - threshold) + jump
@@ -148,7 +155,7 @@ OPERATORS = {
         alpha=1.6732631921768188,
         gamma=1.0507010221481323,
     ),
-    "Shrink": _formula(_shrink, bias=0, lambd=0.5),
+    "Shrink": Operator(_shrink, overflows=True, via=TensorProto.FLOAT),
     "Softsign": _formula(_softsign),
     "Swish": _formula(_swish, alpha=1),
     "ThresholdedRelu": _formula(_thresholded_relu, alpha=1),

@@ -12,6 +12,7 @@ from ....kernel.arithmetic.numbers import bit_size
 from ..affine import Affine, Element, total
 from ..call import Call, Operator
 from ..gates import Gates
+from ..messages import TensorProto
 from ..tensors import Tensor, common_type
 
 _LARGEST_FLOAT32 = (2 - 2**-23) * 2**127
@@ -137,7 +138,7 @@ OPERATORS = {
     "Mod": Operator(_mod),
     "Mul": Operator(lambda call: binary(call, call.gates.product), overflows=True),
     "Neg": Operator(lambda call: call.map(operator.neg, call[0]), "infinities", overflows=True),
-    "Pow": Operator(_pow, overflows=True),
+    "Pow": Operator(_pow, overflows=True, via=TensorProto.DOUBLE),
     "Reciprocal": Operator(lambda call: call.map(lambda z: call.gates.power(z, -1), call[0])),
     "Sub": Operator(lambda call: binary(call, operator.sub), overflows=True),
     "Sum": Operator(lambda call: _variadic(call, total)),

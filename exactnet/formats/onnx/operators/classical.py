@@ -1,9 +1,10 @@
 """The domain ai.onnx.ml, in which scikit-learn's linear models, trees and scalers are written."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+
+from gmpy2 import mpq
 
 from ....errors import BadInput
 from ....kernel.arithmetic.numbers import ONE, ZERO
@@ -37,6 +38,8 @@ def _samples(call: Call) -> Tensor:
 
 
 def _plus(call: Call, x: Tensor, offsets: Tensor) -> Tensor:
+    if offsets.size not in (0, x.shape[1]):
+        raise BadInput(f"it has {offsets.size} offset(s) for {x.shape[1]} score(s)")
     return call.map(lambda z, offset: z + offset, x, offsets) if offsets.size else x
 
 
@@ -56,6 +59,8 @@ def _regression(call: Call, scores: Tensor) -> Tensor:
 
 def _labels(call: Call, name: str) -> Tensor:
     if strings := call.listed("classlabels_strings", bytes):
+        if len(set(strings)) < len(strings):
+            raise BadInput("a label is listed twice")
         return Tensor.from_numbers(range(len(strings)), T.STRING)
     return Tensor.from_numbers(call.listed(name, int), T.INT64)
 
@@ -117,64 +122,99 @@ def _floats(call: Call, name: str) -> Tensor:
     return tensor
 
 
-def _tree_sums(call: Call, prefix: str, count: int) -> Tensor:
-    """For each sample and target, the sum over the trees of the weight at the leaf reached."""
-    gates, x = call.gates, call.map(call.gates.shared, _samples(call))
-    keys = list(zip(*(call.listed(f"nodes_{k}ids", int) for k in ("tree", "node")), strict=True))
-    columns = [call.listed(f"nodes_{k}ids", int) for k in ("feature", "truenode", "falsenode")]
-    tests = zip(
-        call.listed("nodes_modes", bytes), _floats(call, "nodes_values").elements, strict=True
-    )
-    nodes = dict(zip(keys, zip(tests, *columns, strict=True), strict=True))
-    roots = {tree: (tree, node) for tree, node in reversed(keys)}  # a tree's first node
-    leaves = defaultdict(list)
-    places = [call.listed(f"{prefix}_{k}ids", int) for k in ("tree", "node", "")]
-    for tree, node, target, weight in zip(
-        *places, _floats(call, f"{prefix}_weights").elements, strict=True
-    ):
-        leaves[tree, node].append((target, weight))
+class _Forest:
+    def __init__(self, call: Call, prefix: str, count: int) -> None:
+        """`count` is the number of targets or classes."""
+        self._call, self._count = call, count
+        keys = list(
+            zip(*(call.listed(f"nodes_{k}ids", int) for k in ("tree", "node")), strict=True)
+        )
+        columns = [call.listed(f"nodes_{k}ids", int) for k in ("feature", "truenode", "falsenode")]
+        modes, values = call.listed("nodes_modes", bytes), _floats(call, "nodes_values").elements
+        self._nodes = dict(zip(keys, zip(modes, values, *columns, strict=True), strict=True))
+        if len(self._nodes) < len(keys) or min(columns[0], default=0) < 0:
+            raise BadInput("a node is listed twice, or tests a negative feature")
+        self.roots = {tree: (tree, node) for tree, node in reversed(keys)}  # a tree's first node
+        self._leaves: dict[tuple[int, int], list[tuple[int, mpq]]] = {
+            key: [] for key, mode in zip(keys, modes, strict=True) if mode == b"LEAF"
+        }
+        self.weights = _floats(call, f"{prefix}_weights").elements
+        places = [call.listed(f"{prefix}_{k}ids", int) for k in ("tree", "node", "")]
+        for tree, node, target, weight in zip(*places, self.weights, strict=True):
+            if (tree, node) not in self._leaves or not 0 <= target < count:
+                raise BadInput(f"a weight of node {node} of tree {tree} has no leaf or no target")
+            self._leaves[tree, node].append((target, weight))
+        is_repeated = any(len(leaf) > 1 for leaf in self._leaves.values())
+        call.refuse_if(count == 1 and is_repeated, "several weights for a leaf's one target")
 
-    def sums(sample: list[Element]) -> list[Element]:
-        summands: list[list[Element]] = [[] for _ in range(count)]
-        waiting: list[tuple[tuple[int, int], Element]] = [(key, ONE) for key in roots.values()]
+    def scores_every_target(self) -> bool:
+        """Whether each has a tree in which every leaf names it. onnxruntime skips any other."""
+        named: dict[int, set[int]] = {}
+        for (tree, _), leaf in self._leaves.items():
+            targets = {target for target, _ in leaf}
+            named[tree] = named.get(tree, targets) & targets
+        return len(set().union(*named.values())) == self._count
+
+    def has_positive_winner(self) -> bool:
+        silent = {tree for (tree, _), leaf in self._leaves.items() if not any(w for _, w in leaf)}
+        return min(self.weights, default=0) >= 0 and len(silent) < len(self.roots)
+
+    def sums(self) -> Tensor:
+        """For each sample and target, the sum over the trees of the weight at the leaf reached."""
+        call = self._call
+        return call.along(
+            self._sums, call.map(call.gates.shared, _samples(call)), [1], [self._count]
+        )
+
+    def _sums(self, sample: list[Element]) -> list[Element]:
+        gates = self._call.gates
+        summands: list[list[Element]] = [[] for _ in range(self._count)]
+        waiting: list[tuple[tuple[int, int], Element]] = [(key, ONE) for key in self.roots.values()]
         while waiting:
             key, is_reached = waiting.pop()
             gates.charge(NODE_TERMS)
-            if key not in nodes or nodes[key][0][0] not in (b"LEAF", *_BRANCHES):
-                raise BadInput(f"node {key[1]} of tree {key[0]} is missing, or has an unknown mode")
-            (mode, threshold), feature, if_true, if_false = nodes[key]
-            if mode == b"LEAF":
-                for target, weight in leaves[key]:
+            if key in self._leaves:
+                for target, weight in self._leaves[key]:
                     summands[target].append(is_reached * weight)
                 continue
+            if key not in self._nodes or self._nodes[key][0] not in _BRANCHES:
+                raise BadInput(f"node {key[1]} of tree {key[0]} is missing, or has an unknown mode")
+            mode, threshold, feature, if_true, if_false = self._nodes[key]
             passes = gates.all_of([is_reached, _BRANCHES[mode](gates, sample[feature] - threshold)])
             fails = gates.shared(is_reached - passes)
             waiting += [((key[0], if_true), passes), ((key[0], if_false), fails)]
         return list(map(total, summands))
 
-    return call.along(sums, x, [1], [count])
-
 
 def _tree_regressor(call: Call) -> Tensor:
-    sums = _tree_sums(call, "target", call.integer("n_targets"))
+    count, base = call.integer("n_targets"), _floats(call, "base_values")
+    forest = _Forest(call, "target", count)
+    is_skipped = count > 1 and any(base.elements) and not forest.scores_every_target()
+    call.refuse_if(is_skipped, "the base value of a target that the leaves do not name")
+    sums = forest.sums()
     if call.choice("aggregate_function", "SUM", "AVERAGE") == "AVERAGE":
-        trees = max(len(set(call.listed("nodes_treeids", int))), 1)
-        sums = call.map(lambda z: z / trees, sums)
-    return _regression(call, _plus(call, sums, _floats(call, "base_values")))
+        sums = call.map(lambda z: z / max(len(forest.roots), 1), sums)
+    return _regression(call, _plus(call, sums, base))
 
 
 def _tree_classifier(call: Call) -> list[Tensor]:
     labels, base = _labels(call, "classlabels_int64s"), _floats(call, "base_values")
-    scores = _tree_sums(call, "class", labels.size)
-    if labels.size != 2 or set(call.listed("class_ids", int)) != {0}:
-        scores = _plus(call, scores, base)
+    forest = _Forest(call, "class", labels.size)
+    if labels.size > 2:
+        is_plain = base.size or forest.scores_every_target() or forest.has_positive_winner()
+        call.refuse_if(not is_plain, "whether a class that the leaves do not name can win")
+        scores = _plus(call, forest.sums(), base)
         return [_winners(call, labels, scores), _transformed(call, scores)]
     # Two classes share one score. It is a probability if no weight is negative, or else a margin.
-    is_probability = min(_floats(call, "class_weights").elements) >= 0
-    if base.size > 1 or (is_probability and call.choice("post_transform", "NONE") != "NONE"):
-        raise BadInput("runtimes disagree on this classifier of two classes")
-    both = ONE if is_probability else ZERO
-    scores = call.along(lambda row: [both - row[0], row[0]], _plus(call, scores, base), [1])
+    is_probability = min(forest.weights, default=0) >= 0
+    transform = call.choice("post_transform", "NONE", "LOGISTIC", "SOFTMAX")
+    is_shared = labels.size == 2 and set(call.listed("class_ids", int)) == {0} and base.size <= 1
+    call.refuse_if(not is_shared, "two classes that each have a score")
+    is_plain = transform == "NONE" or (transform == "LOGISTIC" and not is_probability)
+    call.refuse_if(not is_plain, f"{transform} of the one score of two classes")
+    sums, both = forest.sums(), ONE if is_probability else ZERO
+    score = _plus(call, sums.holding(sums.values[:, :1]), base)
+    scores = call.along(lambda row: [both - row[0], row[0]], score, [1], [2])
     return [_winners(call, labels, scores), _transformed(call, scores)]
 
 
@@ -203,6 +243,8 @@ def _imputer(call: Call) -> Tensor:
 
 def _array_feature_extractor(call: Call) -> Tensor:
     x = call[0].reshaped(1, -1) if call[0].rank == 1 else call[0]
+    if any(isinstance(index, mpq) and index < 0 for index in call[1].elements):
+        raise BadInput("an index is negative")
     return gather(call, x, call[1].reshaped(-1), x.axis(-1))
 
 
@@ -213,6 +255,8 @@ def _one_hot_encoder(call: Call) -> Tensor:
         whole = gates.shared(single[0] if x.is_integer else gates.apply("trunc", single[0]))
         return [gates.equals_each(whole, range(k, k + 1))[0] for k in categories]
 
+    if len(set(categories)) < len(categories):
+        raise BadInput("a category is listed twice")
     if not call.integer("zeros", 1):
         raise BadInput("zeros=0 is not supported")
     return call.along(row, x.reshaped(*x.shape, 1), [x.rank], [len(categories)]).typed(T.FLOAT)

@@ -50,7 +50,8 @@ def _loop(call: Call) -> list[Value]:
     most, turns = None if limit is None else limit.integer("the trip count"), []
     going = condition or Tensor.from_numbers(1, T.BOOL)
     for turn in count() if most is None else range(most):
-        if condition is not None and not going.integer("the condition"):
+        if not going.integer("the condition"):
+            call.refuse_if(condition is None, "a body that stops a loop with no condition input")
             break
         call.gates.charge(2**10)
         first, *rest = call.run_graph(body, [Tensor.from_numbers(turn, T.INT64), going, *state])
@@ -93,6 +94,8 @@ def _sequence(call: Call) -> tuple[Tensor, ...]:
 def _sequence_insert(call: Call) -> Value:
     items, given = _sequence(call), call.optional(2)
     position = len(items) if given is None else given.integer("the position")
+    if not -len(items) <= position <= len(items):
+        raise BadInput(f"the position {position} is out of range")
     return (*items[:position], call[1], *items[position:])
 
 
@@ -100,6 +103,9 @@ def _split_to_sequence(call: Call) -> Value:
     x, given, keeps_axis = call[0], call.optional(1), call.integer("keepdims", 1)
     axis = x.axis(call.integer("axis", 0))
     sizes = [1] if given is None else given.integers("split")
+    call.refuse_if(
+        given is not None and not given.rank and not keeps_axis, "keepdims=0 with a size"
+    )
     if given is None or not given.rank:  # one size, for all the parts but the last
         sizes = [min(sizes[0], x.shape[axis] - k) for k in range(0, x.shape[axis], sizes[0])]
     parts = split(x, axis, sizes)

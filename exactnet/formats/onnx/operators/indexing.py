@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from gmpy2 import mpq
 
 from ....errors import BadInput
 from ..affine import Array, Element, total
@@ -96,6 +97,8 @@ def _scatter(call: Call, places: tuple[Any, ...]) -> Tensor:
         "max": lambda *pair: gates.maximum(pair),
         "min": lambda *pair: gates.minimum(pair),
     }
+    if x.type == TensorProto.BOOL:
+        reductions["add"] = reductions["max"]
     merge, elements = reductions[call.choice("reduction", *reductions)], x.elements
     element_count((call[1].size, x.size // max(x.shape[0], 1)) if len(places) < x.rank else ())
     targets = np.arange(x.size).reshape(x.shape)[places]
@@ -125,6 +128,10 @@ def _one_hot(call: Call) -> Tensor:
 
     def row(single: list[Element]) -> list[Element]:
         index = single[0] if indices.is_integer else gates.apply("trunc", single[0])
+        if call.opset < 11 and gates.known_choices(index) is None:
+            call.refuse_if(
+                not isinstance(index, mpq) or index < 0, "a negative index before opset 11"
+            )
         return [truth * (on - off) + off for truth in _choices(gates, index, count)]
 
     element_count((indices.size, count))
@@ -134,6 +141,7 @@ def _one_hot(call: Call) -> Tensor:
 
 def _non_zero(call: Call) -> Tensor:
     x = call[0]
+    call.refuse_if(not x.rank, "a scalar input")
     truths = np.array([bool(z) for z in x.constants("its input")], bool).reshape(x.shape)
     return Tensor.from_numbers(np.argwhere(truths).T, TensorProto.INT64)
 

@@ -10,6 +10,7 @@ from ....errors import BadInput
 from ..affine import Array, Element, combinations, total
 from ..call import Call, Operator
 from ..gates import NODE_TERMS, Gates
+from ..messages import TensorProto
 from ..tensors import Tensor, common_type, element_count
 
 
@@ -145,7 +146,7 @@ def _contracted(call: Call, first: _Labelled, second: _Labelled, needed: set[str
 
 
 OPERATORS = {
-    "Einsum": Operator(_einsum, overflows=True),
+    "Einsum": Operator(_einsum, overflows=True, via=TensorProto.DOUBLE),
     "Gemm": Operator(gemm, overflows=True),
     "MatMul": Operator(_matmul, overflows=True),
 }

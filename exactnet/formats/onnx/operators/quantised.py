@@ -58,8 +58,13 @@ def _quantised(
     kind: int,
     axis: int = 1,
     block: int = 0,
+    *,
+    rounds_last: bool = False,
 ) -> Tensor:
-    """saturate(round(x / scale) + zero), where a tie rounds to even."""
+    """saturate(round(x / scale) + zero), where a tie rounds to even.
+
+    Some of onnxruntime's own operators add the zero point first, which sends a tie the other way.
+    """
     if kind not in INTEGER_RANGES or scale.type not in FLOATS:
         raise BadInput(f"quantising to {type_name(kind)} is not supported")
     gates, (low, high) = call.gates, INTEGER_RANGES[kind]
@@ -69,7 +74,8 @@ def _quantised(
         if isinstance(z, mpq):  # a stored weight gets the integer that a runtime gives it
             z = nearest_float(z, scale.type)
         # The ends are whole, so saturating first is the same, and it bounds the staircase.
-        return gates.apply("round", gates.clip(z, low - zero, high - zero)) + zero
+        z = gates.clip(z, low - zero, high - zero)
+        return gates.apply("round", z + zero) if rounds_last else gates.apply("round", z) + zero
 
     inverses = call.map(lambda s: gates.power(s, -1), scale)
     parameters = (_spread(x, parameter, axis, block) for parameter in (inverses, zero))
@@ -125,10 +131,14 @@ def _operand(call: Call, position: int, axis: int = 1) -> Tensor:
     return _dequantised(call, call[position], call[position + 1], call.optional(position + 2), axis)
 
 
-def _result(call: Call, y: Tensor, position: int, source: int = 0) -> Tensor:
+def _result(
+    call: Call, y: Tensor, position: int, source: int = 0, *, rounds_last: bool = False
+) -> Tensor:
     """y, quantised by the scale at `position` and the zero point after it."""
     zero = call.optional(position + 1)
-    return _quantised(call, y, call[position], zero, (zero or call[source]).type)
+    return _quantised(
+        call, y, call[position], zero, (zero or call[source]).type, rounds_last=rounds_last
+    )
 
 
 def _integer_bias(call: Call, position: int) -> Tensor | None:
@@ -161,35 +171,55 @@ def _qlinear_concat(call: Call) -> Tensor:
     return _result(call, concat(call.with_inputs(*parts)), 0, 2)
 
 
-def _qlinear(run: Callable[[Call], Tensor], operands: int = 1) -> Operator:
-    def quantised_run(call: Call) -> Tensor:
-        if call.integer("channels_last", 0):
-            raise BadInput("channels_last is not supported")
-        inner = call.with_inputs(*(_operand(call, 3 * k) for k in range(operands)))
-        return _result(call, run(replace(inner, opset=call.integer("opset", 13))), 3 * operands)
+def _operands(call: Call, count: int) -> Call:
+    """The call of the float operator, on so many dequantised inputs."""
+    if call.integer("channels_last", 0):
+        raise BadInput("channels_last is not supported")
+    return call.with_inputs(*(_operand(call, 3 * k) for k in range(count)))
 
-    return Operator(quantised_run)
+
+def _qlinear(run: Callable[[Call], Tensor]) -> Callable[[Call], Tensor]:
+    return lambda call: _result(call, run(_operands(call, 1)), 3)
+
+
+def _qlinear_binary(call: Call, function: Callable[[Element, Element], Element]) -> Tensor:
+    return _result(call, binary(_operands(call, 2), function), 6, rounds_last=True)
+
+
+def _qlinear_average_pool(call: Call) -> Tensor:
+    """onnxruntime takes a window that is the whole input for a global pool, and rounds as that."""
+    is_padded = call.integer("ceil_mode", 0) and call.integer("count_include_pad", 0)
+    call.refuse_if(is_padded, "ceil_mode with count_include_pad")
+    y = average_pool(_operands(call, 1))
+    is_global = call.integers("kernel_shape") == [*call[0].shape[2:]] and set(y.shape[2:]) == {1}
+    return _result(call, y, 3, rounds_last=not is_global or any(call.integers("pads") or ()))
+
+
+def _softmax(call: Call) -> Tensor:
+    """Its axis is the last by default, whichever opset's Softmax it stands for."""
+    attributes = {"axis": -1} | call.attributes
+    return over_classes(replace(call, opset=call.integer("opset"), attributes=attributes), softmax)
 
 
 _QUANTIZE = Operator(_quantize_linear, ignores=("saturate", "precision"))
 # The operators that onnxruntime's quantiser adds.
-_RUNTIME = {
-    "DequantizeLinear": Operator(_dequantize_linear),
-    "QGemm": Operator(_qgemm),
-    "QLinearAdd": _qlinear(lambda call: binary(call, lambda a, b: a + b), 2),
-    "QLinearAveragePool": _qlinear(average_pool),
-    "QLinearConcat": Operator(_qlinear_concat),
+_RUNTIME: dict[str, Callable[[Call], Tensor]] = {
+    "DequantizeLinear": _dequantize_linear,
+    "QGemm": _qgemm,
+    "QLinearAdd": lambda call: _qlinear_binary(call, lambda a, b: a + b),
+    "QLinearAveragePool": _qlinear_average_pool,
+    "QLinearConcat": _qlinear_concat,
     "QLinearGlobalAveragePool": _qlinear(lambda call: global_pool(call, mean)),
     "QLinearLeakyRelu": _qlinear(leaky_relu),
-    "QLinearMul": _qlinear(lambda call: binary(call, call.gates.product), 2),
+    "QLinearMul": lambda call: _qlinear_binary(call, call.gates.product),
     "QLinearSigmoid": _qlinear(
         lambda call: call.map(partial(call.gates.apply, "sigmoid"), call[0])
     ),
-    "QLinearSoftmax": _qlinear(lambda call: over_classes(call, softmax)),
-    "QuantizeLinear": _QUANTIZE,
+    "QLinearSoftmax": _qlinear(_softmax),
 }
 OPERATORS = {
-    **{f"com.microsoft.{name}": operator for name, operator in _RUNTIME.items()},
+    **{f"com.microsoft.{name}": Operator(run) for name, run in _RUNTIME.items()},
+    "com.microsoft.QuantizeLinear": _QUANTIZE,
     "ConvInteger": Operator(_conv_integer),
     "DequantizeLinear": Operator(_dequantize_linear),
     "DynamicQuantizeLinear": Operator(_dynamic_quantize_linear),

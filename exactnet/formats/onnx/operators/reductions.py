@@ -82,11 +82,11 @@ def _reduce(name: str) -> Operator:
         otherwise = range(0 if call.integer("noop_with_empty_axes", 0) else x.rank)
         axes = sorted(set(map(x.axis, call.integers("axes", 1) or otherwise)))
         result = reduced(call, REDUCERS[name], call.lean(x, x.size), axes)
-        if x.is_integer and name in ("L2", "LogSum", "LogSumExp", "Mean"):
+        if x.is_integer and name in ("L2", "Mean"):
             result = call.map(partial(call.gates.apply, "trunc"), result)
         return _keeping_axes(call, result, axes)
 
-    return Operator(run, overflows=name not in ("Max", "Min"))
+    return Operator(run, overflows=name not in ("Max", "Min"), via=TensorProto.DOUBLE)
 
 
 def _cumulative_sum(call: Call) -> Tensor:
@@ -139,6 +139,8 @@ def _top_k(call: Call) -> list[Tensor]:
     count = call.integer("k") if call.opset < 10 else call[1].integer("k")
     if not 0 <= count <= x.shape[axis]:
         raise BadInput(f"cannot take {count} of {x.shape[axis]} elements")
+    if not call.integer("sorted", 1) and count > 1:
+        raise BadInput("with sorted=0, the order of its results is not defined")
     gates.charge(x.size * NODE_TERMS * (x.shape[axis] if call.wants(1) else count))
     x = call.map(lambda z: gates.shared(z * sign), x)
 
@@ -208,5 +210,5 @@ OPERATORS = {
     "Hardmax": Operator(lambda call: over_classes(call, first_greatest)),
     "LogSoftmax": Operator(lambda call: over_classes(call, _log_softmax)),
     "Softmax": Operator(lambda call: over_classes(call, softmax), "infinities"),
-    "TopK": Operator(_top_k, ignores=("sorted",)),
+    "TopK": Operator(_top_k),
 }

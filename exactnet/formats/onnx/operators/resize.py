@@ -18,7 +18,7 @@ class _Axis(NamedTuple):
     old: int
     new: int
     scale: mpq
-    # The runtime's rounding, if the scale is a float32 that decides which element is nearest.
+    # The runtime's rounding, to float32, where it decides which element is nearest.
     rounded: Callable[[mpq], mpq]
 
     def centred(self, x: int) -> mpq:
@@ -34,9 +34,11 @@ _COORDINATES: dict[str, Callable[[_Axis, int], mpq]] = {
     "align_corners": lambda a, x: mpq(x * (a.old - 1), max(a.new - 1, 1)),
     "asymmetric": lambda a, x: a.rounded(x / a.scale),
 }
+_TIE = mpq(1, 10**6)  # onnxruntime takes a coordinate this near to a half for a tie
+_DOUBT = mpq(1, 10**3)  # more than rounding can move a coordinate
 _NEAREST: dict[str, Callable[[mpq], mpz]] = {
-    "round_prefer_floor": lambda x: ceiling(x - HALF),
-    "round_prefer_ceil": lambda x: floor(x + HALF),
+    "round_prefer_floor": lambda x: ceiling(x - HALF - _TIE),
+    "round_prefer_ceil": lambda x: floor(x + HALF + _TIE),
     "floor": floor,
     "ceil": ceiling,
 }
@@ -62,12 +64,14 @@ def _targets(call: Call, is_old: bool, is_nearest: bool) -> dict[int, _Axis]:
     axes = list(map(x.axis, listed or range(x.rank)))
     if not x.size:
         raise BadInput("its input is empty")
+    rounded = _single if is_nearest else mpq
     if sizes is not None and sizes.size:
         pairs = zip(axes, sizes.integers("the sizes"), strict=True)
-        return {k: _Axis(x.shape[k], new, mpq(new, x.shape[k]), mpq) for k, new in pairs}
+        return {
+            k: _Axis(x.shape[k], new, rounded(mpq(new, x.shape[k])), rounded) for k, new in pairs
+        }
     if scales is None or min(scales.constants("the scales"), default=ZERO) <= 0:
         raise BadInput("it needs sizes, or positive scales")
-    rounded = _single if is_nearest else mpq
     return {
         k: _Axis(x.shape[k], int(_single(x.shape[k] * scale)), scale, rounded)
         for k, scale in zip(axes, scales.elements, strict=True)
@@ -88,6 +92,9 @@ def _resize(call: Call, *, is_old: bool) -> Tensor:
         at = coordinate(axis, position)
         if mode == "nearest":
             rounding = ("ceil" if axis.scale < 1 else "floor") if is_old else nearest
+            if transform == "half_pixel_symmetric" and axis.new != axis.old * axis.scale:
+                sides = {_NEAREST[rounding](at + shift) for shift in (-_DOUBT, _DOUBT)}
+                call.refuse_if(len(sides) > 1, f"the nearest element under {transform}")
             weights = {int(_NEAREST[rounding](at)): ONE}
         elif mode == "linear":
             weights = {k: 1 - abs(at - k) for k in range(floor(at), floor(at) + 2)}
@@ -98,8 +105,11 @@ def _resize(call: Call, *, is_old: bool) -> Tensor:
         whole = sum(weights.values())
         return [(min(max(k, 0), axis.old - 1), w / whole) for k, w in weights.items()]
 
-    for number, axis in _targets(call, is_old, mode == "nearest").items():
+    targets = _targets(call, is_old, mode == "nearest")
+    is_copied = all(axis.new == axis.old for axis in targets.values())  # by onnxruntime
+    for number, axis in targets.items():
         if axis.scale != 1:
+            call.refuse_if(is_copied, "a scale other than 1 that keeps every size")
             count = element_count((x.size // axis.old, axis.new))
             x, rows = call.lean(x, 4 * count), [taps(axis, k) for k in range(axis.new)]
             call.gates.charge(4 * count * x.profile.terms)

@@ -42,6 +42,7 @@ def _flatten(call: Call) -> Tensor:
 
 def _squeeze(call: Call) -> Tensor:
     axes = call.integers("axes", 1)
+    call.refuse_if(axes == [] and 1 in call[0].shape, "an empty list of axes")
     return call[0].holding(call[0].values.squeeze(None if axes is None else tuple(axes)))
 
 
@@ -93,6 +94,7 @@ def _slice(call: Call) -> Tensor:
         raise BadInput("it needs one start, end and step for each axis, and no axis twice")
     slices = [slice(None)] * x.rank
     for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
+        call.refuse_if(step < 0 and end in (2**31 - 1, 2**63 - 1), f"stepping back to {end}")
         # ONNX clamps a start to the first element even when stepping backwards; Python does not.
         slices[axis] = slice(max(start, -x.shape[axis]), end, step)
     return x.holding(x.values[tuple(slices)])

@@ -66,11 +66,17 @@ class _Windows:
         count = slack // stride + 1
         if self._mode.startswith("SAME"):
             count = -(-size // stride)
-            before, after = self._halves(max(0, (count - 1) * stride + reach - size))
-        elif self._mode == "NOTSET" and ceil_mode:
-            count = -(-slack // stride) + 1
-            if (count - 1) * stride >= before + size:  # it would start in the padding
-                count -= 1
+            padding = (count - 1) * stride + reach - size
+            # onnxruntime then starts further in, and in a pool it also leaves out the dilation.
+            is_shifted = padding < (-1 if self._mode == "SAME_UPPER" else -2)
+            call.refuse_if(is_shifted, f"{self._mode} with a stride so far past the kernel")
+            call.refuse_if(reach > self._kernel[axis], f"{self._mode} with dilations")
+            before, after = self._halves(max(0, padding))
+        elif ceil_mode and slack % stride and count * stride < before + size:
+            call.refuse_if(self._mode == "VALID", "VALID with ceil_mode")
+            count += 1  # a last window that overhangs, but does not start in the padding
+        elif ceil_mode and (count - 1) * stride >= before + size:
+            count -= 1
         if count < 1:
             raise BadInput(f"the kernel {list(self._kernel)} is larger than its padded input")
         element_count((count, self._kernel[axis]))
@@ -90,6 +96,9 @@ class _Windows:
         count = full - before - after
         if asked or self._mode.startswith("SAME"):
             count = asked[axis - len(self._sizes)] if asked else size * stride
+            call.refuse_if(
+                count > full and not asked, f"{self._mode} with a stride past the kernel"
+            )
             before, _ = self._halves(max(full - count, 0))
         element_count((count, self._kernel[axis]))
         windows = []
