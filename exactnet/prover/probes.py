@@ -12,7 +12,7 @@ from gmpy2 import mpq
 from ..claims.sequent import Goal
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.facts import FALSE, Fact
-from ..kernel.gates import GATES, GateName
+from ..kernel.gates import GATES, OPAQUE
 from ..kernel.rules.sign import RATIONAL_GATES
 from ..kernel.terms import Terms
 from .points.domain import Ends, ranges_of, solved
@@ -42,7 +42,7 @@ class Profile:
         self.atoms = self.terms.reachable(self.polys)[1]
         self.gates = {self.terms.atoms[name].gate for name in self.atoms}
         self.is_small = len(self.atoms) <= _FEW_GATES
-        self.is_opaque = any(map(is_opaque, self.gates))
+        self.is_opaque = not self.gates.isdisjoint(OPAQUE)
         self.is_equation = all(fact.relation == "=" for fact in goal.facts)
 
     @cached_property
@@ -53,6 +53,11 @@ class Profile:
     @cached_property
     def is_piecewise_linear(self) -> bool:
         return is_piecewise_linear(self.terms, self.polys)
+
+    @property
+    def is_curved(self) -> bool:
+        """Whether it is not piecewise linear, though its values can be worked out."""
+        return not (self.is_piecewise_linear or self.is_opaque)
 
     @cached_property
     def domain(self) -> tuple[list[Ends], list[Fact]]:
@@ -80,6 +85,19 @@ class Profile:
         return not is_hopeless and (self.is_box or self.is_interval)
 
     @cached_property
+    def selectors(self) -> list[int]:
+        """The integer variables, and the floors that a curved gate reads."""
+        terms, (indices, atoms) = self.terms, self.terms.reachable(self.polys)
+        curved = (name for name in atoms if terms.atoms[name].gate not in ("relu", "floor"))
+        read = {u for name in curved for u in terms.reads[name] if u >= 0}
+        whole = [-1 - index for index in indices if self.domain[0][index].integer]
+        return [*whole, *(name for name in sorted(read) if terms.atoms[name].gate == "floor")]
+
+    @cached_property
+    def branchings(self) -> int:
+        return sum(self.terms.atoms[name].gate in ("relu", "floor") for name in self.atoms)
+
+    @cached_property
     def outline(self) -> Outline:
         return outline(self.terms, self.polys)
 
@@ -94,16 +112,12 @@ class Profile:
     @property
     def has_few_cells(self) -> bool:
         """Whether a constructed network's cells are worth listing."""
-        return self.dimension <= 2 and self.outline.depth > 0 and not self.is_deep
+        is_shallow = self.dimension == 2 and not self.is_deep
+        return self.outline.depth > 0 and (self.dimension < 2 or is_shallow)
 
     @cached_property
     def density(self) -> Density:
         return density(self.proof, self.goal)
-
-
-def is_opaque(gate: GateName) -> bool:
-    """Whether nothing computes its values, as for a recursion."""
-    return gate != "bits" and GATES[gate].enclosure is None
 
 
 def is_piecewise_linear(terms: Terms, polys: Iterable[Poly]) -> bool:

@@ -27,6 +27,7 @@ from .tactic import (
     Tactic,
     Unconfirmed,
     Unknown,
+    Vanishing,
 )
 
 
@@ -38,44 +39,68 @@ class Row(NamedTuple):
     nesting: int = 1  # how many of its attempts may lie inside one another
 
 
+_BLOCKS, _CELLS = "deep.tactic:by_blocks", "cells.tactic:by_cells"
+_GENERALISING = "reductions.generalise:by_generalising"
+_INTEGER_CASES = "reductions.branches:by_integer_cases"
+_LINEAR_BOUNDS = "relaxation.tactic:by_linear_bounds"
+_PARTS, _POSITIVITY = "reductions.parts:by_parts", "algebra.tactic:by_positivity"
+_SIMPLEX, _SLOPES = "smt.tactic:by_simplex", "reductions.derivative:by_slopes"
+_FEW_BRANCHINGS = 8
+
 # fmt: off
 TABLE = (
     Row("identities", "algebra.tactic:by_identities",
         lambda p: p.is_equation and p.is_smooth, (64, 0, 0)),
-    Row("slopes", "reductions.derivative:by_slopes",
-        lambda p: p.is_smooth and p.dimension > 1, (16, 4, 0), nesting=2),
-    Row("linear bounds", "relaxation.tactic:by_linear_bounds",
+    Row("slopes", _SLOPES,
+        lambda p: p.is_smooth and p.dimension > 1 and not p.is_constructed, (16, 4, 0), nesting=2),
+    Row("linear bounds", _LINEAR_BOUNDS,
         lambda p: p.density >= Density.DENSE, (32, 0, 0)),
-    Row("blocks", "deep.tactic:by_blocks",
-        lambda p: p.is_deep or (p.is_constructed and not p.has_few_cells), (1, 0, 0)),
-    Row("blocks", "deep.tactic:by_blocks",
+    Row("generalisation", _GENERALISING,
+        lambda p: p.is_smooth and p.branchings > _FEW_BRANCHINGS, (8, 0, 0), nesting=3),
+    Row("integer cases", _INTEGER_CASES,
+        lambda p: p.is_smooth and p.is_constructed and bool(p.selectors), (8, 0, 0), nesting=3),
+    Row("branches", "reductions.branches:by_branches",
+        lambda p: p.is_curved and p.branchings > 0 and "inverse" in p.gates, (8, 0, 0)),
+    Row("blocks", _BLOCKS,
         lambda p: p.is_constructed or p.has_lemmas or "bits" in p.gates, (16, 0, 0)),
-    Row("simplex", "smt.tactic:by_simplex",
+    Row("simplex", _SIMPLEX,
         lambda p: p.is_piecewise_linear and not p.is_constructed, (4, 0, 0)),
-    Row("simplex", "smt.tactic:by_simplex",
-        lambda p: not p.is_piecewise_linear and p.is_small, (1024, 0, 0)),
-    Row("positivity", "algebra.tactic:by_positivity",
+    Row("simplex", _SIMPLEX,
+        lambda p: not p.is_piecewise_linear and p.is_small, (256, 0, 0)),
+    Row("parts", _PARTS,
+        lambda p: p.is_curved and p.dimension > 3, (8, 2, 0)),
+    Row("positivity", _POSITIVITY,
         lambda p: not p.is_piecewise_linear and not p.suits_cells, (64, 0, 0)),
-    Row("cells", "cells.tactic:by_cells",
-        lambda p: p.suits_cells, (64, 0, 0)),
-    Row("positivity", "algebra.tactic:by_positivity",
+    Row("cells", _CELLS,
+        lambda p: p.suits_cells and (p.dimension == 1 or not p.is_deep), (64, 0, 0)),
+    Row("positivity", _POSITIVITY,
         lambda p: not p.is_piecewise_linear, (64, 0, 0)),
-    Row("slopes", "reductions.derivative:by_slopes",
-        lambda p: not p.is_piecewise_linear and p.dimension > 1, (16, 4, 0), nesting=2),
-    Row("generalisation", "reductions.generalise:by_generalising",
-        lambda p: not p.is_piecewise_linear, (32, 0, 0)),
-    Row("cells", "cells.tactic:by_cells",
-        lambda p: not p.is_opaque, (64, 0, 0)),
+    Row("unknowns", "reductions.generalise:by_unknowns",
+        lambda p: p.is_opaque, (16, 2, 0)),
+    Row("slopes", _SLOPES,
+        lambda p: p.is_curved and p.dimension > 1 and not p.is_deep, (16, 4, 0), nesting=2),
+    Row("parts", _PARTS,
+        lambda p: p.dimension > 1 and not p.is_opaque, (16, 2, 0)),
+    Row("generalisation", _GENERALISING,
+        lambda p: p.is_curved, (16, 4, 0), nesting=3),
+    Row("monotonicity", "reductions.derivative:by_monotonicity",
+        lambda p: p.is_curved and p.dimension > 1 and p.is_small, (16, 4, 0), nesting=3),
+    Row("cells", _CELLS,
+        lambda p: not p.is_opaque and not p.is_deep, (64, 0, 0)),
+    Row("integer cases", _INTEGER_CASES,
+        lambda p: p.is_curved and bool(p.selectors), (0, 4, 0), nesting=3),
+    Row("ReLU cases", "reductions.branches:by_relu_cases",
+        lambda p: p.is_curved and 0 < p.branchings <= _FEW_BRANCHINGS, (0, 6, 0), nesting=4),
     Row("sheared cells", "cells.tactic:by_sheared_cells",
-        lambda p: p.is_slanted and not p.is_piecewise_linear and not p.is_opaque, (0, 10, 0)),
-    Row("cells", "cells.tactic:by_cells",
-        lambda p: p.is_constructed and not p.is_deep, (0, 6, 0)),
-    Row("blocks", "deep.tactic:by_blocks",
-        lambda p: p.is_constructed and p.has_few_cells, (0, 0, 1)),
-    Row("linear bounds", "relaxation.tactic:by_linear_bounds",
+        lambda p: p.is_slanted and p.is_curved and not p.is_constructed, (0, 10, 0)),
+    Row("cells", _CELLS,
+        lambda p: p.is_constructed and p.has_few_cells, (0, 8, 0)),
+    Row("blocks", _BLOCKS,
+        lambda p: p.is_constructed, (0, 0, 1)),
+    Row("linear bounds", _LINEAR_BOUNDS,
         lambda p: p.density > Density.NONE and not p.is_deep, (0, 0, 2)),
-    Row("cells", "cells.tactic:by_cells",
-        lambda p: not p.is_opaque and not p.is_constructed, (0, 0, 1)),
+    Row("cells", _CELLS,
+        lambda p: not p.is_opaque and not p.is_deep, (0, 0, 1)),
 )
 # fmt: on
 
@@ -173,17 +198,20 @@ class Scheduler(Prover):
         if key in self._failures and units < 2 * self._failures[key][0]:
             budget.shortfalls += self._failures[key][0] < inf
             return self._failures[key][1]
-        left, shortfalls, outcome = budget.left, budget.shortfalls, "refuted"
+        left, shortfalls, outcome = budget.left, budget.shortfalls, "stopped"
         self._running.append((row.name, key[0]))
         try:
             with budget.limited(units), self.proof.tentatively():
                 self._apply(row, goal)
             outcome = "proved"
+        except (Counterexample, Vanishing):
+            outcome = "refuted"
+            raise
         except (Unknown, Rejected) as error:
             failure = error if isinstance(error, Unknown) else Unknown(str(error))
             budget.shortfalls += isinstance(error, Exhausted) or left - budget.left > units
             self._failures[key] = inf if budget.shortfalls == shortfalls else units, failure
-            outcome = "open" if isinstance(failure, Open) else f"failed: {failure}"
+            outcome = f"{'declined' if isinstance(failure, Inapplicable) else 'failed'}: {failure}"
             return failure
         finally:
             self._running.pop()

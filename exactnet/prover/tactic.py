@@ -70,7 +70,7 @@ class Open(Unknown):
     """The schedule could not decide a goal. `tried` has each tactic's name and its failure."""
 
     def __init__(self, goal: Goal, tried: dict[str, Unknown]) -> None:
-        super().__init__("; ".join(f"{name}: {failure}" for name, failure in tried.items()))
+        super().__init__("a subgoal is open")
         self.goal, self.tried = goal, tried
 
 

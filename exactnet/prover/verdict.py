@@ -1,5 +1,6 @@
 """From a claim's goals to a verdict and the data that it needs. Nothing here knows a paper."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -11,10 +12,12 @@ from ..claims.sequent import Goal
 from ..claims.wording import spelled_number
 from ..errors import BadInput
 from ..kernel.errors import Rejected
+from ..kernel.terms import Terms
 from .points.geometry import Point
 from .points.sampling import fails_at
 from .probes import Density, density
 from .proof.certificate import Proof, write_point
+from .proof.wording import spelled_facts
 from .schedule import Scheduler, trace
 from .tactic import Counterexample, NoProof, Open, Unconfirmed, Unknown, Vanishing
 
@@ -33,7 +36,8 @@ def shown(point: Sequence[mpq], names: Sequence[str] = (), *, exactly: bool = Tr
 
 def establish(proof: Proof, goals: Sequence[Goal]) -> None:
     """Add lemmas for all the goals. If one is left open, a later one may still be refuted."""
-    prover, budget = Scheduler(proof), proof.budget
+    prover, budget, texts = Scheduler(proof), proof.budget, Counter(goal.text for goal in goals)
+    whole = [goal for goal in goals if texts[goal.text] == 1]
     goals = [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)]
     for goal in goals:
         prover.try_points(goal)
@@ -47,7 +51,19 @@ def establish(proof: Proof, goals: Sequence[Goal]) -> None:
         except Open as failure:
             undecided = undecided or failure
     if undecided is not None:
-        raise Unknown(f"could not decide whether {undecided.goal.text}: {undecided}")
+        raise Unknown(_reason(proof.terms, undecided, is_part=undecided.goal not in whole))
+
+
+def _reason(terms: Terms, failure: Open, *, is_part: bool) -> str:
+    goal, tried = failure.goal, []
+    for name, why in failure.tried.items():
+        needed = isinstance(why, Open) and spelled_facts(terms, goal, why.goal.facts)
+        tried.append(f"{name} ({f'it needs {needed}, which is open' if needed else why})")
+    sentences = [f"could not decide whether {goal.text}"]
+    if is_part or goal.defining:
+        sentences.append(f"The open part is {spelled_facts(terms, goal, goal.facts)}")
+    sentences.append(f"Tried: {'; '.join(tried)}" if tried else "No tactic applies to it")
+    return ". ".join(sentences)
 
 
 def _gathered(prover: Scheduler, goals: list[Goal]) -> list[Goal]:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from ...kernel.arithmetic.numbers import ONE
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
+from ..points.trace import Trace
 from ..proof.derivation import Known
 from ..proof.gate_lemmas import relu_facts
 from .normal.linear_forms import Fingerprint, Residue
-from .points import Trace
 from .ranges.backsubstitution import Ranges
 
 _MOST_NESTED = 200

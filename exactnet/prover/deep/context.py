@@ -13,6 +13,7 @@ from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ...kernel.rules.region import is_affine
+from ..points.trace import Trace
 from ..proof.certificate import Proof
 from ..proof.derivation import Known, added, squeezed
 from ..proof.gate_lemmas import is_own_floor
@@ -24,7 +25,7 @@ from .normal.digits import Digits
 from .normal.linear_forms import Forms, linear
 from .normal.links import Link, chained
 from .normal.normalise import Normaliser
-from .points import Trace, scattered
+from .points import scattered
 from .polynomial.folds import Folds
 from .polynomial.remainder import Shadows
 from .ranges.backsubstitution import Ranges

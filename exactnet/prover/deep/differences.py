@@ -15,11 +15,11 @@ from gmpy2 import mpq
 from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
+from ..points.trace import Trace
 from ..proof.derivation import Known
 from .normal.blocks import Fans
 from .normal.breakpoints import Shape
 from .normal.linear_forms import Residue
-from .points import Trace
 
 Piece = tuple[int, mpq | None, mpq | None]  # a base, and the ends of an interval
 

@@ -14,11 +14,11 @@ from ...kernel.arithmetic.numbers import ONE
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ...kernel.terms import variables
+from ..points.trace import Trace
 from ..proof.derivation import Known, added, combination, gate, given, product, rewritten, unfolded
 from ..proof.gate_lemmas import active
 from .context import Context
 from .ideals import covered
-from .points import Trace
 from .ranges.intervals import Span
 from .ranges.stages import Stage
 

@@ -11,7 +11,6 @@ from ...kernel.terms import variable
 from ..algebra.positivity import prove_positivity
 from ..cells.search import Search
 from ..proof.certificate import Proof
-from ..proof.congruence import rewriting
 from ..proof.derivation import Known, Theorem, combination
 from ..tactic import Unknown
 from .context import Context
@@ -23,7 +22,7 @@ _MOST_STEPS = 256  # of a floor whose steps the cover lists
 def by_cover(context: Context, goal: Fact) -> Known:
     """On the box around the hypotheses. A Counterexample only refutes this goal on that box."""
     # Covers can only cut at a ReLU whose argument is visibly affine.
-    terms, same = context.terms, rewriting(context.forms, goal.poly, lambda _: None)
+    terms, same = context.terms, context.forms.rewriting(goal.poly, lambda _: None)
     poly = goal.poly - same.poly
     read = set(terms.reachable([poly])[0])
     spans = [

@@ -10,6 +10,7 @@ from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.facts import Fact
+from ..points.trace import Trace
 from ..proof.derivation import Known
 from ..smt.theory import Solved
 from ..tactic import Counterexample, Exhausted, NoProof, Unknown, Vanishing
@@ -17,7 +18,6 @@ from .context import Context
 from .differences import Steep, Twins
 from .homogeneous import Scaling
 from .ideals import by_cover
-from .points import Trace
 from .ranges.hulls import heights
 from .ranges.intervals import End, stronger
 from .witness import Hunt

@@ -1,4 +1,4 @@
-"""Values of terms at points. They guide the search, and only the kernel's own values count."""
+"""Points within the ranges, and the slopes of normal forms along a line."""
 
 from __future__ import annotations
 
@@ -7,75 +7,16 @@ from random import Random
 
 from gmpy2 import mpq
 
-from ...kernel.arithmetic.interval import Interval, round_down
-from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, floor, two_to
+from ...kernel.arithmetic.numbers import ONE, ZERO, floor, two_to
 from ...kernel.arithmetic.polynomial import Poly
-from ...kernel.errors import Rejected
-from ...kernel.facts import Fact
-from ...kernel.gates import GATES, enclosed_value
-from ...kernel.terms import Terms
-from ..tactic import Budget
+from ..points.trace import Trace
 from .normal.linear_forms import Forms, linear
 from .ranges.backsubstitution import Ranges
 
 Point = list[mpq]
 Direction = dict[int, mpq]  # by unknown
-_PRECISION = 1024  # of smooth gates
 _PRIME = 2**31 - 1  # as a denominator, it keeps orbits short to write and off the knots
 _REACHES = [ONE, mpq(8), mpq(1, 8), mpq(1000), two_to(40)]  # on a side with no bound
-
-
-class Trace:
-    def __init__(self, terms: Terms, effort: Budget, point: Sequence[mpq]) -> None:
-        self.terms, self.effort, self.point = terms, effort, list(point)
-        self.values = {-1 - index: x for index, x in enumerate(point)}
-
-    def of(self, poly: Poly) -> mpq:
-        values, reads = self.values, self.terms.reads
-        stack = [name for name in poly.unknowns() if name not in values]
-        while stack:
-            name = stack.pop()
-            if missing := [read for read in reads[name] if read not in values]:
-                stack += [name, *missing]
-            elif name not in values:
-                values[name] = self._atom(name)
-        return self._sum(poly)
-
-    def holds(self, fact: Fact) -> bool:
-        return fact.holds_on(Interval.of(self.of(fact.poly)))
-
-    def _sum(self, poly: Poly) -> mpq:
-        total, values = ZERO, self.values
-        for monomial, c in poly.coefficients.items():
-            for name, exponent in monomial:
-                c *= values[name] if exponent == 1 else values[name] ** exponent
-            total += c
-        return total
-
-    def _atom(self, name: int) -> mpq:
-        gate, arguments, parameter = self.terms.atoms[name]
-        self.effort.spend(3 + len(self.terms.reads[name]) // 2)
-        inputs = list(map(self._sum, arguments))
-        if gate == "relu":
-            return max(inputs[0], ZERO)
-        if parameter == (ZERO, ONE, ZERO):
-            return inputs[0]
-        try:
-            self.effort.spend(5 + 8 * len(parameter))
-            value = GATES[gate].value(inputs, parameter)
-            if value is None:
-                self.effort.spend(100)
-                return enclosed_value(
-                    gate, list(map(Interval.of, inputs)), parameter, _PRECISION
-                ).low
-        except Rejected:
-            return ZERO
-        if gate in ("floor", "bits") or bit_size(value) <= 2 * _PRECISION:
-            return value
-        is_sane = (
-            abs(value.numerator.bit_length() - value.denominator.bit_length()) < 16 * _PRECISION
-        )
-        return round_down(value, _PRECISION) if is_sane else ZERO
 
 
 def scattered(ranges: Ranges, dimension: int) -> Iterator[Point]:

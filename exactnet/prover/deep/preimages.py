@@ -8,9 +8,10 @@ from gmpy2 import mpq
 
 from ...kernel.arithmetic.numbers import HALF, ONE, floor
 from ...kernel.arithmetic.polynomial import Poly
+from ..points.trace import Trace
 from .context import Context
 from .normal.linear_forms import Residue, linear
-from .points import Point, Trace, slope_of, slopes_at
+from .points import Point, slope_of, slopes_at
 
 _NEWTON_STEPS = 10
 _BISECTIONS = 128

@@ -12,7 +12,6 @@ from gmpy2 import mpq
 from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact, between
-from ..proof.congruence import rewriting
 from ..proof.derivation import Known, combination, later
 from .lemmas import W, X, Y, by_pieces
 from .normal.blocks import Fans
@@ -37,7 +36,7 @@ class Waves:
             if self.fans[name].folds and name in map(self.forms.base, short.unknowns()):
                 self.forms.effort.spend(10 * len(short.coefficients))
                 short = self.fans.shortened(short, name) or short
-        equation = rewriting(self.forms, short, self._equation)
+        equation = self.forms.rewriting(short, self._equation)
         if not 0 < self._count <= _MOST_WAVES:
             return None
         return self.forms.conclude(Fact("=", form - short + equation.poly), [(ONE, equation)])

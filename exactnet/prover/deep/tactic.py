@@ -18,6 +18,7 @@ from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.facts import Fact
 from ...kernel.rules.steps import Lemma
+from ..points.trace import Trace
 from ..proof.certificate import Proof
 from ..proof.derivation import Known, Theorem, absurd, cases, combination, given, joined, squeezed
 from ..proof.writer import Transcript
@@ -30,7 +31,6 @@ from .diagnosis import diagnosis
 from .inequality import Inequality
 from .lemmas import Lemmas
 from .normal.linear_forms import Forms
-from .points import Trace
 from .ranges.backsubstitution import Contradiction
 from .sawtooth import Waves
 

@@ -17,10 +17,11 @@ from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, bit_size, floor, magni
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ..points.rationals import between_points
+from ..points.trace import Trace
 from ..proof.derivation import given
 from ..smt.theory import Solved, Values
 from .context import Context
-from .points import Direction, Point, Trace, moved, scattered, slope_of, slopes_at
+from .points import Direction, Point, moved, scattered, slope_of, slopes_at
 from .preimages import Preimages
 
 _KEPT = 8  # of the lowest points

@@ -1,60 +1,73 @@
-"""Putting equal terms in the place of atoms, however deep inside a term they stand."""
+"""Putting equal terms in the place of unknowns, however deep inside a term they stand."""
 
 from collections.abc import Callable
 
 from ...kernel.arithmetic.numbers import ONE
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
-from ...kernel.terms import variable, variables
-from ..deep.normal.linear_forms import Forms
+from ...kernel.terms import Terms, variable, variables
+from ..tactic import Budget
 from .derivation import Known, added, given, rewritten
 
+_UNCHANGED = given(Fact("=", Poly.of(0)))
 
-def rewriting(forms: Forms, poly: Poly, replace: Callable[[int], Known | None]) -> Known:
-    """poly - an equal term = 0, in which no name is left.
+
+class Rewriter:
+    """`equations` has, for each unknown that has been met, that it less its replacement is 0.
 
     `replace` may give an atom's own equation. What stands in for the atom is rewritten in turn.
     """
-    terms, nothing = forms.terms, given(Fact("=", Poly.of(0)))
-    first: dict[int, Known | None] = {}
-    equations: dict[int, Known] = {}
 
-    def of_term(term: Poly) -> Known:
-        names = sorted(term.unknowns())
-        sames = [equations.get(name, nothing) for name in names]
-        if all(same is nothing for same in sames):
-            return nothing
-        olds = list(map(Poly.unknown, names))
-        template = term.substitute(lambda name: variable(names.index(name)))
-        new = template.substitute(lambda name: olds[-1 - name] - sames[-1 - name].poly)
-        forms.effort.spend(50 + 10 * len(new.coefficients))
-        return rewritten(term - new, template, olds, sames)
+    def __init__(
+        self, terms: Terms, budget: Budget, replace: Callable[[int], Known | None] = lambda _: None
+    ) -> None:
+        self.terms, self.budget, self._replace = terms, budget, replace
+        self.equations: dict[int, Known] = {}
 
-    def of_atom(name: int) -> Known:
-        (gate, arguments, parameter), value = terms.atoms[name], Poly.unknown(name)
-        if (own := first[name]) is not None:
-            return added("=", [(ONE, own), (ONE, of_term(value - own.poly))])
-        sames = list(map(of_term, arguments))
-        if all(same is nothing for same in sames):
-            return nothing
+    def equation(self, poly: Poly) -> Known:
+        """poly - its rewriting = 0."""
+        stack, first = sorted(poly.unknowns()), dict[int, Known | None]()
+        while stack:
+            name = stack.pop()
+            if name < 0 or name in self.equations:
+                continue
+            if name not in first:
+                first[name] = self._replace(name)
+            own = first[name]
+            reads = sorted(own.poly.unknowns() - {name}) if own else self.terms.reads[name]
+            if missing := [read for read in reads if read >= 0 and read not in self.equations]:
+                stack += [name, *missing]
+            elif own is not None:
+                rest = self._of_term(Poly.unknown(name) - own.poly)
+                self.equations[name] = added("=", [(ONE, own), (ONE, rest)])
+            else:
+                self.equations[name] = self._of_atom(name)
+        return self._of_term(poly)
+
+    def known(self, known: Known) -> Known:
+        """No rule carries != along an equation, so such a fact stays as it is."""
+        if known.fact.relation == "!=" or (same := self.equation(known.poly)) is _UNCHANGED:
+            return known
+        return added(known.fact.relation, [(ONE, known), (-ONE, same)])
+
+    def _of_term(self, term: Poly) -> Known:
+        sames = {name: self.equations.get(name, _UNCHANGED) for name in sorted(term.unknowns())}
+        if all(same is _UNCHANGED for same in sames.values()):
+            return _UNCHANGED
+        self.budget.spend(50 + 10 * sum(len(same.poly.coefficients) for same in sames.values()))
+        if term.degree == 1:
+            return added("=", [(c, sames[m[0][0]]) for m, c in term.coefficients.items() if m])
+        places = {name: variable(index) for index, name in enumerate(sames)}
+        new = term.substitute(lambda name: Poly.unknown(name) - sames[name].poly)
+        olds = list(map(Poly.unknown, sames))
+        return rewritten(term - new, term.substitute(places.__getitem__), olds, [*sames.values()])
+
+    def _of_atom(self, name: int) -> Known:
+        terms, (gate, arguments, parameter) = self.terms, self.terms.atoms[name]
+        sames = list(map(self._of_term, arguments))
+        if all(same is _UNCHANGED for same in sames):
+            return _UNCHANGED
         news = [old - same.poly for old, same in zip(arguments, sames, strict=True)]
         template = terms.apply(gate, *variables(len(news)), parameter=parameter)
-        difference = value - terms.apply(gate, *news, parameter=parameter)
+        difference = Poly.unknown(name) - terms.apply(gate, *news, parameter=parameter)
         return rewritten(difference, template, arguments, sames)
-
-    stack = sorted(poly.unknowns())
-    while stack:
-        name = stack.pop()
-        if name < 0 or name in equations:
-            continue
-        if name not in first:
-            first[name] = replace(name) or (
-                forms.equation(name) if name in forms.definitions else None
-            )
-        own = first[name]
-        reads = sorted(own.poly.unknowns() - {name}) if own else terms.reads[name]
-        if missing := [read for read in reads if read >= 0 and read not in equations]:
-            stack += [name, *missing]
-        else:
-            equations[name] = of_atom(name)
-    return of_term(poly)

@@ -203,8 +203,22 @@ def cases(poly: Poly) -> tuple[Known, Known]:
 
 def joined(assumptions: tuple[Known, Known], above: Known, below: Known, goal: Fact) -> Known:
     """The goal, which each case has shown or has been found to be impossible."""
-    shown = [absurd(known, goal) if known.fact == FALSE else known for known in (above, below)]
-    return Known(goal, "split", assumptions, shown)
+    return joined_all(assumptions, [above], [below], [goal])[0]
+
+
+def joined_all(
+    assumptions: tuple[Known, Known],
+    above: Sequence[Known],
+    below: Sequence[Known],
+    goals: Sequence[Fact],
+) -> list[Known]:
+    """Several goals by one split, so that the cases are written once."""
+    shown = [
+        absurd(known, goal) if known.fact == FALSE else known
+        for side in (above, below)
+        for known, goal in zip(side, goals, strict=True)
+    ]
+    return [Known(goal, "split", (assumptions, goals), shown) for goal in goals]
 
 
 def by_contradiction(goal: Fact, refute: Callable[[Known], Known]) -> Known:
@@ -215,7 +229,8 @@ def by_contradiction(goal: Fact, refute: Callable[[Known], Known]) -> Known:
     false = refute(fails)
     parts = [(ONE, product(">=", Poly.of(1), _minus_one(false), fails)), (ONE, false)]
     shown = combination(goal, parts)
-    return Known(goal, "split", assumptions, (shown, holds) if is_strict else (holds, shown))
+    sides = (shown, holds) if is_strict else (holds, shown)
+    return Known(goal, "split", (assumptions, [goal]), sides)
 
 
 def absurd(false: Known, goal: Fact) -> Known:

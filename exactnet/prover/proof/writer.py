@@ -82,7 +82,7 @@ class _Plan:
             if not some <= open_cases:
                 open_cases = open_cases | some if open_cases else some
         if known.step == "split":
-            open_cases = open_cases.difference(known.detail)
+            open_cases = open_cases.difference(known.detail[0])
         elif known.step in ("use", "rise"):
             self.rules[known.detail[0]] = None
         if known.step != "later":
@@ -140,8 +140,9 @@ class _Scribe:
         elif step == "rewrite":
             fields = [term(detail[0]), *(list(map(term, side)) for side in detail[1:])]
         elif step == "split":
-            shown = [[known.fact.relation, term(known.poly)]]
-            fields = [term(detail[0].poly), shown, *map(self.steps, detail)]
+            assumptions, facts = detail
+            shown = [[fact.relation, term(fact.poly)] for fact in facts]
+            fields = [term(assumptions[0].poly), shown, *map(self.steps, assumptions)]
         else:
             fields = [term(detail)]
         written.append([step, *fields])

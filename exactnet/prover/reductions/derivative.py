@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import product
+from statistics import mode
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -17,18 +18,22 @@ from ...kernel.arithmetic.numbers import two_to
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.derivative import derivative
 from ...kernel.facts import Fact
+from ...kernel.gates import CONTINUOUS
 from ...kernel.rules.region import is_affine, slopes
 from ...kernel.terms import Terms, variable, variables
 from ..algebra.identities import lone_gates
 from ..points.geometry import Point
 from ..points.sampling import points, refute_among
+from ..points.trace import Samples, Trace
 from ..proof.certificate import Proof
-from ..proof.derivation import Theorem
+from ..proof.derivation import Theorem, given
 from ..proof.script import Product, Steps
 from ..tactic import Counterexample, Inapplicable, Prover, Unknown, Vanishing
+from .subgoals import deduced
 
 Establish = Callable[[Goal], Theorem]
 _LEAST_SLOPE = two_to(-64)  # that shows a strict goal
+_MOST_VARIABLES = 8
 
 
 class Face(NamedTuple):
@@ -83,6 +88,49 @@ def by_slopes(prover: Prover, goal: Goal) -> Theorem:
         refute_among(proof, goal, points(proof.terms, goal, 12))  # a slope may take long to refute
         _prove(proof, goal, fact, faces, prover.prove)
     return proof.recall(goal.hypotheses, goal.facts)
+
+
+def by_monotonicity(prover: Prover, goal: Goal) -> Theorem:
+    """A term that only rises with one variable is least where that variable is."""
+    proof, terms, samples = prover.proof, prover.terms, Samples(prover, goal, 16)
+    for fact, face in [(fact, _lowest_face(samples, goal, fact)) for fact in goal.facts]:
+        steps, assumed = Steps(proof, goal.hypotheses), list(map(given, goal.hypotheses))
+        on_face = Fact(fact.relation, face.of(terms, fact.poly))
+        try:
+            shown = deduced(prover, goal, assumed, [on_face])
+        except Counterexample as failure:
+            point = failure.point
+            point[face.position] = Trace(terms, prover.budget, point).of(face.value)
+            raise
+        known = steps.use(prover.write(Theorem.of(assumed, shown)), [])
+        if (side := _known_side(steps, face)) is None:
+            raise AssertionError("a face is where a hypothesis is tight")
+        weak = goal.that(goal.text, [Fact(">=", fact.poly)])
+        steps.conclude([fact], *_parting(weak, face, known, prover.prove, steps, side))
+    return proof.recall(goal.hypotheses, goal.facts)
+
+
+def _lowest_face(samples: Samples, goal: Goal, fact: Fact) -> Face:
+    """The nearest bound of the variable whose slope is simplest, among those of one sign."""
+    terms, found = samples.terms, []
+    indices, atoms = terms.reachable([fact.poly])
+    is_smooth = all(terms.atoms[name].gate in CONTINUOUS - {"relu"} for name in atoms)
+    is_fit = is_smooth and samples.traces and fact.relation in (">=", ">")
+    bounds = [h.poly for h in goal.hypotheses if h.relation in (">=", ">") and is_affine(h.poly)]
+    for index in indices if is_fit and 1 < len(indices) <= _MOST_VARIABLES else ():
+        slope = derivative(terms, fact.poly, index)[0]
+        low, high = samples.ends(slope)
+        sign = 1 if low >= 0 else -1 if high <= 0 else 0
+        distances = [
+            z / abs(c) for z in bounds for i, c in slopes(z) if i == index and c * sign > 0
+        ]
+        if distances:
+            nearest = mode(min(distances, key=trace.of) for trace in samples.traces)
+            size = tuple(map(len, terms.reachable([slope])))
+            found.append((size, Face(index, variable(index) - nearest * sign)))
+    if not found:
+        raise Inapplicable("it is monotone in no bounded variable")
+    return min(found, key=lambda item: item[0])[1]
 
 
 def _prove(

@@ -18,6 +18,7 @@ from ....kernel.arithmetic.numbers import ONE, ZERO
 from ....kernel.arithmetic.polynomial import Monomial, Poly
 from ....kernel.facts import Fact
 from ....kernel.terms import Terms
+from ...proof.congruence import Rewriter
 from ...proof.derivation import Known, Parts, combination, given, later, unfolded
 from ...proof.gate_lemmas import NAME
 from ...tactic import Budget, Unknown
@@ -79,6 +80,14 @@ class Forms:
         if name not in self._equations:
             self._equations[name] = unfolded(self.terms, Poly.unknown(name))
         return self._equations[name]
+
+    def rewriting(self, poly: Poly, replace: Callable[[int], Known | None]) -> Known:
+        """poly - an equal term = 0, with no name left. `replace` may give an atom's equation."""
+
+        def equation(name: int) -> Known | None:
+            return replace(name) or (self.equation(name) if name in self.definitions else None)
+
+        return Rewriter(self.terms, self.effort, equation).equation(poly)
 
     def base(self, unknown: int) -> int:
         return self.gates[unknown][0] if unknown in self.gates else unknown

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from gmpy2 import mpq
 
 from ....kernel.arithmetic.polynomial import Poly
+from ...points.trace import Trace
 from ...proof.derivation import Known
 from ...smt.theory import Solver
 from ..normal.floors import Floors
 from ..normal.linear_forms import Forms
-from ..points import Trace
 from .backsubstitution import Ranges
 
 _NAMES_BEYOND = 128  # how far past a window names are still written out
