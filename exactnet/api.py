@@ -48,7 +48,7 @@ def prove_file(
     A keyword gives a network that the file does not, or replaces one. `timeout` is for each claim.
     A `.vnnlib` file holds one claim, which is proved if its query is unsat.
     """
-    from .claims_file import file_requests
+    from .reader.claims_file import file_requests
     from .reader.vnnlib_file import is_query, query_request
 
     if is_query(path):

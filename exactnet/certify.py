@@ -54,6 +54,8 @@ def certificate(request: Request, effort: int | None = None, *, extras: bool = T
                 verdict = measure_error(goals, proof, extras=extras)
         else:
             verdict = settle_claim(goals, proof)
+            if goals.claim.is_denied:
+                verdict = "refuted" if verdict == "proved" else "proved"
     subject = goals.claim.graph
     return write_json(
         {

@@ -6,8 +6,10 @@ import hashlib
 import math
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from .claims.claim import Claim
@@ -15,15 +17,21 @@ from .claims.expression import Expression
 from .claims.goals import Goals
 from .claims.parser import parse_claim
 from .claims.syntax import Declaration, ForAll
+from .claims.tokens import Token
 from .claims.wording import spelled_number
 from .errors import BadInput, as_bad_input
 from .hints import Hint
 from .kernel import limits
 from .kernel.document import write_json
-from .kernel.errors import quoted
+from .kernel.errors import at, quoted
 from .kernel.graph import Graph
 from .kernel.terms import Terms
 from .kernel.work import metered, part
+from .reader.advice import advised, require_known
+from .reader.lexer import typed_tokens
+from .reader.names import own_names
+from .reader.products import with_dots
+from .reader.text import claim_tokens, domain_text, parameter
 from .statements.given import Given
 from .statements.replay import state
 
@@ -88,10 +96,51 @@ def claim_request(
 ) -> Request:
     if not isinstance(text, str):
         raise BadInput(f"a claim is a string, not a {type(text).__name__}")
-    text = re.sub("#.*", "", text.removeprefix("\ufeff"))
+    if not isinstance(name, str):
+        raise BadInput(f"name is what the claim is called, not a {type(name).__name__}")
     with as_bad_input(), metered(len(text)), part(limits.CLAIM_WORK_PER_BYTE):
-        definitions, statement = parse_claim(text)
-    return statement_request(statement, definitions, networks, name, using)
+        tokens = claim_tokens(typed_tokens(text), networks)
+    request = read_request(tokens, networks, name, using, cache(lambda n: loaded(networks[n])))
+    require_used(networks, [request.parameters])
+    return request
+
+
+def read_request(
+    tokens: list[Token],
+    networks: Collection[str],
+    name: str,
+    using: tuple[Request, ...],
+    load: Callable[[str], Graph],
+    instances: Sequence[tuple[str, tuple[Expression, ...]]] = (),
+) -> Request:
+    """For a claim as the reader gives it. `load` gives a network by its name."""
+    with as_bad_input():
+        with metered(len(tokens)), part(4 * limits.CLAIM_WORK_PER_BYTE):
+            definitions, statement = advised(parse_claim, tokens)
+        needed, used = mentioned(statement, statement.expressions, definitions)
+        expressions = [e for entry in (*needed, statement) for e in entry.expressions]
+        require_known(expressions, own_names(tokens).union(networks), free=False)
+        graphs = {label: load(label) for label in networks if label in used}
+        written = with_dots(tokens, Claim((statement,), graphs, needed))
+        if len(written) > len(tokens):
+            definitions, statement = parse_claim(written)
+    labels = {label: label for label in networks}
+    return statement_request(statement, definitions, labels, name, using, load, instances)
+
+
+def require_used(networks: Iterable[str], claims: Iterable[Mapping[str, str]]) -> None:
+    """Or else the answer would pass for one about a network that it never read."""
+    used = {n for c in claims for n in re.findall(r"(\S+) = ", c.get("networks", ""))}
+    for name in networks:
+        if name not in used:
+            close = get_close_matches(name[:100], ["timeout", "using", "name"], 1, 3 / 4)
+            advice = (
+                f"the networks in use are {', '.join(sorted(used))}"
+                if used
+                else "no network is mentioned"
+            )
+            advice = f"did you mean {close[0]}?" if close and close[0] != name else advice
+            raise BadInput(f"nothing uses the network {quoted(name)}; {advice}")
 
 
 def statement_request(
@@ -108,14 +157,14 @@ def statement_request(
     `instances` has the arguments that are given to lemmas, each after the lemma's name.
     """
 
-    def mentioned(
+    def needs(
         expressions: Sequence[Expression],
     ) -> tuple[tuple[Declaration, ...], dict[str, Graph]]:
-        needed, used = _mentioned(statement, expressions, definitions)
+        needed, used = mentioned(statement, expressions, definitions)
         return needed, {n: (load or loaded)(value) for n, value in networks.items() if n in used}
 
-    needed, graphs = mentioned(statement.expressions)
-    hints = tuple(Hint(lemma, arguments, *mentioned(arguments)) for lemma, arguments in instances)
+    needed, graphs = needs(statement.expressions)
+    hints = tuple(Hint(lemma, arguments, *needs(arguments)) for lemma, arguments in instances)
     claim = Claim((statement,), graphs, needed)
     texts = {"name": name, "claim": claim.text}
     if graphs:
@@ -132,7 +181,7 @@ def statement_request(
     return replace(request, using=using, hints=hints)
 
 
-def _mentioned(
+def mentioned(
     statement: ForAll, expressions: Sequence[Expression], definitions: Sequence[Declaration]
 ) -> tuple[tuple[Declaration, ...], set[str]]:
     """The definitions that some expressions need, and every name that is used or bound."""
@@ -165,7 +214,7 @@ def catalog_request(
             raise BadInput(
                 f"{result_id} has no parameter {quoted(name)}; it takes {', '.join(entry.defaults)}"
             )
-    texts = {name: _text(name, value, graphs) for name, value in parameters.items()}
+    texts = {name: _parameter(name, value, graphs) for name, value in parameters.items()}
     given = None if network is None else _network(network)
     if entry.subject is None:
         return _checked(result_id, entry.completed(texts), graphs, given.flat if given else None)
@@ -186,11 +235,29 @@ def error_request(
     relative: bool = False,
     tolerance: object = None,
 ) -> Request:
-    given = {"approximant": approximant, "target": target, "bound": bound, "tolerance": tolerance}
+    if relative not in (True, False):
+        raise BadInput(f"relative is True or False, not {quoted(str(relative))}")
     graphs: dict[str, Graph] = {}
-    texts = {name: _text(name, value, graphs) for name, value in given.items() if value is not None}
-    texts |= {"domain": _domain(domain), "relative": "true" if relative else "false"}
+    texts = side_parameters({"approximant": approximant, "target": target}, graphs)
+    numbers = {"bound": bound, "tolerance": tolerance}
+    texts |= {n: _parameter(n, value, graphs) for n, value in numbers.items() if value is not None}
+    texts |= {"domain": domain_parameter(domain), "relative": "true" if relative else "false"}
     return _checked("error", texts, graphs, None)
+
+
+def side_parameters(sides: Mapping[str, object], graphs: dict[str, Graph]) -> dict[str, str]:
+    """Functions as they are recorded, with any definitions. Their networks go into `graphs`."""
+    from .reader.sides import read_sides
+
+    texts = {name: _text(name, value, graphs) for name, value in sides.items() if value is not None}
+    with as_bad_input():
+        return read_sides(texts)
+
+
+def _parameter(name: str, value: object, graphs: dict[str, Graph]) -> str:
+    text = _text(name, value, graphs)
+    with as_bad_input():
+        return parameter(name, text)
 
 
 def _checked(
@@ -232,7 +299,8 @@ def _loaded(value: object) -> object:
     if isinstance(value, os.PathLike) or _names_file(value):
         return _network(value)
     if isinstance(value, str) and ";" in value:
-        value = [item.strip() for item in value.rstrip("; ").split(";")]
+        items = [item.strip() for item in value.rstrip("; ").split(";")]
+        value = items if any(map(_names_file, items)) else value
     return [_loaded(item) for item in value] if isinstance(value, list | tuple) else value
 
 
@@ -247,10 +315,14 @@ def _names_file(value: object) -> bool:
     return has_suffix or (not is_name and os.path.isfile(value))
 
 
-def _domain(domain: object) -> str:
-    """Text, a pair (low, high), or a list of such pairs."""
-    if isinstance(domain, str):
-        return domain
+def domain_parameter(domain: object) -> str:
+    """From text, a pair (low, high), or a list of such pairs."""
+    text = domain if isinstance(domain, str) else _box(domain)
+    with as_bad_input(), at("domain"):
+        return domain_text(text)
+
+
+def _box(domain: object) -> str:
     from .network.coerce import is_sequence, to_list
 
     items = to_list(domain, "a domain")

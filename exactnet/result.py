@@ -24,6 +24,7 @@ from .kernel.errors import Rejected
 from .kernel.evaluation import evaluate
 from .kernel.graph import Graph
 from .outputs import CERTIFICATE, write
+from .reader.text import saved
 from .statements.replay import Finding, replay
 
 if TYPE_CHECKING:
@@ -78,16 +79,28 @@ class Result:
 
     @staticmethod
     def replayed(certificate: bytes) -> Result:
+        typed: dict[str, str] = {}  # the parameters of an older format that are spelled otherwise
+
+        def respell(parameters: dict[str, str]) -> dict[str, str]:
+            found = saved(parameters)
+            typed.update((n, " ".join(t.split())) for n, t in parameters.items() if t != found[n])
+            return found
+
         try:
             with collector_paused():
-                finding = replay(certificate)
+                finding = replay(certificate, respell)
         except Rejected as error:
             raise InvalidCertificate(str(error)) from None
         claim, evidence = finding.goals.claim, finding.evidence
         witness, worst = evidence.witness, evidence.worst
+        example = None if evidence.example is None else {"x": evidence.example}
+        reason = witness.reason if witness else evidence.remark
+        if claim.is_denied:
+            example, witness = _example(witness) if witness else None, None
+            reason = None if example else "no point meets the formula"
         return Result(
             finding.id,
-            finding.given.parameters,
+            finding.given.parameters | typed,
             "proved" if finding.verdict == "proved" else "refuted",
             claim.scope,
             claim.text,
@@ -101,8 +114,8 @@ class Result:
             },
             _witness(witness, evidence.towards) if witness else None,
             _worst(worst, evidence.towards) if worst else None,
-            witness.reason if witness else evidence.remark,
-            None if evidence.example is None else {"x": evidence.example},
+            reason,
+            example,
             list(evidence.names),
             _summaries(claim),
             certificate,
@@ -216,6 +229,13 @@ def _destination(towards: Towards) -> list[mpq | float]:
     if towards.point is None:
         return [towards.side * math.inf]
     return [shortened(evaluate(towards.terms, towards.point)).low]
+
+
+def _example(witness: Witness) -> dict[str, Any]:
+    """What proves `exists`: a point, or else a short segment that holds one."""
+    if witness.x is not None:
+        return {"x": witness.x}
+    return {"x": None, "segment": _witness(witness, None)["pole"]}
 
 
 def _witness(witness: Witness, towards: Towards | None) -> dict[str, Any]:

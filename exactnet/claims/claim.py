@@ -149,6 +149,11 @@ class Claim:
         return self.subject.graph if self.subject else None
 
     @property
+    def is_denied(self) -> bool:
+        """Whether its goals say the opposite, so that one point proves it."""
+        return any(isinstance(part, ForAll) and part.exists for part in self.conditions)
+
+    @property
     def text(self) -> str:
         """A claim that the language can say is given in it, and any other in sentences."""
         is_formal = all(isinstance(condition, ForAll) for condition in self.conditions)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -16,16 +16,15 @@ from gmpy2 import mpq
 from ..kernel import limits
 from ..kernel.arithmetic.numbers import ZERO
 from ..kernel.errors import at
-from ..kernel.functions import FUNCTIONS
 from .literals import is_single, parse_literal
 from .tokens import Cursor, Token
 
 if TYPE_CHECKING:
-    from .syntax import Bound
+    from .syntax import Bound, Choice
 
 Kind = Literal[
     "number", "name", "call", "iterate", "index", "vector", "group", "negate", "sum", "*", "/", "^",
-    "width", "depth", "size", "member", "bound",
+    "width", "depth", "size", "member", "bound", "where",
 ]  # fmt: skip
 SIZES: dict[str, Kind] = {"width": "width", "depth": "depth", "size": "size"}
 # The minus of a - b*c negates all that binds more tightly than the sum.
@@ -37,13 +36,7 @@ _OPERATORS: dict[str, tuple[Kind, int]] = {
 }
 
 BINDING = ("sum", "prod", "max", "min", "sup", "integral")
-_NO_BINDER = "the index comes first, as in sum(k in 1..n: k^2); or give a vector, as in sum(x)"
-_WORDS = {
-    "for": "the variables come first, as in forall x in [0,1]: x <= 1",
-    **dict.fromkeys(("if", "then", "when"), "write a implies b, or forall x in R where a: b"),
-    "iff": "write (a implies b) and (b implies a)",
-    "mod": "write a - b*floor(a/b) for a mod b",
-}
+NO_OPERATOR, NO_VALUE = "an operator is missing", "expected a number, a variable or a bracket"
 
 
 class Operation(NamedTuple):
@@ -59,6 +52,12 @@ class Operation(NamedTuple):
     arity: int = 0
     value: mpq = ZERO  # of a number; for a name, 1 if an index follows it
     bound: Bound | None = None
+    choice: Choice | None = None  # of "where", which takes nothing either
+
+    @property
+    def inner(self) -> list[Expression]:
+        held = self.bound or self.choice
+        return held.expressions if held else []
 
 
 class Expression(NamedTuple):
@@ -67,10 +66,10 @@ class Expression(NamedTuple):
 
     @property
     def operations(self) -> Iterator[Operation]:
-        """Its own, and those in its sums and the like."""
+        """Its own, and those in its sums and choices."""
         for operation in self.program:
             yield operation
-            for inner in operation.bound.expressions if operation.bound else ():
+            for inner in operation.inner:
                 yield from inner.operations
 
     @property
@@ -82,18 +81,6 @@ class Expression(NamedTuple):
         """Every variable, constant, function and network that it mentions, or may seem to."""
         tokens = (operation.token for operation in self.operations)
         return {t.text if t.kind == "name" else lookalike(t) for t in tokens} - {""}
-
-    def renamed(self, synonyms: Mapping[str, str]) -> Expression:
-        if self.names.isdisjoint(synonyms):
-            return self
-        program = (
-            o._replace(token=o.token._replace(text=synonyms[o.token.text]))
-            if o.kind == "name" and o.token.text in synonyms
-            else o._replace(bound=o.bound and o.bound.renamed(synonyms))
-            for o in self.program
-        )
-        text = re.sub(r"\b\w+", lambda name: synonyms.get(name[0], name[0]), self.text)
-        return Expression(text, tuple(program))
 
 
 def lookalike(token: Token) -> str:
@@ -112,6 +99,10 @@ class Source(Cursor, ABC):
     @abstractmethod
     def bound(self) -> Bound:
         """What follows `sum(`, up to and including the closing bracket."""
+
+    @abstractmethod
+    def choice(self) -> Choice:
+        """What follows `where`."""
 
     @abstractmethod
     def arguments(self) -> tuple[Expression, ...]:
@@ -142,18 +133,6 @@ def read_expression(cursor: Source, *, single: bool = False) -> Expression:
     return _Reader(cursor).read(single)
 
 
-def _missing_operator(earlier: Token, before: Token, after: Token) -> str:
-    """Advice, where it is plain what was meant."""
-    if before.text in FUNCTIONS:
-        return f"; write {before.text}(x), with brackets"
-    if before.kind == "number" and re.fullmatch("[fFlLuUdDeE_][0-9_]*|_?[fiu][0-9]+", after.text):
-        return f", or {after.text} is not a suffix that is read; write 1.0f for float32, or 1e-3"
-    if before.text == ")" and earlier.text in ("float", "double"):
-        return "; leave out casts, as all arithmetic is exact"
-    is_product = after.text == "(" or (before.kind != "name" and after.kind == "name")
-    return "; write 2*x for 2x" if is_product else ""
-
-
 @dataclass(slots=True)
 class _Pending:
     """An operator that waits for its right side, or an open bracket."""
@@ -180,8 +159,7 @@ class _Reader:
             pass
         self._reduce(_SUM)
         if self._pending:
-            if self.cursor.next.text == "in":
-                self.cursor.next.refuse(_NO_BINDER)
+            self.cursor.finish()
             self._pending[-1].token.refuse("this bracket is never closed")
         return Expression("".join(self._text), tuple(self._program))
 
@@ -199,10 +177,6 @@ class _Reader:
                 )
                 return
             if token.kind == "name" and cursor.next.text != "(":
-                if token.text in FUNCTIONS and cursor.next.text == "^":
-                    token.refuse(f"write {token.text}(x)^2, with the power last")
-                if token.text == "if" and cursor.next.kind != "symbol":
-                    token.refuse(_WORDS["if"])
                 self._program.append(Operation("name", token, 0, mpq(cursor.next.text == "[")))
                 self._text.append(token.text)
                 return
@@ -221,6 +195,11 @@ class _Reader:
                 self._program.append(Operation("bound", token, bound=bound))
                 self._text.append(f"{token.text}({bound})")
                 return
+            if token.text == "where":
+                choice = cursor.choice()
+                self._program.append(Operation("where", token, choice=choice))
+                self._text.append(str(choice))
+                return
             if token.text == "iterate":
                 cursor.take()
                 token, advice = cursor.take(), "write iterate(g, 30)(x)"
@@ -235,16 +214,13 @@ class _Reader:
             elif token.text == "-":
                 self._push("negate", token, _SIGN, "-")
             elif token.text != "+":
-                token.refuse("expected a number, a variable or a bracket")
+                token.refuse(NO_VALUE)
 
     def _continues(self) -> bool:
         """Read what follows a value. False, with nothing read, if the expression ends there."""
         token = self.cursor.next
-        if token.kind in ("number", "name") or token.text == "(":
-            if token.text == "for" and any(p.precedence == _BRACKET for p in self._pending):
-                token.refuse(_NO_BINDER)
-            advice = _missing_operator(*map(self.cursor.ahead, (-2, -1, 0)))
-            token.refuse(_WORDS.get(token.text) or f"an operator is missing{advice}")
+        if token.text != "U" and (token.kind in ("number", "name") or token.text == "("):
+            token.refuse(NO_OPERATOR)
         if token.text in _OPERATORS:
             kind, precedence = _OPERATORS[token.text]
             self._reduce(precedence + 1 if kind == "^" else precedence)  # ^ groups to the right
@@ -271,9 +247,7 @@ class _Reader:
         token, bracket = self.cursor.take(), self._pending[-1]
         closer = "]" if bracket.kind in ("vector", "index") else ")"
         is_count = bracket.kind == "iterate" and not bracket.first
-        if token.text == ",":
-            if is_count or bracket.kind in ("group", "index"):
-                token.refuse("a comma only separates arguments; write 0.5 for 0,5")
+        if token.text == "," and not is_count and bracket.kind not in ("group", "index"):
             self._text.append(", ")
         elif token.text != closer:
             token.refuse(f"expected {closer!r}, to close the bracket at {bracket.token.place}")

@@ -22,10 +22,12 @@ from .values import Scope, entries
 class Goals:
     """Until the claim's subject has been built, only its premises are stated."""
 
+    reading = Interpreter
+
     def __init__(self, claim: Claim, terms: Terms | None = None) -> None:
         self.claim, self.terms = claim, terms or Terms()
         self.sizes = claim.subject.sizes() if claim.subject and claim.graph else {}
-        self.interpreter = Interpreter(claim, self.terms)
+        self.interpreter = self.reading(claim, self.terms)
         self.premises: list[Goal] = []
         self.goals: list[Goal] = []
         # That the hypotheses cannot be met. None where it is plain that they can.
@@ -82,7 +84,7 @@ class Goals:
         expansion = expand(self.interpreter, statement, total=self.claim.total)
         self.premises += expansion.premises
         self.scope, self.counting = expansion.last
-        self.emptiness = None if expansion.is_plain else expansion.emptiness
+        self.emptiness = None if expansion.is_plain or statement.exists else expansion.emptiness
         return expansion.goals
 
     def _sup_error(self, condition: SupError) -> None:

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from difflib import get_close_matches
-from functools import partial, reduce
-from typing import NamedTuple
+from functools import cache, partial, reduce
+from typing import NamedTuple, cast
 
 from gmpy2 import mpq
 
@@ -20,60 +19,23 @@ from ..kernel.recursion import call, define
 from ..kernel.rules.region import is_affine, slopes
 from ..kernel.terms import Terms
 from ..kernel.work import repeated, spend
+from .choices import Choosing
 from .claim import Claim
 from .clauses import Group, grouped
 from .counting import Counting, Ends, powers
 from .expression import SIZES, Expression, Operation, lookalike
-from .foreign import advice
 from .indexed import binomial, factorial, indexed, iterated
 from .operations import Operations
 from .parser import parse_declaration
 from .recursions import Meaning, need_counter
 from .sequences import Entries, Sequences
 from .syntax import AnySequence, Declaration, Definition, Family, ForAll
-from .tokens import KEYWORDS, Token
+from .tokens import Token
 from .values import Scope, Value, Varying, each, entries, flattened
+from .words import ARITIES, BUILT_IN, DERIVED, REDUCTIONS, RESERVED, SYNONYMS, YIELDING
 
-_SYNONYMS = {
-    **{"ln": "log", "fabs": "abs", "fmin": "min", "fmax": "max", "clip": "clamp"},
-    **{"arcsin": "asin", "arccos": "acos", "arctan": "atan"},
-    **{"arcsinh": "asinh", "arccosh": "acosh", "arctanh": "atanh"},
-    **{"rint": "round", "nearbyint": "round", "sgn": "sign", "signum": "sign", "expit": "sigmoid"},
-}
-_REDUCTIONS = ("max", "min", "sum", "prod")
-_ARITIES = {"pow": (2,), "fma": (3,), "chebyshev": (2,), "bit": (2, 3)}
-# Functions that are read as if they had been defined so.
-_DERIVED = {
-    "asinh": "(x) = log(x + sqrt(x^2 + 1))",
-    "acosh": "(x) = log(x + sqrt(x^2 - 1))",
-    "atanh": "(x) = (log1p(x) - log1p(-x))/2",
-    "cot": "(x) = cos(x)/sin(x)",
-    "coth": "(x) = 1/tanh(x)",
-    "sech": "(x) = 1/cosh(x)",
-    "cbrt": "(x) = relu(x)^(1/3) - relu(-x)^(1/3)",
-    "rsqrt": "(x) = 1/sqrt(x)",
-    "exp10": "(x) = 10^x",
-    "hypot": "(x, y) = sqrt(x^2 + y^2)",
-    "ldexp": "(x, y) = x*2^y",
-}
-BUILT_IN = (
-    *FUNCTIONS,
-    *_DERIVED,
-    *_SYNONYMS,
-    *_REDUCTIONS,
-    *_ARITIES,
-    *SIZES,
-    "iterate",
-    "integer",
-)
-RESERVED = frozenset((*BUILT_IN, *KEYWORDS, "pi", "e"))
 _FEW_VALUES = 1024  # so few that an exponent or a count is given each of them in turn
 _FEW_COUNTERS = 32  # in place of that, for a claim with recursions or sums
-# With their arities. A user's own name comes first.
-_COUNTED: dict[str, tuple[int, Callable[..., Poly]]] = {
-    "factorial": (1, factorial),
-    "binomial": (2, binomial),
-}
 
 
 class Outputs(NamedTuple):
@@ -100,6 +62,7 @@ class Interpreter:
         self._constants: dict[str, tuple[Value, dict[Fact, bool]]] = {}
         self._lengths: dict[str, int] = {}  # of each function, with its calls written out
         self._depth = 0
+        self._words = YIELDING - {declaration.name.text for declaration in claim.definitions}
         for name in claim.networks:
             require(name not in RESERVED, f"a network cannot be called {name}, which is built in")
             self.applications[name] = {}
@@ -113,13 +76,12 @@ class Interpreter:
             name.refuse(f"the name {name.text} is already in use")
 
     def require_known(self, expression: Expression, variables: set[str]) -> None:
-        known = (RESERVED, _COUNTED, self.networks, self.declared, variables)
-        for _, token, _, _, bound in expression.program:
-            if bound:
-                for inner in bound.expressions:
-                    self.require_known(inner, variables | {bound.name.text})
-                continue
-            if token.kind == "name" and not any(token.text in names for names in known):
+        known = (RESERVED, self._words, self.networks, self.declared, variables)
+        for operation in expression.program:
+            token, bound = operation.token, operation.bound
+            for inner in operation.inner:
+                self.require_known(inner, variables | {bound.name.text} if bound else variables)
+            if token.kind == "name" and not bound and not any(token.text in n for n in known):
                 token.refuse(self._unknown(token.text, variables))
 
     def value(self, expression: Expression, scope: Scope) -> Value:
@@ -140,7 +102,8 @@ class Interpreter:
         needs = self.operations.needs = {}
         poly = self.scalar(expression, {})
         defined = all(fact.holds_on(evaluate(self.terms, fact.poly)) for fact in needs)
-        require(defined, f"{quoted(expression.text)} is not defined")
+        advice = "" if all(needs.values()) else "; for a root of a negative number, see cbrt"
+        require(defined, f"{quoted(expression.text)} is not defined{advice}")
         return poly
 
     def whole(self, value: Value, what: str, low: int, high: int) -> int:
@@ -193,12 +156,16 @@ class Interpreter:
 
     def body(self, name: str, expression: Expression, scope: Scope) -> Value:
         """The value of what a name is defined as."""
-        levels = 4 if name in self.groups else 1  # for the frames on Python's stack
+        with self._nested(4 if name in self.groups else 1), at(f"in {name}"):
+            return self.value(expression, scope)
+
+    @contextmanager
+    def _nested(self, levels: int) -> Iterator[None]:
+        """The levels are in proportion to the frames on Python's stack."""
         require(self._depth + levels <= limits.NESTING, "definitions are nested too deeply")
         self._depth += levels
         try:
-            with at(f"in {name}"):
-                return self.value(expression, scope)
+            yield
         finally:
             self._depth -= levels
 
@@ -207,7 +174,7 @@ class Interpreter:
         stack: list[Value] = []
         spend(len(program))
         for operation in program:
-            kind, token, count, number, _ = operation
+            kind, token, count, number, _, _ = operation
             if kind == "number":
                 if (name := lookalike(token)) in scope or name in self._constants:
                     repairs = f"write 2*{name} for 2{name}, or rename {name} if this is one number"
@@ -226,6 +193,12 @@ class Interpreter:
                 except Rejected as error:
                     token.refuse(str(error))
         return stack
+
+    def is_layered(self, network: Expression) -> bool:
+        kind, token, *_ = network.program[-1]
+        if kind == "name" and token.text in self.networks:
+            return not any(self.networks[token.text].carried)
+        token.refuse("write layered(f), for a stored network f; a family is always layered")
 
     def apply_network(self, name: str, arguments: tuple[Poly, ...]) -> Value:
         known = self.applications[name]
@@ -318,19 +291,12 @@ class Interpreter:
             return value
         if name in self.sequences.numbers:
             token.refuse(f"{name} is a sequence; write {name}[k] for an entry")
-        if name in BUILT_IN or name in _COUNTED or name in self.networks or name in self.declared:
+        if name in BUILT_IN or name in self.networks or name in self.declared:
             token.refuse(f"write {name}(x), with brackets")
         token.refuse(self._unknown(name, set(scope)))
 
-    def _unknown(self, name: str, variables: set[str], *, is_called: bool = False) -> str:
+    def _unknown(self, name: str, variables: set[str]) -> str:
         own = [*sorted(variables), *self.networks, *self.declared]
-        if hint := advice(name, (*BUILT_IN, "pi")):
-            return f"unknown name {quoted(name)}; {hint}"
-        close = get_close_matches(name.lower(), own[:1000], 1, 3 / 4)
-        if close and len(name) > 1:
-            return f"unknown name {quoted(name)}; did you mean {close[0]}?"
-        if is_called:
-            return f"unknown name {quoted(name)}; the functions are {' '.join(sorted(BUILT_IN))}"
         known = f"the names here are {', '.join(own[:12])}" if own else "there is no variable here"
         return f"unknown name {quoted(name)}; {known}"
 
@@ -349,13 +315,13 @@ class Interpreter:
                 return each(self._power, *values)
             case "index" if isinstance(values[0], Entries):
                 return each(partial(self.sequences.entry, values[0].name), values[1])
-            case "bound" if operation.bound and name in _REDUCTIONS:
-                self._depth += 4
-                try:
-                    require(self._depth <= limits.NESTING, "definitions are nested too deeply")
+            case "bound" if operation.bound and name in REDUCTIONS:
+                with self._nested(4):
                     return indexed(self, name, operation.bound, scope)
-                finally:
-                    self._depth -= 4
+            case "where" if operation.choice:
+                with self._nested(2):
+                    value = partial(self.value, scope=scope)
+                    return Choosing(operations, value).chosen(operation.choice)
             case "bound":
                 raise Rejected(f"{name} cannot be used here")
             case "width" | "depth" | "size":
@@ -405,12 +371,12 @@ class Interpreter:
         return self.body(name, family.body, scope)
 
     def _call(self, name: str, values: list[Value], scope: Scope) -> Value:
-        name, operations = _SYNONYMS.get(name, name), self.operations
+        name, operations = SYNONYMS.get(name, name), self.operations
         if name in self.networks:
             return self.apply_network(name, flattened(values))
         if name in self.groups:
             return self.groups[name].value(name, values)
-        known = parse_declaration(f"let {name}{_DERIVED[name]}") if name in _DERIVED else None
+        known = _derived(name) if name in DERIVED and name not in ARITIES else None
         match self.declared.get(name, known):
             case Definition(_, parameters, body):
                 return self.body(name, body, _given(name, parameters, values))
@@ -419,11 +385,7 @@ class Interpreter:
                 return self._member(name, [], values)
             case AnySequence():
                 raise Rejected(f"{name} is a sequence; write {name}[k] for an entry")
-        if name in _COUNTED:
-            arity, function = _COUNTED[name]
-            require(len(values) == arity, f"{name} takes {arity} argument(s)")
-            return each(partial(function, self), *values)
-        if name in _REDUCTIONS:
+        if name in REDUCTIONS:
             enough = len(values) > 1 or isinstance(values[0], tuple)
             require(enough, f"{name} takes a vector, or two or more arguments")
             polys = flattened(values)
@@ -433,14 +395,20 @@ class Interpreter:
                 f"{name}(u, v) is ambiguous for vectors; write {name}([u, v]) for one number",
             )
             return self.reduced(name, polys)
-        if name not in FUNCTIONS and name not in _ARITIES:
+        if name not in FUNCTIONS and name not in ARITIES:
             require(name not in BUILT_IN, f"{name} cannot be used here")
-            raise Rejected(self._unknown(name, set(scope), is_called=True))
-        counts = _ARITIES.get(name) or (FUNCTIONS[name].arity,)
+            raise Rejected(self._unknown(name, set(scope)))
+        counts = ARITIES.get(name) or (FUNCTIONS[name].arity,)
         wanted = ("one argument", "two arguments", "three arguments")[counts[0] - 1]
         base = "; for a base b, divide by log(b)" if name == "log" else ""
         require(len(values) in counts, f"{name} takes {wanted}{base}")
+        if name == "dot":
+            require(len({len(entries(v)) for v in values}) == 1, "dot takes vectors of one length")
+            return Poly.sum(entries(each(operations.times, *values)))
         special: dict[str, Callable[..., Poly]] = {
+            "factorial": partial(factorial, self),
+            "binomial": partial(binomial, self),
+            "atan2": lambda y, x: self.scalar(_derived(name).body, {"y": y, "x": x}),
             "pow": self._power,
             "fma": lambda a, b, c: operations.times(a, b) + c,
             "chebyshev": lambda n, z: operations.chebyshev(self.whole(n, "a degree", 0, 2000), z),
@@ -514,6 +482,11 @@ class Interpreter:
                 return None
             least += min(slope * end for end in self.integers[index][:2])
         return least
+
+
+@cache
+def _derived(name: str) -> Definition:
+    return cast(Definition, parse_declaration(f"let {name}{DERIVED[name]}"))
 
 
 def _given(name: str, parameters: Sequence[Token], values: Sequence[Value]) -> dict[str, Value]:

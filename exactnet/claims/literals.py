@@ -1,43 +1,21 @@
-"""Numbers as people type them. A decimal means exactly what it says."""
-
-import re
+"""The spellings of a number. A decimal means exactly what it says."""
 
 from gmpy2 import mpq, mpz
 
 from ..kernel.arithmetic.numbers import bit_size, floor, power, two_to
-from ..kernel.errors import Rejected, quoted, require
+from ..kernel.errors import require
 
 _MANTISSA = r"(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)"  # in 1..8, the dots make a range
 _HEXADECIMAL = r"0[xX](?:[0-9a-fA-F]+(?:\.(?!\.)[0-9a-fA-F]*)?|\.[0-9a-fA-F]+)"
-_SHIFT = r"[+-]?[0-9]+"
+SHIFT = r"[+-]?[0-9]+"
 # Only a number with a point or an exponent takes a suffix: f for float32, or L, which is ignored.
 LITERAL = (
-    rf"(?:{_HEXADECIMAL}(?:[pP]{_SHIFT}[fFlL]?)?|0[bB](?:[01]+(?:\.(?!\.)[01]*)?|\.[01]+)(?![0-9])"
-    rf"|(?!0[bB]){_MANTISSA}[bB]{_SHIFT}|{_MANTISSA}[eE]{_SHIFT}[fFlL]?"
+    rf"(?:{_HEXADECIMAL}(?:[pP]{SHIFT}[fFlL]?)?|0[bB](?:[01]+(?:\.(?!\.)[01]*)?|\.[01]+)(?![0-9])"
+    rf"|(?!0[bB]){_MANTISSA}[bB]{SHIFT}|{_MANTISSA}[eE]{SHIFT}[fFlL]?"
     rf"|(?=[0-9]*\.(?!\.)){_MANTISSA}[fFlL]?|[0-9]+)"
 )
 EXPONENT_LIMIT = 10**6
 _POWER_BITS = 2**22  # enough for 10^EXPONENT_LIMIT
-_POWER = rf"({LITERAL})(?: *(?:\^|\*\*) *(?:({_SHIFT})|\(({_SHIFT})\)))?"
-_NUMBER = re.compile(rf"([+-]?) *{_POWER}(?: */ *{_POWER})?")
-
-
-def parse_number(text: str) -> mpq:
-    """Read 3, -1/3, 0.1, 1e-9, 2^-64, 0x1.8p-3, 0b0.1011, 1b-9 or 0.1f.
-
-    >>> print(parse_number("-0.1"), parse_number("3/2^4"))
-    -1/10 3/16
-    """
-    match = _NUMBER.fullmatch(text.strip().replace("−", "-"))
-    if match is None:
-        raise Rejected(f"{quoted(text)} is not a number; write 3, -1/3, 0.1, 1e-9 or 2^-64")
-    sign, *parts = match.groups()
-    value = _raised(parse_literal(parts[0]), parts[1] or parts[2] or "1")
-    if parts[3] is not None:
-        divisor = _raised(parse_literal(parts[3]), parts[4] or parts[5] or "1")
-        require(divisor, f"{quoted(text)} divides by zero")
-        value /= divisor
-    return -value if sign == "-" else value
 
 
 def parse_literal(text: str) -> mpq:
@@ -55,7 +33,7 @@ def parse_literal(text: str) -> mpq:
     value = mpq(mpz(whole + fraction, base))
     if fraction:
         value /= power(mpq(base), len(fraction))
-    return value * _raised(mpq(scale), exponent) if exponent else value
+    return value * raised(mpq(scale), exponent) if exponent else value
 
 
 def is_single(text: str) -> bool:
@@ -74,7 +52,7 @@ def _nearest_single(value: mpq) -> mpq:
     return rounded
 
 
-def _raised(base: mpq, exponent_text: str) -> mpq:
+def raised(base: mpq, exponent_text: str) -> mpq:
     exponent = mpz(exponent_text.lstrip("+"), 10)
     require(abs(exponent) <= EXPONENT_LIMIT, f"an exponent passes the limit of {EXPONENT_LIMIT}")
     require(base or exponent >= 0, "zero has no negative power")

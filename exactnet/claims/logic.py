@@ -120,6 +120,8 @@ class Reading:
         match formula:
             case Comparison():
                 logic = self._comparison(formula, scope)
+            case Predicate("layered", network):
+                logic = ALWAYS if self.interpreter.is_layered(network) else NEVER
             case Predicate(name, argument):
                 polys = entries(self.interpreter.value(argument, scope))
                 logic = joined(True, [Fact("integer", p) for p in polys if name == "integer"])

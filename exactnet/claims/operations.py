@@ -35,6 +35,7 @@ class Operations:
 
     def __init__(self, terms: Terms, version: int, expanded: bool) -> None:
         self.terms, self.is_first, self.expanded = terms, version == 1, expanded
+        self.version = version
         self.functions = _FIRST_FUNCTIONS if self.is_first else FUNCTIONS
         self.needs: dict[Fact, bool] = {}
         self.e = terms.apply("exp", Poly.of(1))
@@ -92,11 +93,12 @@ class Operations:
             return self.terms.apply("exp", self.terms.product(exponent, logarithm))
         top, bottom = exponent.constant.numerator, exponent.constant.denominator
         is_long = bottom > _ROOT_DEGREE or (bottom > 1 and abs(top) > _ONE_GATE_DEGREE)
+        if bottom > 1:  # a reader may well give (-8)^(1/3) the value -2
+            self.need(Fact(">=", base), defining=self.version < 3 or bottom % 2 == 0)
         if is_long and not self.is_first:  # such as 2^-58.45, or x^0.4166667
             return self._real_power(base, exponent.constant)
         if bottom > 1:
             require(bottom <= limits.DENSE_DEGREE, f"a root passes degree {limits.DENSE_DEGREE}")
-            self.need(Fact(">=", base))
             base = self.terms.root(base, int(bottom))
         if base.is_constant:
             require_bits(top.bit_length() << 21)
@@ -130,7 +132,6 @@ class Operations:
         return terms.product(terms.apply("power", base, parameter=(part,)), rest)
 
     def _real_power(self, base: Poly, exponent: mpq) -> Poly:
-        self.need(Fact(">=", base))
         raised = self.terms.apply("power", base, parameter=(abs(exponent),))
         return raised if exponent > 0 else self._inverse(raised)
 

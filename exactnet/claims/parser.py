@@ -1,4 +1,4 @@
-"""Reading the claim language. Each error gives the place, and what was probably meant."""
+"""The grammar that claims are printed in. Each error gives the place."""
 
 from dataclasses import replace
 
@@ -8,6 +8,7 @@ from .syntax import (
     AnySequence,
     Binder,
     Bound,
+    Choice,
     Comparison,
     Connective,
     Declaration,
@@ -18,38 +19,39 @@ from .syntax import (
     ForAll,
     Formula,
     Predicate,
+    Union,
 )
-from .tokens import Token
+from .tokens import RELATIONS, Text, Token
 
-_RELATIONS = ("<", "<=", "=", "!=", ">=", ">")
-_LOGICAL = {*_RELATIONS, "and", "or", "not", "implies", "integer"}
+NO_RELATION = "expected one of < <= = != >= >"
+_LOGICAL = {*RELATIONS, "and", "or", "not", "implies", "integer"}
 _BOUND_DEPTH = 8  # a sum inside a sum takes as much of Python's stack as so many connectives
 _CLAUSES = (
     "a recursion has the two clauses g(0, x) and g(m+1, x), with its counter first; "
     "to look two steps back, define two recursions that call each other"
 )
+_CHOICE = "write where(c, a, b), for a if c holds and b if not"
 _DOMAINS = "write a domain as [0,1], (0,inf), R, 1..8, Z, [0,1]^3 or [0,1]x[0,2]"
 
 
-def parse_claim(text: str, first_line: int = 0) -> tuple[tuple[Declaration, ...], ForAll]:
+def parse_claim(text: Text) -> tuple[tuple[Declaration, ...], ForAll]:
     """Definitions, each ended by a semicolon, and then the claim.
 
-    >>> print(parse_claim("∀ x,y ∈ (0,∞): ¬ x≥y ∧ y<1 ⇒ x<1")[1])
+    >>> print(parse_claim("forall x,y in (0,inf): not x>=y and y<1 implies x<1")[1])
     forall x, y in (0,inf): ((not (x >= y)) and y < 1) implies x < 1
     """
-    parser, definitions = _Parser(text, first_line), []
+    parser, definitions = _Parser(text), []
     while parser.is_at_declaration:
         definitions.append(parser.declaration())
         parser.expect(";", "a definition ends with a semicolon, and the claim follows")
     claim = parser.for_all()
-    parser.accept(";")
     parser.finish()
     return tuple(definitions), claim
 
 
-def parse_expression(text: str) -> Expression:
+def parse_expression(text: Text) -> Expression:
     """
-    >>> parse_expression("2 ** -x+ .5×f( x )[1]").text
+    >>> parse_expression("2 ^ -x+ .5*f( x )[1]").text
     '2^-x + 0.5*f(x)[1]'
     """
     parser = _Parser(text)
@@ -58,22 +60,21 @@ def parse_expression(text: str) -> Expression:
     return expression
 
 
-def parse_arguments(text: str, first_line: int = 0) -> tuple[Expression, ...]:
-    parser = _Parser(text, first_line)
+def parse_arguments(text: Text) -> tuple[Expression, ...]:
+    parser = _Parser(text)
     arguments = parser.arguments()
     parser.finish()
     return arguments
 
 
-def parse_declaration(text: str, first_line: int = 0) -> Declaration:
-    parser = _Parser(text, first_line)
+def parse_declaration(text: Text) -> Declaration:
+    parser = _Parser(text)
     definition = parser.declaration()
-    parser.accept(";")
     parser.finish()
     return definition
 
 
-def parse_domain(text: str) -> Domain:
+def parse_domain(text: Text) -> Domain:
     parser = _Parser(text)
     domain = parser.domain()
     if parser.next.kind != "end":
@@ -82,8 +83,8 @@ def parse_domain(text: str) -> Domain:
 
 
 class _Parser(Source):
-    def __init__(self, text: str, first_line: int = 0) -> None:
-        super().__init__(text, first_line)
+    def __init__(self, text: Text) -> None:
+        super().__init__(text)
         self._depth = 0
         # What each opening bracket holds tells a formula, an interval and a sum apart.
         self._holds: dict[int, set[str]] = {}
@@ -93,7 +94,8 @@ class _Parser(Source):
                 opened.append(self._holds.setdefault(position, set()))
             elif token.text in (")", "]") and len(opened) > 1:
                 inner = opened.pop()
-                opened[-1] |= inner & {"formula"}
+                if "," not in inner:  # a choice holds a formula, and is none
+                    opened[-1] |= inner & {"formula"}
             elif token.text in _LOGICAL or token.text in (",", ".."):
                 opened[-1].add("formula" if token.text in _LOGICAL else token.text)
 
@@ -125,6 +127,17 @@ class _Parser(Source):
         self.expect(")")
         self._depth -= _BOUND_DEPTH
         return Bound(name, domain, body)
+
+    def choice(self) -> Choice:
+        self._descend()
+        self.expect("(", _CHOICE)
+        condition, values = self.formula(), list[Expression]()
+        for _ in range(2):
+            self.expect(",", _CHOICE)
+            values.append(read_expression(self))
+        self.expect(")", _CHOICE)
+        self._depth -= 1
+        return Choice(condition, *values)
 
     def arguments(self) -> tuple[Expression, ...]:
         if not self.accept("("):
@@ -162,28 +175,21 @@ class _Parser(Source):
         return Family(name, lists[0] if lists[1:] else (), lists[-1], read_expression(self))
 
     def for_all(self) -> ForAll:
-        if self.next.text in ("exists", "exist") and self.ahead(1).kind == "name":
-            self.next.refuse("claim the opposite with forall, and a refutation gives the example")
-        binders: list[Binder] = []
-        where = None
-        while where is None and (self.accept("forall") or self.accept("for", "all")):
+        exists = self.next.text == "exists" and self.ahead(1).kind == "name"
+        if not self.accept("exists" if exists else "forall"):
+            return ForAll((), None, self.formula())
+        binders = [self._binder()]
+        while self.accept(","):
             binders.append(self._binder())
-            while self.next.text == "," and self._binds(binders):
-                self.take()
-                self.accept("forall")
-                binders.append(self._binder())
-            # After a comma comes a hypothesis if a colon is still to come, and else the formula.
-            has_comma = self.accept(",")
-            if has_comma and all(token.text != ":" for token in self.tokens[self.position :]):
-                break
-            where = self.formula() if has_comma or self.accept("where") else None
-            self.expect(":", "expected a colon, as in forall x in [0,1] where x > 0: x <= 1")
-        starts = self.next.kind == "name" and (
-            self.ahead(1).kind == "name" or self.ahead(1).text == "in"
-        )
-        if starts and not binders:
-            self.next.refuse("a claim starts with forall, as in forall x in [0,1]: x <= 1")
-        return ForAll(tuple(binders), where, self.formula())
+        where = self.formula() if self.accept("where") else None
+        self.expect(":", "expected a colon, as in forall x in [0,1] where x > 0: x <= 1")
+        return ForAll(tuple(binders), where, self.formula(), exists=exists)
+
+    def union(self) -> Domain | Union:
+        parts = [self.domain()]
+        while self.accept("U"):
+            parts.append(self.domain())
+        return Union(tuple(parts)) if parts[1:] else parts[0]
 
     def domain(self) -> Domain:
         factors = [self._factor()]
@@ -223,8 +229,6 @@ class _Parser(Source):
             negated = self._literal()
             self._depth -= 1
             return self._connected("not", negated)
-        if self.next.text == "forall":
-            self.next.refuse("forall comes first, with all its variables")
         if self.accept("integer", "("):
             found: Formula = Predicate("integer", read_expression(self))
         elif self._opens("formula"):
@@ -235,40 +239,27 @@ class _Parser(Source):
         self.expect(")")
         return found
 
-    def _comparison(self) -> Comparison:
+    def _comparison(self) -> Formula:
         sides, relations = [read_expression(self)], list[Token]()
-        while self.next.text in _RELATIONS:
+        while self.next.text in RELATIONS:
             if self.next.text == "!=" and any(sign.text == "!=" for sign in relations):
                 self.next.refuse("a chain of != is ambiguous; join the pairs with and")
             relations.append(self.take())
             sides.append(read_expression(self))
-        if not relations:
-            advice = {"in": "write 0 <= y <= 1 for y in [0,1]", "implies": "write >= for at least"}
-            self.next.refuse(advice.get(self.next.text, "expected one of < <= = != >= >"))
-        return Comparison(tuple(sides), tuple(relations))
-
-    def _binds(self, binders: list[Binder]) -> bool:
-        """Whether what follows the next comma starts with a new variable."""
-        name, after = self.ahead(1), self.ahead(2).text
-        if name.text == "forall" or (name.kind == "name" and after in (",", "in")):
-            return True
-        is_new = all(name.text != old.text for binder in binders for old in binder.names)
-        return (
-            name.kind == "name" and after in _RELATIONS and is_new and name.text not in ("pi", "e")
-        )
+        if relations:
+            return Comparison(tuple(sides), tuple(relations))
+        # Only here is `layered` told from a function of that name, which a relation would follow.
+        *argument, last = (o for o in sides[0].program if o.kind != "group")
+        if (last.kind, last.token.text, last.arity) != ("call", "layered", 1):
+            self.next.refuse(NO_RELATION)
+        depth = sides[0].text.index("layered(")
+        text = sides[0].text[depth + len("layered(") : -depth - 1]
+        return Predicate("layered", Expression(text, tuple(argument)))
 
     def _binder(self) -> Binder:
-        if self.next.text == "(":
-            self.next.refuse("write x, y in [0,1] for two numbers, or x in [0,1]^2 for a vector")
         names = self._names()
-        if self.next.text in ("<", "<=", ">=", ">"):  # forall x > 0
-            sign, end = self.take().text, read_expression(self)
-            above = Factor(end, None, sign == ">", True)
-            return Binder(
-                names, Domain((above if ">" in sign else Factor(None, end, True, sign == "<"),))
-            )
         self.expect("in", f"expected a domain, as in {names[-1].text} in (0,inf), R or 1..8")
-        return Binder(names, self.domain())
+        return Binder(names, self.union())
 
     def _names(self) -> tuple[Token, ...]:
         names = [self._name()]

@@ -1,6 +1,7 @@
 """From a for-all statement to goals: binders become variables, and their ranges hypotheses."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from gmpy2 import mpq
 
@@ -14,10 +15,10 @@ from ..kernel.terms import variable
 from ..kernel.work import repeated, spend
 from .counting import Counting, Ends
 from .interpreter import Interpreter
-from .logic import NEVER, Logic, Reading, cases, joined, require_few, sequents
+from .logic import NEVER, Logic, Need, Reading, cases, joined, negated, require_few, sequents
 from .ranges import End, range_facts, require_inhabited
 from .sequent import Goal, Hypotheses, definedness
-from .syntax import Connective, Domain, Factor, ForAll
+from .syntax import Connective, Domain, Factor, ForAll, Union
 from .tokens import Token
 from .values import Scope, Value, Varying, entries
 
@@ -75,12 +76,21 @@ class Expansion:
         self._pinned = interpreter.sequences.pinned
         self.last: tuple[Scope, Counting] = {}, interpreter.counting  # where the formula was read
         self._text, self._rounds = _clipped(str(statement.formula)), 0
+        if statement.exists:
+            self._text = "no point meets the formula"
 
     def bind(self, start: int, scope: dict[str, Value], dimension: int) -> None:
         """Give the binders from `start` on their values, and then state the goals."""
         guard = self._reading.guard
         for position, (name, domain) in enumerate(self._bound[start:], start):
             self._interpreter.require_new(name, scope)
+            if isinstance(domain, Union):
+                for part in domain.parts:
+                    self._bound[position] = name, part
+                    with self._case():
+                        self.bind(position, dict(scope), dimension)
+                self._bound[position] = name, domain
+                return
             if name.text in self._pinned:
                 require(
                     domain.is_scalar, f"the instance gives one number for the vector {name.text}"
@@ -90,13 +100,9 @@ class Expansion:
                 guard += range_facts(domain.factors[0], low, pinned, high)
                 continue
             if name.text in self._fixed:
-                depth, known = len(guard), self._interpreter.integers
-                counting = self._interpreter.counting
                 for value in self._values(name, domain, scope, dimension):
-                    self._interpreter.integers = known.copy()
-                    self._interpreter.counting = counting
-                    self.bind(position + 1, {**scope, name.text: Poly.of(value)}, dimension)
-                    del guard[depth:]
+                    with self._case():
+                        self.bind(position + 1, {**scope, name.text: Poly.of(value)}, dimension)
                 return
             polys: list[Poly] = []
             for factor in domain.factors:
@@ -107,7 +113,22 @@ class Expansion:
                 self.owners[index] = name.text if domain.is_finite_range else None
             scope[name.text] = polys[0] if domain.is_scalar else tuple(polys)
             dimension += len(polys)
-        self._state(scope, dimension)
+        self.last = scope, self._interpreter.counting
+        blank = self._goal(scope, dimension, ())
+        self._conclude(
+            blank, *(self._denied if self._statement.exists else self._read)(blank, scope)
+        )
+
+    @contextmanager
+    def _case(self) -> Iterator[None]:
+        """One of several. What is learnt about the variables inside it holds only there."""
+        self._rounds += 1
+        require_few(self._rounds)
+        interpreter, depth = self._interpreter, len(self._reading.guard)
+        known = interpreter.integers.copy(), interpreter.counting
+        yield
+        interpreter.integers, interpreter.counting = known
+        del self._reading.guard[depth:]
 
     def _ends(self, name: Token, factor: Factor, scope: Scope, dimension: int) -> tuple[End, End]:
         ends, interpreter = (factor.low, factor.high), self._interpreter
@@ -157,23 +178,21 @@ class Expansion:
         first, last = -int(ends[0].low), int(ends[1].low)
         require_few(self._rounds + last - first + 1)
         for step in repeated(last - first + 1):
-            self._rounds += 1
             yield first + step
 
-    def _state(self, scope: Scope, dimension: int) -> None:
+    def _read(self, blank: Goal, scope: Scope) -> tuple[Logic, Logic]:
+        """What is given and what is wanted. The goals that they be defined are stated here."""
         reading, formula = self._reading, self._statement.formula
         conditions = [self._statement.where] if self._statement.where else []
         while isinstance(formula, Connective) and formula.word == "implies":
             conditions.append(formula.parts[0])
             formula = formula.parts[1]
         self.is_plain = self.is_plain and not conditions
-        self.last = scope, self._interpreter.counting
         reading.needs = []
         for condition in conditions:
             if NEVER not in reading.guard[-1:]:
                 reading.guard.append(reading.formula(condition, scope))
         # A point at which a hypothesis is undefined does not meet it, so it is no counterexample.
-        blank = self._goal(scope, dimension, ())
         for part in self._needed(blank, "each hypothesis"):
             self.premises += part
         given: Logic = joined(True, reading.guard)
@@ -183,6 +202,27 @@ class Expansion:
         goals, premises = self._needed(blank, what)
         self.goals += goals
         self.premises += premises
+        return given, wanted
+
+    def _denied(self, blank: Goal, scope: Scope) -> tuple[Logic, Logic]:
+        """The opposite of `exists`: wherever the formula is defined, it is false."""
+        statement, reading = self._statement, Reading(self._interpreter, total=False)
+        require(not self._interpreter.sequences.numbers, "exists cannot be about a sequence")
+        formula = Connective("and", tuple(filter(None, [statement.where, statement.formula])))
+        wanted = negated(self._terms, reading.formula(formula, scope))
+        domain = joined(True, self._reading.guard)
+        given, self._reading.needs = [domain], []
+        for guard, facts in reading.needs:
+            defined = joined(True, [fact for fact, defining in facts.items() if defining])
+            given.append(joined(False, [negated(self._terms, guard), defined]))
+            self._reading.needs.append(Need(joined(True, [domain, guard]), facts))
+        self.premises += self._needed(blank, "each expression")[1]
+        if not isinstance(wanted, Fact):  # a zero need not be rational, if it is the conclusion
+            parts = sorted(wanted.parts, key=lambda p: isinstance(p, Fact) and p.relation == "!=")
+            wanted = wanted._replace(parts=tuple(parts))
+        return joined(True, given), wanted
+
+    def _conclude(self, blank: Goal, given: Logic, wanted: Logic) -> None:
         # Even a statement with nothing to prove has a goal, so that goals keep their numbers.
         conclusions: dict[Hypotheses, list[Fact]] = {}
         for count, (case, fact) in enumerate(sequents(self._terms, given, wanted)):

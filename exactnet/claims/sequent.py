@@ -43,7 +43,8 @@ def definedness(under: Goal, needs: dict[Fact, bool], what: str) -> tuple[list[G
     assumed = [fact for fact, defining in needs.items() if not defining]
     goal = under.that(f"{what} is defined", facts)._replace(defining=True)
     text = (
-        f"in {what}, a base with a real exponent is positive, a bit's position is 0, 1, 2, ..., "
-        "and a counter is an integer from its start"
+        f"in {what}, a base with a real exponent is positive (for a negative one, write cbrt(x) or "
+        "sign(x)*abs(x)^p), a bit's position is 0, 1, 2, ..., and a counter is an integer from its "
+        "start"
     )
     return [goal] if facts else [], [under.that(text, assumed)] if assumed else []

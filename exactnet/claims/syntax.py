@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -25,14 +24,14 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Predicate:
-    """The language has only `integer`. The papers' premises also say `defined`."""
+    """The language has `integer` and `layered`. The papers' premises also say `defined`."""
 
-    name: Literal["integer", "defined"]
+    name: Literal["integer", "layered", "defined"]
     argument: Expression
 
     def __str__(self) -> str:
         text = self.argument.text
-        return f"integer({text})" if self.name == "integer" else f"{text} is defined"
+        return f"{text} is defined" if self.name == "defined" else f"{self.name}({text})"
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,28 @@ class Connective:
 
 
 Formula = Comparison | Predicate | Connective
+
+
+def expressions_in(formula: Formula) -> list[Expression]:
+    if isinstance(formula, Connective):
+        return [expression for part in formula.parts for expression in expressions_in(part)]
+    return list(formula.sides) if isinstance(formula, Comparison) else [formula.argument]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The first value where the condition holds, and the second elsewhere."""
+
+    condition: Formula
+    first: Expression
+    second: Expression
+
+    @property
+    def expressions(self) -> list[Expression]:
+        return [*expressions_in(self.condition), self.first, self.second]
+
+    def __str__(self) -> str:
+        return f"where({self.condition}, {self.first.text}, {self.second.text})"
 
 
 @dataclass(frozen=True)
@@ -94,6 +115,10 @@ class Domain:
     factors: tuple[Factor, ...]
 
     @property
+    def parts(self) -> tuple[Domain, ...]:
+        return (self,)
+
+    @property
     def is_scalar(self) -> bool:
         return len(self.factors) == 1 and self.factors[0].power is None
 
@@ -109,9 +134,23 @@ class Domain:
 
 
 @dataclass(frozen=True)
+class Union:
+    """Of two or more domains, which may overlap."""
+
+    parts: tuple[Domain, ...]
+
+    def __str__(self) -> str:
+        return " U ".join(map(str, self.parts))
+
+
+@dataclass(frozen=True)
 class Binder:
     names: tuple[Token, ...]
-    domain: Domain
+    domain: Domain | Union
+
+    @property
+    def factors(self) -> list[Factor]:
+        return [factor for part in self.domain.parts for factor in part.factors]
 
     def __str__(self) -> str:
         return f"{', '.join(name.text for name in self.names)} in {self.domain}"
@@ -129,52 +168,35 @@ class Bound:
     def expressions(self) -> list[Expression]:
         return [*(end for factor in self.domain.factors for end in factor.expressions), self.body]
 
-    def renamed(self, synonyms: Mapping[str, str]) -> Bound:
-        def renamed(end: Expression | None) -> Expression | None:
-            return end and end.renamed(synonyms)
-
-        factors = (
-            replace(f, low=renamed(f.low), high=renamed(f.high), power=renamed(f.power))
-            for f in self.domain.factors
-        )
-        name = self.name._replace(text=synonyms.get(self.name.text, self.name.text))
-        return Bound(
-            name, replace(self.domain, factors=tuple(factors)), self.body.renamed(synonyms)
-        )
-
     def __str__(self) -> str:
         return f"{self.name.text} in {self.domain}: {self.body.text}"
 
 
 @dataclass(frozen=True)
 class ForAll:
-    """`witness` is how a counterexample is reported, where that is not by the variables."""
+    """`witness` is how a counterexample is reported, where that is not by the variables.
+
+    If it says `exists`, its goals are the opposite claim's, and so the verdicts change places.
+    """
 
     binders: tuple[Binder, ...]
     where: Formula | None
     formula: Formula
     witness: tuple[Expression, ...] = ()
+    exists: bool = False
 
     @property
     def expressions(self) -> list[Expression]:
-        factors = [factor for binder in self.binders for factor in binder.domain.factors]
-        found = [end for factor in factors for end in factor.expressions]
-        stack = [self.formula, *filter(None, [self.where])]
-        while stack:
-            match stack.pop():
-                case Comparison(sides):
-                    found += sides
-                case Predicate(_, argument):
-                    found.append(argument)
-                case Connective(_, parts):
-                    stack += parts
-        return found
+        ends = [end for b in self.binders for factor in b.factors for end in factor.expressions]
+        formulas = filter(None, [self.where, self.formula])
+        return ends + [expression for part in formulas for expression in expressions_in(part)]
 
     def __str__(self) -> str:
         if not self.binders:
             return str(self.formula)
         where = f" where {self.where}" if self.where else ""
-        return f"forall {', '.join(map(str, self.binders))}{where}: {self.formula}"
+        quantifier = "exists" if self.exists else "forall"
+        return f"{quantifier} {', '.join(map(str, self.binders))}{where}: {self.formula}"
 
 
 @dataclass(frozen=True)
@@ -190,6 +212,10 @@ class Definition:
     body: Expression
     start: int | None = None
     successor: bool = False
+
+    @property
+    def expressions(self) -> list[Expression]:
+        return [self.body]
 
     @property
     def names(self) -> set[str]:
@@ -217,6 +243,10 @@ class AnySequence:
     range: Factor
 
     @property
+    def expressions(self) -> list[Expression]:
+        return self.range.expressions
+
+    @property
     def names(self) -> set[str]:
         return {name for end in self.range.expressions for name in end.names}
 
@@ -232,6 +262,10 @@ class Family:
     parameters: tuple[Token, ...]
     inputs: tuple[Token, ...]
     body: Expression
+
+    @property
+    def expressions(self) -> list[Expression]:
+        return [self.body]
 
     @property
     def names(self) -> set[str]:

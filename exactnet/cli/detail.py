@@ -100,10 +100,8 @@ def _facts(result: Result, names: Names) -> list[tuple[str, str]]:
         rows.append(("Reason", result.reason))
     if result.witness and any(result.witness.values()):
         rows.append(("Witness", witness(result)))
-    if result.example and result.example["x"]:
-        rows.append(
-            ("Example", f"the hypotheses hold at {point(result.example['x'], result.variables)}")
-        )
+    if shown := example(result):
+        rows.append(("Example", shown))
     if result.worst:
         verb = "at" if result.worst["attained"] else "approached towards"
         heading = "Worst case" if "sup_error" in result.measured else "Worst found"

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from ..claims.tokens import NAME
-from ..claims_file import file_requests
 from ..errors import BadInput
 from ..kernel.errors import quoted
+from ..reader.claims_file import file_requests
 from ..report.wording import tally
 from ..request import Request, claim_request
 from ..runner.single import prepared

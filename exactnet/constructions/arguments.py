@@ -8,6 +8,7 @@ from ..kernel.graph import Graph
 from ..network.coerce import is_sequence, to_list, to_rational
 from ..network.network import Network
 from ..network.sympy_text import expression_text, is_sympy
+from ..reader.text import parameter
 from ..statements.given import Given
 from ..statements.replay import state
 
@@ -34,8 +35,8 @@ def parameter_text(name: str, value: object, graphs: dict[str, Graph]) -> str:
 def stated(result_id: str, parameters: Mapping[str, object]) -> tuple[Given, Claim]:
     graphs: dict[str, Graph] = {}
     texts = {name: parameter_text(name, value, graphs) for name, value in parameters.items()}
-    given = Given(texts, graphs)
     with as_bad_input():
+        given = Given({name: parameter(name, text) for name, text in texts.items()}, graphs)
         claim = state(result_id, given)
     if claim.scope != "instance":
         raise BadInput("a network needs definite sizes, not all")

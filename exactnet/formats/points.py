@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ..claims.literals import parse_number
 from ..collector import collector_paused
 from ..errors import BadInput
 from ..files import PathLike, read_bytes
@@ -21,6 +20,7 @@ from ..kernel.arithmetic.numbers import bit_size
 from ..kernel.errors import Rejected, quoted, require
 from ..kernel.functions import FUNCTIONS
 from ..network.coerce import PLAIN_NUMBER
+from ..reader.numbers import parse_number
 
 # A line that starts with such a cell is damaged data. Skipping it as a heading would lose a point.
 _LIKE_A_NUMBER = re.compile(

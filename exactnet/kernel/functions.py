@@ -64,6 +64,7 @@ FUNCTIONS: dict[str, Function] = {
     "relu": Function(Terms.relu),
     "abs": Function(Terms.absolute),
     "sign": Function(lambda t, z: _step(t, z) - _step(t, -z)),
+    "step": Function(lambda t, z: 1 - _step(t, -z)),  # 1 from 0 upwards
     "clamp": Function(lambda t, z, low, high: minimum(t, maximum(t, z, low), high), arity=3),
     "floor": Function(Terms.floor),
     "ceil": Function(lambda t, z: -t.floor(-z)),

@@ -6,6 +6,7 @@ import hashlib
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 from operator import lt
 from typing import Any, NamedTuple
 
@@ -70,6 +71,23 @@ class Graph:
         pairs = zip(self.levels, self.nodes, strict=True)
         sizes = Counter(level for level, n in pairs if n.activation not in ("input", "identity"))
         return [sizes[level] for level in sorted(sizes)]
+
+    @cached_property
+    def carried(self) -> list[int]:
+        """For each layer, how many values pass it by. An identity node only joins its parents."""
+        last = dict.fromkeys(self.outputs, self.depth + 1)  # the last layer that reads each node
+        change = [0] * (self.depth + 2)
+        for index in reversed(range(len(self.nodes))):
+            node, level = self.nodes[index], self.levels[index]
+            is_identity = node.activation == "identity"
+            for parent in (parent for parent, weight in node.edges if weight):
+                last[parent] = max(
+                    last.get(parent, 0), last.get(index, 0) if is_identity else level
+                )
+            if not is_identity and last.get(index, 0) > level + 1:
+                change[level + 1] += 1
+                change[last[index]] -= 1
+        return list(accumulate(change))[1:-1]
 
     @property
     def width(self) -> int:

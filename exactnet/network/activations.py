@@ -28,6 +28,7 @@ STEPS: dict[str, Callable[[mpq], mpq]] = {
     "ceil": lambda z: mpq(ceiling(z)),
     "trunc": lambda z: mpq(int(z)),
     "round": lambda z: mpq(floor((2 * z + 1) / 4) - floor((1 - 2 * z) / 4)),
+    "step": lambda z: mpq(int(z >= 0)),
     "sign": lambda z: mpq((z > 0) - (z < 0)),
 }
 PIECEWISE_AFFINE: dict[str, Callable[[mpq], mpq]] = {

@@ -126,6 +126,7 @@ class Builder:
     trunc = _activation("trunc")
     round = _activation("round")
     sign = _activation("sign")
+    step = _activation("step")
     sqrt = _activation("sqrt")
     exp = _activation("exp")
     exp2 = _activation("exp2")

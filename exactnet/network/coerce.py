@@ -9,9 +9,9 @@ from typing import Any
 
 from gmpy2 import mpq, mpz
 
-from ..claims.literals import parse_number
 from ..errors import BadInput
 from ..kernel.errors import Rejected
+from ..reader.numbers import parse_number
 
 # The spellings that gmpy2's own parser, which is fast but lenient, reads as ours does.
 PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:/[1-9][0-9]*|(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?)")

@@ -8,7 +8,6 @@ from gmpy2 import mpq
 
 from ..claims.claim import Claim
 from ..claims.interpreter import Interpreter
-from ..claims.parser import parse_expression
 from ..errors import BadInput
 from ..kernel import limits
 from ..kernel.arithmetic.interval import Interval
@@ -17,6 +16,7 @@ from ..kernel.evaluation import evaluate
 from ..kernel.graph import Graph
 from ..kernel.terms import Terms
 from ..kernel.work import metered, part
+from ..reader.text import read_expression
 from .activations import PIECEWISE_AFFINE
 from .coerce import to_rational
 from .direct import DirectEvaluator
@@ -34,7 +34,7 @@ class Constant:
         try:
             with metered(len(text)), part(limits.CLAIM_WORK_PER_BYTE):
                 reader = Interpreter(Claim(()), self._terms)
-                self.poly = reader.constant(parse_expression(text))
+                self.poly = reader.constant(read_expression(text))
         except Rejected as error:
             raise BadInput(f"{quoted(text)} is not a number: {error}") from None
 

@@ -16,7 +16,7 @@ from ..kernel.terms import Terms, variable
 from .coerce import to_rational
 
 PIECE_LIMIT = 2**17
-_AFFINE = ("identity", "relu", "abs", "sign", "floor", "ceil", "trunc", "round")
+_AFFINE = ("identity", "relu", "abs", "sign", "step", "floor", "ceil", "trunc", "round")
 
 
 class Piece(NamedTuple):

@@ -66,6 +66,7 @@ _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "relu": _held(sympy.Max, 0),
     "abs": _abs,
     "sign": _sign,
+    "step": lambda z: sympy.Heaviside(z, 1),
     "floor": _floor,
     "ceil": _held(sympy.ceiling),
     "trunc": lambda z: _sign(z) * _floor(_abs(z)),

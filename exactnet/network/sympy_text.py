@@ -4,7 +4,7 @@ from typing import Any
 
 from gmpy2 import mpq, mpz
 
-from ..claims.interpreter import RESERVED
+from ..claims.words import RESERVED
 from ..errors import BadInput
 from .coerce import to_rational
 

@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ..claims.interpreter import RESERVED
-from ..claims.literals import parse_number
+from ..claims.words import RESERVED
 from ..kernel import limits
 from ..kernel.arithmetic.numbers import ceiling, floor
 from ..kernel.errors import Rejected, at, quoted, require
 from ..kernel.work import cost, spend
+from .numbers import parse_number
 
 Form = str | list["Form"]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ..catalog.index import CATALOG
-from ..claims.literals import parse_number
+from ..reader.numbers import parse_number
 from ..result import Enclosure, Result
 from .comparison import bounded_key, budget_mark, ends
 from .contents import contents

@@ -22,6 +22,7 @@ from ..claims.syntax import (
     ForAll,
     Formula,
     Predicate,
+    Union,
 )
 from ..kernel.errors import Rejected, require
 from .markup import text
@@ -146,7 +147,8 @@ class _Setter:
         self._vectors = {name for name, graph in claim.networks.items() if len(graph.outputs) > 1}
         statements = [each for each in claim.conditions if isinstance(each, ForAll)]
         binders = [binder for statement in statements for binder in statement.binders]
-        self._vectors |= {n.text for b in binders if not b.domain.is_scalar for n in b.names}
+        vectors = [b for b in binders if not all(part.is_scalar for part in b.domain.parts)]
+        self._vectors |= {name.text for binder in vectors for name in binder.names}
         expressions = [d.body for d in claim.definitions if isinstance(d, Definition)] + [
             e for s in statements for e in s.expressions
         ]
@@ -173,7 +175,8 @@ class _Setter:
             for b in statement.binders
         )
         where = rf" \text{{ where }} {self._formula(statement.where)}" if statement.where else ""
-        opening = rf"\forall {binders}{where} : \quad " if binders else ""
+        quantifier = r"\exists" if statement.exists else r"\forall"
+        opening = rf"{quantifier} {binders}{where} : \quad " if binders else ""
         return _display(opening + self._formula(statement.formula))
 
     def sup_error(self, condition: SupError) -> str:
@@ -203,8 +206,11 @@ class _Setter:
             else first
         )
 
-    def _domain(self, domain: Domain) -> str:
-        return r" \times ".join(self._factor(f, domain.is_scalar) for f in domain.factors)
+    def _domain(self, domain: Domain | Union) -> str:
+        return r" \cup ".join(
+            r" \times ".join(self._factor(factor, part.is_scalar) for factor in part.factors)
+            for part in domain.parts
+        )
 
     def _factor(self, factor: Factor, is_alone: bool) -> str:
         low = self._part(factor.low).tex if factor.low else r"{-\infty}"
@@ -226,9 +232,9 @@ class _Setter:
             return "".join(s + self._part(e).tex for s, e in zip(signs, formula.sides, strict=True))
         if isinstance(formula, Predicate):
             argument = self._part(formula.argument)
-            is_call = formula.name == "integer"
+            is_call = formula.name != "defined"
             return (
-                self._call("integer", [argument])
+                self._call(formula.name, [argument])
                 if is_call
                 else rf"{argument.tex} \text{{ is defined}}"
             )
@@ -255,8 +261,10 @@ class _Setter:
         if kind == "group":
             return parts[0]
         is_number = kind == "index" or name in (*self._networks, "max", "min", "sum", "prod")
+        is_number = is_number or name in ("dot", "norm")
         is_vector = (
             kind == "vector"
+            or (kind == "where" and self._has_vectors)
             or (name in self._vectors and kind not in SIZES)
             or (any(p.is_vector for p in parts) and not is_number)
         )
@@ -282,6 +290,10 @@ class _Setter:
             case "iterate", [count, *arguments]:
                 inner = _fenced("(", ", ".join(part.tex for part in arguments), ")")
                 return rf"{_name(name)}^{{\circ {count.at(Level.POWER)}}}{inner}", Level.POWER
+            case "where", _ if choice := operation.choice:
+                values = (self._part(value).tex for value in (choice.first, choice.second))
+                inner = ", ".join([self._formula(choice.condition), *values])
+                return _name(name) + _fenced("(", inner, ")"), Level.CALL
             case "vector", _:
                 return _fenced("[", ", ".join(part.tex for part in parts), "]"), Level.ATOM
             case "index", [vector, index]:

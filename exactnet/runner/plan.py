@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 
 from ..catalog.entry import Entry
 from ..catalog.index import CATALOG, find
-from ..claims.literals import parse_number
 from ..errors import BadInput, as_bad_input
 from ..kernel.errors import at, quoted
 from ..network.network import Network
+from ..reader.numbers import parse_number
 from ..request import Request, catalog_request
 from ..statements.replay import state
 

@@ -1,5 +1,6 @@
 """A result's parameters: read strictly, and recorded in one spelling."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -155,7 +156,12 @@ class Given:
 
 def at_inputs(items: Sequence[Expression | str], names: Sequence[str]) -> tuple[Expression, ...]:
     """Networks are applied to the variables. A lone x may also be called x1."""
-    synonyms = {"x1": "x"} if names == ("x",) else {}
     return tuple(
-        applied(item, names) if isinstance(item, str) else item.renamed(synonyms) for item in items
+        applied(item, names) if isinstance(item, str) else _with_x(item, names) for item in items
     )
+
+
+def _with_x(expression: Expression, names: Sequence[str]) -> Expression:
+    if names != ("x",) or "x1" not in expression.names:
+        return expression
+    return parse_expression(re.sub(r"\bx1\b(?![('])", "x", expression.text))

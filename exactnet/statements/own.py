@@ -6,11 +6,12 @@ from gmpy2 import mpq
 
 from ..claims.claim import TIGHT, Claim, Subject, SupError
 from ..claims.expression import Expression, number
-from ..claims.interpreter import RESERVED
-from ..claims.parser import parse_claim, parse_domain, parse_expression
+from ..claims.parser import parse_claim, parse_declaration, parse_domain, parse_expression
 from ..claims.quantifiers import constant_intervals
+from ..claims.syntax import Definition
 from ..claims.tokens import NAME
 from ..claims.wording import spelled_number
+from ..claims.words import RESERVED
 from ..kernel.errors import at, quoted, require
 from ..kernel.evaluation import evaluate
 from .given import Given, at_inputs, input_names
@@ -31,9 +32,9 @@ def claim(given: Given) -> Claim:
 
     def read(text: str) -> Claim:
         definitions, statement = parse_claim(text)
-        factors = (factor for binder in statement.binders for factor in binder.domain.factors)
+        factors = (factor for binder in statement.binders for factor in binder.factors)
         is_counted = given.version >= 3 and any(f.is_range and not f.high for f in factors)
-        scope = "all-parameters" if is_counted else "instance"
+        scope = "all-parameters" if is_counted and not statement.exists else "instance"
         return Claim((statement,), networks, definitions, scope=scope)
 
     found = read(given.text("claim"))
@@ -49,8 +50,14 @@ def error(given: Given) -> Claim:
     with given.reading("domain") as goals:
         domain = parse_domain(text)
         dimension = len(constant_intervals(goals.interpreter, domain))
+    with at("definitions"):
+        texts = given.items("definitions") if "definitions" in given else []
+        definitions = tuple(map(parse_declaration, texts))
+    require(all(isinstance(d, Definition) for d in definitions), "a definition starts with let")
+    defined = {definition.name.text for definition in definitions}
     approximants, targets = given.parsed("approximant"), given.parsed("target")
-    names = _variables([*approximants, *targets], dimension)
+    names = _variables([*approximants, *targets], dimension, defined)
+    require(defined.isdisjoint([*names, "x1"]), "a definition has the name of a variable")
     relative = given.choice("relative", "false", "true") == "true"
     tolerance = given.number("tolerance") if "tolerance" in given else TIGHT
     require(mpq(1, 10**100) <= tolerance <= 1, "tolerance must be from 1e-100 to 1")
@@ -59,7 +66,7 @@ def error(given: Given) -> Claim:
         limits = tuple(map(parse_expression, given.items("limits"))) if "limits" in given else ()
     condition = SupError(names, domain, *sides, _bound(given), relative, tolerance, limits)
     graph = given.graphs.get(given.parameters["approximant"])
-    return Claim((condition,), given.graphs, subject=Subject(graph) if graph else None)
+    return Claim((condition,), given.graphs, definitions, subject=Subject(graph) if graph else None)
 
 
 def _bound(given: Given) -> Expression | None:
@@ -72,11 +79,11 @@ def _bound(given: Given) -> Expression | None:
     return parse_expression(given.parameters["bound"])
 
 
-def _variables(items: list[Expression | str], dimension: int) -> tuple[str, ...]:
+def _variables(items: list[Expression | str], dimension: int, defined: set[str]) -> tuple[str, ...]:
     """x1, x2, ... are the coordinates by number. Any other names go in alphabetical order."""
     expressions = [item for item in items if not isinstance(item, str)]
     used = {o.token.text for e in expressions for o in e.operations if o.kind == "name"}
-    used -= RESERVED.union(*(expression.bound_names for expression in expressions))
+    used -= RESERVED.union(defined, *(expression.bound_names for expression in expressions))
     if used <= {*input_names(dimension), "x1"}:
         return input_names(dimension)
     names = tuple(sorted(used, key=_alphabetical))

@@ -23,6 +23,7 @@ FORMATS = {FORMAT: VERSION, "exactnet-certificate/2": 2, "exactnet-certificate/1
 KEYS = ("format", "id", "parameters", "verdict", "network", "proof")
 OWN: dict[str, Callable[[Given], Claim]] = {"claim": own.claim, "error": own.error}
 _PROOF_KEYS = ("precision", "graphs", "terms", "lemmas", "data")
+Respelling = Callable[[dict[str, str]], dict[str, str]]
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,17 @@ def state(result_id: str, given: Given) -> Claim:
     return replace(claim, version=given.version)
 
 
-def replay(certificate: bytes) -> Finding:
-    """Raises Rejected unless the certificate shows its verdict."""
+def replay(certificate: bytes, respell: Respelling = dict) -> Finding:
+    """Raises Rejected unless the certificate shows its verdict.
+
+    Formats 1 and 2 hold parameters as they were typed. `respell` puts them in the printed grammar.
+    It need not be trusted, since the claim is printed from the texts that it gives.
+    """
     with metered(len(certificate)):
-        return _replay(parse_json(certificate))
+        return _replay(parse_json(certificate), respell)
 
 
-def _replay(document: object) -> Finding:
+def _replay(document: object, respell: Respelling) -> Finding:
     version = document.get("format") if isinstance(document, dict) else None
     known = isinstance(version, str) and version in FORMATS
     require(known, f"not a certificate in the format {' or '.join(FORMATS)}")
@@ -65,6 +70,8 @@ def _replay(document: object) -> Finding:
         attached = [Graph.read(item) for item in read_list(proof["graphs"])]
     require(isinstance(fields["parameters"], dict), "the parameters must be an object")
     texts = {name: read_text(text) for name, text in fields["parameters"].items()}
+    if FORMATS[fields["format"]] < 3:
+        texts = respell(texts)
     if subject is not None and any("sha256:" in text for text in texts.values()):
         attached.append(subject)
 
@@ -73,12 +80,13 @@ def _replay(document: object) -> Finding:
     claim = state(result_id, given)
     require((subject is None) == (claim.subject is None), "a network is missing, or is not wanted")
     require(subject == claim.graph, "the network is not the one that the claim names")
-    if verdict == "refuted" and result_id == "claim" and isinstance(proof["data"], dict):
+    goals_hold = (verdict == "proved") != claim.is_denied
+    if not goals_hold and result_id == "claim" and isinstance(proof["data"], dict):
         claim = replace(claim, instance=_instance(proof["data"].pop("instance", {})))
     with part(2 * limits.CLAIM_WORK_PER_BYTE, limits.CLAIM_WORK):
         goals = Goals(claim)
     evidence = Evidence(goals.terms, goals.nodes, proof)
-    (checker.confirm if verdict == "proved" else checker.refute)(goals, evidence)
+    (checker.confirm if goals_hold else checker.refute)(goals, evidence)
     evidence.finish()
     return Finding(result_id, verdict, given, goals, evidence)
 

@@ -5,13 +5,13 @@ from collections import Counter
 from handwritten import box, parsed
 from oracles import EVERY_ACTIVATION, fraction, random_graph, random_number
 
-from exactnet.claims.literals import parse_number
 from exactnet.claims.parser import parse_domain
 from exactnet.kernel.arithmetic.numbers import read_number
 from exactnet.kernel.document import parse_json, write_json
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.graph import Graph
+from exactnet.reader.numbers import parse_number
 from exactnet.statements.given import Given
 
 from .mutants import bytewise, outcome, structural

@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 from oracles import fraction
 
 from exactnet.claims import tokens
-from exactnet.claims.literals import parse_number
 from exactnet.claims.operations import Operations
 from exactnet.claims.stages import gathered
 from exactnet.claims.wording import spelled_number
@@ -23,6 +22,7 @@ from exactnet.kernel.errors import Rejected
 from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.facts import Fact, Range, reals
 from exactnet.kernel.terms import Terms, variables
+from exactnet.reader.numbers import parse_number
 from exactnet.statements.given import Given
 
 

@@ -7,10 +7,10 @@ from campaign.claims import compare_with_z3, fuzz_claims, shape
 from gmpy2 import mpq
 
 import exactnet as en
-from exactnet.claims.literals import parse_number
 from exactnet.claims.parser import parse_claim, parse_declaration
 from exactnet.kernel import limits
 from exactnet.kernel.errors import Rejected
+from exactnet.reader.numbers import parse_number
 
 TENT = "let tent(t) = 1 - abs(2*t - 1); "
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import exactnet
 from exactnet import Enclosure
-from exactnet.claims.literals import parse_number
+from exactnet.reader.numbers import parse_number
 from exactnet.report.labels import LABELS, show_measure
 from exactnet.report.numbers import decimal, short_exact, show, show_point
 

@@ -5,13 +5,13 @@ from contextlib import suppress
 from functools import partial
 
 from ...claims.goals import Goals
-from ...claims.literals import parse_number
 from ...constructions.extraction import block_graph_for, extractor_graph_for, fitting_graph_for
 from ...kernel.arithmetic.numbers import two_to
 from ...kernel.errors import Rejected
 from ...kernel.graph import Graph
 from ...prover.proof.certificate import Proof
 from ...prover.verdict import refute_at
+from ...reader.numbers import parse_number
 from ...statements.floor_relu import STORED_BITS
 from ...statements.theorems.extraction_induction import Recipe
 from ..entry import Attempt, Default, Entry, Method, Values, inputs_of, method

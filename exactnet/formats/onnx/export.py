@@ -197,6 +197,9 @@ _ACTIVATIONS: dict[str, Callable[[_Writer, str], str]] = {
     **{name: _direct(name.title()) for name in _SAME_NAME},
     "identity": lambda w, z: z,
     "trunc": _trunc,
+    "step": lambda w, z: w.run(
+        "Sub", w.constant(ONE), w.run("Relu", w.run("Neg", w.run("Sign", z)))
+    ),
     "exp2": lambda w, z: w.run("Pow", w.constant(2), z),
     "expm1": lambda w, z: w.run("Sub", w.run("Exp", z), w.constant(ONE)),
     "log2": _logarithm(2),

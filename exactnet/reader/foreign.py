@@ -1,15 +1,18 @@
 """Names as C, NumPy and their relatives spell them. One is only read if its meaning is certain."""
 
 import re
+from collections.abc import Iterable
 
 from ..kernel.errors import Rejected, require
 
-_LIBRARIES = "std|numbers|np|numpy|jnp|jax|math|Math|torch|tf|nn|functional|F|scipy|special|mpmath"
+_LIBRARIES = (
+    "std|numbers|np|numpy|jnp|jax|math|Math|torch|tf|nn|functional|F|scipy|special|linalg|mpmath"
+)
 QUALIFIED = rf"(?:(?:{_LIBRARIES})(?:::|\.))+[A-Za-z_][A-Za-z_0-9]*"
 _ARRAYS = {"np", "numpy", "jnp", "jax", "torch", "tf"}
 _WITH_SUFFIX = re.compile(
     "(fabs|fmin|fmax|fma|floor|ceil|trunc|round|rint|nearbyint|sqrt|rsqrt|cbrt|hypot|pow|ldexp"
-    "|exp(?:2|10|m1)?|log(?:2|10|1p)?|a?(?:sin|cos|tan)h?|erfc?)[fl]"
+    "|exp(?:2|10|m1)?|log(?:2|10|1p)?|a?(?:sin|cos|tan)h?|atan2|erfc?)[fl]"
 )
 _CONSTANTS = {
     **{"M_PI": "pi", "M_PI_2": "(pi/2)", "M_PI_4": "(pi/4)", "M_1_PI": "(1/pi)", "M_E": "e"},
@@ -17,13 +20,18 @@ _CONSTANTS = {
     **{"M_SQRT2": "sqrt(2)", "M_SQRT1_2": "sqrt(1/2)", "M_LOG2E": "log2(e)"},
     **{"M_LOG10E": "log10(e)", "FLT_MAX": "0x1.fffffep127", "FLT_MIN": "0x1p-126"},
     **{"DBL_MAX": "0x1.fffffffffffffp1023", "DBL_MIN": "0x1p-1022"},
-    **dict.fromkeys(("INFINITY", "Infinity", "infty", "oo"), "inf"),
+    **dict.fromkeys(("INFINITY", "Infinity", "infinity", "Inf", "infty", "oo"), "inf"),
+    **{"π": "pi", "ℝ": "R", "ℤ": "Z"},
 }
-# Alone, these could be a user's own names.
-_IN_LIBRARIES = {"power": "pow", "absolute": "abs", "maximum": "max", "minimum": "min"}
+_WORDS = {"AND": "and", "OR": "or", "NOT": "not", "Forall": "forall", "∃": "exists", "∪": "U"}
+_FUNCTIONS = {
+    **{"power": "pow", "absolute": "abs", "maximum": "max", "minimum": "min"},
+    **{"arctan2": "atan2", "comb": "binomial"},
+}
 _FORMULAS = {
-    "gelu": "0.5*x*(1 + erf(x/sqrt(2)))",
-    **dict.fromkeys(("silu", "swish"), "x*sigmoid(x)"),
+    **{"swish": "silu(x)", "heaviside": "step(x), which is 1 at 0", "fmod": "a - b*trunc(a/b)"},
+    **{"elu": "where(x > 0, x, expm1(x))", "leaky_relu": "max(x, 0.01*x)"},
+    **{"softmax": "exp(x)/sum(exp(x))", "frac": "x - floor(x)"},
     **{"mish": "x*tanh(softplus(x))", "softsign": "x/(1 + abs(x))", "logit": "log(x/(1 - x))"},
     **{"square": "x^2", "sqr": "x^2", "sec": "1/cos(x)", "csc": "1/sin(x)"},
     **{"erfcx": "exp(x^2)*erfc(x)", "sinpi": "sin(pi*x)", "cospi": "cos(pi*x)"},
@@ -34,6 +42,8 @@ _FORMULAS = {
 
 def own_spelling(word: str, is_called: bool) -> str:
     """The text that stands for a name, which may have a library's name before it."""
+    if word in _WORDS:
+        return _WORDS[word]
     *libraries, name = re.split(r"::|\.", word)
     if not is_called:
         if not libraries:
@@ -48,10 +58,18 @@ def own_spelling(word: str, is_called: bool) -> str:
     require(not ties_differ, f"{word} rounds ties unlike round, which takes the even side")
     is_along_axis = stem in ("max", "min", "sum", "prod") and _ARRAYS & {*libraries}
     require(not is_along_axis, f"a second argument of {word} is an axis; write {stem}(...)")
-    return _IN_LIBRARIES.get(stem, stem) if libraries else stem
+    require(stem != "norm" or "std" not in libraries, f"{word} is the square of norm")
+    require(
+        stem != "gelu" or "jax" not in libraries, f"{word} approximates gelu; write its formula"
+    )
+    return _FUNCTIONS.get(stem, stem)
 
 
-def advice(name: str, built_in: tuple[str, ...]) -> str | None:
+def is_constant(word: str) -> bool:
+    return word in _CONSTANTS or word in ("pi", "e")
+
+
+def advice(name: str, built_in: Iterable[str]) -> str | None:
     """For an unknown name. A similar name is only offered for a slip of the keys.
 
     Many a function is one letter from another, as asinh is from sinh.
