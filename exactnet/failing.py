@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TypedDict
 
-from gmpy2 import mpq
+from gmpy2 import context, mpfr, mpq
 
 from .claims.evidence import At, simplest
 from .claims.interpreter import Interpreter
@@ -15,8 +15,10 @@ from .claims.parser import parse_expression
 from .claims.syntax import Comparison, Connective, ForAll, Formula
 from .claims.tokens import Token
 from .claims.values import Scope, Value, Varying, paired
+from .claims.wording import spelled_number
 from .enclosure import Enclosure
 from .kernel import limits
+from .kernel.arithmetic.numbers import bit_size
 from .kernel.arithmetic.polynomial import Poly
 from .kernel.errors import Rejected
 from .kernel.facts import Fact
@@ -60,6 +62,23 @@ def failing(finding: Finding) -> list[Failing]:
         found = _Reading(interpreter, scope, point).against(statement.formula, is_wanted=True)
         return (found or [])[:_MOST]
     return []
+
+
+def sentence(failed: Failing) -> str:
+    text = failed["comparison"]
+    text = text if len(text) <= 200 else f"{text[:100]} ... {text[-95:]}"
+    return f"it is false that {text}, {sides(failed)}"
+
+
+def sides(failed: Failing) -> str:
+    entry = "" if failed["entry"] is None else f" in entry {failed['entry']}"
+    return f"whose sides{entry} are {_shown(failed['left'])} and {_shown(failed['right'])}"
+
+
+def _shown(value: mpq | Enclosure) -> str:
+    if isinstance(value, mpq) and bit_size(value) <= 128:
+        return spelled_number(value)
+    return f"about {mpfr(value if isinstance(value, mpq) else value.lower, 80, context()):.17g}"
 
 
 def _is_varied(statement: ForAll) -> Iterator[bool]:

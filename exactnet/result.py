@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import add
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from gmpy2 import mpq
@@ -13,10 +14,12 @@ from .claims.approach import Towards
 from .claims.checker import PERHAPS_VACUOUS, VACUOUS
 from .claims.claim import Claim
 from .claims.evidence import Witness, Worst, shortened
+from .claims.quantifiers import LONG_FORMULA
 from .collector import collector_paused
 from .coq.coverage import Coverage, coverage
 from .enclosure import Enclosure as Enclosure
 from .errors import BadInput, InvalidCertificate
+from .failing import Failing, failing, sentence
 from .files import PathLike, read_bytes
 from .kernel import limits
 from .kernel.arithmetic.interval import Interval
@@ -35,7 +38,7 @@ Verdict = Literal["proved", "refuted", "unknown"]
 _JSON_FIELDS = (
     *("id", "name", "parameters", "verdict", "scope", "statement", "assumes", "networks"),
     *("claimed", "measured", "variables", "witness", "worst", "example", "reason"),
-    *("vacuous", "machine_checked"),
+    *("vacuous", "failing", "machine_checked"),
 )
 
 
@@ -47,6 +50,8 @@ class NetworkSummary(TypedDict):
     width: int
     depth: int
     size: int
+    layered: bool
+    layered_width: int  # the most gates in a layer, together with the values that pass it by
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,7 @@ class Result:
     certificate: bytes | None = field(default=None, repr=False)
     finding: Finding | None = field(default=None, repr=False, compare=False)
     request: Request | None = field(default=None, repr=False, compare=False)  # if it had lemmas
+    failing: list[Failing] = field(default_factory=list)  # at the witness, with their sides
 
     @staticmethod
     def replayed(certificate: bytes) -> Result:
@@ -95,6 +101,9 @@ class Result:
         witness, worst = evidence.witness, evidence.worst
         example = None if evidence.example is None else {"x": evidence.example}
         reason = witness.reason if witness else evidence.remark
+        failed = failing(finding)
+        if failed and reason == f"it is false that {LONG_FORMULA}":
+            reason = "; ".join(map(sentence, failed))
         if claim.is_denied:
             example, witness = _example(witness) if witness else None, None
             reason = None if example else "no point meets the formula"
@@ -120,6 +129,7 @@ class Result:
             _summaries(claim),
             certificate,
             finding,
+            failing=failed,
         )
 
     @staticmethod
@@ -214,6 +224,8 @@ def _summaries(claim: Claim) -> dict[str, NetworkSummary]:
             "width": graph.width,
             "depth": graph.depth,
             "size": graph.size,
+            "layered": not any(graph.carried),
+            "layered_width": max(map(add, graph.layer_sizes, graph.carried), default=0),
         }
 
     return {name: summary(graph) for name, graph in claim.networks.items()}
@@ -235,7 +247,7 @@ def _example(witness: Witness) -> dict[str, Any]:
     """What proves `exists`: a point, or else a short segment that holds one."""
     if witness.x is not None:
         return {"x": witness.x}
-    return {"x": None, "segment": _witness(witness, None)["pole"]}
+    return {"segment": _witness(witness, None)["pole"]}
 
 
 def _witness(witness: Witness, towards: Towards | None) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from exactnet.claims.evidence import Evidence
 from exactnet.claims.goals import Goals
 from exactnet.kernel.terms import Terms
 from exactnet.prover.points.domain import box_of
+from exactnet.reader.text import domain_text
 from exactnet.statements import own
 from exactnet.statements.given import Given
 from exactnet.statements.replay import FORMAT
@@ -76,7 +77,7 @@ def parsed(given, dimension=1):
 
 def box(domain):
     """The ranges that `error` reads from a domain with rational ends."""
-    texts = {"approximant": "0", "target": "0", "domain": domain, "relative": "false"}
+    texts = {"approximant": "0", "target": "0", "domain": domain_text(domain), "relative": "false"}
     return box_of(Goals(own.error(Given(texts, {}))).deviation.domain)
 
 

@@ -22,6 +22,8 @@ from .syntax import Connective, Domain, Factor, ForAll, Union
 from .tokens import Token
 from .values import Scope, Value, Varying, entries
 
+LONG_FORMULA = "the claim holds"
+
 
 def constant_intervals(interpreter: Interpreter, domain: Domain) -> list[tuple[Factor, End, End]]:
     """For each coordinate of a domain that reads no variable, its factor and its two ends."""
@@ -278,4 +280,4 @@ def _power(interpreter: Interpreter, factor: Factor, scope: Scope) -> int:
 
 
 def _clipped(text: str) -> str:
-    return text if len(text) <= 200 else "the claim holds"
+    return text if len(text) <= 200 else LONG_FORMULA

@@ -5,11 +5,12 @@ from pathlib import Path
 from gmpy2 import mpq
 
 from ..coq.coverage import UNVERIFIED
+from ..failing import sides
 from ..report.comparison import budget_mark
 from ..report.labels import label, show_measure
 from ..report.notes import note_on
 from ..report.numbers import short_exact, show
-from ..report.wording import point, verdict, witness
+from ..report.wording import example, layering, point, verdict, witness
 from ..result import Enclosure, Result
 from .names import Names, readable
 from .terminal import clipped, counted, table
@@ -42,6 +43,7 @@ def described(result: Result) -> list[str]:
     for name, network in result.networks.items():
         ends = f"{counted(network['inputs'], 'input')}, {counted(network['outputs'], 'output')}"
         sizes = ", ".join(f"{size} {network[size]}" for size in ("width", "depth", "size"))
+        sizes += f"; {layering(network)}"
         label = name if name == network["digest"] else f"{name} = {network['digest']}"
         lines.append(f"{label}: {ends}; gates {', '.join(network['gates']) or 'none'}; {sizes}")
     return lines
@@ -100,8 +102,13 @@ def _facts(result: Result, names: Names) -> list[tuple[str, str]]:
         rows.append(("Reason", result.reason))
     if result.witness and any(result.witness.values()):
         rows.append(("Witness", witness(result)))
-    if shown := example(result):
-        rows.append(("Example", shown))
+    if "whose sides" not in (result.reason or ""):
+        rows += [
+            ("Fails", f"{clipped(f['comparison'], _LONGEST_VALUE)}, {sides(f)}")
+            for f in result.failing
+        ]
+    if meets := example(result):
+        rows.append(("Example", meets))
     if result.worst:
         verb = "at" if result.worst["attained"] else "approached towards"
         heading = "Worst case" if "sup_error" in result.measured else "Worst found"

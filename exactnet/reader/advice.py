@@ -110,6 +110,8 @@ def _hint(token: Token, own: Collection[str], is_called: bool) -> str:
     close = get_close_matches(name.lower(), names[:1000], 1, 3 / 4)
     if close and len(name) > 1:
         return f"did you mean {close[0]}?"
+    if is_called and re.fullmatch("x[0-9]*", name):
+        return f"{name} is not a function, so write {name}*(...)"
     if is_called:
         return f"the functions are {' '.join(sorted(BUILT_IN))}"
     return f"the names here are {', '.join(names[:12])}" if names else "there is no variable here"

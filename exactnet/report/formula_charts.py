@@ -43,7 +43,9 @@ class _Slice:
     def __init__(self, claim: Claim, statement: ForAll, point: list[mpq]) -> None:
         self._interpreter = interpreter = Interpreter(claim, Terms())
         self.conditions, self._comparisons = _parts(statement)
-        domains = {name.text: b.domain for b in statement.binders for name in b.names}
+        if any(b.domain.parts[1:] for b in statement.binders):
+            raise NoPlot
+        domains = {name.text: b.domain.parts[0] for b in statement.binders for name in b.names}
         if statement.witness:  # each of its expressions is a multiple of one variable
             ones = dict.fromkeys(domains, Poly.of(1))
             scales = (interpreter.scalar(shown, ones).constant for shown in statement.witness)

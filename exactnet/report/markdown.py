@@ -19,7 +19,7 @@ from .markup import code, link, printable, table, text
 from .notes import note_on, paper_of, theorem_summary
 from .numbers import short_exact
 from .typeset import typeset
-from .wording import point, verdict, witness
+from .wording import example, layering, point, verdict, witness
 
 Links = Mapping[str, str]  # the address of "errata", of "certificate" and of each cited theorem
 
@@ -117,6 +117,9 @@ def _statement(result: Result) -> Iterator[str]:
     if result.networks and not paper_of(result):
         columns = ["Network", "Gates", "Inputs", "Outputs", "Width", "Depth", "Size", "Digest"]
         yield table(columns, starmap(_network, result.networks.items()))
+        for name, network in result.networks.items():
+            if not network["layered"]:
+                yield f"{code(name)} is {layering(network)}."
         yield "This concerns the stored weights as exact reals, not a float32 run."
 
 
@@ -127,8 +130,8 @@ def _network(name: str, network: NetworkSummary) -> list[str]:
 
 
 def _points(result: Result) -> Iterator[str]:
-    if result.example and result.example["x"]:
-        yield text(f"The hypotheses hold at {point(result.example['x'], result.variables)}.")
+    if shown := example(result):
+        yield text(f"T{shown[1:]}.")
     if result.witness is not None:
         yield "## Counterexample"
         place = f"At {witness(result)}," if witness(result) else "With no variable to choose,"

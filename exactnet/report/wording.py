@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from gmpy2 import mpq
 
-from ..result import Enclosure, Result
+from ..result import Enclosure, NetworkSummary, Result
 from .numbers import show, show_point
 
 # Parameters that say nothing when they have these values.
@@ -42,6 +42,24 @@ def witness(result: Result) -> str:
     if isinstance(pole := fields["pole"], Enclosure):
         return f"{kind} in {show(pole)}"
     return f"{kind} between {show_point(pole[0])} and {show_point(pole[1])}"
+
+
+def example(result: Result) -> str:
+    """Where the hypotheses hold, or what proves `exists`. Empty if there is no such point."""
+    fields = result.example or {}
+    is_exists = re.search(r"(^|; )exists \w", result.statement) and result.id == "claim"
+    what = "the formula holds" if is_exists else "the hypotheses hold"
+    if isinstance(segment := fields.get("segment"), Enclosure):
+        return f"{what} at a point in {show(segment)}"
+    if segment:
+        return f"{what} at a point between {show_point(segment[0])} and {show_point(segment[1])}"
+    return f"{what} at {point(fields['x'], result.variables)}" if fields.get("x") else ""
+
+
+def layering(network: NetworkSummary) -> str:
+    if network["layered"]:
+        return "layered"
+    return f"not layered: width {network['layered_width']} with the values that skip a layer"
 
 
 def point(values: Sequence[mpq], variables: Sequence[str]) -> str:

@@ -79,7 +79,7 @@ def _file_number(rng):
 
 def _domain(rng):
     """A domain is read as its text says, and prints as a text that reads the same."""
-    clean = rng.choice(["[-1,1]", "[0,1]x[0,2]", "[0,1/2]^3", "[1e-3,2^2]**2 x [5,5]"])
+    clean = rng.choice(["[-1,1]", "[0,1]x[0,2]", "[0,1/2]^3", "[1e-3,2^2]^2 x [5,5]"])
     sides = [(fraction(values.low), fraction(values.high)) for values in box(clean)]
     expect(sides == box_of(clean), clean)
     found = outcome(parse_domain, _noisy(clean, rng))

@@ -70,6 +70,7 @@ FUNCTION_ORACLES = {
         for name, function in {
             "relu": lambda z: max(z, Fraction(0)),
             "abs": abs,
+            "step": lambda z: Fraction(z >= 0),
             "sign": lambda z: Fraction((z > 0) - (z < 0)),
             "clamp": lambda z, low, high: min(max(z, low), high),
             "floor": lambda z: Fraction(math.floor(z)),

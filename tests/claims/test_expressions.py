@@ -23,11 +23,12 @@ from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.facts import Fact, Range, reals
 from exactnet.kernel.terms import Terms, variables
 from exactnet.reader.numbers import parse_number
+from exactnet.reader.text import parameter
 from exactnet.statements.given import Given
 
 
 def holding(text):
-    return Given({"f": text}, {})
+    return Given({"f": parameter("f", text)}, {})
 
 
 def value(text, *point):
@@ -138,7 +139,7 @@ def test_a_divisor_needs_its_factors_to_be_nonzero_but_not_its_summands(divisor)
         ("x +", "column 4: expected a number"),
         ("()", "column 2: expected a number"),
         ("2x", "column 2: an operator is missing|is not a function"),
-        ("x (1)", "an operator is missing|is not a function"),
+        ("x (1)", "is not a function"),
         ("1 2", "an operator is missing|is not a function"),
         ("sin x", r"write sin\(x\), with brackets"),
         ("1+(x", "column 3: this bracket is never closed"),
@@ -153,7 +154,7 @@ def test_a_divisor_needs_its_factors_to_be_nonzero_but_not_its_summands(divisor)
         ("__import__('os')", "has no meaning here"),
         ("|x|", r"write abs\(x\)"),
         ("x!", "write not"),
-        ("x\a", "the character '.x07' has no meaning"),
+        ("x\a", "'.x07' has no meaning"),
         ("(-1)^floor(x)", "a base that is not positive"),
         ("0^x", "a base that is not positive"),
         ("x^10001", "an exponent passes 10000"),

@@ -72,7 +72,7 @@ def test_no_name_hides_another(claim, reason):
 
 
 def test_the_statement_is_one_line_in_its_printed_form():
-    finding = replay(encode(certificate("1 = 1 or\n\n1 ==  2 and 2<1")))
+    finding = replay(encode(certificate("1 = 1 or\n\n1 =  2 and 2<1")))
     assert finding.goals.claim.text == finding.given.parameters["claim"]
     assert finding.goals.claim.text == "1 = 1 or (1 = 2 and 2 < 1)"
 

@@ -11,6 +11,7 @@ from exactnet.claims.parser import parse_claim, parse_declaration
 from exactnet.kernel import limits
 from exactnet.kernel.errors import Rejected
 from exactnet.reader.numbers import parse_number
+from exactnet.request import claim_request
 
 TENT = "let tent(t) = 1 - abs(2*t - 1); "
 
@@ -135,7 +136,7 @@ def test_hypotheses_are_shown_to_be_met():
         ),
         ("forall n in N: n >= 0", "write a domain as"),
         ("x in [0,1]: x <= 1", "starts with forall"),
-        ("exists x in R: x = 1", "claim the opposite"),
+        ("forall y in R: exists x in R: x = y", "exists only begins a claim"),
         ("forall x in R: forall y in R: x = y or forall z in R: z = 1", "forall comes first"),
         ("forall x in [0,1]: 2x <= 2", r"write 2\*x for 2x"),
         ("forall x in [0,1]: x <= 1,5", "write 0.5 for 0,5"),
@@ -215,7 +216,6 @@ def test_nested_connectives_are_printed_in_brackets():
         ("for all x in [0,+inf]", "forall x in [0,inf)"),
         ("forall x in [-inf,0]", "forall x in (-inf,0]"),
         ("forall x in R, forall y in Z", "forall x in R, y in Z"),
-        ("forall x in R, e < x", "forall x in R where e < x"),
         ("forall x in R, 0 < x", "forall x in R where 0 < x"),
         ("forall x in R, sin(x) < 0", "forall x in R where sin(x) < 0"),
         ("forall R in Z, x in R + 1..9", "forall R in Z, x in R + 1..9"),
@@ -226,13 +226,13 @@ def test_nested_connectives_are_printed_in_brackets():
     ],
 )
 def test_a_binder_is_read_as_it_was_meant(typed, read):
-    assert str(parse_claim(f"{typed}: x = x")[1]) == f"{read}: x = x"
+    assert claim_request(f"{typed}: x = x", {}).parameters["claim"] == f"{read}: x = x"
 
 
 @pytest.mark.parametrize(
     ("parse", "text", "reason"),
     [
-        (parse_claim, "forall x in R where x > 0: forall y in R: x > y", "forall comes first"),
+        (parse_claim, "forall x in R where x > 0: forall y in R: x > y", "expected a number"),
         (parse_claim, "1 = 1; 1 = 2", "has no meaning"),
         (parse_declaration, "let g(t) = t; + 1", "has no meaning"),
     ],

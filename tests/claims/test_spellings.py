@@ -55,7 +55,7 @@ def test_a_function_has_its_value(text, function):
         ("std::round(x)", "rounds ties"),
         ("np.max(x, 0)", "an axis"),
         ("np.euler_gamma*x", "not a known constant"),
-        ("gelu(x)", r"write 0.5\*x\*\(1 \+ erf"),
+        ("mish(x)", r"write x\*tanh"),
         ("sigmod(x)", "did you mean sigmoid"),
         ("Exp(x)", "did you mean exp"),
         ("PI*x", "write pi for PI"),
@@ -71,7 +71,7 @@ def test_the_advice_fits_the_slip(text, advice):
         en.error(text, "0", "[0,1]")
 
 
-@pytest.mark.parametrize("name", ["erfinv", "erfi", "atan2", "sqr", "sinc", "lgamma", "expint"])
+@pytest.mark.parametrize("name", ["erfinv", "erfi", "sqr", "sinc", "lgamma", "expint"])
 def test_another_function_is_never_offered_as_a_repair(name):
     with pytest.raises(en.BadInput, match="unknown name") as refusal:
         en.error(f"{name}(x)", "0", "[0,1]")

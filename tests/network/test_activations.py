@@ -63,7 +63,7 @@ def test_an_activation_as_sympy_writes_it(name):
 @pytest.mark.parametrize("name", NAMED)
 def test_pieces_are_right_or_refused_by_name(name):
     layers = en.Network.from_layers([([[-1]], ["1/2"])], [name])
-    if name not in ("relu", "abs", "sign", "floor", "ceil", "trunc", "round"):
+    if name not in ("relu", "abs", "sign", "step", "floor", "ceil", "trunc", "round"):
         with pytest.raises(en.BadInput, match=f"is a {name} node"):
             layers.pieces(-4, 14)
         return

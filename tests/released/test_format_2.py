@@ -31,7 +31,9 @@ def test_every_rule_gate_and_function_is_saved():
     tags = [f'["{name}"' for name in sorted(names)]
     keys = "tree example vacuous fails pole target_zero unbounded frames l1 nearest_pole at limits"
     assert [word for word in (*tags, *(f'"{k}":' for k in keys.split())) if word not in text] == []
-    assert [name for name in FUNCTIONS if f"claim_function_{name}" not in SAVED] == []
+    assert [
+        name for name in FUNCTIONS.keys() - {"step"} if f"claim_function_{name}" not in SAVED
+    ] == []
 
 
 def test_every_synonym_is_saved():

@@ -99,7 +99,7 @@ def test_random_expressions_read_as_they_were_written():
         ("iterate(g, n + 1)(x)^2 = depth(g)", r"(g^{\circ (n + 1)}(x))^{2} = \mathrm{depth}(g)"),
         ("not a < 1 and b < 1", r"(\text{not }(a < 1)) \text{ and } b < 1"),
         (
-            "a < 1 => b < 1 => integer(c)",
+            "a < 1 implies b < 1 implies integer(c)",
             r"a < 1 \Rightarrow (b < 1 \Rightarrow \mathrm{integer}(c))",
         ),
         ("forall n in 0.5..3: n > 0", r"\forall n \in \mathbb{Z} \cap [0.5, 3] : \quad n > 0"),
