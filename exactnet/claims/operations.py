@@ -37,6 +37,7 @@ class Operations:
         self.terms, self.is_first, self.expanded = terms, version == 1, expanded
         self.version = version
         self.functions = _FIRST_FUNCTIONS if self.is_first else FUNCTIONS
+        terms.simplifies = version >= 3
         self.needs: dict[Fact, bool] = {}
         self.e = terms.apply("exp", Poly.of(1))
 

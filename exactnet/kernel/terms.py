@@ -17,6 +17,7 @@ from .arithmetic.numbers import require_bits
 from .arithmetic.polynomial import Poly
 from .errors import require
 from .gates import GateName, Parameter, exact_value
+from .powers import rational_value
 from .work import cost, spend
 
 if TYPE_CHECKING:
@@ -32,6 +33,10 @@ def variable(index: int) -> Poly:
 
 def variables(count: int) -> list[Poly]:
     return [variable(index) for index in range(count)]
+
+
+def constant_of(poly: Poly) -> mpq | None:
+    return poly.constant if poly.is_constant else None
 
 
 class Atom(NamedTuple):
@@ -57,6 +62,8 @@ class Terms:
         self.atoms: list[Atom] = []
         self.reads: list[tuple[int, ...]] = []  # the unknowns in each atom's arguments
         self._names: dict[Atom, int] = {}
+        # Whether exp2(3) is spelled 8, and acos(0) pi/2 in a limit. Formats 1 and 2 do neither.
+        self.simplifies = True
         self.recursions: Numbered[Recursion] = Numbered()
         # Each has a name, and facts on variable 0 that some number meets. Only a claim adds one.
         self.sequences: Numbered[tuple[str, tuple[Fact, ...]]] = Numbered()
@@ -71,9 +78,11 @@ class Terms:
             value = exact_value(gate, [argument.constant for argument in arguments], parameter)
             if value is not None:
                 return Poly.of(value)
+        atom = Atom(gate, arguments, parameter)
+        if self.simplifies and (value := rational_value(self.atoms, atom, constant_of)) is not None:
+            return Poly.of(value)
         spend(4 + sum(map(cost, parameter)) // 2 if parameter else 4)
         require(len(self.atoms) < limits.TERMS, "the number of terms passes the limit")
-        atom = Atom(gate, arguments, parameter)
         name = self._names.setdefault(atom, len(self.atoms))
         if name == len(self.atoms):
             self.atoms.append(atom)

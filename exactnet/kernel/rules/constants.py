@@ -11,7 +11,8 @@ from ..arithmetic.numbers import ONE
 from ..arithmetic.polynomial import Poly
 from ..evaluation import Valuation
 from ..gates import GateName, Parameter, enclosed_value
-from ..terms import Terms
+from ..powers import rational_value
+from ..terms import Atom, Terms, constant_of
 from ..work import cost, spend
 
 Coefficient = Poly | Interval  # exact, or only enclosed
@@ -48,6 +49,10 @@ class Constants:
         if isinstance(a, Poly) and isinstance(b, Poly):
             if a.is_constant or b.is_constant:
                 return b * a.constant if a.is_constant else a * b.constant
+            for top, bottom in ((a, b), (b, a)) if self.terms.simplifies else ():
+                quotient = Atom("product", (top, bottom), ())
+                if (value := rational_value(self.terms.atoms, quotient, constant_of)) is not None:
+                    return Poly.of(value)
             if len(a.coefficients) * len(b.coefficients) <= _LONGEST:
                 summands = (a * b).coefficients.items()
                 return Poly.combination((c, self._reduced(dict(m))) for m, c in summands)
@@ -61,6 +66,10 @@ class Constants:
             return Poly.of((0, 1, 0, -1)[(turns.numerator + (gate == "cos")) % 4])
         if gate == "atan" and c in (Poly.of(1), Poly.of(-1)):
             return self.pi * c / 4
+        if gate == "atan" and self.terms.simplifies and (angle := self._angle(c)):
+            return self.pi * angle
+        if gate == "inverse" and self.terms.simplifies and (value := self._rationalised(c)):
+            return value
         if gate == "inverse" and not c.is_constant:
             monomial, scale = min(c.coefficients.items())
             if len(c.coefficients) > 1:
@@ -82,6 +91,27 @@ class Constants:
     def _shortened(self, c: Interval) -> Interval:
         spend(cost(c.low) + cost(c.high))
         return c.rounded(self.precision)
+
+    def _angle(self, tangent: Poly) -> mpq | None:
+        """As a multiple of pi. These give asin and acos at 0, and at the sines of pi/6 to pi/3."""
+        if self.terms.gates([tangent]) != {"root"}:
+            return None
+        two, three = self.terms.root(Poly.of(2)), self.terms.root(Poly.of(3))
+        tangents = {12: 2 - three, 8: two - 1, 6: three / 3, 3: three}  # of pi over the key
+        for divisor, value in tangents.items():
+            if tangent in (value, -value):
+                return mpq(1 if tangent == value else -1, divisor)
+        return None
+
+    def _rationalised(self, c: Poly) -> Coefficient | None:
+        """1 / (a + b) as (a - b) / (a^2 - b^2), if that divisor is rational."""
+        if len(c.coefficients) != 2:
+            return None
+        a, b = (Poly({monomial: scale}) for monomial, scale in c.coefficients.items())
+        norm = self.times(c, a - b)
+        if isinstance(norm, Poly) and norm.is_constant and norm.constant:
+            return (a - b) / norm.constant
+        return None
 
     def _inverse(self, name: int) -> Poly:
         gate, arguments, parameter = self.terms.atoms[name]

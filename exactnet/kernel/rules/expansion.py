@@ -215,13 +215,26 @@ class Expander:
             signs = {"exp": (1, 1, 1, 1), "sin": (1, 1, -1, -1), "cos": (1, -1, -1, 1)}[gate]
             factors = [Poly.of(mpq(signs[k % 4], factorial(k))) for k in orders]
             return [constants.times(slope if k % 2 else value, factors[k]) for k in orders]
-        if not _is_zero(c):
+        if not (_is_zero(c) or (isinstance(c, Poly) and self.terms.simplifies)):
             return [value]
-        odd = [mpq(k % 2 * (-1) ** (k // 2), k) for k in orders[1:]]
+        # The slopes follow the recurrences of arithmetic/series.py.
+        plus, times, square = constants.plus, constants.times, constants.times(c, c)
         if gate == "atan":
-            return [value, *map(Poly.of, odd)]
-        slope = self.terms.inverse(self.terms.root(constants.pi)) * (2 if gate == "erf" else -2)
-        return [value, *(slope * (a / factorial(k // 2)) for k, a in enumerate(odd, 1))]
+            first = constants.apply("inverse", plus(square, Poly.of(1)))
+        else:
+            height = self.terms.inverse(self.terms.root(constants.pi)) * (
+                2 if gate == "erf" else -2
+            )
+            first = times(height, constants.apply("exp", times(square, Poly.of(-1))))
+        slopes: list[Coefficient] = [Poly.of(0), first]
+        for k in orders[1:-1]:
+            last = times(c, slopes[-1])
+            if gate == "atan":
+                following = times(plus(plus(last, last), slopes[-2]), -first)
+            else:
+                following = times(plus(last, slopes[-2]), Poly.of(mpq(-2, k)))
+            slopes.append(following)
+        return [value, *(times(slopes[k], Poly.of(mpq(1, k))) for k in orders[1:])]
 
     def _polynomial(self, coefficients: Parameter, z: Expansion) -> Expansion:
         """Where z is small, the high powers are enclosed at once."""

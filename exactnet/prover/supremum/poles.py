@@ -5,6 +5,7 @@ from gmpy2 import mpq
 from ...claims.approach import has_limits_at
 from ...claims.claim import SupError
 from ...claims.deviation import Deviation
+from ...claims.evidence import At
 from ...claims.goals import Goals
 from ...claims.parser import parse_expression
 from ...claims.wording import spelled_number
@@ -36,6 +37,9 @@ def more_limits(goals: Goals, proof: Proof) -> str | None:
                     reason = f"the target has over {_MOST_POINTS} removable singularities"
                     raise Unknown(reason) from None
                 return "; ".join(sorted([*known, text], key=lambda place: _value(goals, place)))
+            if isinstance(failure, Counterexample) and _may_have_limit(deviation, failure.point[0]):
+                reason = f"the target is undefined at {text}, and its limit there was not found"
+                raise Unknown(reason) from None
         if isinstance(failure, Vanishing) and _looks_removable(proof, deviation, failure):
             reason = "the target seems to have a removable singularity at an irrational point"
             raise Unknown(reason) from None
@@ -64,6 +68,25 @@ def _is_removable(goals: Goals, deviation: Deviation, text: str) -> bool:
     point = goals.interpreter.constant(parse_expression(text))
     with within_allowance():
         return has_limits_at(goals.terms, *deviation.target, deviation.domain, point)
+
+
+def _may_have_limit(deviation: Deviation, x: mpq) -> bool:
+    """Whether the target is defined beside x, and its values there draw ever closer together."""
+    terms, (polys, needs), spreads = deviation.terms, deviation.target, []
+    for bits in (32, 256):
+        near = (x + side * two_to(-bits) * k for side in (-1, 1) for k in (1, 3, two_to(-bits)))
+        points = [At(terms, [place], 16 * bits) for place in near]
+        try:
+            inside = [
+                point for point in points if all(map(point.holds, deviation.domain.hypotheses))
+            ]
+            if not inside or any(point.fails(need) for point in inside for need in needs):
+                return False
+            columns = [[point.value(poly).middle for point in inside] for poly in polys]
+        except Rejected:  # too large to work out, as for exp(1/x)
+            return False
+        spreads.append(max(max(column) - min(column) for column in columns))
+    return spreads[1] <= max(spreads[0] / 2, two_to(-200))
 
 
 def _looks_removable(proof: Proof, deviation: Deviation, zero: Vanishing) -> bool:
