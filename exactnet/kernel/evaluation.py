@@ -38,7 +38,7 @@ class Valuation:
         self._columns: dict[int, Column] = {}
         # On a grid, sin(x1) meets the same argument in every row. A cache that outlived this
         # object would make the work count, and so a verdict, depend on what ran before.
-        self._enclosed = cache(_enclosed)
+        self._enclosed = cache(_enclosed) if len(points) > 1 else _enclosed
 
     def column(self, poly: Poly) -> Column:
         columns, points = self._columns, self.points

@@ -19,6 +19,7 @@ TERMS = 2**22  # gate applications alive in one replay
 PIECES = 2**18
 CORNERS = 2**10  # of one cell
 BISECTIONS = 1000  # the depth of one Bernstein tree
+HALVINGS = 200  # the same, where the kernel is left to halve
 ROW_WORK = 2**38  # degree^2 * bits, in expanding a polynomial on an interval
 CELLS = 2**20  # of a step function
 TEXT_LENGTH = 2**21  # of an expression or a claim

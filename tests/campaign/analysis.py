@@ -131,9 +131,9 @@ def ball_arithmetic(rng):
                 lambda t: f(t) * int(weight.numerator) / int(weight.denominator) + g(t),
             ),
             lambda: (balls.inverse(a), lambda t: 1 / f(t)),
-            lambda: (balls.exponential(a, (1,))[0], lambda t: mpmath.exp(moved(t))),
-            lambda: (balls.exponential(a, (-1, 1))[0], lambda t: mpmath.cos(moved(t))),
-            lambda: (balls.exponential(a, (-1, 1))[1], lambda t: mpmath.sin(moved(t))),
+            lambda: (balls.exponential(a)[0], lambda t: mpmath.exp(moved(t))),
+            lambda: (balls.exponential(a, waves=True)[0], lambda t: mpmath.cos(moved(t))),
+            lambda: (balls.exponential(a, waves=True)[1], lambda t: mpmath.sin(moved(t))),
         ]
     )()
 

@@ -27,7 +27,11 @@ def test_a_saved_certificate_gives_the_same_result(name):
 
 def test_every_rule_gate_and_function_is_saved():
     text = "".join(path.read_text() for path in SAVED.values())
-    names = {*steps._RULES, *cover._MOVES, *laws.LAWS, *GATES} - {"recur", *OPAQUE}  # of format 3
+    names = {*steps._RULES, *cover._MOVES, *laws.LAWS, *GATES} - {
+        "recur",
+        "evaluate",
+        *OPAQUE,
+    }  # of format 3
     tags = [f'["{name}"' for name in sorted(names)]
     keys = "tree example vacuous fails pole target_zero unbounded frames l1 nearest_pole at limits"
     assert [word for word in (*tags, *(f'"{k}":' for k in keys.split())) if word not in text] == []

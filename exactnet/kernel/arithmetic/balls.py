@@ -6,16 +6,16 @@ bound below holds for both, since it only uses that the norm of a product is at 
 of the norms.
 """
 
-from collections.abc import Iterable, Sequence
-from itertools import zip_longest
-from operator import mul
+from collections.abc import Iterable
+from operator import add, mul
 from typing import NamedTuple
 
-from gmpy2 import mpq, mpz, pack, unpack
+from gmpy2 import mpq, mpz
 
 from ..errors import require
 from ..work import cost, integer_cost, spend
 from .interval import Interval, exp
+from .lanes import from_lanes, in_lanes, lane_width
 from .numbers import ONE, ceiling, magnitude, require_bits, two_to
 
 _GROWTH = 6  # a series is only summed while its argument's norm is below 2^6
@@ -35,20 +35,17 @@ class Ball(NamedTuple):
         return self.coefficients[0] * two_to(self.exponent)
 
 
+_ZERO = mpz(0)
 UNIT_BALL = Ball([mpz(1)], mpz(0), 0, mpz(1))
 _NOISE = Ball([mpz(0)], mpz(1), 0, mpz(1))  # anything from -1 to 1
 
 
-def convolution(left: Sequence[mpz], right: Sequence[mpz], bits: int) -> list[mpz]:
+def convolution(left: list[mpz], right: list[mpz], bits: int) -> list[mpz]:
     """The product's coefficients, each below 2^bits in size, by one long multiplication."""
     if len(left) == 1 or len(right) == 1:
         return [a * b for a in left for b in right]
-    half, count = mpz(1) << bits + 1, len(left) + len(right) - 1
-    a, b = (
-        pack([c + half for c in side], bits + 2) - pack([half] * len(side), bits + 2)
-        for side in (left, right)
-    )
-    return [c - half for c in unpack(a * b + pack([half] * count, bits + 2), bits + 2)]
+    width = lane_width(bits)
+    return from_lanes(in_lanes(left, width) * in_lanes(right, width), width, len(left + right) - 1)
 
 
 class Balls:
@@ -56,13 +53,15 @@ class Balls:
 
     def __init__(self, order: int, precision: int) -> None:
         self.order, self.precision = order, precision
+        self._cost = integer_cost(2**12, precision, precision)  # of 2^12 products
 
     def ball(self, coefficients: list[mpz], radius: mpz, exponent: int) -> Ball:
         require_bits(abs(exponent))
-        norm = sum(map(abs, coefficients), radius)
-        radius = sum(map(abs, coefficients[self.order + 1 :]), radius)
-        kept, shift = coefficients[: self.order + 1], norm.bit_length() - self.precision
-        spend(4 + integer_cost(len(kept) * (len(kept) + 16), self.precision, self.precision))
+        kept, norm = coefficients, sum(map(abs, coefficients), radius)
+        if len(kept) > self.order + 1:
+            kept, radius = kept[: self.order + 1], sum(map(abs, kept[self.order + 1 :]), radius)
+        shift = norm.bit_length() - self.precision
+        spend(4 + (len(kept) * (len(kept) + 16) * self._cost >> 12))
         if shift <= 0:
             return Ball(kept, radius, exponent, norm)
         kept, radius = [c >> shift for c in kept], (radius >> shift) + 1 + len(kept)
@@ -83,12 +82,20 @@ class Balls:
         if len(parts) == 1 and parts[0][0] == 1:
             return parts[0][1]
         sizes = [magnitude(w) + part.exponent + part.norm.bit_length() for w, part in parts]
-        exponent, total, radius = max(sizes, default=0) - self.precision - 8, [mpz(0)], mpz(0)
+        exponent = (max(sizes) if sizes else 0) - self.precision - 8
+        total, radius = [_ZERO], _ZERO
         for weight, (coefficients, error, scale, _) in parts:
             spend(cost(weight) * (2 + len(coefficients) // 4))
-            top, down = weight.numerator << max(scale - exponent, 0), max(exponent - scale, 0)
-            bottom, pairs = weight.denominator, zip_longest(total, coefficients, fillvalue=0)
-            total = [a + (c * top // bottom >> down) for a, c in pairs]
+            top, bottom, down = weight.numerator, weight.denominator, exponent - scale
+            if down < 0:
+                top, down = top << -down, 0
+            if bottom == 1:
+                row = [c * top >> down for c in coefficients]
+            else:
+                row = [c * top // bottom >> down for c in coefficients]
+            if len(row) > len(total):
+                total, row = row, total
+            total[: len(row)] = map(add, total, row)
             radius += (error * abs(top) // bottom >> down) + 1 + len(coefficients)
         return self.ball(total, radius, exponent)
 
@@ -105,9 +112,10 @@ class Balls:
         first, *rest = z.coefficients
         require(abs(first) << _GROWTH > z.norm, "a divisor is not separated from zero")
         shift = self.precision + z.norm.bit_length()
-        guess = [(mpz(1) << shift) // first]
+        guess = [(mpz(1) << shift) // first]  # highest first, until it is complete
         for _ in range(self.order if rest else 0):
-            guess.append(-sum(map(mul, rest, reversed(guess)), mpz(0)) // first)
+            guess.insert(0, -sum(map(mul, rest, guess), _ZERO) // first)
+        guess.reverse()
         size = sum(map(abs, guess), mpz(0))
         residual = convolution(z.coefficients, guess, size.bit_length() + z.norm.bit_length())
         residual[0] -= mpz(1) << shift
@@ -116,28 +124,34 @@ class Balls:
         radius = size * error // ((mpz(1) << shift) - error) + 1
         return self.ball(guess, radius, -shift - z.exponent)
 
-    def exponential(self, z: Ball, signs: tuple[int, ...]) -> list[Ball]:
-        """With u = z - P(0): exp(u) for the signs (1,), or cos(u) and sin(u) for (-1, 1).
+    def exponential(self, z: Ball, *, waves: bool = False) -> list[Ball]:
+        """With u = z - P(0): exp(u), or for `waves` cos(u) and sin(u).
 
-        They solve y[i]' = signs[i] u' y[i - 1]. By Gronwall's lemma, the error is at most exp|u|
+        They solve y' = u' y, or y' = i u' y. By Gronwall's lemma, the error is at most exp|u|
         times the defect: the integral of what the computed polynomials leave of that equation.
         The rest R multiplies exp(u), or exp(iu), by a factor within |R| exp|R| of 1.
         """
         spread, down = sum(map(abs, z.coefficients[1:]), z.radius), -z.exponent
         require(down >= max(spread.bit_length() - _GROWTH, 0), "an argument varies too widely")
         slope = [k * c for k, c in enumerate(z.coefficients)][1:]
-        rows, defect = [[mpz(not i) << self.precision] for i in range(len(signs))], mpz(0)
-        for k in range(1, self.order + len(slope) + 1 if slope else 0):
-            factors = slope[max(k - self.order - 1, 0) :]
-            sums = [sum(map(mul, factors, reversed(row)), mpz(0)) // k >> down for row in rows]
-            for i, sign in enumerate(signs):
-                if k <= self.order:
-                    rows[i].append(sign * sums[i - 1])
-                defect += 1 if k <= self.order else 1 + abs(sums[i])
-        size = sum((abs(c) for row in rows for c in row), mpz(0))
+        y, other = [mpz(1) << self.precision], [_ZERO]  # each highest first
+        for k in range(1, self.order + 1 if slope else 0):
+            following = sum(map(mul, slope, y), _ZERO) // k >> down
+            if waves:
+                y.insert(0, -(sum(map(mul, slope, other), _ZERO) // k >> down))
+                other.insert(0, following)
+            else:
+                y.insert(0, following)
+        rows = [y, other] if waves else [y]
+        defect = mpz(len(rows) * (self.order + len(slope)) if slope else 0)
+        for skipped in range(len(slope)):
+            k, factors = self.order + 1 + skipped, slope[skipped:]
+            for row in rows:
+                defect += abs(sum(map(mul, factors, row), _ZERO) // k >> down)
+        size = sum(map(abs, y + other), _ZERO)
         radius = defect + (z.radius * size >> down) + 1
         radius = ceiling(radius * exp(Interval.of(mpq(spread, mpz(1) << down)), 24).high)
-        return [self.ball(row, radius, -self.precision) for row in rows]
+        return [self.ball(row[::-1], radius, -self.precision) for row in rows]
 
     def antiderivative(self, z: Ball, value: Ball, slope: Ball) -> Ball:
         """g(z), if `value` holds g(P(0)), and `slope` holds g' of every function in the ball z.

@@ -6,19 +6,20 @@ and the last coefficient.
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, repeat
 from math import prod
-from operator import lshift, mul
+from operator import lshift, mul, sub
 from typing import NamedTuple
 
-from gmpy2 import comb, lcm, mpq, mpz
+from gmpy2 import comb, divexact, lcm, mpq, mpz
 
 from .. import limits
 from ..errors import require
 from ..facts import Range
 from ..work import cost, integer_cost, spend, spend_apart
 from .interval import Interval
-from .numbers import ZERO, bit_size
+from .lanes import from_lanes, lane_width
+from .numbers import ZERO, longest
 from .polynomial import Monomial, Poly
 
 Row = list[mpz]
@@ -61,19 +62,31 @@ def shifted(coefficients: Sequence[mpq], centre: mpq, step: mpq) -> tuple[Row, m
     """The coefficients of p(centre + step * t), as integers over a positive scale."""
     n = len(coefficients) - 1
     scale, unit = mpz(1), lcm(centre.denominator, step.denominator)
-    for c in coefficients:
+    for c in filter(None, coefficients):
         spend(cost(c) + (scale.bit_length() >> 10))
         scale = lcm(scale, c.denominator)
     a, b = (centre * unit).numerator, (step * unit).numerator
-    bits = max(map(bit_size, coefficients)) + scale.bit_length()
+    bits = longest(coefficients) + scale.bit_length()
     bits += n * max(a.bit_length(), b.bit_length(), unit.bit_length())
     require(n * n * bits <= limits.ROW_WORK, "a polynomial is too large to expand on an interval")
     spend_apart(integer_cost(n * n // 2 if a else 0, bits, a.bit_length()))
     spend_apart(integer_cost(2 * n, bits, bits))
-    row = [(c * scale).numerator * unit**i for i, c in enumerate(reversed(coefficients))]
-    for end in range(n + 1, 1, -1) if a else ():
-        row[:end] = accumulate(row[:end], lambda total, c: total * a + c)
-    return [c * b**i for i, c in enumerate(reversed(row))], scale * unit**n
+    row, power = Row(), mpz(1)
+    for c in reversed(coefficients):
+        row.append(c.numerator * (scale // c.denominator) * power)
+        power *= unit
+    if not a:
+        return list(map(mul, reversed(row), _powers(b, n))), scale * unit**n
+    # p(a + b t) is q(1 + b t / a) for q(y) = p(a y), and shifting by 1 takes only additions.
+    powers = _powers(a, n)
+    row = list(map(mul, row, reversed(powers)))
+    for end in range(n + 1, 1, -1):
+        row[:end] = accumulate(row[:end])
+    return list(map(mul, map(divexact, reversed(row), powers), _powers(b, n))), scale * unit**n
+
+
+def _powers(base: mpz, most: int) -> Row:
+    return list(accumulate(repeat(base, most), mul, initial=mpz(1)))
 
 
 def bernstein(coefficients: Sequence[mpq], low: mpq, high: mpq) -> tuple[Row, mpz]:
@@ -83,32 +96,31 @@ def bernstein(coefficients: Sequence[mpq], low: mpq, high: mpq) -> tuple[Row, mp
     return row, scale * common
 
 
-def on_unit_interval(coefficients: Row) -> tuple[Row, mpz]:
-    """The same on [0, 1], for integer coefficients."""
+def on_unit_interval(coefficients: Row, *, centred: bool = False) -> tuple[Row, mpz]:
+    """The same on [0, 1], or else on [-1, 1], for integer coefficients.
+
+    With t = y / (y + 1), or (y - 1) / (y + 1), they are the coefficients of (y + 1)^n p(t) over
+    binomials. Horner's rule works that out at y = 2^width.
+    """
     _spend_on_triangle(coefficients)
-    weights, common = _weights(len(coefficients) - 1)
-    return list(map(mul, _summed(coefficients), weights)), common
+    count, total, power = len(coefficients), mpz(0), mpz(1)
+    width = lane_width(sum(map(abs, coefficients), total).bit_length() + count)
+    for c in reversed(coefficients):
+        total = ((total << width) - total if centred else total << width) + c * power
+        power += power << width
+    weights, common = _weights(count - 1)
+    return list(map(mul, from_lanes(total, width, count), weights)), common
 
 
-def centred(coefficients: Row) -> Row:
-    """The coefficients of p(2t - 1), which is p(-(1 + y)) at y = -2t."""
-    _spend_on_triangle(coefficients)
-    row = _summed([-c if k % 2 else c for k, c in enumerate(coefficients)][::-1])
-    return [(-c if k % 2 else c) << k for k, c in enumerate(reversed(row))]
-
-
-def _summed(highest_first: Row) -> Row:
-    """From p(y) to p(1 + y)."""
-    row = highest_first.copy()
-    for end in range(len(row), 1, -1):
-        row[:end] = accumulate(row[:end])
-    return row
+@lru_cache(maxsize=64)
+def _binomials(degree: int) -> Row:
+    return [comb(degree, i) for i in range(degree + 1)]
 
 
 @lru_cache(maxsize=64)
 def _weights(degree: int) -> tuple[Row, mpz]:
     """The binomial coefficients' inverses, over a common denominator."""
-    binomials = [comb(degree, i) for i in range(degree + 1)]
+    binomials = _binomials(degree)
     common = lcm(*binomials)
     return [common // binomial for binomial in binomials], common
 
@@ -125,11 +137,11 @@ def halves(row: Row) -> tuple[Row, Row]:
 
 def value_at(row: Row, place: mpz) -> mpz:
     """The row's polynomial at place / 2^PLACE_BITS, rounded down."""
-    total, weight, rest, n = mpz(0), mpz(1), (1 << PLACE_BITS) - place, len(row) - 1
+    total, power, rest, n = mpz(0), mpz(1), (1 << PLACE_BITS) - place, len(row) - 1
     spend_apart(integer_cost(4 * n, row[0].bit_length() + row[-1].bit_length(), n * PLACE_BITS))
-    for k, c in enumerate(row):
-        total = total * rest + c * weight
-        weight = weight * (place * (n - k)) // (k + 1)
+    for c in map(mul, row, _binomials(n)):
+        total = total * rest + c * power
+        power *= place
     return total >> n * PLACE_BITS
 
 
@@ -178,6 +190,37 @@ def check_row(
             require(mark == "0", "a bisection tree is a string of 0 and 1")
             require(passes(row, strict, low_open, high_open), "a leaf does not show the sign")
     require(not stack, "the bisection tree is cut short")
+
+
+def doubtful_place(row: Row, strict: bool) -> mpq | None:
+    """None if halving shows the sign on [0, 1]. Otherwise, a place near which it is not seen."""
+    stack = [(row, 0, 0)]
+    while stack:
+        row, start, depth = stack.pop()
+        if passes(row, strict, False, False):
+            continue
+        for end, value in ((start, row[0]), (start + 1, row[-1])):
+            if value < 0 or (strict and value == 0) or depth == limits.HALVINGS:
+                return mpq(end, 1 << depth)
+        if not _is_positive_bowl(row):
+            left, right = halves(row)
+            stack += [(right, 2 * start + 1, depth + 1), (left, 2 * start, depth + 1)]
+    return None
+
+
+def _is_positive_bowl(row: Row) -> bool:
+    """If p'' >= m > 0, then p >= p(t) - p'(t)^2 / 2m, whatever t is.
+
+    The differences are the rows of p' / n and of p'' / n(n - 1), and n / 2(n - 1) is at most 1.
+    """
+    slopes = list(map(sub, row[1:], row))
+    if not slopes[0] < 0 < slopes[-1]:
+        return False
+    bends = list(map(sub, slopes[1:], slopes))
+    if (least := min(bends)) <= 0:
+        return False
+    place, slope = near_root(slopes)
+    return value_at(row, place) * least > (abs(slope) + 1) ** 2
 
 
 def value_range(coefficients: Sequence[mpq], z: Interval, depth: int) -> Interval:

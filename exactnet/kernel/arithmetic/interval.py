@@ -11,7 +11,7 @@ import gmpy2
 from gmpy2 import mpfr, mpq
 
 from .. import limits
-from ..errors import require
+from ..errors import Rejected, require
 from .numbers import ONE, ZERO, Rational, exact, power, two_to
 
 
@@ -22,7 +22,7 @@ class Interval:
 
     @staticmethod
     def of(value: Interval | Rational) -> Interval:
-        return value if isinstance(value, Interval) else Interval(exact(value), exact(value))
+        return value if isinstance(value, Interval) else Interval(point := exact(value), point)
 
     @property
     def width(self) -> mpq:
@@ -40,8 +40,9 @@ class Interval:
         return Interval(round_down(self.low, precision), -round_down(-self.high, precision))
 
     def __add__(self, other: Interval | Rational) -> Interval:
-        other = Interval.of(other)
-        return Interval(self.low + other.low, self.high + other.high)
+        if isinstance(other, Interval):
+            return Interval(self.low + other.low, self.high + other.high)
+        return Interval(self.low + (value := exact(other)), self.high + value)
 
     def __neg__(self) -> Interval:
         return Interval(-self.high, -self.low)
@@ -53,10 +54,11 @@ class Interval:
         return -self + other
 
     def __mul__(self, other: Interval | Rational) -> Interval:
-        if isinstance(other, Interval):
-            ends = [a * b for a in (self.low, self.high) for b in (other.low, other.high)]
-        else:
-            ends = [self.low * exact(other), self.high * exact(other)]
+        if not isinstance(other, Interval):
+            a, b = self.low * (factor := exact(other)), self.high * factor
+            return Interval(a, b) if a <= b else Interval(b, a)
+        a, b, c, d = self.low, self.high, other.low, other.high
+        ends = a * c, a * d, b * c, b * d
         return Interval(min(ends), max(ends))
 
     __radd__ = __add__
@@ -106,7 +108,8 @@ def root(z: Interval, degree: int, precision: int) -> Interval:
 
 def exp(z: Interval, precision: int) -> Interval:
     cap = mpq(limits.EXP_ARGUMENT)
-    require(z.high <= cap, f"the argument of exp passes {cap}")
+    if z.high > cap:
+        raise Rejected(f"the argument of exp passes {cap}")
     down, up = directed(precision)
     low, high = _floats(Interval(max(z.low, -cap), max(z.high, -cap)), precision)
     return Interval(ZERO if z.low < -cap else mpq(down.exp(low)), mpq(up.exp(high)))
@@ -175,5 +178,6 @@ def _wave(wave: Callable[[gmpy2.context, mpfr], mpfr], z: Interval, precision: i
 
 def _floats(z: Interval, precision: int) -> tuple[mpfr, mpfr]:
     """Ends that MPFR holds exactly, outside z. Handed an mpq, it would round either way."""
-    z, context = z.rounded(precision), directed(precision + 2)[0]
-    return mpfr(z.low, precision + 2, context), mpfr(z.high, precision + 2, context)
+    low, high = round_down(z.low, precision), -round_down(-z.high, precision)
+    context = directed(precision + 2)[0]
+    return mpfr(low, precision + 2, context), mpfr(high, precision + 2, context)

@@ -66,7 +66,11 @@ class Poly:
 
     @property
     def degree(self) -> int:
-        return max((sum(e for _, e in monomial) for monomial in self.coefficients), default=0)
+        highest = 0
+        for monomial in self.coefficients:
+            degree = monomial[0][1] if len(monomial) == 1 else sum([e for _, e in monomial])
+            highest = degree if degree > highest else highest
+        return highest
 
     @property
     def bits(self) -> int:
@@ -86,7 +90,10 @@ class Poly:
 
     def as_unknown(self) -> int | None:
         """The unknown's name, if this polynomial is one unknown and nothing more."""
-        return next((name for name in self.unknowns() if self == Poly.unknown(name)), None)
+        if len(self.coefficients) != 1:
+            return None
+        ((monomial, c),) = self.coefficients.items()
+        return monomial[0][0] if len(monomial) == 1 == monomial[0][1] == c else None
 
     def substitute(self, value_of: Callable[[int], Poly]) -> Poly:
         parts = []

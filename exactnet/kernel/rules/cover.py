@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gmpy2 import mpq, mpz
 
 from .. import limits
-from ..arithmetic.bernstein import Band, check_row
+from ..arithmetic.bernstein import Band, check_row, doubtful_place
 from ..arithmetic.interval import Interval
 from ..arithmetic.numbers import ZERO, bit_size, floor, read_number, require_bits
 from ..arithmetic.polynomial import Poly
@@ -20,6 +20,7 @@ from ..arithmetic.taylor import Model, key_of
 from ..derivative import GRADIENT_BOUND, derivative
 from ..document import read_index, read_integer, read_list, read_tagged, read_text
 from ..errors import Rejected, require
+from ..evaluation import Valuation
 from ..facts import Domain, Fact, Range, integers
 from ..terms import Terms, variable, variables
 from ..work import cost, part, spend
@@ -192,6 +193,17 @@ def _run(_: Table, todo: Obligation) -> list[Obligation]:
     return []
 
 
+def _evaluate(table: Table, todo: Obligation, precision: object) -> list[Obligation]:
+    """The cell is one point, and the goals hold there."""
+    ranges, bits = todo.cell.region.ranges, read_integer(precision, 2, limits.PRECISION)
+    require(all(values.low == values.high for values in ranges), "the cell is not one point")
+    valuation = Valuation(table.terms, [[values.low for values in ranges]], bits)
+    for number, goal in enumerate(todo.simplified()):
+        holds = goal.holds_on(Interval.of(valuation.column(goal.poly)[0]))
+        require(holds, f"evaluating the terms does not show goal {number}")
+    return []
+
+
 def _sign(table: Table, todo: Obligation, reasons: object) -> list[Obligation]:
     """The goal has become a rational function, and Bernstein coefficients show its sign.
 
@@ -297,8 +309,12 @@ def _check_band(goal: Fact, band: Band, tree: object) -> None:
     """The band is that of the goal's term, times a positive function."""
     signs = {">=": [1], ">": [1], "=": [1, -1], "!=": [1 if band.row[0] > 0 else -1]}
     require(goal.relation in signs, "a sign does not show that a term is an integer")
-    for sign in signs[goal.relation]:
-        check_row(band.lower(sign), read_text(tree), goal.relation in (">", "!="))
+    strict = goal.relation in (">", "!=")
+    for row in map(band.lower, signs[goal.relation]):
+        if read_text(tree):
+            check_row(row, read_text(tree), strict)
+        else:
+            require(doubtful_place(row, strict) is None, "halving does not show the sign")
 
 
 def at_end(table: Table, todo: Obligation, index: int, end: mpq, side: int) -> list[Obligation]:
@@ -326,6 +342,7 @@ _MOVES: dict[str, tuple[Callable[..., list[Obligation]], int]] = {
     "contradict": (_contradict, 1),
     "slope": (_slope, 2),
     "run": (_run, 0),
+    "evaluate": (_evaluate, 1),
     "sign": (_sign, 1),
     "enclose": (_enclose, 3),
     "least": (_least, 3),

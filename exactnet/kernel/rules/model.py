@@ -15,7 +15,7 @@ from gmpy2 import mpq, mpz
 from .. import limits
 from ..arithmetic import interval
 from ..arithmetic.balls import UNIT_BALL, Ball, Balls
-from ..arithmetic.bernstein import Band, centred, on_unit_interval, shifted
+from ..arithmetic.bernstein import Band, on_unit_interval, shifted
 from ..arithmetic.interval import Interval, round_down
 from ..arithmetic.numbers import ONE, ZERO, floor, two_to
 from ..arithmetic.polynomial import Monomial, Poly
@@ -85,10 +85,14 @@ class Modeller:
     def _leads(self) -> Leads:
         return Leads(self.terms, self.index, Approach(self.origin, -self.frame.anchor))
 
+    @cached_property
+    def _at_anchor(self) -> Valuation:
+        return Valuation(self.terms, [[self.origin] * (self.index + 1)], self.frame.precision)
+
     def model(self, poly: Poly) -> Model:
-        if poly not in self._models:
-            self._models[poly] = self._model(poly)
-        return self._models[poly]
+        if (model := self._models.get(poly)) is None:
+            model = self._models[poly] = self._model(poly)
+        return model
 
     def _model(self, poly: Poly) -> Model:
         if not poly.unknowns() - {-1 - self.index} <= self._known.keys():
@@ -105,32 +109,48 @@ class Modeller:
                     self._known[name] = self._gate(*self.terms.atoms[name])
         x, summands = ((-1 - self.index, 1),), poly.coefficients
         parts = [(c, self._monomial(m)) for m, c in summands.items() if m and m != x]
+        if len(summands) == 1 and parts and parts[0][0] == 1 and parts[0][1].ball.norm:
+            return parts[0][1]
         ranges = [part.values * c for c, part in parts if part.values]
         is_known = len(ranges) == len(parts) > 0 and x not in summands
         # The affine part is exact, however much of it cancels.
         start, slope = self._along(poly)
-        parts += [(c, part) for c, part in ((start, _ONE), (slope, _T)) if c]
-        parts = [(c, part) for c, part in parts if part.ball.norm]
-        power, growth = min((part.power for _, part in parts), default=0), _highest(parts)
-        unit = Model(UNIT_BALL, power, growth)
-        parts = [(c, self.in_units(part, unit)) for c, part in parts]
-        ball = self.balls.combination((c, part.ball) for c, part in parts)
+        parts = [
+            (c, part) for c, part in (*parts, (start, _ONE), (slope, _T)) if c and part.ball.norm
+        ]
+        unit = _ONE
+        if any(part.power or part.growth for _, part in parts):
+            unit = Model(UNIT_BALL, min(part.power for _, part in parts), _highest(parts))
+            parts = [(c, self.in_units(part, unit)) for c, part in parts]
+        ball = self.balls.combination([(c, part.ball) for c, part in parts])
         values = sum(ranges, Interval.of(start)) if is_known and unit == _ONE else None
-        return Model(ball, power, growth, all(part.analytic for _, part in parts), values)
+        return Model(ball, unit.power, unit.growth, all(part.analytic for _, part in parts), values)
 
-    def reduced(self, poly: Poly) -> Model:
+    def reduced(self, poly: Poly, enough: int = limits.DENSE_DEGREE) -> Model:
         """The model, with the zero that the term is known to have at the anchor divided out."""
         model = self.model(poly)
         ball, power = model[:2]
-        small = [abs(c) <= ball.radius for c in ball.coefficients] if self.frame.anchor else [False]
-        if not (model.analytic and small[0] and ball.norm):
+        if not (self.frame.anchor and model.analytic and ball.norm) or power >= enough:
             return model
-        most = power + [*small, False].index(False)
-        lead = self._leads.of(poly, most).scale
-        order = min(int(floor(lead.power)), most) if lead == Scale(lead.power) else power
+        small = [abs(c) <= ball.radius for c in ball.coefficients]
+        most = min(power + [*small, False].index(False), enough)
+        if most == power or (most == 1 and self._vanishes(poly)):
+            order = most
+        else:
+            lead = self._leads.of(poly, most).scale
+            order = min(int(floor(lead.power)), most) if lead == Scale(lead.power) else power
         if order <= power:
             return model
         return Model(self.balls.shifted(ball, power - order), order, model.growth)
+
+    def _vanishes(self, poly: Poly) -> bool:
+        """Whether it is 0 at the anchor, and continuous there, as nothing in it jumps or grows."""
+        atoms = self.terms.reachable([poly])[1]
+        is_bounded = all(self._known[name].power >= 0 for name in atoms)
+        with suppress(Rejected):
+            if is_bounded and all(self.terms.atoms[name].gate != "floor" for name in atoms):
+                return Interval.of(self._at_anchor.column(poly)[0]) == Interval.of(0)
+        return False
 
     def plain(self, poly: Poly) -> Model:
         """The model with no factor."""
@@ -155,9 +175,7 @@ class Modeller:
 
     def band(self, ball: Ball) -> Band:
         """From the anchor to the other end, or else from low to high."""
-        row, scale = on_unit_interval(
-            ball.coefficients if self.frame.anchor else centred(ball.coefficients)
-        )
+        row, scale = on_unit_interval(ball.coefficients, centred=not self.frame.anchor)
         return Band(row, ball.radius * scale, two_to(ball.exponent) / scale)
 
     def values(self, model: Model) -> Interval:
@@ -171,6 +189,8 @@ class Modeller:
         return poly.constant + slope * self.origin, slope * self.step
 
     def _monomial(self, monomial: Monomial) -> Model:
+        if len(monomial) == 1 and monomial[0][1] == 1:
+            return self._known[monomial[0][0]]
         require(all(n <= limits.MODEL_ORDER for _, n in monomial), "a power is too high to model")
         factors = (
             self._known[name] if name >= 0 else self.model(Poly.unknown(name))
@@ -187,7 +207,10 @@ class Modeller:
 
     def _gate(self, gate: GateName, arguments: tuple[Poly, ...], parameter: Parameter) -> Model:
         if gate == "product":
-            return self._times(*map(self.model, arguments))
+            left, right = map(self.model, arguments)
+            if right.power < 0 and self.terms.simplifies:  # a zero is easiest seen in a numerator
+                left = self.reduced(arguments[0], -right.power)
+            return self._times(left, right)
         require(len(arguments) == 1, f"the gate {gate} has no model")
         if gate == "polynomial" and is_affine(arguments[0]):
             return Model(self.balls.quotient(*shifted(parameter, *self._along(arguments[0]))))
@@ -308,7 +331,7 @@ def _polynomial(balls: Balls, z: Ball, coefficients: Parameter) -> Ball:
 
 
 def _exp(balls: Balls, z: Ball) -> Ball:
-    return balls.product(balls.exponential(z, (1,))[0], _at_centre(balls, "exp", z))
+    return balls.product(balls.exponential(z)[0], _at_centre(balls, "exp", z))
 
 
 def _log(balls: Balls, z: Ball) -> Ball:
@@ -317,7 +340,7 @@ def _log(balls: Balls, z: Ball) -> Ball:
 
 
 def _wave(balls: Balls, z: Ball, gate: GateName, slope: GateName, sign: mpq) -> Ball:
-    cosine, sine = balls.exponential(z, (-1, 1))
+    cosine, sine = balls.exponential(z, waves=True)
     even = balls.product(_at_centre(balls, gate, z), cosine)
     return balls.combination(
         [(ONE, even), (sign, balls.product(_at_centre(balls, slope, z), sine))]

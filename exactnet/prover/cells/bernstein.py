@@ -6,7 +6,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from ...kernel.arithmetic.bernstein import Row, bernstein, dense, halves, passes, sparse
+from ...kernel.arithmetic.bernstein import bernstein, dense, halves, passes, sparse
 from ...kernel.arithmetic.numbers import HALF, ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.arithmetic.roots import common_factor, divide, sign_variations
@@ -20,12 +20,7 @@ _EUCLID_LENGTH = 24  # up to here, finding common factors takes less time than i
 
 def sign_tree(coefficients: Sequence[mpq], values: Range, *, strict: bool, depth: int) -> str:
     """A tree that shows the sign. A violation is a point of the closed interval."""
-    row, _ = bernstein(coefficients, values.low, values.high)
-    return row_tree(row, values, strict=strict, depth=depth)
-
-
-def row_tree(row: Row, values: Range, *, strict: bool, depth: int) -> str:
-    marks, stack = [], [(row, values, 0)]
+    marks, stack = [], [(bernstein(coefficients, values.low, values.high)[0], values, 0)]
     while stack:
         row, (low, high, low_open, high_open, _), level = stack.pop()
         if passes(row, strict, low_open, high_open):

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 
 from gmpy2 import mpq
 
 from ...kernel import limits
-from ...kernel.arithmetic.bernstein import Band
+from ...kernel.arithmetic.bernstein import Band, doubtful_place
 from ...kernel.arithmetic.interval import Interval
 from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, floor, magnitude, two_to, write_number
 from ...kernel.arithmetic.polynomial import Poly
@@ -22,8 +23,6 @@ from ...kernel.terms import Terms
 from ...kernel.work import metered, part
 from ..points.rationals import simplest_between
 from ..proof.certificate import Json
-from ..tactic import Counterexample, Unknown
-from .bernstein import row_tree
 
 MOST_BITS = 2**11
 _MOST_ORDER = 48
@@ -70,6 +69,7 @@ class Landmarks:
     def __init__(self, terms: Terms, polys: Sequence[Poly], index: int, zeros: Sequence[Poly]):
         self.terms, self.index, self._zeros = terms, index, list(zeros)
         self.atoms = [terms.atoms[name] for name in terms.reachable(polys)[1]]
+        self._divisors = [*zeros, *(a.arguments[0] for a in self.atoms if a.gate == "inverse")]
         self._zeros += [atom.arguments[0] for atom in self.atoms if atom.gate in _SINGULAR]
         self._seen: dict[mpq, bool] = {}
 
@@ -84,6 +84,17 @@ class Landmarks:
                         self._seen[x] = True
                         break
         return self._seen[x]
+
+    @cached_property
+    def divides_by_zero(self) -> bool:
+        """Whether a divisor, or one of the given terms, is exactly 0 at 0."""
+        valuation = Valuation(self.terms, [[ZERO] * (self.index + 1)], 32)
+        with suppress(Rejected):
+            values = (valuation.column(poly)[0] for poly in self._divisors if not poly.is_constant)
+            if any(Interval.of(value) == Interval.of(0) for value in values):
+                self._seen[ZERO] = True
+                return True
+        return False
 
     def known_anchors(self, low: mpq, high: mpq) -> list[int]:
         """Those that an earlier look has found."""
@@ -172,8 +183,9 @@ class Doubt(Exception):
 
 
 def model_move(modeller: Modeller, goals: Sequence[Fact]) -> Json:
-    trees = [_tree(goal, modeller.band(modeller.reduced(goal.poly).ball)) for goal in goals]
-    return ["model", *modeller.frame[2:], trees]
+    for goal in goals:
+        _check(goal, modeller.band(modeller.reduced(goal.poly).ball))
+    return ["model", *modeller.frame[2:], [""] * len(goals)]
 
 
 def expand_move(
@@ -187,22 +199,16 @@ def expand_move(
     goals: Sequence[Fact],
 ) -> Json:
     approach, least = approach_to(centre, far, values.low, values.high)
-    expander, trees = Expander(terms, index, approach, count, bits), []
+    expander = Expander(terms, index, approach, count, bits)
     for goal in goals:
         z = expander.expand(goal.poly)
-        trees.append(_tree(goal, expander.band(z, next(iter(z), UNIT), least)))
-    return ["expand", write_number(centre), int(far), count, bits, trees]
+        _check(goal, expander.band(z, next(iter(z), UNIT), least))
+    return ["expand", write_number(centre), int(far), count, bits, [""] * len(goals)]
 
 
-def _tree(goal: Fact, band: Band) -> str:
-    if goal.relation in ("=", "integer"):
-        if goal.relation == "integer" or band.radius or any(band.row):
-            raise Doubt(goal, None)
-        return "0"
+def _check(goal: Fact, band: Band) -> None:
+    if goal.relation == "integer" or (goal.relation == "=" and (band.radius or any(band.row))):
+        raise Doubt(goal, None)
     row = band.lower(-1 if goal.relation == "!=" and band.row[0] <= 0 else 1)
-    try:
-        return row_tree(row, Range(ZERO, ONE), strict=goal.relation != ">=", depth=200)
-    except Counterexample as failure:
-        raise Doubt(goal, failure.point[0]) from None
-    except Unknown:
-        raise Doubt(goal, None) from None
+    if (share := doubtful_place(row, goal.relation in (">", "!="))) is not None:
+        raise Doubt(goal, share)

@@ -11,6 +11,7 @@ from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.arithmetic.scales import UNIT
 from ...kernel.errors import Rejected, require
 from ...kernel.evaluation import evaluate
+from ...kernel.facts import within
 from ...kernel.rules.cover import apply_move
 from ...kernel.rules.expansion import Approach, Expander, approach_to
 from ...kernel.rules.model import Frame, Modeller
@@ -85,7 +86,7 @@ class Fitter:
 
     def fit(self, leaf: Leaf) -> list[Height]:
         """Give the leaf its bands, and return first bounds from them. There may be none."""
-        leaf.fit, leaf.ratios, (low, high) = None, [], leaf.values[:2]
+        leaf.frame, leaf.fit, leaf.ratios, (low, high) = None, None, [], leaf.values[:2]
         self.search.spend(20)
         if any(
             error.coefficients and not scale.coefficients for error, scale in paired(leaf.polys)
@@ -97,7 +98,8 @@ class Fitter:
             return [self._at_end(leaf, share) for share in (ZERO, ONE)]
         elif not self._model_at_once(leaf):
             for anchor in self._landmarks_of(leaf).anchors(low, high, self._precision(leaf)):
-                if not leaf.ratios and not self._model(leaf, anchor):
+                is_tried = leaf.frame == self.frame(leaf, anchor)
+                if not leaf.ratios and (is_tried or not self._model(leaf, anchor)):
                     self._expand(leaf, *approach_to(low if anchor < 0 else high, False, low, high))
             if not leaf.ratios and high - low < two_to(-_SLIVER_BITS - 8) * abs(high + low):
                 raise Unknown("the error seems to have a pole")
@@ -187,6 +189,9 @@ class Fitter:
         """With no anchor, unless a zero at an end is known to need one."""
         (low, high), landmarks = leaf.values[:2], self._landmarks_of(leaf)
         is_relative = not all(scale.is_constant for scale in leaf.scales)
+        # The usual place for a zero. No model that has it inside, or unanchored, would be of use.
+        if low <= 0 <= high and landmarks.divides_by_zero:
+            return not (low and high) and self._model(leaf, 1 if low else -1)
         for anchor in landmarks.known_anchors(low, high) if is_relative else ():
             if self._model(leaf, anchor):
                 return True
@@ -210,12 +215,24 @@ class Fitter:
         modeller = self.modeller(leaf.frame or self.frame(leaf))
         return not all(modeller.model(error).analytic for error in leaf.errors)
 
+    def has_room(self, leaf: Leaf, frame: Frame, bound: mpq) -> bool:
+        """Whether the bound is so far above the leaf's that its own models must show it."""
+        modeller, room = self.modeller(frame), bound - (leaf.upper or ZERO)
+        for (error, scale), ratio in zip(paired(leaf.polys), leaf.ratios, strict=True):
+            power = modeller.reduced(scale).power if ratio.scale else 0
+            least = ratio.scale.values.low if ratio.scale else ONE
+            for goal in within(error, scale * bound):
+                (_, radius, exponent, _), own, growth, *_ = modeller.reduced(goal.poly)
+                if own != power or growth or 2 * radius * two_to(exponent) >= room * least:
+                    return False
+        return True
+
     def _ratio(self, modeller: Modeller, error: Poly, scale: Poly) -> Ratio:
         if (scale.is_constant and scale.constant == 1) or not error.coefficients:
             return Ratio(modeller.band(modeller.plain(error).ball), None, self.height_bits)
         bottom = modeller.reduced(scale)
         require(abs(bottom.ball.coefficients[0]) > bottom.ball.radius, "the target may be 0")
-        balls = modeller.in_units(modeller.reduced(error), bottom).ball, bottom.ball
+        balls = modeller.in_units(modeller.reduced(error, bottom.power), bottom).ball, bottom.ball
         count = max(len(ball.coefficients) for ball in balls)
         above, below = (modeller.band(_padded(ball, count)) for ball in balls)
         require(min(below.row) > 2 * below.radius, "the target may be 0")
@@ -276,6 +293,8 @@ class Fitter:
 
     def _cut_point(self, leaf: Leaf) -> mpq:
         low, high = leaf.values[:2]
+        if low < 0 < high and self._landmarks_of(leaf).divides_by_zero:
+            return ZERO
         if isinstance(leaf.fit, Expansion) and leaf.fit.approach.far:
             centre, side, _, reach = leaf.fit.approach
             if low < (beyond := centre + 2 * side / reach) < high:

@@ -41,6 +41,7 @@ from .taylor import blamed, cut_index, lower_bound, order_for, work_of
 
 _SIDE_EFFORT = 360_000
 _MOST_DEPTH = 150
+_COMPOSED_DEGREE, _MODELLED_DEPTH = 100, 24
 _EXPANDED_DEGREE = {0: 1, 1: 1000, 2: 40, 3: 16}  # by the number of variables
 
 
@@ -112,7 +113,14 @@ class Search(Cutter):
         if low == high or end not in (low, high):
             return []
         rest = at_end(self.proof.table, todo, index, end, 1 if end == low else -1)
-        return [move for point in rest for move in self.solve(point)]
+        return [move for point in rest for move in self._at_point(point) or self.solve(point)]
+
+    def _at_point(self, todo: Obligation) -> list[Json] | None:
+        move = ["evaluate", self._precision()]
+        with suppress(Rejected):
+            apply_move(self.proof.table, todo, move)
+            return [move]
+        return None
 
     def by_signs(self, region: Region, goals: list[Fact]) -> list[Json] | None:
         """The short way for simplified goals that are all small rational functions."""
@@ -187,8 +195,12 @@ class Search(Cutter):
                 return None  # or else the goals may hold between the integers too
 
         is_rational = gates <= RATIONAL_GATES
+        if not (is_rational or any(map(length, cell.region.ranges))) and (
+            moves := self._at_point(todo)
+        ):
+            return moves
         worth_asking = is_rational or len(atoms) < 100
-        exact = [worth_asking and self._is_expandable(goal, cell.region) for goal in hard]
+        exact = [worth_asking and self._is_expandable(goal, cell.region, depth) for goal in hard]
         is_solid = len(indices) > 1 and "bits" not in gates
         if is_solid and all(goal.relation in (">=", ">") for goal in goals):
             if (move := self._least(cell.region, goals, precision)) is not None:
@@ -264,11 +276,16 @@ class Search(Cutter):
                     touching.append((goal, point))
         return touching
 
-    def _is_expandable(self, goal: Fact, region: Region) -> bool:
-        count = len(self.proof.terms.reachable([goal.poly])[0])
-        degree = expanded_degree(self.proof.terms, goal.poly)
+    def _is_expandable(self, goal: Fact, region: Region, depth: int = 0) -> bool:
+        terms = self.proof.terms
+        count, degree = len(terms.reachable([goal.poly])[0]), expanded_degree(terms, goal.poly)
         if degree is None or goal.relation == "integer" or not isinstance(region, Box):
             return False
+        if count == 1 and degree > _COMPOSED_DEGREE and not self.attained:
+            atoms = (terms.atoms[name] for name in terms.reachable([goal.poly])[1])
+            is_composed = degree > 4 * sum(len(atom.parameter) for atom in atoms)
+            if is_composed and depth < _MODELLED_DEPTH:
+                return False  # models take its stages one by one
         return (
             degree <= _EXPANDED_DEGREE.get(count, 0) or (degree + 1) ** count <= 5000 < 5000 * count
         )

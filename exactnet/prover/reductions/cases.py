@@ -79,5 +79,5 @@ def _widen(steps: Steps, known: Sequence[Fact], wanted: Fact) -> None:
         steps.weaken(wanted, fact)
         return
     bits = 64 + 2 * gap.poly.bits
-    steps.use(steps.proof.add_cover([], [gap], [["model", 0, 1, bits, ["0"]]]), [])
+    steps.use(steps.proof.add_cover([], [gap], [["evaluate", bits]]), [])
     steps.combine(wanted.relation, fact, gap)

@@ -228,7 +228,9 @@ class Curve:
             with suppress(Rejected, Doubt), within_allowance():
                 fit, facts = leaf.fit, bounded(leaf.polys, bound)
                 if isinstance(fit, Frame):
-                    move = model_move(self.fitter.modeller(fit), facts)
+                    move = ["model", *fit[2:], [""] * len(facts)]
+                    if not self.fitter.has_room(leaf, fit, bound):
+                        model_move(self.fitter.modeller(fit), facts)
                     return [move, *search.at_anchor(todo(), move, 0)] if fit.anchor else [move]
                 if isinstance(fit, Expansion):
                     place = leaf.values, fit.approach.centre, fit.approach.far, fit.size

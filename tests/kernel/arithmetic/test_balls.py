@@ -82,7 +82,7 @@ def test_an_exponential_holds_that_of_a_member_at_the_edge(slope, radius, expone
         cosine, sine = (
             [c * (-1) ** (k // 2) * (k % 2 == odd) for k, c in enumerate(terms)] for odd in (0, 1)
         )
-        found = balls.exponential(z, (1,)) + balls.exponential(z, (-1, 1))
+        found = balls.exponential(z) + balls.exponential(z, waves=True)
         assert list(map(holds, found, [terms, cosine, sine])) == [True] * 3
 
 
