@@ -74,7 +74,7 @@ class Result:
     measured: dict[str, Any] = field(default_factory=dict)  # each is an mpq or an Enclosure
     witness: dict[str, Any] | None = None
     worst: dict[str, Any] | None = None
-    reason: str | None = None  # why it is refuted or unknown; or, if proved, that it is vacuous
+    reason: str | None = None  # why it is refuted or unknown; if proved, a caveat such as vacuity
     example: dict[str, Any] | None = None
     variables: list[str] = field(default_factory=list)
     networks: dict[str, NetworkSummary] = field(default_factory=dict)

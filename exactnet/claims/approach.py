@@ -1,6 +1,6 @@
 """What terms in one variable do as it approaches a point, or infinity."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -12,11 +12,11 @@ from ..kernel.document import read_integer
 from ..kernel.errors import Rejected, require
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact
-from ..kernel.gates import GATES
 from ..kernel.rules.expansion import Approach, Lead, Leads
 from ..kernel.rules.table import Table
 from ..kernel.terms import Terms, variable
 from ..kernel.work import part
+from .interpreter import Outputs
 from .sequent import Goal
 
 
@@ -66,33 +66,60 @@ def read_towards(table: Table, fields: dict[str, Any], domain: Goal) -> Towards:
     return towards
 
 
-def limits_at(
-    terms: Terms, polys: list[Poly], needs: Mapping[Fact, bool], domain: Goal, point: Poly
-) -> list[Poly]:
-    """A function's limits at a removable singularity, from each side that the domain has."""
+def limits_at(terms: Terms, parts: Sequence[Outputs], domain: Goal, point: Poly) -> list[Poly]:
+    """A function at a removable singularity: its limits, from each side that the domain has.
+
+    Each part is one expression. A limit only stands in for an output with no value of its own.
+    """
 
     def holds_there(fact: Fact) -> bool:
-        return fact.holds_on(evaluate(terms, terms.substitute([fact.poly], [point])[0]))
+        with suppress(Rejected):
+            return fact.holds_on(evaluate(terms, terms.substitute([fact.poly], [point])[0]))
+        return False
 
     require(domain.dimension == 1, "a limit needs one input")
     require(all(map(holds_there, domain.hypotheses)), "the point is outside the domain")
-    both, found = [Towards(terms, point, 1), Towards(terms, point, -1)], []
+    both, found = [Towards(terms, point, 1), Towards(terms, point, -1)], list[Poly]()
     exits = [fact.negated() for fact in domain.hypotheses]
     sides = [side for side in both if not any(map(side.holds, exits))] or both
-    nonzero = [f.poly for f, defining in needs.items() if defining and f.relation in ("!=", ">")]
-    zeros = {poly for poly in nonzero if _vanishes(sides[0], poly)}
-    require(zeros, "there is no singularity at the point")
-    for side in sides:
-        require(all(map(side.holds, needs)), "the function is not seen to be defined nearby")
-        found.append(list(map(side.limit, polys)))
-    require(found[0] == found[-1], "the limits from the two sides are not seen to be equal")
-    for poly, value in zip(polys, found[0], strict=True) if len(polys) > 1 else ():
-        # A limit may only stand in for an output that has no value of its own.
-        gates = (terms.atoms[name] for name in terms.reachable([poly])[1])
-        is_singular = any(GATES[gate].domain and z[0] in zeros for gate, z, _ in gates)
-        same = is_singular or terms.substitute([poly], [point]) == [value]
-        require(same, "an output has a value at the point, and it is not seen to be the limit")
-    return found[0]
+    broken = [_broken(sides[0], needs) for _, needs in parts]
+    require(any(broken), "there is no singularity at the point")
+    for (polys, needs), zeros in zip(parts, broken, strict=True):
+        if not zeros and all(map(holds_there, needs)):
+            found += terms.substitute(polys, [point])
+            continue
+        is_defined = all(side.holds(need) for side in sides for need in needs)
+        require(is_defined, "the function is not seen to be defined nearby")
+        values, *others = (list(map(side.limit, polys)) for side in sides)
+        require(others in ([], [values]), "the limits from the two sides are not seen to be equal")
+        for poly, value in zip(polys, values, strict=True):
+            has_none = zeros and (len(polys) == 1 or _is_singular(terms, poly, zeros))
+            same = has_none or terms.substitute([poly], [point]) == [value]
+            require(same, "an output has a value at the point, and it is not seen to be the limit")
+        found += values
+    return found
+
+
+def _broken(towards: Towards, needs: Mapping[Fact, bool]) -> set[Fact]:
+    """The needs for a nonzero term that are seen to fail at the point."""
+    nonzero = (f for f, defining in needs.items() if defining and f.relation in ("!=", ">"))
+    return {fact for fact in nonzero if _vanishes(towards, fact.poly)}
+
+
+def _is_singular(terms: Terms, entry: Poly, broken: set[Fact]) -> bool:
+    """Whether one entry of a vector divides by a term that vanishes, or takes its logarithm.
+
+    x^pi is spelled with log x, and a choice with a floor and both branches. They have values.
+    """
+    atoms = [terms.atoms[name] for name in terms.reachable([entry])[1]]
+    if terms.simplifies and any(atom.gate == "floor" for atom in atoms):  # older ones had no choice
+        return False
+    bases = {z[0] for gate, z, _ in atoms if gate == "power"}
+    return any(
+        (gate == "inverse" and Fact("!=", z[0]) in broken)
+        or (gate == "log" and Fact(">", z[0]) in broken and z[0] not in bases)
+        for gate, z, _ in atoms
+    )
 
 
 def _vanishes(towards: Towards, poly: Poly) -> bool:
@@ -106,10 +133,8 @@ def _vanishes(towards: Towards, poly: Poly) -> bool:
     return False
 
 
-def has_limits_at(
-    terms: Terms, polys: list[Poly], needs: Mapping[Fact, bool], domain: Goal, point: Poly
-) -> bool:
+def has_limits_at(terms: Terms, parts: Sequence[Outputs], domain: Goal, point: Poly) -> bool:
     with suppress(Rejected):
-        limits_at(terms, polys, needs, domain, point)
+        limits_at(terms, parts, domain, point)
         return True
     return False

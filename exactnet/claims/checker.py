@@ -8,7 +8,7 @@ from ..kernel import limits
 from ..kernel.arithmetic.interval import Interval
 from ..kernel.arithmetic.numbers import ZERO, read_number
 from ..kernel.arithmetic.polynomial import Poly
-from ..kernel.document import read_index, read_integer, read_list, read_object
+from ..kernel.document import read_index, read_integer, read_list, read_object, read_tagged
 from ..kernel.errors import Rejected, require
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact, Range, reals
@@ -26,6 +26,10 @@ from .sequent import Goal
 
 VACUOUS = "the claim is vacuous: nothing satisfies its hypotheses"
 PERHAPS_VACUOUS = "the claim may be vacuous: no point was found that satisfies its hypotheses"
+NO_L1 = {
+    "pieces": "the search met too many pieces to integrate one by one",
+    "models": "the search found no model of the error on some part of the interval",
+}
 
 
 def confirm(goals: Goals, evidence: Evidence) -> None:
@@ -92,6 +96,9 @@ def _confirm_error(deviation: Deviation, evidence: Evidence, tolerance: mpq) -> 
         evidence.measured["l1_error"] = shortened(integral)
     elif "frames" in evidence:
         _integrate(deviation, evidence)
+    elif "no_l1" in evidence:
+        reason, _ = read_tagged([evidence.take("no_l1")], NO_L1)
+        evidence.remark = f"the L1 error is left out: {NO_L1[reason]}"
     if "nearest_pole" in evidence:
         _locate_pole(deviation, evidence)
 
@@ -229,7 +236,7 @@ def _remark_on_singularity(goals: Goals, goal: Goal, evidence: Evidence) -> None
         function = deviation.approximant if "approximant" in goal.text else deviation.target
         ends = sorted(witness.pole[0] + witness.pole[1]) if witness.pole else []
         if (ends and is_removable(goals.terms, function, *ends)) or (
-            witness.x and has_limits_at(goals.terms, *function, goal, Poly.of(witness.x[0]))
+            witness.x and has_limits_at(goals.terms, [function], goal, Poly.of(witness.x[0]))
         ):
             reason = f"{witness.reason}; the singularity is removable"
             evidence.witness = witness._replace(reason=reason)

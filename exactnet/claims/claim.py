@@ -80,19 +80,26 @@ class SupError:
     relative: bool = False
     tolerance: mpq = TIGHT  # the relative width up to which an enclosure is called the sup error
     limits: tuple[Expression, ...] = ()
+    is_vector: bool = False  # whether one expression may have several outputs
+    defined: frozenset[str] = frozenset()  # the names that the claim defines
 
     def __str__(self) -> str:
         a, t = ("; ".join(e.text for e in side) for side in (self.approximants, self.targets))
         names = self.variables
         shown = [names[0], "...", names[-1]] if len(names) > 8 else names
         point = names[0] if len(names) == 1 else f"({', '.join(shown)})"
-        size = self.bound.text if self.bound else "E"
-        ours, theirs = ("a", "t") if {"a", "t"}.isdisjoint(names) else ("a(.)", "t(.)")
+        taken = {*names, *(n for e in (*self.approximants, *self.targets) for n in e.names)}
+        ours, theirs, letter = (_fresh(name, taken | self.defined) for name in "atE")
+        size = self.bound.text if self.bound else letter
         if self.relative:
             size = f"|{theirs}| * {f'({size})' if ' ' in size else size}"
-        rest = "" if self.bound else ", for the E given as its upper bound"
+        rest = "" if self.bound else f", for the {letter} given as its upper bound"
+        is_vector = self.is_vector or len(self.approximants) > 1 or len(self.targets) > 1
         if self.limits:
-            t += f" (its limit at {point} = {' and '.join(place.text for place in self.limits)})"
+            places = f"{point} = {' and '.join(place.text for place in self.limits)}"
+            which = ", in each output that has no value there" if is_vector else ""
+            t += f" (its limit at {places}{which})"
+        rest = f" for each output{rest}" if is_vector else rest
         return (
             f"for every {point} in {self.domain}, {ours} = {a} and {theirs} = {t} are defined, "
             f"and |{ours} - {theirs}| <= {size} in real arithmetic{rest}"
@@ -165,6 +172,12 @@ class Claim:
             sentences.append(f"it is given, and proved, that {'; '.join(map(str, self.premises))}")
         sentences += map(str, self.conditions)
         return " ".join(f"{_capitalised(sentence)}." for sentence in sentences)
+
+
+def _fresh(letter: str, taken: set[str]) -> str:
+    while letter in taken:
+        letter += "'"
+    return letter
 
 
 def _capitalised(sentence: str) -> str:

@@ -38,17 +38,20 @@ class Deviation:
         self.terms, self.domain, self.relative, self.bound = terms, domain, relative, bound
         self.approximant, self.target = approximant, target
         self.errors = [a - t for a, t in zip(approximant.polys, target.polys, strict=True)]
+        self.targets: Sequence[Outputs] = [target]  # expression by expression
         self.cases = [self]  # their domains make up this one
 
-    def take_limits(self, parts: Sequence[Goal], points: Sequence[Poly]) -> None:
+    def take_limits(
+        self, parts: Sequence[Goal], points: Sequence[Poly], targets: Sequence[Outputs]
+    ) -> None:
         """From now on, the target is its limit at each point. The parts are what lies between."""
-        terms, rest = self.terms, (self.relative, self.bound)
+        terms, rest, self.targets = self.terms, (self.relative, self.bound), targets
         if points:
             self.cases = [Deviation(terms, p, self.approximant, self.target, *rest) for p in parts]
         for point in points:
             there = self.domain._replace(hypotheses=(Fact("=", variable(0) - point),))
             value = Outputs(terms.substitute(self.approximant.polys, [point]), {})
-            limits = Outputs(limits_at(terms, *self.target, self.domain, point), {})
+            limits = Outputs(limits_at(terms, targets, self.domain, point), {})
             self.cases.append(Deviation(terms, there, value, limits, *rest))
 
     def case_at(self, x: At) -> Deviation:

@@ -103,7 +103,8 @@ class Goals:
             ("target", condition.targets, parts),
         ):
             with at(role):
-                sides.append(self.outputs(side, names))
+                each = [self.outputs([expression], names) for expression in side]
+            sides.append(_joined(each))
             for part in () if self.claim.total else where:
                 goals, premises = definedness(part, sides[-1].needs, f"the {role}")
                 self.goals += goals
@@ -118,8 +119,15 @@ class Goals:
             self.terms, domain, sides[0], sides[1], condition.relative, bound
         )
         with at("limits"):
-            self.deviation.take_limits(parts, points)
+            self.deviation.take_limits(parts, points, each)
         self.tolerance = condition.tolerance
+
+
+def _joined(parts: Sequence[Outputs]) -> Outputs:
+    needs: dict[Fact, bool] = {}
+    for fact, defining in (need for part in parts for need in part.needs.items()):
+        needs[fact] = defining or needs.get(fact, False)
+    return Outputs([poly for part in parts for poly in part.polys], needs)
 
 
 def _between(terms: Terms, domain: Goal, points: Sequence[Poly]) -> list[Goal]:

@@ -64,7 +64,12 @@ def error(given: Given) -> Claim:
     sides = at_inputs(approximants, names), at_inputs(targets, names)
     with at("limits"):
         limits = tuple(map(parse_expression, given.items("limits"))) if "limits" in given else ()
-    condition = SupError(names, domain, *sides, _bound(given), relative, tolerance, limits)
+    written = [*sides[0], *sides[1], *(d.body for d in definitions if isinstance(d, Definition))]
+    is_vector = any(o.kind == "vector" for e in written for o in e.operations) or any(
+        len(graph.outputs) > 1 for graph in given.graphs.values()
+    )
+    rest = _bound(given), relative, tolerance, limits, is_vector, frozenset(defined)
+    condition = SupError(names, domain, sides[0], sides[1], *rest)
     graph = given.graphs.get(given.parameters["approximant"])
     return Claim((condition,), given.graphs, definitions, subject=Subject(graph) if graph else None)
 

@@ -48,7 +48,7 @@ def test_an_irrational_end_is_not_rounded_inwards_for_a_proof():
     text = json.dumps(document)
     outer = document["proof"]["lemmas"][0]["domain"][0][2]
     assert mpq(outer) > mpq(math.pi)
-    refused(json.loads(text.replace(outer, "314159/100000")), "does not show the sign|outside")
+    refused(json.loads(text.replace(outer, "314159/100000")), "does not show goal|outside")
 
 
 def test_an_irrational_end_is_not_rounded_outwards_for_a_witness():

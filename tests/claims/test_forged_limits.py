@@ -52,14 +52,15 @@ def test_a_limit_is_not_taken_along_no_segment():
         ("floor(x)/x", "[1/2,1]", "1", "no singularity"),
         ("x/(x + floor(1 - x))", "[0,1/2]", "0", "no singularity"),
         ("floor(1 - x)/(2 + relu(x + atan(1) - atan(1/2) - atan(1/3)))", "[0,1]", "0", "no singul"),
-        ("x/x; floor(x)", "[-1/2,0]", "0", "an output has a value"),
-        ("x/x; floor(1 - x)/(2 + x)", "[0,1/2]", "0", "an output has a value"),
+        ("[x/x, floor(x)]", "[-1/2,0]", "0", "an output has a value"),
+        ("[x/x, floor(1 - x)/(2 + x)]", "[0,1/2]", "0", "an output has a value"),
+        ("x/x; x^x + sign(x)", "[0,1/2]", "0", "an output has a value"),
         ("0/(x - 1) + 0/(x - 2)", "[0,3]", "2; 1", "must increase"),
         ("0/(x - pi)", "[0,4]", "pi; 4*atan(1)", "must increase"),
     ],
 )
 def test_a_limit_cannot_replace_a_value_or_fill_a_gap(target, domain, limits, reason):
-    sides = ("; ".join("0" for _ in target.split(";")), target, domain)
+    sides = ("0; 0" if ";" in target or "[" in target else "0", target, domain)
     refused(error(sides, "proved", parameters={"limits": limits}), reason)
 
 

@@ -216,7 +216,7 @@ def _is_positive_bowl(row: Row) -> bool:
     slopes = list(map(sub, row[1:], row))
     if not slopes[0] < 0 < slopes[-1]:
         return False
-    bends = list(map(sub, slopes[1:], slopes))
+    bends: Row = list(map(sub, slopes[1:], slopes))
     if (least := min(bends)) <= 0:
         return False
     place, slope = near_root(slopes)

@@ -17,6 +17,7 @@ from ..points.geometry import length
 from ..proof.certificate import Json
 from ..tactic import Unknown
 from .curve import Curve
+from .integral import TooManyPieces
 
 MOST_STEPS = 6000  # of the floors together; the replay models each
 _MOST_CUTS = 120
@@ -36,7 +37,7 @@ class Area:
         """The enclosure's width is to be about 2^-bits of it."""
         self.curve, self.bits, self._parts = curve, bits, dict[Leaf, Part | None]()
         if sum(self.curve.fitter.steps(leaf) for leaf in self._leaves()) > MOST_STEPS:
-            raise Unknown(f"the integrand has over {MOST_STEPS} steps")
+            raise TooManyPieces(f"the integrand has over {MOST_STEPS} steps")
 
     def refine(self) -> None:
         """Cut the coarsest leaves, for as long as the effort allows."""

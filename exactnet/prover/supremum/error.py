@@ -7,6 +7,7 @@ from gmpy2 import mpq
 
 from ...claims.approach import Towards
 from ...claims.checker import rational_interval
+from ...claims.claim import TIGHT
 from ...claims.deviation import Deviation
 from ...claims.evidence import At
 from ...claims.goals import Goals
@@ -35,7 +36,7 @@ from ..verdict import PROVED, REFUTED, refute_at, settle_goals
 from .area import Area
 from .curve import Curve
 from .deviation import settle_bound, settle_deep, settle_deviation
-from .integral import integral_points
+from .integral import TooManyPieces, integral_points
 from .univariate import points_along, settle_curve, towards_data
 
 _POLE_DEGREE = 200
@@ -57,7 +58,9 @@ def measure_error(goals: Goals, proof: Proof, *, extras: bool = True) -> str:
     reason = ""
     if deviation.domain.dimension == 1:
         if (verdict := settle_deep(goals, deviation, proof)) is not None:
-            return verdict  # with no L1 error, as the pieces may be far too many
+            if verdict == PROVED and extras and _has_l1(deviation):
+                proof.data["no_l1"] = "pieces"
+            return verdict
         try:
             with proof.tentatively(), proof.budget.limited(proof.budget.left * 3 // 4):
                 return _measure_curve(goals, deviation, proof, extras)
@@ -145,10 +148,19 @@ def _refute_unbounded(goals: Goals, deviation: Deviation, proof: Proof, towards:
     return REFUTED
 
 
+def _has_l1(deviation: Deviation) -> bool:
+    domain = deviation.domain
+    return domain.dimension == 1 == len(deviation.errors) and len(domain.hypotheses) == 2
+
+
 def _add_figures(deviation: Deviation, proof: Proof, curve: Curve | None) -> None:
-    if deviation.domain.dimension == 1 == len(deviation.errors):
-        with suppress(NoProof, Rejected), proof.tentatively():
-            _add_l1(deviation, proof, curve)
+    if _has_l1(deviation):
+        try:
+            with proof.tentatively():
+                _add_l1(deviation, proof, curve)
+        except (NoProof, Rejected) as failure:
+            if Poly.sum(end.poly for end in deviation.domain.hypotheses) != Poly.of(0):
+                proof.data["no_l1"] = "pieces" if isinstance(failure, TooManyPieces) else "models"
         with suppress(NoProof, Rejected), proof.tentatively():
             _add_nearest_pole(deviation, proof)
 
@@ -203,18 +215,15 @@ def _zero_of(proof: Proof, poly: Poly, box: Domain) -> list[list[mpq]] | None:
 def _add_l1(deviation: Deviation, proof: Proof, curve: Curve | None) -> None:
     """That of a piecewise polynomial can be exact. Any other comes from the curve's models."""
     (error,), gates = deviation.errors, proof.terms.gates(deviation.errors)
-    if len(deviation.domain.hypotheses) < 2:
-        return
     if curve is None or (gates <= _PIECEWISE_POLYNOMIAL and _is_short(curve)):
         with suppress(Rejected):
             values, scale = rational_interval(deviation.domain), proof.data["error"]["upper"]
             proof.data["l1"] = integral_points(proof, error, values, read_number(scale), _L1_PIECES)
             return
-    if curve is not None:
-        area = Area(curve, 20 if deviation.bound is None else 6)
-        with suppress(Unknown):
-            area.refine()
-        proof.data["frames"] = area.data()
+    area = Area(curve or Curve(proof, deviation, TIGHT), 20 if deviation.bound is None else 6)
+    with suppress(Unknown):
+        area.refine()
+    proof.data["frames"] = area.data()
 
 
 def _is_short(curve: Curve) -> bool:

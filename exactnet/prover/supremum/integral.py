@@ -23,6 +23,10 @@ from ..tactic import Unknown
 _EFFORT = 100_000  # past it, the enclosure is left wider
 
 
+class TooManyPieces(Unknown):
+    pass
+
+
 def integral_points(
     proof: Proof, poly: Poly, values: Range, scale: mpq = ZERO, most_pieces: int = limits.PIECES
 ) -> Json:
@@ -44,7 +48,7 @@ def integral_points(
 
     parts = list(islice(smooth_parts(terms, poly, values), most_pieces + 1))
     if len(parts) > most_pieces:
-        raise Unknown(f"the integrand has over {most_pieces} pieces")
+        raise TooManyPieces(f"the integrand has over {most_pieces} pieces")
     for low, high, piece in parts:
         add(piece, low, high)
     costs = (enclosure_cost(terms, terms.reachable([e[-1]])[1], 1, order) for e in heap[:16])

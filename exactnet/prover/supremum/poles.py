@@ -67,7 +67,7 @@ def _value(goals: Goals, text: str) -> mpq:
 def _is_removable(goals: Goals, deviation: Deviation, text: str) -> bool:
     point = goals.interpreter.constant(parse_expression(text))
     with within_allowance():
-        return has_limits_at(goals.terms, *deviation.target, deviation.domain, point)
+        return has_limits_at(goals.terms, deviation.targets, deviation.domain, point)
 
 
 def _may_have_limit(deviation: Deviation, x: mpq) -> bool:

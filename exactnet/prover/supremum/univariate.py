@@ -40,6 +40,7 @@ class Lower(NamedTuple):
 class CurveMaximum(Maximum):
     def __init__(self, curve: Curve) -> None:
         self.proof, self.curve, curve.ceiling = curve.proof, curve, None
+        self._exact: Lower | None = None
         self._climb()
 
     def prove(self, level: mpq, *, attained: bool = False) -> None:
