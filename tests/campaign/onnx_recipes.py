@@ -813,7 +813,7 @@ def quantised_operator(d):
         _quantised(d, d.stretchable(shape), kind)
     _scale(d, kind)
     if d.name == "QLinearLeakyRelu":
-        d.vary(alpha=d.number())
+        d.set(alpha=d.number())
     if d.name == "QLinearSoftmax":
         d.constants["c3"] = np.array(d.pick(1 / 256, 1 / 128), np.float32)
         d.constants["c4"] = np.array(np.iinfo(kind).min + d.pick(0, 0, 3), kind)
