@@ -42,6 +42,8 @@ def dense_graph(layers: Iterable[tuple[Any, Any]], activation: str | Sequence[st
     inputs = 0
     below = range(0)
     activations = _activations("relu" if activation is None else activation, len(pairs))
+    if isinstance(activation, str) and activation not in activations:
+        raise BadInput(f"no layer is hidden; for the last layer, write [{activation!r}]")
     for number, (pair, name) in enumerate(zip(pairs, activations, strict=True), 1):
         if not isinstance(pair, tuple | list) or len(pair) != 2:
             raise BadInput(f"layer {number} must be a pair (weights, biases)")

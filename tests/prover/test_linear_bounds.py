@@ -9,6 +9,7 @@ from campaign.linear import linear_claims_against_z3
 from gmpy2 import mpq
 
 import exactnet as en
+from exactnet.kernel import limits
 from exactnet.prover import tactic
 from exactnet.prover.relaxation.pivoting import deepest_point
 
@@ -195,3 +196,13 @@ def test_the_simplex_method_gives_a_point_and_duals_that_agree(number):
         assert all(x >= -zero) and all(x <= widths + zero) and all(duals >= -zero)
         assert abs(depth - least * (1 if least > 0 else 2)) <= zero
         assert abs(summed[0] + np.maximum(summed[1:], 0) @ widths - depth) <= zero
+
+
+@pytest.mark.parametrize("limit", ["NEURONS", "MATRIX_ENTRIES"])
+def test_a_network_too_large_for_bounds_is_still_searched_for_a_witness(monkeypatch, limit):
+    weights = layers(40, 60, 60, 1)
+    beyond = f"{run(weights, samples(40)).max() + 0.5:.2f}"  # so no random point is a witness
+    monkeypatch.setattr(limits, limit, 50)
+    f = en.Network.from_layers(weights)
+    result = en.prove(f"forall x in [-1,1]^40: f(x) < {beyond}", f=f)
+    assert result.verdict == "refuted" and f(result.witness["x"]) >= Fraction(beyond)

@@ -7,13 +7,15 @@ from gmpy2 import mpq
 
 from ...kernel.arithmetic.interval import Interval
 from ...kernel.arithmetic.numbers import two_to
-from ..tactic import Unknown
+from ...kernel.rules.linear.tree import Problem
+from ..tactic import Budget, Unknown
 from .network import Array, Model
 
 _NEARLY = 2.0**-40  # a margin this close to 0 may be 0 in exact arithmetic
 _CLEAR = 2.0**-24  # and one above this is not an error of rounding
 _MOST_CHECKS = 24
 _ENTRIES = 2**21  # of one array of samples
+_LONE_ATTACKS = ((4, 1, 1), (16, 4, 12), (64, 12, 24))  # samples, starts and steps
 
 # Given values for the variables that the network reads, and whether they surely meet a case, it
 # raises Counterexample if they make a counterexample.
@@ -111,6 +113,18 @@ class Attack:
 
     def _confirm(self, point: Sequence[mpq], is_sure: bool) -> None:
         self.confirm(dict(zip(self.model.problem.layout.variables, point, strict=True)), is_sure)
+
+
+def attack_alone(problem: Problem, confirm: Confirm, effort: Budget) -> None:
+    """For a network that is too large for bounds: ever longer attacks, while the budget lasts."""
+    random = np.random.default_rng(0)
+    attack = Attack(Model(problem, random, None), random, confirm)
+    for count, starts, steps in _LONE_ATTACKS:
+        before = attack.work
+        attack.sample(count, starts, steps)
+        effort.left -= int(attack.work - before)
+        if effort.left < 4 * attack.work:
+            return
 
 
 def _single(x: mpq, inside: Interval) -> mpq:

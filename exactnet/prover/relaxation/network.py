@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 from numpy.polynomial import polynomial
-from numpy.typing import NDArray
 
 from ...kernel import limits
 from ...kernel.errors import Rejected
 from ...kernel.gates import GateName
 from ...kernel.rules.linear.layers import Layer
 from ...kernel.rules.linear.tree import Problem
+from .sparse import Array as Array
+from .sparse import Sparse
 
-Array = NDArray[Any]
 _SCALE_SAMPLES = 64
 _erf = np.vectorize(math.erf, otypes=[float])
 
@@ -55,30 +55,35 @@ class Model:
     """Neuron j is held divided by 2^scales[j], which is chosen to make it about 1 in size.
 
     Arrays have a row for each neuron and a column for each point. Row 0 of a point is 1.
+    A network that is too large for linear bounds is sparse and unscaled, and can only be attacked.
     """
 
     def __init__(self, problem: Problem, random: np.random.Generator, scales: Array | None) -> None:
         self.problem, self.layers, self.count = problem, problem.layout.layers, problem.layout.count
-        self.inputs = self.layers[0].neurons
+        self.inputs, is_dense = self.layers[0].neurons, problem.layout.is_small
         try:
-            self.weights = [_matrix(layer) for layer in self.layers]
+            self.weights: list[Any] = list(map(_matrix if is_dense else _sparse, self.layers))
             ends = [(1.0, 1.0), *((float(x.low), float(x.high)) for x in problem.box)]
         except OverflowError:
             raise Rejected("a number is too large for a search in floating point") from None
         self.low, self.high = np.array(ends).T[:, :, None]
-        self.scales = self._typical_exponents(random) if scales is None else scales
-        powers = np.ldexp(1.0, self.scales)
-        for layer, matrix in zip(self.layers, self.weights, strict=True):
-            matrix *= powers[layer.parents] / powers[layer.neurons, None]
-        self.low, self.high = (end / powers[self.inputs, None] for end in (self.low, self.high))
+        self.scales = np.zeros(self.layers[-1].neurons.stop, np.int64)
+        if is_dense:
+            self._scale(self._typical_exponents(random) if scales is None else scales)
         # For each case its constraints, numbered from 0 and padded with one that always holds.
         rows = [[c.neuron - self.count for c in case] for case in problem.cases]
-        longest, spare = max(map(len, rows)) + 1, len(self.weights[-1])
+        longest, spare = max(map(len, rows)) + 1, self.layers[-1].shape[0]
         self.members = np.array([row + [spare] * (longest - len(row)) for row in rows])
         self.size = sum(matrix.size for matrix in self.weights)
         kinds = [(layer.gate, layer.shape[0]) for layer in self.layers]
         self.is_piecewise_linear = all(gate in (None, "relu", "floor") for gate, _ in kinds)
         self.effort_of_lines = sum(count * _effort_of_lines(gate) for gate, count in kinds)
+
+    def _scale(self, scales: Array) -> None:
+        self.scales, powers = scales, np.ldexp(1.0, scales)
+        for layer, matrix in zip(self.layers, self.weights, strict=True):
+            matrix *= powers[layer.parents] / powers[layer.neurons, None]
+        self.low, self.high = (end / powers[self.inputs, None] for end in (self.low, self.high))
 
     def effort(self, points: int) -> float:
         """About how many microseconds a run takes."""
@@ -104,7 +109,7 @@ class Model:
         arguments, values = np.empty((2, self.layers[-1].neurons.stop, points.shape[1]))
         arguments[self.inputs] = values[self.inputs] = points
         for layer, matrix in zip(self.layers[1:], self.weights[1:], strict=True):
-            z = np.matmul(matrix, values[layer.parents], out=arguments[layer.neurons])
+            z = arguments[layer.neurons] = matrix @ values[layer.parents]
             values[layer.neurons] = _value(layer, z)
         return arguments, values
 
@@ -160,6 +165,10 @@ def _matrix(layer: Layer) -> Array:
     matrix = np.zeros(layer.shape)
     matrix[layer.rows, layer.columns] = list(map(float, layer.weights))
     return matrix
+
+
+def _sparse(layer: Layer) -> Sparse:
+    return Sparse(layer.shape, layer.rows, layer.columns, np.array(list(map(float, layer.weights))))
 
 
 def _parameter(layer: Layer) -> list[float]:

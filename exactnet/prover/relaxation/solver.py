@@ -29,6 +29,12 @@ _HEAD_START = 250_000  # microseconds for the likelier tree, before the other is
 _MOST_CELLS = 1_500_000  # whose certificate is near the limit on a file's size
 
 
+class TooLarge(Rejected):
+    def __init__(self, problem: Problem) -> None:
+        super().__init__("the network passes the size limit for linear bounds")
+        self.problem = problem
+
+
 class Solver:
     """Budget is in estimated microseconds. `confirm` raises Counterexample at a counterexample."""
 
@@ -44,6 +50,8 @@ class Solver:
         polys = [poly for sequent in sequents for case in cases_of(sequent) for poly in case]
         self.gates = proof.terms.reachable(polys)[1]
         self.problem = Problem(proof.terms, box, sequents, self.gates)
+        if not self.problem.layout.is_small:
+            raise TooLarge(self.problem)
         random = np.random.default_rng(0)
         self.model = Model(self.problem, random, scales)
         self.attack = Attack(self.model, random, confirm)

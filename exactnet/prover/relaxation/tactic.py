@@ -18,8 +18,9 @@ from ..proof.derivation import Theorem
 from ..reductions.substitution import Boxing
 from ..smt.tactic import decide
 from ..tactic import Budget, Counterexample, Prover, Unknown
+from .attack import attack_alone
 from .equivalence import merged
-from .solver import Solver
+from .solver import Solver, TooLarge
 
 _MOST_UNBOUNDED = 64
 _MOST_FACTS = 512  # in one tree, whose arrays grow with the square of their number
@@ -105,7 +106,11 @@ def _prove_on_box(proof: Proof, goals: Sequence[Goal], effort: Budget) -> None:
         for goal in goals
     ]
     confirm = partial(_refute, proof, goals)
-    solver = Solver(proof, box, sequents, confirm)
+    try:
+        solver = Solver(proof, box, sequents, confirm)
+    except TooLarge as refusal:
+        attack_alone(refusal.problem, confirm, effort)
+        raise
     solver.attack.sample(512, 32, 12)
     merger = merged(solver, effort)
     if merger is None:

@@ -46,6 +46,7 @@ class Bounder:
     """Neuron j is held divided by 2^scales[j]. A ReLU commutes with that, and no other gate."""
 
     def __init__(self, layout: Layout, scales: Integers, fixed: FixedPoint) -> None:
+        require(layout.is_small, "the network passes the size limit for linear bounds")
         self.layout, self.layers, self.scales, self.fixed = layout, layout.layers, scales, fixed
         for layer in self.layers:
             scaled = layer.gate not in (None, "relu") and scales[layer.neurons].any()

@@ -7,6 +7,7 @@ gates of one kind at one depth.
 
 from collections.abc import Sequence
 from itertools import chain, groupby
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +62,6 @@ class Layout:
         self.arguments: list[Poly] = []
         self.holders: list[int] = []  # for each neuron, the one that holds its gate's value
         self.neuron_of: dict[Monomial, int] = {(): 0}
-        self._entries = 0
         for index in self.variables:
             self.neuron_of[((-1 - index, 1),)] = len(self.neuron_of)
         self._add(None, (), [Poly.of(0)] * len(self.neuron_of))
@@ -94,12 +94,15 @@ class Layout:
         rows = np.repeat(np.arange(len(arguments)), lengths)
         weights = list(chain.from_iterable(z.coefficients.values() for z in arguments))
         neurons = slice(len(self.arguments), len(self.arguments) + len(arguments))
-        self._entries += len(arguments) * len(parents)
-        small = neurons.stop <= limits.NEURONS and self._entries <= limits.MATRIX_ENTRIES
-        require(small, "the network passes the size limit for linear bounds")
         self.layers.append(Layer(gate, parameter, neurons, parents, rows, columns, weights))
         self.arguments += arguments
         self.holders += range(neurons.start, neurons.stop)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether its layers may be held as dense matrices."""
+        entries = sum(prod(layer.shape) for layer in self.layers)
+        return len(self.arguments) <= limits.NEURONS and entries <= limits.MATRIX_ENTRIES
 
     def terms_of(self, neuron: int) -> list[tuple[int, mpq]]:
         """The neuron's argument, as pairs of a parent and its weight."""
