@@ -43,13 +43,13 @@ _BLOCKS, _CELLS = "deep.tactic:by_blocks", "cells.tactic:by_cells"
 _GENERALISING = "reductions.generalise:by_generalising"
 _INTEGER_CASES = "reductions.branches:by_integer_cases"
 _LINEAR_BOUNDS = "relaxation.tactic:by_linear_bounds"
-_PARTS, _POSITIVITY = "reductions.parts:by_parts", "algebra.tactic:by_positivity"
+_PARTS, _POSITIVITY = "reductions.parts:by_parts", "algebra.positivity:by_positivity"
 _SIMPLEX, _SLOPES = "smt.tactic:by_simplex", "reductions.derivative:by_slopes"
 _FEW_BRANCHINGS = 8
 
 # fmt: off
 TABLE = (
-    Row("identities", "algebra.tactic:by_identities",
+    Row("identities", "algebra.identities:by_identities",
         lambda p: p.is_equation and p.is_smooth, (64, 0, 0)),
     Row("slopes", _SLOPES,
         lambda p: p.is_smooth and p.dimension > 1 and not p.is_constructed, (16, 4, 0), nesting=2),
@@ -67,14 +67,14 @@ TABLE = (
         lambda p: p.is_piecewise_linear and not p.is_constructed, (4, 0, 0)),
     Row("simplex", _SIMPLEX,
         lambda p: not p.is_piecewise_linear and p.is_small, (256, 0, 0)),
+    Row("positivity", _POSITIVITY,
+        lambda p: not p.is_piecewise_linear and not p.suits_cells, (128, 0, 0)),
     Row("parts", _PARTS,
         lambda p: p.is_curved and p.dimension > 3, (8, 2, 0)),
-    Row("positivity", _POSITIVITY,
-        lambda p: not p.is_piecewise_linear and not p.suits_cells, (64, 0, 0)),
     Row("cells", _CELLS,
         lambda p: p.suits_cells and (p.dimension == 1 or not p.is_deep), (64, 0, 0)),
     Row("positivity", _POSITIVITY,
-        lambda p: not p.is_piecewise_linear, (64, 0, 0)),
+        lambda p: not p.is_piecewise_linear, (128, 10, 0)),
     Row("unknowns", "reductions.generalise:by_unknowns",
         lambda p: p.is_opaque, (16, 2, 0)),
     Row("slopes", _SLOPES,

@@ -5,20 +5,24 @@ cos of a sum are taken apart. What is left is a polynomial in gates.
 """
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from math import comb
 
 from gmpy2 import mpq
 
+from ...claims.sequent import Goal
+from ...kernel.arithmetic.numbers import ONE
 from ...kernel.arithmetic.polynomial import Monomial, Poly
 from ...kernel.facts import Fact
+from ...kernel.gates import OPAQUE
 from ...kernel.terms import variable
 from ..points.rationals import spacing
 from ..proof.certificate import Proof
-from ..proof.script import Product, Steps
-from ..tactic import Unknown
+from ..proof.derivation import Known, Theorem, added, law, rewritten, unfolded
+from ..tactic import Exhausted, Prover, Unknown
+from .ring import MOST_DEGREE, Summand, summed
 
-_MOST_SUMMANDS = 400
-_MOST_DEGREE = 16  # of a polynomial gate, and of an angle or an exponent in its unit
+_MOST_SUMMANDS = 1000
+_MOST_MULTIPLE = 16  # of an angle or an exponent, in its unit
 _REFLECTED = ("sin", "cos", "atan", "erf", "sigmoid")
 _ADDITIVE = ("exp", "sin", "cos")
 
@@ -26,11 +30,11 @@ _ADDITIVE = ("exp", "sin", "cos")
 class Algebra:
     """`polys` are the terms that will be met, from whose exponents and angles units are chosen."""
 
-    def __init__(self, steps: Steps, polys: Iterable[Poly]) -> None:
-        self.steps, self.terms = steps, steps.terms
-        self.equations: dict[int, Fact | None] = {}  # gate - its replacement = 0
-        self.squares: dict[int, Fact] = {}  # gate^2 - its replacement = 0
-        self.positive: set[Poly] = set()  # arguments of logarithms, shown to be so
+    def __init__(self, proof: Proof, polys: Iterable[Poly]) -> None:
+        self.terms, self.budget = proof.terms, proof.budget
+        self.equations: dict[int, Known | None] = {}  # gate - its replacement = 0
+        self.powers: dict[int, tuple[int, Known]] = {}  # n, and gate^n - its replacement = 0
+        self.positive: dict[Poly, Known] = {}  # arguments of logarithms
         self.units: dict[Monomial, mpq] = {}
         for name in self.terms.reachable(polys)[1]:
             gate, arguments, _ = self.terms.atoms[name]
@@ -41,93 +45,108 @@ class Algebra:
         for monomial, c in z.coefficients.items():
             self.units[monomial] = spacing([self.units.get(monomial, c), c])
 
-    def expanded(self, poly: Poly) -> tuple[Poly, list[Product]]:
+    def expanded(self, poly: Poly) -> tuple[Poly, list[Summand]]:
         """An equal polynomial, which is `poly` plus the multiples of equations that are listed."""
-        used: list[Product] = []
+        used: list[Summand] = []
         while multiples := self._reducing(poly):
-            used += multiples
-            poly = Poly.sum([poly, *(factor * equation.poly for factor, equation in multiples)])
+            parts = [(ONE, poly)]
+            for factor, equation in multiples:
+                used.append((factor, [equation]))
+                if isinstance(factor, Poly):
+                    self.budget.spend(2 * factor.cost * len(equation.poly.coefficients))
+                    parts.append((ONE, factor * equation.poly))
+                else:
+                    parts.append((factor, equation.poly))
+            self.budget.spend(10 + sum(len(part.coefficients) for _, part in parts))
+            poly = Poly.combination(parts)
         return poly, used
 
-    def fact(self, fact: Fact) -> Fact:
-        used = self.expanded(fact.poly)[1]
-        return self.steps.combine(fact.relation, fact, *used) if used else fact
+    def fact(self, known: Known) -> Known:
+        poly, used = self.expanded(known.poly)
+        return summed(Fact(known.fact.relation, poly), [(ONE, [known]), *used])
 
-    def restore(self, relation: str, poly: Poly, used: list[Product]) -> None:
-        """From a fact about an expanded term, the same fact about the term as it was."""
-        if used:
-            self.steps.combine(relation, Fact(relation, poly), *([-1, *part] for part in used))
-
-    def _reducing(self, poly: Poly) -> list[Product]:
+    def _reducing(self, poly: Poly) -> list[tuple[Poly | mpq, Known]]:
         """Multiples of equations that remove every gate that stands alone, or else one other."""
-        alone = [(name, c) for name, c in lone_gates(poly).items() if self.equation(name)]
-        if alone:
-            return [[-c, self.equations[name]] for name, c in alone]
+        alone = [(-c, self.equation(name)) for name, c in lone_gates(poly).items()]
+        if any(equation for _, equation in alone):
+            return [(c, equation) for c, equation in alone if equation]
         for name in sorted((name for name in poly.unknowns() if name >= 0), reverse=True):
-            for power, equation in enumerate([self.equation(name), self.squares.get(name)], 1):
+            for power, equation in [(1, self.equation(name)), self.powers.get(name, (0, None))]:
                 if equation and (factor := cofactor(poly, name, power)).coefficients:
                     if len(poly.coefficients) > _MOST_SUMMANDS:
                         raise Unknown("a polynomial is too large to multiply out")
-                    return [[-factor, equation]]
+                    return [(-factor, equation)]
         return []
 
-    def equation(self, name: int) -> Fact | None:
+    def equation(self, name: int) -> Known | None:
         if name not in self.equations:
             self.equations[name] = self._equation(name)
         return self.equations[name]
 
-    def _equation(self, name: int) -> Fact | None:
-        steps, (gate, arguments, parameter) = self.steps, self.terms.atoms[name]
+    def _equation(self, name: int) -> Known | None:
+        terms, value = self.terms, Poly.unknown(name)
+        gate, arguments, parameter = terms.atoms[name]
         if gate in ("product", "polynomial"):
-            if len(parameter) > _MOST_DEGREE + 1:
+            count, degree = len(arguments[0].coefficients), len(parameter) - 1
+            if degree > MOST_DEGREE or comb(count + max(degree, 0), count) > 8 * _MOST_SUMMANDS:
                 raise Unknown("a polynomial is too large to multiply out")
-            return steps.unfold(name)
-        if len(arguments) != 1:
+            equation = unfolded(terms, value)
+            self.budget.spend(10 + equation.poly.cost * (2 + max(degree, 0)))
+            return equation
+        if len(arguments) != 1 or gate in OPAQUE:
             return None
         (z,) = arguments
-        with suppress(Unknown):
+        try:
             simpler, used = self.expanded(z)
-            if used:
-                steps.combine("=", *([-1, *product] for product in used))
-                template = self.terms.apply(gate, variable(0), parameter=parameter)
-                return steps.rewrite(template, [z], [simpler])
+        except Exhausted:
+            raise
+        except Unknown:
+            return None
+        if used:
+            template = terms.apply(gate, variable(0), parameter=parameter)
+            difference = value - terms.apply(gate, simpler, parameter=parameter)
+            same = summed(Fact("=", z - simpler), negated(used))
+            return rewritten(difference, template, [z], [same])
         if gate == "erfc":
-            return steps.law("erfc", z)
+            return law(terms, "erfc", [z])
         if gate in _REFLECTED and is_reflected(z):
-            return steps.law(f"{gate}-reflection", z)
+            return law(terms, f"{gate}-reflection", [z])
         return self._by_addition(name, gate, z) if gate in _ADDITIVE else None
 
-    def _by_addition(self, name: int, gate: str, z: Poly) -> Fact | None:
-        monomial, c = max(z.coefficients.items())
+    def _by_addition(self, name: int, gate: str, z: Poly) -> Known | None:
+        terms, (monomial, c) = self.terms, max(z.coefficients.items())
         count = abs(c) / self.units.get(monomial, abs(c))
-        is_multiple = count.denominator == 1 and count <= _MOST_DEGREE
+        is_multiple = count.denominator == 1 and count <= _MOST_MULTIPLE
         part = Poly({monomial: c / count if is_multiple else c})
         if part != z:
-            return self.steps.law(f"{gate}-sum", part, z - part)
+            return law(terms, f"{gate}-sum", [part, z - part])
         if gate == "cos":
-            one = self.steps.law("cos-sum", z, -z)
             self.equations[name] = None
-            self.squares[name] = self.fact(self.steps.combine("=", [-1, one]))
+            self.powers[name] = 2, self.fact(added("=", [(-ONE, law(terms, "cos-sum", [z, -z]))]))
         inner = z.as_unknown()
         if gate == "exp" and inner is not None and inner >= 0:
-            kind, arguments, _ = self.terms.atoms[inner]
+            kind, arguments, _ = terms.atoms[inner]
             if kind == "log" and arguments[0] in self.positive:
-                return self.steps.law("exp-log", arguments[0])
+                return law(terms, "exp-log", arguments, self.positive[arguments[0]])
         return None
 
 
-def prove_identities(proof: Proof, equations: Sequence[Fact]) -> None:
+def by_identities(prover: Prover, goal: Goal) -> Theorem:
     """With no hypothesis and no search, so that it suits networks of any size."""
-    steps = Steps(proof, ())
-    algebra = Algebra(steps, [fact.poly for fact in equations])
-    for name in proof.terms.reachable(fact.poly for fact in equations)[1]:
+    polys, shown = [fact.poly for fact in goal.facts], []
+    algebra = Algebra(prover.proof, polys)
+    for name in prover.terms.reachable(polys)[1]:
         algebra.equation(name)  # inner gates first, so that the recursion stays shallow
-    for fact in equations:
+    for fact in goal.facts:
         poly, used = algebra.expanded(fact.poly)
         if poly.coefficients:
             raise Unknown("it is no identity")
-        algebra.restore("=", poly, used)
-    steps.conclude(equations)
+        shown.append(summed(fact, negated(used)))
+    return Theorem.of([], shown)
+
+
+def negated(multiples: Sequence[Summand]) -> list[Summand]:
+    return [(-multiplier, factors) for multiplier, factors in multiples]
 
 
 def is_reflected(z: Poly) -> bool:

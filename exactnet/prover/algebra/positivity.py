@@ -1,76 +1,73 @@
-"""Inequalities as sums of squares and of products of hypotheses.
+"""Inequalities by algebra, which needs no bounds and no slack: x^2 + y^2 >= 2xy on the plane.
 
-This needs no bounds and no slack, so it reaches what covers cannot: x^2 + y^2 >= 2xy on the
-plane. Reciprocals are cleared, roots squared away, logarithms exponentiated and a few ReLUs split.
+Reciprocals are cleared, roots squared away, logarithms exponentiated and a few ReLUs split. What is
+left is a polynomial, in unknowns of which some polynomial facts are known.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 from gmpy2 import mpq
 
+from ...claims.evidence import At
 from ...claims.sequent import Goal
+from ...kernel.arithmetic.interval import Interval
 from ...kernel.arithmetic.numbers import ONE
 from ...kernel.arithmetic.polynomial import Poly
-from ...kernel.facts import Fact
+from ...kernel.errors import Rejected
+from ...kernel.evaluation import evaluate
+from ...kernel.facts import FALSE, Fact
 from ...kernel.terms import variable
-from ..points.geometry import Point
-from ..points.sampling import fails_at, points
-from ..proof.certificate import Proof
+from ..points.sampling import inside
+from ..proof.derivation import (
+    Known,
+    Theorem,
+    added,
+    applied,
+    by_contradiction,
+    cases,
+    gate,
+    given,
+    joined,
+    joined_all,
+    law,
+    squeezed,
+    unfolded,
+)
+from ..proof.gate_lemmas import active, floor_facts, inactive, relu_facts
 from ..proof.gate_ranges import RANGES, lemma_in_one_variable
-from ..proof.script import Product, Steps
-from ..tactic import Budget, Unknown
-from .identities import Algebra, cofactor, is_reflected, lone_gates
-from .squares import derive_from_squares
+from ..tactic import Inapplicable, Prover, Unknown
+from .identities import Algebra, cofactor, is_reflected, lone_gates, negated
+from .orthant import by_coefficients
+from .polynomials import derived
+from .ring import quotient, summed
 
 _MOST_GATES = 200
-_FEW_GATES = 12  # besides products and polynomials; so few that each is studied
-_MOST_DEGREE = 8
-_SEARCHES = 24  # for sums of squares, in all the cases of one goal
+_FEW_GATES = 16  # besides products and polynomials; so few that each is studied
+_SAMPLES = 24
+_SLACK = mpq(1, 2**30)  # of the bounds on an irrational constant
 _X = variable(0)
 
 
-def prove_positivity(proof: Proof, goal: Goal) -> None:
-    atoms = proof.terms.reachable([fact.poly for fact in (*goal.hypotheses, *goal.facts)])[1]
-    if len(atoms) > _MOST_GATES or any(fact.relation == "integer" for fact in goal.facts):
-        raise Unknown("this is no small polynomial inequality")
-    _by_cases(proof, goal, Budget(_SEARCHES + len(goal.facts)), is_case=False)
+def by_positivity(prover: Prover, goal: Goal) -> Theorem:
+    return Argument.theorem(prover, goal)
 
 
-def _by_cases(proof: Proof, goal: Goal, effort: Budget, *, is_case: bool) -> None:
-    argument = _Argument(proof, goal, effort)
-    try:
-        with proof.tentatively():
-            argument.study_all()
-            if is_case and argument.undecided:
-                raise Unknown("another ReLU must be split")
-            argument.conclude()
-        return
-    except Unknown:
-        if not argument.undecided:
-            raise
+class Argument:
+    """What is known in one case, multiplied out. `undecided` holds the arguments of open ReLUs."""
 
-    def case(steps: Steps, side: Fact) -> list[Product]:
-        _by_cases(proof, goal._replace(hypotheses=(*goal.hypotheses, side)), effort, is_case=True)
-        steps.use(len(proof.lemmas) - 1, [])
-        return []
-
-    steps = Steps(proof, goal.hypotheses)
-    steps.split(argument.undecided[0], goal.facts, case, case)
-    steps.conclude(goal.facts)
-
-
-class _Argument:
-    """One lemma. `known` holds expanded facts, and `undecided` the arguments of open ReLUs."""
-
-    def __init__(self, proof: Proof, goal: Goal, effort: Budget) -> None:
-        self.proof, self.terms, self.goal, self.effort = proof, proof.terms, goal, effort
-        self.steps = Steps(proof, goal.hypotheses)
-        self.known, self.undecided = list[Fact](), list[Poly]()
-        polys = [fact.poly for fact in (*goal.hypotheses, *goal.facts)]
-        self.algebra, self._studied = Algebra(self.steps, polys), set[int]()
-        self._reciprocals: dict[int, Fact] = {}  # z * v - 1 = 0, for a positive gate v
+    def __init__(self, prover: Prover, goal: Goal, assumed: Sequence[Known]) -> None:
+        self.prover, self.terms, self.budget = prover, prover.terms, prover.budget
+        self.goal = goal._replace(hypotheses=tuple(known.fact for known in assumed))
+        self.assumed, self.undecided, self._studied = assumed, list[Poly](), set[int]()
+        self.known: list[Known] = []  # from the hypotheses
+        self.defining: dict[int, list[Known]] = {}  # what is known of each gate
+        self.positives: dict[Poly, Known] = {}  # factors that may be cancelled
+        # For a gate v: that z > 0, that sign * v * z = 1, that sign * v > 0; and the sign.
+        self._reciprocals: dict[int, tuple[Known, Known, Known, int]] = {}
+        polys = [fact.poly for fact in (*self.goal.hypotheses, *goal.facts)]
+        self.algebra = Algebra(prover.proof, polys)
         self._gates = [
             name
             for name in self.terms.reachable(polys)[1]
@@ -78,208 +75,346 @@ class _Argument:
         ]
         self._is_small = len(self._gates) <= _FEW_GATES
 
-    def study_all(self) -> None:
-        """Inner gates first, so that what is decided of them simplifies the outer ones."""
-        waiting = [fact for fact in self.goal.hypotheses if fact.relation != "integer"]
-        for name in self._gates:
-            ready = [fact for fact in waiting if max(fact.poly.unknowns(), default=-1) < name]
-            waiting = [fact for fact in waiting if fact not in ready]
-            self._know(ready)
-            self._study_factors(name)
-            self._study_in(Poly.unknown(name))
-        self._know(waiting)
+    @classmethod
+    def theorem(cls, prover: Prover, goal: Goal) -> Theorem:
+        is_whole = any(fact.relation == "integer" for fact in goal.facts)
+        if is_whole or len(prover.profile(goal).atoms) > _MOST_GATES:
+            raise Inapplicable
+        assumed = [given(fact) for fact in goal.hypotheses]
+        return Theorem.of(assumed, cls._by_cases(prover, goal, assumed), goal.facts)
 
-    def conclude(self) -> None:
-        self._exponentiate_hypotheses()
-        for fact in self.goal.facts:
-            if fact.relation != "!=":
-                self.derive(fact)
-            elif not self._shows(Fact(">", fact.poly)):
-                self.derive(Fact(">", -fact.poly))
-        self.steps.conclude(self.goal.facts)
+    @classmethod
+    def _by_cases(cls, prover: Prover, goal: Goal, assumed: Sequence[Known]) -> list[Known]:
+        argument = cls(prover, goal, assumed)
+        argument._study_all()
+        if not argument.undecided:
+            return [argument._concluded(fact, thoroughly=True) for fact in goal.facts]
+        if len(assumed) == len(goal.hypotheses):
+            with suppress(Unknown):
+                return [argument._concluded(fact, thoroughly=False) for fact in goal.facts]
+        sides = cases(argument.undecided[0])
+        above, below = (cls._by_cases(prover, goal, [*assumed, side]) for side in sides)
+        return joined_all(sides, above, below, goal.facts)
 
-    def derive(self, goal: Fact) -> None:
+    def finish(self, goal: Fact, *, thoroughly: bool) -> Known:
+        """Derive a fact that has been multiplied out and has no reciprocal."""
+        return derived(goal, self.relevant(goal.poly), self.budget, thoroughly=thoroughly)
+
+    def relevant(self, poly: Poly) -> list[Known]:
+        """The facts that a chain of shared unknowns links to the term; or all, for a constant."""
+        found: list[Known] = []
+        waiting = [(known.poly.unknowns(), known) for known in self.known]
+        names = poly.unknowns() or {name for read, _ in waiting for name in read}
+        seen: set[int] = set()
+        while new := names - seen:
+            seen |= new
+            linked = [known for read, known in waiting if read & new or not read]
+            waiting = [pair for pair in waiting if pair[1] not in linked]
+            linked += [known for name in sorted(new) for known in self.defining.get(name, ())]
+            found += linked
+            names.update(*(known.poly.unknowns() for known in linked))
+        return found
+
+    def derive(self, goal: Fact, *, thoroughly: bool) -> Known:
         poly, used = self.algebra.expanded(goal.poly)
-        self._derive_expanded(Fact(goal.relation, poly))
-        self.algebra.restore(goal.relation, poly, used)
+        self._study_in(poly)
+        if self._is_reducible(poly):  # by what has just been learnt
+            poly, used = self.algebra.expanded(goal.poly)
+        known = self._derive_expanded(Fact(goal.relation, poly), thoroughly)
+        return summed(goal, [(ONE, [known]), *negated(used)])
 
-    def _derive_expanded(self, goal: Fact) -> None:
+    def _is_reducible(self, poly: Poly) -> bool:
+        return any(
+            self.algebra.equations.get(n) or n in self.algebra.powers for n in poly.unknowns()
+        )
+
+    def _concluded(self, fact: Fact, *, thoroughly: bool) -> Known:
+        if fact.relation != "!=":
+            return self.derive(fact, thoroughly=thoroughly)
+        signs = [Fact(">", fact.poly), Fact(">", -fact.poly)]
+        for sign in filter(self._seems, signs):
+            with suppress(Unknown):
+                return self.derive(sign, thoroughly=thoroughly)
+        outer, inner = cases(fact.poly), cases(-fact.poly)
+        zero = type(self)(self.prover, self.goal, [*self.assumed, outer[0], inner[0]])
+        zero._study_all()
+        false = zero.derive(FALSE, thoroughly=thoroughly)
+        return joined(outer, joined(inner, false, inner[1], fact), outer[1], fact)
+
+    def _derive_expanded(self, goal: Fact, thoroughly: bool) -> Known:
         relation, poly = goal
-        if poly.degree > _MOST_DEGREE * (4 if relation == "=" else 1):
-            raise Unknown("a polynomial's degree is too high")
-        cleared = self._reciprocals.keys() - poly.unknowns()
-        known = [fact for fact in self.known if cleared.isdisjoint(fact.poly.unknowns())]
-        with suppress(Unknown):
-            self.steps.derive(goal, *known)
-            return
-        names = {self.terms.atoms[name].gate: name for name in sorted(poly.unknowns()) if name >= 0}
         if divisors := poly.unknowns() & self._reciprocals.keys():
-            self._clear(goal, max(divisors))
-            return
-        has_log = self._is_small and "log" in names and poly.degree == 1
-        has_root = names.get("root") in self.algebra.squares
-        if relation == "=" and (has_log or has_root):
-            for side in (poly, -poly):
-                self.derive(Fact(">=", side))
-            self.steps.derive(goal)
-        elif has_log:
-            self._exponentiate(goal, lone_gates(poly)[names["log"]])
-        elif not (has_root and self._square(goal, names["root"])):
-            self.effort.spend(1)
-            derive_from_squares(self.steps, goal, known)
+            return self._clear(goal, max(divisors), thoroughly)
+        for factor, positive in self.positives.items():
+            if rest := quotient(poly, factor, self.budget):
+                known = self._derive_expanded(Fact(relation, rest), thoroughly)
+                return summed(goal, [(ONE, [positive, known])])
+        names = {self.terms.atoms[name].gate: name for name in sorted(poly.unknowns()) if name >= 0}
+        weight = lone_gates(poly).get(names.get("log", -1)) if poly.degree == 1 else None
+        has_root = self.algebra.powers.get(names.get("root", -1), (0,))[0] == 2
+        if not (has_root or (weight and self._is_small)):
+            return self.finish(goal, thoroughly=thoroughly)
+        with suppress(Unknown):
+            return self.finish(goal, thoroughly=False)
+        if relation == "=":
+            sides = (Fact(">=", side) for side in (poly, -poly))
+            return squeezed(*(self._derive_expanded(side, thoroughly) for side in sides))
+        with suppress(Unknown), self.budget.limited(self.budget.left // 2):
+            if weight:
+                return self._exponentiate(goal, weight, thoroughly)
+            return self._square(goal, names["root"], thoroughly)
+        return self.finish(goal, thoroughly=thoroughly)
 
-    def _clear(self, goal: Fact, name: int) -> None:
+    def _cleared(self, poly: Poly, name: int) -> tuple[Poly, Poly, Poly]:
+        """For poly = rest + part / z: the rest, the part, and z * poly."""
+        divisor, _, _, sign = self._reciprocals[name]
+        part = cofactor(poly, name)
+        rest = poly - part * Poly.unknown(name)
+        self.budget.spend(2 * rest.cost * divisor.poly.cost)
+        return rest, part * sign, divisor.poly * rest + part * sign
+
+    def _clear(self, goal: Fact, name: int, thoroughly: bool) -> Known:
         """rest + v * part = v * (z * rest + part) - rest * (z * v - 1), for v = 1/z."""
-        inverts, positive = self._reciprocals[name], Fact(">", Poly.unknown(name))
-        z, part = cofactor(inverts.poly, name), cofactor(goal.poly, name)
-        rest = goal.poly - positive.poly * part
-        cleared = Fact(goal.relation, z * rest + part)
-        self.derive(cleared)
-        self.steps.combine(goal.relation, [positive, cleared], [-rest, inverts])
+        _, inverts, positive, _ = self._reciprocals[name]
+        rest, _, cleared = self._cleared(goal.poly, name)
+        known = self.derive(Fact(goal.relation, cleared), thoroughly=thoroughly)
+        return summed(goal, [(ONE, [positive, known]), (-rest, [inverts])])
 
-    def _square(self, goal: Fact, name: int) -> bool:
+    def _without_reciprocals(self, known: Known) -> Known:
+        known = self.algebra.fact(known)
+        while names := known.poly.unknowns() & self._reciprocals.keys():
+            divisor, inverts, _, _ = self._reciprocals[max(names)]
+            _, part, cleared = self._cleared(known.poly, max(names))
+            summands = [(Poly.of(1), [known, divisor]), (-part, [inverts])]
+            known = self.algebra.fact(summed(Fact(known.fact.relation, cleared), summands))
+        return known
+
+    def _square(self, goal: Fact, name: int, thoroughly: bool) -> Known:
         """u + v >= 0, where one of them has the root, as u >= 0 and u^2 - v^2 >= 0."""
         with_root = cofactor(goal.poly, name) * Poly.unknown(name)
         for u, v in ((goal.poly - with_root, with_root), (with_root, goal.poly - with_root)):
+            self.budget.spend(2 * (u.cost**2 + v.cost**2))
             needs = [Fact(">=", u), Fact(goal.relation, u * u - v * v)]
-            if v.coefficients and all(map(self._seems, needs)) and all(map(self._shows, needs)):
-                self.steps.use(_larger_by_square(self.proof, goal.relation), [u, v])
-                return True
-        return False
+            if v.coefficients and all(map(self._seems, needs)):
+                sign, squares = (self.derive(need, thoroughly=thoroughly) for need in needs)
+                return by_contradiction(goal, partial(_not_smaller, sign, squares))
+        raise Unknown("a root cannot be squared away")
 
-    def _exponentiate(self, goal: Fact, weight: mpq) -> None:
+    def _exponentiate(self, goal: Fact, weight: mpq, thoroughly: bool) -> Known:
         """p >= 0 as exp(p) >= 1, in which the logarithms cancel."""
         p = goal.poly / abs(weight)
         self.algebra.note_units(p)
-        self._study_in(self.terms.apply("exp", p))
+        self._study_in(self.algebra.expanded(self.terms.apply("exp", p))[0])
         self._exponentiate_hypotheses()
-        self.derive(Fact(goal.relation, self.terms.apply("exp", p) - 1))
-        sign, beyond = self._exp_signs(goal.relation)
-        (shown,) = self.steps.use(lemma_in_one_variable(self.proof, [beyond], [sign]), [p])
-        self.steps.derive(goal, shown)
+        beyond = Fact(goal.relation, self.terms.apply("exp", p) - 1)
+        known = self.derive(beyond, thoroughly=thoroughly)
+        (sign,) = self._instance(*self._exp_signs(goal.relation)[::-1], p, known)
+        return added(goal.relation, [(abs(weight), sign)])
 
     def _exponentiate_hypotheses(self) -> None:
         """From p >= 0, exp(p) >= 1, wherever that speaks of the exponentials that are there."""
         units, gates = self.algebra.units, {self.terms.atoms[name].gate for name in self._studied}
-        for fact in self.goal.hypotheses if "exp" in gates else ():
-            monomials = fact.poly.coefficients
-            if (
-                fact.relation in (">=", ">")
-                and not fact.poly.constant
-                and monomials.keys() <= units.keys()
-            ):
+        for known in self.assumed if "exp" in gates else ():
+            relation, monomials = known.fact.relation, known.poly.coefficients
+            if relation in (">=", ">") and () not in monomials and monomials.keys() <= units.keys():
                 scale = max((units[m] / abs(c) for m, c in monomials.items()), default=ONE)
-                sign, beyond = self._exp_signs(fact.relation)
-                lemma = lemma_in_one_variable(self.proof, [sign], [beyond])
-                (known,) = self.steps.use(lemma, [fact.poly * scale], fact)
-                self._study_in(known.poly)
-                self._know([self._without_reciprocals(self.algebra.fact(known))])
+                sign = added(relation, [(scale, known)])
+                (beyond,) = self._instance(*self._exp_signs(relation), sign.poly, sign)
+                self._know(beyond)
 
-    def _without_reciprocals(self, fact: Fact) -> Fact:
-        while names := fact.poly.unknowns() & self._reciprocals.keys():
-            inverts = self._reciprocals[name := max(names)]
-            z, part = cofactor(inverts.poly, name), cofactor(fact.poly, name)
-            self.derive(Fact(">", z))
-            fact = self.steps.combine(fact.relation, [fact, Fact(">", z)], [-part, inverts])
-        return fact
+    def _exp_signs(self, relation: str) -> tuple[list[Fact], list[Fact]]:
+        return [Fact(relation, _X)], [Fact(relation, self.terms.apply("exp", _X) - 1)]
 
-    def _exp_signs(self, relation: str) -> tuple[Fact, Fact]:
-        return Fact(relation, _X), Fact(relation, self.terms.apply("exp", _X) - 1)
+    def _instance(
+        self, hypotheses: list[Fact], facts: list[Fact], z: Poly, *premises: Known
+    ) -> list[Known]:
+        """Of a lemma in one variable, which is proved only if it is used."""
+        proof = partial(lemma_in_one_variable, self.prover.proof, hypotheses, facts)
+        return applied(self.terms, Theorem(hypotheses, facts, proof), [z], premises)
+
+    def _study_all(self) -> None:
+        """Inner gates first, so that what is decided of them simplifies the outer ones."""
+        waiting = [known for known in self.assumed if known.fact.relation != "integer"]
+        for name in self._gates:
+            ready = [known for known in waiting if self._last_gate(known.poly) < name]
+            waiting = [known for known in waiting if known not in ready]
+            for known in ready:
+                self._know(known)
+            self._study_factors(name)
+            self._study_in(self.algebra.expanded(Poly.unknown(name))[0])
+        for known in waiting:
+            self._know(known)
+        self._exponentiate_hypotheses()
+
+    def _last_gate(self, poly: Poly) -> int:
+        return max(set(self._gates).intersection(self.terms.reachable([poly])[1]), default=-1)
+
+    def _know(self, known: Known) -> None:
+        self._study_in(self.algebra.expanded(known.poly)[0])
+        known = self._without_reciprocals(known)
+        facts = [other.fact for other in self.known]
+        if known.fact not in facts and not known.fact.is_trivial:
+            opposite = Fact(">=", -known.poly)
+            if known.fact.relation == ">=" and opposite in facts:
+                known = squeezed(known, self.known.pop(facts.index(opposite)))
+            self.known.append(known)
+
+    def _define(self, name: int, facts: Sequence[Known]) -> None:
+        self.defining[name] = list(map(self._without_reciprocals, facts))
 
     def _study_factors(self, name: int) -> None:
-        """Under a root or a logarithm, a product is seen to be positive factor by factor."""
-        gate, arguments, _ = self.terms.atoms[name]
-        for inner in lone_gates(arguments[0]) if self._is_small and gate in ("log", "root") else ():
-            kind, factors, _ = self.terms.atoms[inner]
-            signs = [Fact(">", factor) for factor in factors]
-            if kind == "product" and all(map(self._shows, signs)):
-                self._know([self.steps.combine(">", signs)])
+        """A product is seen to be positive factor by factor."""
+        kind, arguments, _ = self.terms.atoms[name]
+        if self._is_small and kind in ("inverse", "log", "root"):
+            for factor in list(self._factors(arguments[0]))[::-1]:
+                self._positive(factor, thoroughly=False)
+
+    def _factors(self, z: Poly) -> Iterator[Poly]:
+        for inner in lone_gates(z) if len(z.coefficients) == 1 else ():
+            kind, factors, parameter = self.terms.atoms[inner]
+            if kind == "product" or (kind == "polynomial" and not any(parameter[:-1])):
+                for factor in factors:
+                    yield factor
+                    yield from self._factors(factor)
+
+    def _positive(self, z: Poly, *, thoroughly: bool) -> Known | None:
+        """Whatever is shown to be positive may be cancelled from then on."""
+        if (known := self._shown(Fact(">", z), thoroughly=thoroughly)) is not None:
+            factor = self._without_reciprocals(known)
+            if not factor.poly.is_constant:
+                self.positives.setdefault(factor.poly, factor)
+        return known
 
     def _study_in(self, poly: Poly) -> None:
-        for name in sorted(self.algebra.expanded(poly)[0].unknowns()):
+        for name in sorted(poly.unknowns() - self._studied):
             if name >= 0 and name not in self._studied:
                 self._studied.add(name)
                 self._study(name)
 
     def _study(self, name: int) -> None:
-        steps, algebra = self.steps, self.algebra
-        gate, arguments, parameter = self.terms.atoms[name]
+        terms, value = self.terms, Poly.unknown(name)
+        kind, arguments, parameter = terms.atoms[name]
         z = arguments[0] if arguments else Poly.of(0)
-        if gate == "relu":
+        if kind == "relu":
             self._study_relu(name, z)
-        elif gate == "inverse" and self._shows(Fact(">", z)):
-            inverts, positive = steps.gate(gate, z)
-            self._reciprocals[name] = inverts
-            self._know([inverts, positive])
+        elif kind == "inverse":
+            self._study_inverse(name, z)
         elif not self._is_small:
             return
-        elif gate == "log" and self._shows(Fact(">", z)):
-            algebra.positive.add(z)
-        elif gate == "root" and parameter[0] == 2 and self._shows(Fact(">=", z)):
-            algebra.squares[name] = steps.combine("=", steps.unfold(name), steps.active(z))
-            relation = ">" if self._seems(Fact(">", z)) and self._shows(Fact(">", z)) else ">="
-            sign = [Fact(relation, _X)], [Fact(relation, self.terms.root(_X))]
-            self._know(steps.use(lemma_in_one_variable(self.proof, *sign), [z]))
-        elif gate in RANGES:
-            ranges = RANGES[gate](self.terms.apply(gate, _X), self.terms.apply("pi"))
-            self._know(steps.use(lemma_in_one_variable(self.proof, [], ranges), [z]))
-            if gate == "sigmoid":
-                self._note_reciprocal(name, steps.law(gate, z))
-            elif gate == "exp" and is_reflected(z):
-                self._note_reciprocal(name, steps.combine("=", [-1, steps.law("exp-sum", z, -z)]))
+        elif kind == "floor":
+            self._define(name, floor_facts(z, value)[1:])
+        elif kind == "log" and (positive := self._shown(Fact(">", z), thoroughly=True)):
+            self.algebra.positive[z] = positive
+        elif kind == "root":
+            self._study_root(name, z, int(parameter[0]))
+        elif kind in RANGES:
+            ranges = RANGES[kind](terms.apply(kind, _X), terms.apply("pi"))
+            self._define(name, known := self._instance([], ranges, z))
+            if kind == "sigmoid":
+                inverts, sum_ = law(terms, kind, [z]), 1 + terms.apply("exp", -z)
+                self._note_reciprocal(
+                    name, self.derive(Fact(">", sum_), thoroughly=False), inverts, known[0]
+                )
+            elif kind == "exp" and is_reflected(z):
+                inverts = added("=", [(-ONE, law(terms, "exp-sum", [z, -z]))])
+                self._note_reciprocal(name, self._instance([], ranges, -z)[0], inverts, known[0])
+            elif kind == "cos" and name in self.algebra.powers:
+                self.defining[name] = [self.algebra.powers[name][1]]
+        if self._is_small and name not in self._reciprocals and not terms.reachable([value])[0]:
+            self._study_constant(name)
+
+    def _study_constant(self, name: int) -> None:
+        value = Poly.unknown(name)
+        with suppress(Rejected):
+            near = (evaluate(self.terms, value, (), 64) * Interval(1 - _SLACK, 1 + _SLACK)).rounded(
+                24
+            )
+            bounds = [Fact(">", value - near.low), Fact(">", near.high - value)]
+            equations = [k for k in self.defining.get(name, ()) if k.fact.relation == "="]
+            if near.width:
+                self.defining[name] = [*equations, *self._instance([], bounds, _X)]
 
     def _study_relu(self, name: int, z: Poly) -> None:
-        sides = [fact for fact in self.goal.hypotheses if fact.poly in (z, -z)]
-        self._know([fact for fact in sides if fact.relation != "integer"])
-        decided = self._is_small and any(
-            self._shows(Fact(">=", side), plainly=True) for side in (z, -z)
+        value = Poly.unknown(name)
+        for side, equation in ((z, active), (-z, inactive)) if self._is_small else ():
+            sides = (k for k in self.assumed if k.poly == side and k.fact.relation != "integer")
+            if sign := next(sides, None) or self._shown(Fact(">=", side), thoroughly=False):
+                self.algebra.equations[name] = equation(z, value, sign)
+                return
+        self._define(name, relu_facts(z, value))
+        if self._is_small:
+            self.undecided.append(z)
+
+    def _study_inverse(self, name: int, z: Poly) -> None:
+        value, thoroughly = Poly.unknown(name), self._is_small and not self.undecided
+        if divisor := self._positive(z, thoroughly=thoroughly):
+            facts = Fact("=", z * value - 1), Fact(">", value)
+            inverts, positive = (gate("inverse", z, fact, divisor) for fact in facts)
+            self._note_reciprocal(name, divisor, inverts, positive)
+        elif self._is_small and (divisor := self._positive(-z, thoroughly=thoroughly)):
+            inverse = self.terms.inverse(_X)
+            lemma = [Fact("=", _X * inverse - 1), Fact(">", -inverse)]
+            inverts, negative = self._instance([Fact(">", -_X)], lemma, z, divisor)
+            self._note_reciprocal(name, divisor, inverts, negative, -1)
+        elif self._is_small and not any(self._seems(Fact(">", side)) for side in (z, -z)):
+            sides = [side for side in (z, -z) if Fact(">=", side) not in self.goal.hypotheses]
+            self.undecided += sides[:1]
+
+    def _note_reciprocal(
+        self, name: int, divisor: Known, inverts: Known, positive: Known, sign: int = 1
+    ) -> None:
+        self._study_in(self.algebra.expanded(divisor.poly)[0])
+        self._reciprocals[name] = divisor, inverts, positive, sign
+
+    def _study_root(self, name: int, z: Poly, degree: int) -> None:
+        sign = self._shown(Fact(">", z), thoroughly=False) or self._shown(
+            Fact(">=", z), thoroughly=not self.undecided
         )
-        facts = self.steps.gate("relu", z)
-        if decided:
-            self.algebra.equations[name] = facts[-1]
-            self.known = list(map(self.algebra.fact, self.known))
+        root = self.terms.root(_X, degree)
+        if sign is None:
+            self._define(name, self._instance([], [Fact(">=", root)], z))
             return
-        self._know(facts)
-        self.undecided += [z] if self._is_small and not sides else []
+        parts = unfolded(self.terms, Poly.unknown(name)), active(z, self.terms.relu(z), sign)
+        equation, relation = added("=", [(ONE, part) for part in parts]), sign.fact.relation
+        (value,) = self._instance([Fact(relation, _X)], [Fact(relation, root)], z, sign)
+        self._define(name, [equation, value])
+        self.algebra.powers[name] = degree, equation
+        if value.is_strict:
+            self.positives[value.poly] = value
 
-    def _note_reciprocal(self, name: int, inverts: Fact) -> None:
-        self._study_in(cofactor(inverts.poly, name))
-        self._reciprocals[name] = inverts
-
-    def _know(self, facts: Sequence[Fact]) -> None:
-        self.known += [fact for fact in map(self.algebra.fact, facts) if fact not in self.known]
-
-    def _shows(self, fact: Fact, *, plainly: bool = False) -> bool:
-        """Try to derive it. `plainly` means from a linear combination of what is known."""
-        if not self._seems(fact):
-            return False
+    def _shown(self, fact: Fact, *, thoroughly: bool) -> Known | None:
+        """A side condition. With `thoroughly`, the whole prover may be asked."""
+        poly, used = self.algebra.expanded(fact.poly)
         with suppress(Unknown):
-            self.steps.derive(fact, *self.known) if plainly else self.derive(fact)
-            return True
-        return False
+            plain = Fact(fact.relation, poly)
+            known = by_coefficients(plain, self.relevant(poly), self.budget, cuts=False)
+            return summed(fact, [(ONE, [known]), *negated(used)])
+        if not self._seems(fact):
+            return None
+        with suppress(Unknown), self.budget.limited(self.budget.left // 4):
+            return self.derive(fact, thoroughly=False)
+        if not thoroughly:
+            return None
+        wanted = self.goal.that("", [fact])
+        if theorem := self.prover.attempt(wanted, self.budget.left // 4):
+            return applied(self.terms, theorem, [], self.assumed)[0]
+        return None
 
     def _seems(self, fact: Fact) -> bool:
-        goal = self.goal.that("", [fact])
-        return not any(fails_at(self.terms, goal, point, 64) for point in self._samples)
+        self.budget.spend(len(self._samples) * (20 + 10 * len(self._gates) + 2 * fact.poly.cost))
+        for at in self._samples:
+            with suppress(Rejected):
+                if at.fails(fact):
+                    return False
+        return True
 
     @cached_property
-    def _samples(self) -> list[Point]:
-        return list(points(self.terms, self.goal, 24))
+    def _samples(self) -> list[At]:
+        self.budget.spend(_SAMPLES * (40 + 20 * len(self.assumed)))
+        return list(inside(self.terms, self.goal, _SAMPLES))
 
 
-def _larger_by_square(proof: Proof, relation: str) -> int:
-    """The lemma that u >= 0 and u^2 - v^2 >= 0 give u + v >= 0; or the same with >."""
-    u, v = variable(0), variable(1)
-    premises = sign, squares = Fact(">=", u), Fact(relation, u * u - v * v)
-    steps, goal = Steps(proof, premises), Fact(relation, u + v)
-
-    def failing(case: Steps, below: Fact) -> list[Product]:
-        gap = case.derive(Fact(below.relation, u - v), sign, below)
-        false = case.combine(">", squares, [below, gap])
-        return [[case.at_least(Poly.of(-1), []), below], false]
-
-    cases = [lambda *_: [], failing]
-    steps.split(
-        u + v if relation == ">=" else -u - v, [goal], *cases[:: 1 if relation == ">=" else -1]
-    )
-    return steps.conclude([goal])
+def _not_smaller(sign: Known, squares: Known, denial: Known) -> Known:
+    """0 > 0, from u >= 0, u^2 - v^2 >= 0 and -u - v > 0; or with the two relations exchanged."""
+    gap = added(denial.fact.relation, [(mpq(2), sign), (ONE, denial)])
+    return summed(FALSE, [(ONE, [squares]), (ONE, [denial, gap])])

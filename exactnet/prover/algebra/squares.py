@@ -1,74 +1,239 @@
-"""A stock of squares and of products of known facts, from which a polynomial may be summed."""
+"""Polynomial facts from polynomial facts, by the Positivstellensatz.
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations, combinations_with_replacement, islice
+Deny the goal, and look for products of the facts that, each times a sum of squares, add up to 0
+modulo the equations. Then every summand is 0. That is absurd if one is a product of strict facts,
+and otherwise it gives new equations, with which the search starts again.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import combinations, pairwise
+from math import comb
+
+from gmpy2 import mpq
 
 from ...kernel.arithmetic.numbers import ONE, ZERO
-from ...kernel.arithmetic.polynomial import Monomial, Poly
-from ...kernel.facts import Fact
-from ..proof.script import Product, Steps
-from .identities import cofactor
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.facts import FALSE, Fact
+from ..points.rationals import spacing
+from ..proof.derivation import Known, by_contradiction, later, square, squeezed
+from ..tactic import Budget, Unknown
+from .gram import Block, Gram, Square, solver_cost
+from .ring import MOST_DEGREE, Ring, Sparse, Summand, add_multiple, summed, times
 
-_MOST_PREMISES = 300
+_MOST_RESTARTS = 4
+_EXTRA_DEGREES = 4
+_MOST_PRODUCTS = 400
+_MOST_ENTRIES = 20_000  # before those that must be 0 are left out
+_FEW_ENTRIES = 300  # so few that exact methods come before the solver
+_COSTLIEST = 4_000_000  # of one call of the solver
 
 
-def derive_from_squares(steps: Steps, goal: Fact, known: Sequence[Fact]) -> None:
-    """A linear program finds the weights."""
-    steps.derive(goal, *islice(_premises(steps, goal.poly, known), _MOST_PREMISES))
+def by_squares(goal: Fact, known: Sequence[Known], budget: Budget, *, exactly: bool) -> Known:
+    """Derive an inequality. `exactly` leaves out the solver and the larger searches."""
+    direct: list[Known] = []
+
+    def refute(denial: Known) -> Known:
+        search = _Search([denial, *known], budget, exactly)
+        for restart in range(_MOST_RESTARTS):
+            if false := search.plain_contradiction():
+                return false
+            summands = search.summands(squares := search.squares())
+            if not restart:
+                direct.extend(_solved_for(goal, denial, summands))
+            if _is_positive(summands):
+                return summed(FALSE, summands)
+            if not search.learn_that_each_vanishes(squares, summands):
+                break
+        raise Unknown("no sum of squares shows it")
+
+    indirect = by_contradiction(goal, refute)
+    return direct[0] if direct else indirect
 
 
-def _premises(steps: Steps, goal: Poly, known: Sequence[Fact]) -> Iterator[Product]:
-    """The most promising first."""
-    polys = [goal, *(fact.poly for fact in known)]
-    degree = max(2, *(poly.degree for poly in polys))
-    names = sorted({name for poly in polys for name in poly.unknowns()})
-    linear = [Poly.of(1), *map(Poly.unknown, names)]
-    signs = [fact for fact in known if fact.relation != "="]
-    yield from known
-    squares = [steps.square(root) for poly in polys for root in _completed_squares(poly, names)]
-    yield from squares
-    for fact in known:
-        if fact.relation == "=":
-            yield from ([factor, fact] for factor in linear[1:])
-    halves = {half for poly in polys for m in poly.coefficients if (half := _half(m))}
-    basis = list(dict.fromkeys([*linear, *(Poly({half: ONE}) for half in sorted(halves))]))
-    pairs = sorted(
-        combinations(basis, 2),
-        key=lambda p: goal.coefficients.keys().isdisjoint((p[0] * p[1]).coefficients),
-    )
-    stock = [*basis[1:], *(a + s * b for a, b in pairs for s in (-1, 1))]
-    stock += [root for a, b in pairs for root in _fitted(goal, a, b)]
-    for root in stock[: _MOST_PREMISES // 2]:
-        squares.append(steps.square(root))
-        yield squares[-1]
-    for count in (2, 3):
-        for facts in combinations_with_replacement(signs, count):
-            if sum(fact.poly.degree for fact in facts) <= degree + 1:
-                yield list(facts)
-        for square in squares if count == 2 else ():
-            yield from (
-                [square, f] for f in signs if square.poly.degree + f.poly.degree <= degree + 1
+def _is_positive(summands: Sequence[Summand]) -> bool:
+    return any(all(known.is_strict for known in factors) for _, factors in summands)
+
+
+def _solved_for(goal: Fact, denial: Known, summands: Sequence[Summand]) -> Iterator[Known]:
+    """The goal as the sum of the other summands, if its denial stands alone in one."""
+    weights = [weight for weight, factors in summands if list(factors) == [denial]]
+    others = [summand for summand in summands if denial not in summand[1]]
+    is_alone = len(weights) == 1 == len(summands) - len(others)
+    if is_alone and (goal.relation == ">=" or _is_positive(others)):
+        scale = 1 / Poly.of(weights[0]).constant
+        yield summed(goal, [(weight * scale, factors) for weight, factors in others])
+
+
+class _Search:
+    """The first fact is the goal's denial."""
+
+    def __init__(self, facts: Sequence[Known], budget: Budget, exactly: bool) -> None:
+        self.budget, self.exactly, self.denial = budget, exactly, facts[0]
+        self.degree = max(known.poly.degree for known in facts)
+        if self.degree > MOST_DEGREE - _EXTRA_DEGREES:
+            raise Unknown("a polynomial's degree is too high")
+        self.ring = ring = Ring({name for known in facts for name in known.poly.unknowns()}, budget)
+        self.signs = {k: ring.packed(k.poly) for k in facts if k.fact.relation != "="}
+        for known in facts:
+            if known.fact.relation == "=":
+                ring.learn(known)
+        self._reduce()
+
+    def _reduce(self) -> None:
+        self.ring.complete(self.degree + 2)
+        self.reduced = {known: self.ring.reduced(poly) for known, poly in self.signs.items()}
+
+    def plain_contradiction(self) -> Known | None:
+        """From an equation that has become a constant other than 0."""
+        for lead, zero, known in self.ring.equations:
+            if not lead:
+                return summed(FALSE, [(ONE, []), (-1 / zero[0], [known])])
+        return None
+
+    def squares(self) -> list[Square]:
+        tried = set[tuple[int, int]]()
+        for degree, count in self._levels():
+            gram = Gram(self.ring, list(self._blocks(degree, count)))
+            wanted = [
+                self.denial in block.factors or all(known.is_strict for known in block.factors)
+                for block in gram.blocks
+            ]
+            if not any(wanted) or (size := (len(gram.blocks), len(gram.entries))) in tried:
+                continue
+            tried.add(size)
+            is_small, is_diagonal = len(gram.entries) <= _FEW_ENTRIES, size[0] == size[1]
+            found = None if is_diagonal or not is_small else gram.by_guessing()
+            found = found or (gram.by_simplex(wanted) if is_small else None)
+            if not (found or self.exactly or (is_small and is_diagonal)):
+                cost = solver_cost([len(block.basis) for block in gram.blocks], len(gram.rows))
+                found = gram.by_solver() if cost <= _COSTLIEST else None
+            if found:
+                return found
+        raise Unknown("no sum of squares shows it")
+
+    def _degrees(self) -> dict[Known, int]:
+        """Those of the facts that say something."""
+        return {
+            known: self.ring.degree(max(poly, default=0))
+            for known, poly in self.reduced.items()
+            if any(poly) or poly.get(0, ZERO) < 0 or (not poly and known.is_strict)
+        }
+
+    def _levels(self) -> list[tuple[int, int]]:
+        """Pairs of a degree and a most number of factors, from the fewest entries to the most."""
+        degrees, names, levels = self._degrees(), len(self._names(self.reduced.values())), []
+        least = degrees.get(self.denial, 0)
+        counts = [[1]]  # of the products with so many factors, by their degree
+        for n in degrees.values():
+            counts.append([])
+            for fewer, more in reversed(list(pairwise(counts))):
+                more += [0] * (n + len(fewer) - len(more))
+                for d, products in enumerate(fewer):
+                    more[n + d] += products
+        most = max(degrees.values(), default=0) + (1 if self.exactly else _EXTRA_DEGREES)
+        for degree in range(least, max(most, self.degree + 1) + 1):
+            entries = products = 0
+            for count, row in enumerate(counts):
+                for d, n in enumerate(row[: degree + 1]):
+                    size = comb(names + (degree - d) // 2, names)
+                    entries, products = entries + n * size * (size + 1) // 2, products + n
+                limit = _FEW_ENTRIES * 4 if self.exactly else _MOST_ENTRIES
+                if any(row[: degree + 1]) and products <= _MOST_PRODUCTS and entries <= limit:
+                    levels.append((entries, degree, count))
+        return [(degree, count) for _, degree, count in sorted(levels)]
+
+    def _names(self, signs: Iterable[Sparse]) -> list[int]:
+        read = 0
+        for poly in (*signs, *(equation.zero for equation in self.ring.equations)):
+            for monomial in poly:
+                read |= monomial
+        pairs = zip(self.ring.names, self.ring.exponents(read), strict=True)
+        return [name for name, n in pairs if n and not self.ring.reducer(self.ring.units[name])]
+
+    def _blocks(self, degree: int, count: int) -> Iterator[Block]:
+        """Those with the denial come first. With no other fact, it is still a factor."""
+        ring, degrees = self.ring, self._degrees()
+        signs = list(self.reduced.values())[: None if count else 1]
+        polys = [*signs, *(equation.zero for equation in ring.equations)]
+        layers = ring.monomials(degree // 2, self._names(signs))
+        is_homogeneous = all(ring.degree(min(p)) == ring.degree(max(p)) for p in polys if p)
+        products = [f for n in range(1, count + 1) for f in combinations(degrees, n)]
+        if not count and self.denial in degrees:
+            products = [(self.denial,)]
+        fixed = self._fixed_parities(signs)
+        for factors in [*products, ()]:
+            room = degree - sum(degrees[known] for known in factors)
+            if room < 0 or (is_homogeneous and room % 2):
+                continue
+            weight: Sparse = {0: ONE}
+            for known in factors:
+                weight = times(weight, self.reduced[known])
+            self.budget.spend(4 * len(weight))
+            classes: dict[int, list[Sparse]] = {}
+            for layer in layers[room // 2 :: -1][: 1 if is_homogeneous else None]:
+                for monomial in layer:
+                    kind = _modulo(monomial & ring.parities, fixed)
+                    classes.setdefault(kind, []).append({monomial: ONE})
+            yield from (Block(factors, weight, basis) for basis in classes.values())
+
+    def _fixed_parities(self, signs: Sequence[Sparse]) -> list[int]:
+        """Two monomials need not meet in a square if a symmetry changes the sign of just one.
+
+        They meet if their parities differ by a sum of these.
+        """
+        ring, basis = self.ring, list[int]()
+        monomials = [monomial for poly in signs for monomial in poly]
+        monomials += [monomial ^ lead for lead, zero, _ in ring.equations for monomial in zero]
+        for parity in {monomial & ring.parities for monomial in monomials}:
+            if rest := _modulo(parity, basis):
+                basis = sorted([*basis, rest], reverse=True)
+        return basis
+
+    def summands(self, squares: Sequence[Square]) -> list[Summand]:
+        """Products that add up to 0: one for each square, and then multiples of the equations."""
+        found, total = list[Summand](), dict[int, mpq]()
+        for (factors, _, _), scale, root in squares:
+            unit = spacing(list(root.values()))
+            root, scale = {monomial: c / unit for monomial, c in root.items()}, scale * unit**2
+            found.append(
+                (scale, [*factors, square(self.ring.poly(root))] if any(root) else factors)
             )
+            if self.ring.equations:
+                product = times(root, root)
+                for known in factors:
+                    product = times(product, self.signs[known])
+                add_multiple(total, scale, product)
+        remainder, multiples = self.ring.reduction(total)
+        if remainder:  # the equations are not a Groebner basis, so the order of steps has mattered
+            raise Unknown("no sum of squares shows it")
+        return found + multiples
+
+    def learn_that_each_vanishes(self, squares: Sequence[Square], summands: list[Summand]) -> bool:
+        is_new = False
+        for n, (block, _, root) in enumerate(squares):
+            zero = self.ring.poly(root) / spacing(list(root.values()))
+            for known in block.factors:
+                zero *= 1 if known.is_strict else known.poly
+            vanishes = partial(_vanishing, zero, block.factors, summands, n)
+            is_new |= self.ring.learn(later(Fact("=", zero), vanishes))
+        self._reduce()
+        return is_new
 
 
-def _completed_squares(poly: Poly, names: Sequence[int]) -> Iterator[Poly]:
-    """For a quadratic, the affine forms that completing each square in turn gives."""
-    for name in names if poly.degree == 2 else ():
-        if weight := poly.coefficients.get(((name, 2),)):
-            root = (cofactor(poly, name) + Poly.unknown(name) * weight) / (2 * weight)
-            poly -= root * root * weight
-            yield root
+def _vanishing(zero: Poly, factors: Sequence[Known], summands: list[Summand], n: int) -> Known:
+    """The n-th of the summands is 0, and so is `zero`: its root times its factors that may be 0."""
+    strict = [known for known in factors if known.is_strict]
+    weak = [known for known in factors if not known.is_strict]
+    others = [(weight, [*known, *weak]) for weight, known in summands[:n] + summands[n + 1 :]]
+
+    def refute(apart: Known) -> Known:
+        return summed(FALSE, [(summands[n][0], [apart, apart, *strict]), *others])
+
+    return squeezed(*(by_contradiction(Fact(">=", side), refute) for side in (zero, -zero)))
 
 
-def _fitted(goal: Poly, a: Poly, b: Poly) -> list[Poly]:
-    """a + t b, whose square has a^2 and ab in the ratio that the goal has."""
-    square, mixed = (
-        goal.coefficients.get(next(iter(p.coefficients)), ZERO) for p in (a * a, a * b)
-    )
-    return [a + b * (mixed / square / 2)] if square and abs(mixed) not in (0, 2 * square) else []
-
-
-def _half(monomial: Monomial) -> Monomial:
-    """Its square root, if it has one."""
-    is_square = all(exponent % 2 == 0 for _, exponent in monomial)
-    return tuple((name, exponent // 2) for name, exponent in monomial) if is_square else ()
+def _modulo(parity: int, basis: Sequence[int]) -> int:
+    for other in basis:
+        parity = min(parity, parity ^ other)
+    return parity

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact, Range, domain_facts, reals
 from ...kernel.rules.region import is_affine
 from ...kernel.terms import variable
-from ..algebra.positivity import prove_positivity
+from ..algebra.polynomials import derived
 from ..cells.search import Search
 from ..proof.certificate import Proof
-from ..proof.derivation import Known, Theorem, combination
+from ..proof.derivation import Known, Theorem, combination, given
 from ..tactic import Unknown
 from .context import Context
 from .ranges.intervals import Span
@@ -46,22 +45,20 @@ def covered(context: Context, goal: Fact, spans: Sequence[Span]) -> Known:
     if len(box) < len(spans):
         raise Unknown("a variable has no bounds")
     with context.effort.limited(context.effort.left * 3 // 4):
-        if not _is_sum_of_squares(context.proof, box, goal):
+        rule = _as_sum_of_squares(context.proof, box, goal) or context.proof.theorem(
             Search(context.proof).prove(box, [goal])
-    number = len(context.proof.lemmas) - 1
-    rule = Theorem(domain_facts(box), [goal], lambda: number)
+        )
     premises = [known for span in spans for known in span.closed_facts]
     return context.lemmas.apply(rule, [span.poly for span in spans], *premises)[0]
 
 
-def _is_sum_of_squares(proof: Proof, box: list[Range], goal: Fact) -> bool:
-    """If so, the lemma is added. No cover shows a quadratic that is 0 along a slanted line."""
+def _as_sum_of_squares(proof: Proof, box: list[Range], goal: Fact) -> Theorem | None:
+    """No cover shows a quadratic that is 0 along a slanted line."""
     names = goal.poly.unknowns()
-    if goal.poly.degree != 2 or len(names) < 2 or max(names) >= 0:
-        return False
+    if goal.poly.degree != 2 or len(names) < 2 or max(names) >= 0 or goal.relation == "!=":
+        return None
+    bounds = list(map(given, domain_facts(box)))
     try:
-        with proof.tentatively():
-            prove_positivity(proof, Goal.on(box, [goal], ""))
+        return Theorem.of(bounds, [derived(goal, bounds, proof.budget, thoroughly=False)])
     except Unknown:
-        return False
-    return True
+        return None

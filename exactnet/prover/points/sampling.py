@@ -46,6 +46,14 @@ def fails_at(terms: Terms, goal: Goal, point: Point, precision: int) -> bool:
     return False
 
 
+def inside(terms: Terms, goal: Goal, count: int) -> Iterator[At]:
+    """Those among so many points that are seen to meet the hypotheses."""
+    for point in points(terms, goal, count):
+        with suppress(Rejected):
+            if all(map((at := At(terms, point, 64)).holds, goal.hypotheses)):
+                yield at
+
+
 def points(terms: Terms, goal: Goal, count: int) -> Iterator[Point]:
     """Each coordinate keeps to the bounds that the earlier ones set. Other hypotheses may fail."""
     (ranges, others), random = ranges_of(goal), Random(0)

@@ -1,0 +1,230 @@
+"""Sums of squares that add up to 0, found exactly through their Gram matrices.
+
+Each block is a weight times b' X b, for a basis b of polynomials and a matrix X that must be
+positive semidefinite. That the blocks cancel is a linear system in the entries.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, floor, magnitude, two_to
+from ..proof.derivation import Known
+from ..smt.simplex import Bound, Tableau
+from .ring import Ring, Sparse, add_multiple, times
+
+_ROUNDINGS = (2, 5, 8, 12, 18, 26, 36)  # binary places
+_MOST_REDUCTIONS = 8
+
+
+class Block(NamedTuple):
+    factors: tuple[Known, ...]
+    weight: Sparse  # their product
+    basis: list[Sparse]  # a constant comes last, so that a square of it can remain
+
+
+class Square(NamedTuple):
+    """scale * root^2 * the block's weight."""
+
+    block: Block
+    scale: mpq
+    root: Sparse
+
+
+class Entry(NamedTuple):
+    block: int
+    row: int
+    column: int  # at least the row
+
+
+class Gram:
+    """Basis elements that no solution can use are left out, as a Newton polytope would show."""
+
+    def __init__(self, ring: Ring, blocks: Sequence[Block]) -> None:
+        self.ring = ring
+        shares: dict[Entry, Sparse] = {}  # what each entry adds to the sum
+        for k, (_, weight, basis) in enumerate(blocks):
+            ring.budget.spend((2 + len(weight)) * sum(map(len, basis)) ** 2)
+            for i, left in enumerate(basis):
+                half = times(weight, left)
+                shares[Entry(k, i, i)] = ring.reduced(times(half, left))
+                half = {monomial: 2 * c for monomial, c in half.items()}
+                for j in range(i + 1, len(basis)):
+                    shares[Entry(k, i, j)] = ring.reduced(times(half, basis[j]))
+        unused = _forced_to_zero(shares)
+        self.blocks: list[Block] = []
+        self.entries: list[Entry] = []
+        self.shares: list[Sparse] = []
+        for k, block in enumerate(blocks):
+            kept = [i for i in range(len(block.basis)) if (k, i) not in unused]
+            for column, j in enumerate(kept):
+                for row, i in enumerate(kept[: column + 1]):
+                    self.entries.append(Entry(len(self.blocks), row, column))
+                    self.shares.append(shares[Entry(k, i, j)])
+            if kept:
+                self.blocks.append(block._replace(basis=[block.basis[i] for i in kept]))
+
+    @cached_property
+    def rows(self) -> list[Sparse]:
+        """For each monomial, the combination of entries that must vanish."""
+        return _transposed(self.shares)
+
+    def by_guessing(self) -> list[Square] | None:
+        """The first entry is 1, and every other that the system leaves free is 0."""
+        return self._squares(self._solved({0: ONE}))
+
+    def by_simplex(self, wanted: Sequence[bool]) -> list[Square] | None:
+        """With squares of single basis elements, some of them in the wanted blocks."""
+        diagonal = {e: s for e, s in zip(self.entries, self.shares, strict=True) if e[1] == e[2]}
+        unused = _forced_to_zero(diagonal)
+        entries = [entry for entry in diagonal if entry[:2] not in unused]
+        counted = {n: ONE for n, entry in enumerate(entries) if wanted[entry.block]}
+        if not counted:
+            return None
+        tableau = Tableau(self.ring.budget)
+        bounds = [Bound(tableau.add_column(ZERO), False, ZERO, False, None) for _ in entries]
+        for row in _transposed([diagonal[entry] for entry in entries]):
+            column = tableau.add_row(row)
+            bounds += [Bound(column, is_upper, ZERO, False, None) for is_upper in (False, True)]
+        bounds.append(Bound(tableau.add_row(counted), False, ONE, False, None))
+        if any(map(tableau.restrict, bounds)) or tableau.check():
+            return None
+        return [
+            Square(self.blocks[k], scale, self.blocks[k].basis[i])
+            for (k, i, _), scale in zip(entries, tableau.values, strict=False)
+            if scale
+        ]
+
+    def by_solver(self, reductions: int = _MOST_REDUCTIONS) -> list[Square] | None:
+        """Round a floating-point solution. If all are singular, go to the face that they lie in."""
+        from .semidefinite import solve  # numpy and scipy take long to import
+
+        sizes = [len(block.basis) for block in self.blocks]
+        self.ring.budget.spend(solver_cost(sizes, len(self.rows)))
+        if (solution := solve(sizes, self.rows)) is None:
+            return None
+        if solution.is_interior or not reductions:
+            return next(filter(None, map(self._squares, self._roundings(solution.entries))), None)
+        for face in solution.faces():
+            smaller = Gram(self.ring, list(map(_restricted, self.blocks, face)))
+            if smaller.blocks and (
+                found := smaller.by_guessing() or smaller.by_solver(reductions - 1)
+            ):
+                return found
+        return None
+
+    def _roundings(self, entries: Sequence[float]) -> Iterator[Sparse]:
+        """Each is rounded in proportion to the diagonal entries in its row and column."""
+        values = [mpq(x / entries[0]) for x in entries]
+        pairs = list(zip(self.entries, values, strict=True))
+        sizes = {(k, i): magnitude(x or ONE) for (k, i, j), x in pairs if i == j}
+        for places in _ROUNDINGS:
+            steps = (two_to((sizes[k, i] + sizes[k, j]) // 2 - places) for k, i, j in self.entries)
+            rounded = (floor(x / step + HALF) * step for x, step in zip(values, steps, strict=True))
+            yield self._solved(dict(enumerate(rounded)))
+
+    @cached_property
+    def _echelon(self) -> dict[int, Sparse]:
+        """Some entries, each in terms of the free ones and of those that come after it here."""
+        solved: dict[int, Sparse] = {}
+        order: dict[int, int] = {}
+        for original in sorted(self.rows, key=len):
+            row = original.copy()
+            while known := row.keys() & solved.keys():
+                n = min(known, key=order.__getitem__)
+                self.ring.budget.spend(len(solved[n]) + len(row) // 8)
+                add_multiple(row, row.pop(n), solved[n])
+            if row:
+                pivot = min(row, key=self._preference)
+                scale = -1 / row.pop(pivot)
+                order[pivot], solved[pivot] = len(solved), {n: c * scale for n, c in row.items()}
+        return solved
+
+    def _preference(self, n: int) -> tuple[bool, int, bool]:
+        """For a pivot. The first entry stays free, and then those that many rows read."""
+        return n == 0, len(self.shares[n]), self.entries[n].row != self.entries[n].column
+
+    def _solved(self, free: Sparse) -> Sparse:
+        values = free.copy()
+        for pivot, row in reversed(self._echelon.items()):
+            self.ring.budget.spend(1 + len(row) // 2)
+            values[pivot] = sum((c * values[n] for n, c in row.items() if n in values), ZERO)
+        return values
+
+    def _squares(self, values: Sparse) -> list[Square] | None:
+        """By completing each square in turn. None unless each matrix is positive semidefinite."""
+        matrices: list[list[Sparse]] = [[{} for _ in block.basis] for block in self.blocks]
+        for n, value in values.items():
+            k, i, j = self.entries[n]
+            if value < 0 and i == j:
+                return None
+            if value:
+                matrices[k][i][j] = value
+        squares = []
+        for block, matrix in zip(self.blocks, matrices, strict=True):
+            for i, row in enumerate(matrix):
+                if not row:
+                    continue
+                if (scale := row.get(i, ZERO)) <= 0:
+                    return None
+                self.ring.budget.spend(len(row) ** 2)
+                root: Sparse = {}
+                for j, c in row.items():
+                    add_multiple(root, c / scale, block.basis[j])
+                    if j > i:
+                        add_multiple(
+                            matrix[j], -c / scale, {l: x for l, x in row.items() if l >= j}
+                        )
+                squares.append(Square(block, scale, root))
+        return squares or None
+
+
+def solver_cost(sizes: Sequence[int], rows: int) -> int:
+    """Some twenty factorisations, in which each block's entries form a dense matrix."""
+    counts = [size * (size + 1) // 2 for size in sizes]
+    dense = rows**3 + sum(count * (count + min(rows, 4 * count)) ** 2 for count in counts)
+    return 2000 + 60 * sum(counts) + dense // 800
+
+
+def _transposed(columns: Sequence[Sparse]) -> list[Sparse]:
+    rows: dict[int, Sparse] = {}
+    for n, column in enumerate(columns):
+        for monomial, c in column.items():
+            rows.setdefault(monomial, {})[n] = c
+    return list(rows.values())
+
+
+def _forced_to_zero(shares: Mapping[Entry, Sparse]) -> set[tuple[int, int]]:
+    """A monomial that only diagonal entries of one sign give can cancel only if they are 0."""
+    givers: dict[int, dict[Entry, int]] = {}  # with the sign, or 0 off the diagonal
+    lines: dict[tuple[int, int], list[Entry]] = {}
+    for entry, share in shares.items():
+        k, i, j = entry
+        lines.setdefault((k, i), []).append(entry)
+        if i != j:
+            lines.setdefault((k, j), []).append(entry)
+        for monomial, c in share.items():
+            givers.setdefault(monomial, {})[entry] = 0 if i != j else 1 if c > 0 else -1
+    unused, suspects = set[tuple[int, int]](), set(givers)
+    while suspects:
+        signs = givers[suspects.pop()]
+        if set(signs.values()) in ({1}, {-1}):
+            for k, i, _ in list(signs):
+                unused.add((k, i))
+                for entry in lines[k, i]:
+                    for monomial in shares[entry]:
+                        givers[monomial].pop(entry, None)
+                    suspects.update(shares[entry])
+    return unused
+
+
+def _restricted(block: Block, vectors: Sequence[Sparse]) -> Block:
+    basis: list[Sparse] = [{} for _ in vectors]
+    for element, vector in zip(basis, vectors, strict=True):
+        for i, c in vector.items():
+            add_multiple(element, c, block.basis[i])
+    return block._replace(basis=basis)
