@@ -86,12 +86,9 @@ class Profile:
 
     @cached_property
     def selectors(self) -> list[int]:
-        """The integer variables, and the floors that a curved gate reads."""
-        terms, (indices, atoms) = self.terms, self.terms.reachable(self.polys)
-        curved = (name for name in atoms if terms.atoms[name].gate not in ("relu", "floor"))
-        read = {u for name in curved for u in terms.reads[name] if u >= 0}
-        whole = [-1 - index for index in indices if self.domain[0][index].integer]
-        return [*whole, *(name for name in sorted(read) if terms.atoms[name].gate == "floor")]
+        """The integer variables, and the floors."""
+        whole = [-1 - i for i, ends in enumerate(self.domain[0]) if ends.integer and ends.finite]
+        return [*whole, *(name for name in self.atoms if self.terms.atoms[name].gate == "floor")]
 
     @cached_property
     def branchings(self) -> int:
@@ -113,7 +110,7 @@ class Profile:
     def has_few_cells(self) -> bool:
         """Whether a constructed network's cells are worth listing."""
         is_shallow = self.dimension == 2 and not self.is_deep
-        return self.outline.depth > 0 and (self.dimension < 2 or is_shallow)
+        return self.is_constructed and self.outline.depth > 0 and (self.dimension < 2 or is_shallow)
 
     @cached_property
     def density(self) -> Density:

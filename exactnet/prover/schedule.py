@@ -60,9 +60,11 @@ TABLE = (
     Row("integer cases", _INTEGER_CASES,
         lambda p: p.is_smooth and p.is_constructed and bool(p.selectors), (8, 0, 0), nesting=3),
     Row("branches", "reductions.branches:by_branches",
-        lambda p: p.is_curved and p.branchings > 0 and "inverse" in p.gates, (8, 0, 0)),
+        lambda p: p.is_curved and p.branchings > 0 and "inverse" in p.gates, (8, 0, 0), nesting=2),
+    Row("blocks", "deep.tactic:by_blocks_briefly",
+        lambda p: p.is_constructed, (2, 0, 0)),
     Row("blocks", _BLOCKS,
-        lambda p: p.is_constructed or p.has_lemmas or "bits" in p.gates, (16, 0, 0)),
+        lambda p: not p.is_constructed and (p.has_lemmas or "bits" in p.gates), (16, 0, 0)),
     Row("simplex", _SIMPLEX,
         lambda p: p.is_piecewise_linear and not p.is_constructed, (4, 0, 0)),
     Row("simplex", _SIMPLEX,
@@ -87,14 +89,17 @@ TABLE = (
         lambda p: p.is_curved and p.dimension > 1 and p.is_small, (16, 4, 0), nesting=3),
     Row("cells", _CELLS,
         lambda p: not p.is_opaque and not p.is_deep, (64, 0, 0)),
+    Row("blocks", _BLOCKS,
+        lambda p: p.has_few_cells and not (p.is_deep or p.is_slanted), (0, 16, 0)),
     Row("integer cases", _INTEGER_CASES,
-        lambda p: p.is_curved and bool(p.selectors), (0, 4, 0), nesting=3),
+        lambda p: p.is_curved and bool(p.selectors) and (p.is_slanted or not p.is_constructed),
+        (0, 4, 0), nesting=3),
     Row("ReLU cases", "reductions.branches:by_relu_cases",
         lambda p: p.is_curved and 0 < p.branchings <= _FEW_BRANCHINGS, (0, 6, 0), nesting=4),
     Row("sheared cells", "cells.tactic:by_sheared_cells",
         lambda p: p.is_slanted and p.is_curved and not p.is_constructed, (0, 10, 0)),
     Row("cells", _CELLS,
-        lambda p: p.is_constructed and p.has_few_cells, (0, 8, 0)),
+        lambda p: p.has_few_cells, (0, 8, 0)),
     Row("blocks", _BLOCKS,
         lambda p: p.is_constructed, (0, 0, 1)),
     Row("linear bounds", _LINEAR_BOUNDS,
@@ -105,7 +110,7 @@ TABLE = (
 # fmt: on
 
 _DEEPEST = 12  # attempts inside one another
-_LEAST_SHARE = 40_000  # a smaller one is raised to this, if the goal's budget allows
+_LEAST_SHARE = 100_000  # a smaller one is raised to this, if the goal's budget allows
 _FEE, _FEE_PER_GATE = 300, 10  # for an attempt, so that the budget bounds their number
 _FEW_GATES = 24
 

@@ -84,11 +84,11 @@ def by_branches(prover: Prover, goal: Goal) -> Theorem:
     """Inner gates first, so that each subgoal has few gates that branch."""
     work, terms = _Rewriting(prover, goal), prover.terms
     gates = [name for name in work.atoms if terms.atoms[name].gate in ("relu", "floor")]
-    levels = [level for name in gates if (level := _branch(work.samples, name)) is not None]
-    if not gates or len(levels) < len(gates):
-        raise Inapplicable("some gate takes several branches")
+    levels = {name: level for name in gates if (level := _branch(work.samples, name)) is not None}
+    if 4 * len(levels) <= 3 * len(gates):
+        raise Inapplicable("many of its gates take several branches")
     rewriter = Rewriter(terms, prover.budget)
-    for name, level in zip(gates, levels, strict=True):
+    for name, level in levels.items():
         same = rewriter.equation(Poly.unknown(name))
         if (new := (Poly.unknown(name) - same.poly).as_unknown()) is not None:
             try:
@@ -139,7 +139,7 @@ def by_relu_cases(prover: Prover, goal: Goal) -> Theorem:
 
 
 def by_integer_cases(prover: Prover, goal: Goal) -> Theorem:
-    """On each value of an integer variable, or else of a floor that a curved gate reads."""
+    """On each value of an integer variable, or else of the innermost floor."""
     work = _Rewriting(prover, goal)
     name, (low, high), (whole, *defining) = _fewest_values(work)
     n = Poly.unknown(name)
@@ -169,7 +169,14 @@ def _fewest_values(work: _Rewriting) -> tuple[int, tuple[mpq, mpq], Sequence[Kno
             low = floor(values.low) + 1 if values.low_open else ceiling(values.low)
             high = ceiling(values.high) - 1 if values.high_open else floor(values.high)
             found.append((name, (mpq(low), mpq(high)), [given(Fact("integer", n))]))
-    found = [item for item in found if 0 <= item[1][1] - item[1][0] < _MOST_VALUES]
+    read = terms.reachable(fact.poly for fact in work.goal.facts)
+    is_tied = profile.is_slanted
+    found = [
+        (name, ends, known)
+        for name, ends, known in found
+        if 0 <= ends[1] - ends[0] < _MOST_VALUES
+        and (is_tied or name in read[1] or -1 - name in read[0])
+    ]
     if not found:
         raise Inapplicable("it has no integer with few values")
     return min(found, key=lambda item: (max(item[0], -1), item[1][1] - item[1][0]))
