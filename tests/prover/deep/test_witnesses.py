@@ -109,7 +109,7 @@ def test_an_unknown_says_what_is_open_by_how_much_and_what_would_help():
     cube = zoo.network(1, lambda b, x: product(b, zoo.clip(b, square(b, x, 12)), x, 12))
     error = lower(terms, cube.flat, [x]).outputs[0] - x**3
     goal = Lemma(between(0, x, 1), [Fact(">=", error + 1), Fact(">=", 39 * mpq(1, 4**15) - error)])
-    with pytest.raises(Unknown, match=r"part 2 of its 2 .* is at least -.* least found .* A lemma"):
+    with pytest.raises(Unknown, match=r"part 2 of its 2 .* is at least -.* least found .* a lemma"):
         proof = Proof(terms)
         proof.budget.left = 100_000
         DeepProver(proof, 1).prove(goal)
