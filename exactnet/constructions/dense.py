@@ -11,7 +11,7 @@ from gmpy2 import lcm, mpq, mpz
 from ..kernel import limits
 from ..kernel.arithmetic.numbers import Rational, bit_size
 from ..kernel.errors import require
-from ..network.lanes import Lanes
+from ..network.evaluation.lanes import Lanes
 
 MOST_BITS = 2**28
 TOO_LARGE = f"the quotient is too large: it passes the limit of {MOST_BITS} bits"

@@ -3,7 +3,7 @@
 import re
 
 from ..kernel.arithmetic.numbers import write_number
-from ..network.network import Network
+from .network_file import Labelled
 
 _HEAD = ["digraph network {", "  rankdir=LR;", "  node [shape=box, style=rounded];"]
 _LINE = re.compile(r'  \d+( -> \d+)? \[label=("(\\.|[^"\\])*"( \+ )?)+(, peripheries=2)?\];')
@@ -15,7 +15,7 @@ def is_our_dot(data: bytes) -> bool:
     return lines[:3] + lines[-2:] == [*_HEAD, "}", ""] and all(map(_LINE.fullmatch, lines[3:-2]))
 
 
-def write_dot(network: Network) -> bytes:
+def write_dot(network: Labelled) -> bytes:
     flat, outputs = network.flat, set(network.flat.outputs)
     lines = [*_HEAD]
     for index, (name, node) in enumerate(zip(network.names, flat.nodes, strict=True)):

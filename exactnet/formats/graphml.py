@@ -15,9 +15,8 @@ from ..kernel.arithmetic.numbers import read_number, write_number
 from ..kernel.document import parse_json, read_list, read_text
 from ..kernel.errors import Rejected, at, quoted, require
 from ..network.digraph import flatten
-from ..network.network import Network
 from .graphml_elements import read_graph
-from .network_file import read_name, write_name
+from .network_file import Labelled, read_name, write_name
 
 _LISTS = ("numerator", "denominator")
 _OWNERS = {
@@ -28,7 +27,7 @@ _OWNERS = {
 
 
 @collector_paused()
-def write_graphml(network: Network) -> bytes:
+def write_graphml(network: Labelled) -> bytes:
     flat, ids = network.flat, list(map(str, network.names))
     if len(set(ids)) < len(ids) or not all(text.isprintable() and text for text in ids):
         ids = list(map(str, range(len(ids))))
@@ -56,7 +55,7 @@ def is_our_graphml(data: bytes) -> bool:
 
 
 @collector_paused()
-def read_graphml(data: bytes) -> Network:
+def read_graphml(data: bytes) -> Labelled:
     """Unless the graph lists them, inputs have no activation, and outputs are read by no node."""
     graph: Any = read_graph(data, _OWNERS)
     _convert(graph.graph)
@@ -77,7 +76,7 @@ def read_graphml(data: bytes) -> Network:
     outputs = _listed(graph, "outputs") or [label for label in graph if label in unread]
     positions = {label: position for position, label in enumerate(graph)}
     flat, ids = flatten(graph, inputs, outputs, positions.__getitem__)
-    return Network.from_flat(flat, [_name(graph, label) for label in ids])
+    return Labelled(flat, [_name(graph, label) for label in ids])
 
 
 def _convert(attributes: dict[str, Any]) -> None:

@@ -49,11 +49,11 @@ def load_fitted(path: PathLike, shapes: Sequence[Shape]) -> Network:
         if suffix == ".json" or data.startswith(b'{"format":'):
             from .network_file import read_network
 
-            return read_network(data)
+            return Network.from_flat(*read_network(data))
         if suffix == ".graphml":
             from .graphml import read_graphml
 
-            return read_graphml(data)
+            return Network.from_flat(*read_graphml(data))
         if suffix in (".dot", ".gv"):
             raise BadInput("a DOT file is only a drawing; save the network as .json or .graphml")
         return _read_onnx(data, Path(path).parent, shapes)

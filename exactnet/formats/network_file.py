@@ -1,8 +1,8 @@
 """A network and its node names as JSON, and the network inside a certificate."""
 
 import numbers
-from collections.abc import Hashable
-from typing import Any
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
 
 from ..collector import collector_paused
 from ..errors import BadInput
@@ -10,22 +10,31 @@ from ..kernel import limits
 from ..kernel.document import parse_json, read_list, read_object, write_json
 from ..kernel.errors import Rejected, quoted, require
 from ..kernel.graph import Graph
-from ..network.network import Network
 
 FORMAT = "exactnet-network/1"
 
 
+class Labelled(NamedTuple):
+    """What a file holds of a Network."""
+
+    flat: Graph
+    names: Sequence[Hashable]
+
+
 @collector_paused()
-def read_network(data: bytes) -> Network:
+def read_network(data: bytes) -> Labelled:
     """Parse a network file, or take the network from a certificate without replaying its proof."""
     document = parse_json(data)
     found = document.get("format") if isinstance(document, dict) else None
     require(isinstance(found, str), "this JSON is neither a network file nor a certificate")
     if found != FORMAT:
-        return Network.from_flat(Graph.read(_certificate_network(document)))
+        flat = Graph.read(_certificate_network(document))
+        return Labelled(flat, range(len(flat.nodes)))
     fields = read_object(document, ("format", "network"), optional=("names",))
-    names = map(read_name, read_list(fields["names"])) if "names" in fields else None
-    return Network.from_flat(Graph.read(fields["network"]), names)
+    flat = Graph.read(fields["network"])
+    if "names" not in fields:
+        return Labelled(flat, range(len(flat.nodes)))
+    return Labelled(flat, list(map(read_name, read_list(fields["names"]))))
 
 
 def _certificate_network(document: dict[str, Any]) -> object:
@@ -43,8 +52,8 @@ def _certificate_network(document: dict[str, Any]) -> object:
 
 
 @collector_paused()
-def write_network(network: Network) -> bytes:
-    flat, names = network.flat, network.names
+def write_network(network: Labelled) -> bytes:
+    flat, names = network
     document: dict[str, Any] = {"format": FORMAT, "network": flat.write()}
     if any(name != index for index, name in enumerate(names)):
         document["names"] = [write_name(name) for name in names]

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from ..errors import BadInput
 from ..files import PathLike
-from ..network.network import Network
 from ..outputs import Kind, write
+from .network_file import Labelled as Labelled
+from .network_file import is_our_network, write_network
 
 
-def save(network: Network, path: PathLike, *, overwrite: bool = False) -> None:
+def save(network: Labelled, path: PathLike, *, overwrite: bool = False) -> None:
     kind, written = file_format(path)
     try:
         data = written(network)
@@ -18,7 +19,7 @@ def save(network: Network, path: PathLike, *, overwrite: bool = False) -> None:
     write(path, data, kind, overwrite=overwrite)
 
 
-def file_format(path: PathLike) -> tuple[Kind, Callable[[Network], bytes]]:
+def file_format(path: PathLike) -> tuple[Kind, Callable[[Labelled], bytes]]:
     """The kind of file that this name asks for, and its writer."""
     suffix = Path(path).suffix.lower()
     if suffix == ".gz":
@@ -38,6 +39,4 @@ def file_format(path: PathLike) -> tuple[Kind, Callable[[Network], bytes]]:
         from .dot import is_our_dot, write_dot
 
         return Kind("drawing", is_our_dot), write_dot
-    from .network_file import is_our_network, write_network
-
     return Kind("network file", is_our_network), write_network

@@ -4,7 +4,7 @@ from gmpy2 import mpz
 
 from ..errors import BadInput
 from .coerce import to_rational
-from .program import twos
+from .evaluation.program import twos
 
 LONGEST_PERIOD = 2**16
 
@@ -38,7 +38,7 @@ def binary(number: object, places: int | None = None) -> str:
 
 def _leading_bits(number: object, places: int | None) -> str:
     """Of an irrational: those on which both ends of an enclosure agree."""
-    from .irrational import enclosed
+    from .evaluation.irrational import enclosed
 
     for guard in (64, 1024):
         around = enclosed(number, (places or 0) + guard)

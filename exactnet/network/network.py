@@ -15,8 +15,8 @@ from ..files import PathLike
 from ..kernel.arithmetic.interval import Interval
 from ..kernel.graph import Graph
 from .coerce import is_sequence, to_list, to_rational, whole_array
-from .direct import as_enclosure
-from .evaluator import Evaluator
+from .evaluation.direct import as_enclosure
+from .evaluation.evaluator import Evaluator
 from .layers import Layer, dense_graph, dense_layers
 from .pieces import PIECE_LIMIT, Piece, affine_pieces
 from .signature import Signature
@@ -134,7 +134,7 @@ class Network:
         exact = self._point(values)
         if _is_rational(exact):
             return _unwrap(self._evaluator.at(exact))
-        from .irrational import values_at
+        from .evaluation.irrational import values_at
 
         return _unwrap(values_at(self.flat, self.names, self._evaluator.directly, exact))
 
@@ -193,9 +193,9 @@ class Network:
         ONNX is refused if its floats cannot hold every weight exactly. A file that `save` did not
         write is replaced only with `overwrite`.
         """
-        from ..formats.save import save
+        from ..formats.save import Labelled, save
 
-        save(self, path, overwrite=overwrite)
+        save(Labelled(self.flat, self.names), path, overwrite=overwrite)
 
     def to_layers(self) -> list[Layer]:
         """The same function as pairs (W, b) of exact numpy arrays, which `from_layers` reads.
@@ -214,7 +214,7 @@ class Network:
 
         Affine pieces are drawn exactly, with their jumps; anything else is sampled.
         """
-        from .irrational import approximately
+        from .evaluation.irrational import approximately
         from .plotting import plot
 
         return plot(self, approximately(low), approximately(high), axes)
@@ -253,7 +253,7 @@ class Network:
         try:
             values = tuple(map(to_rational, given))
         except BadInput:
-            from .irrational import coordinate
+            from .evaluation.irrational import coordinate
 
             values = tuple(map(coordinate, given))
         if len(values) != self.flat.inputs:

@@ -1,13 +1,18 @@
 """What was claimed, beside what the kernel derived, and the slack between them."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 from gmpy2 import mpq
 
-from ..result import Enclosure, Result
+from ..enclosure import Enclosure
 from .labels import LABELS, label, show_measure
 from .notes import note_on
 from .numbers import decimal, show
+
+if TYPE_CHECKING:
+    from ..result import Result
 
 # The measures that `bound` is about. The first one present is the result's headline.
 BOUNDED = ("l1_lower_bound", "sup_error", "error_upper_bound", "error_at_witness")

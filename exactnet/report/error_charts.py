@@ -1,5 +1,9 @@
 """An approximant beside its target, and the error inside the band of its bound."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from ..claims.claim import SupError
 from ..claims.deviation import Deviation
 from ..claims.goals import Goals
@@ -8,11 +12,13 @@ from ..claims.parser import parse_expression
 from ..claims.syntax import Factor
 from ..kernel.arithmetic.numbers import ONE, ZERO, magnitude
 from ..kernel.terms import Terms
-from ..result import Result
 from .chart import Chart, Panel, Series
 from .comparison import bounded_key, ends
 from .curves import Grid, Line, source
 from .slices import MOST_OUTPUTS, UNBOUNDED, coordinates, held_fixed, marked, remarks
+
+if TYPE_CHECKING:
+    from ..result import Result
 
 
 def error_chart(result: Result, goals: Goals, deviation: Deviation) -> Chart:

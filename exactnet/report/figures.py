@@ -1,10 +1,13 @@
 """Choosing the figures for a result."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from ..claims.goals import Goals
 from ..claims.syntax import ForAll
 from ..errors import BadInput
 from ..kernel.errors import Rejected
-from ..result import Result
 from ..statements.theorems.sampled_steps import Approximation
 from . import diagram
 from .chart import Chart
@@ -17,6 +20,9 @@ from .labels import label
 from .markdown import Figure, checked
 from .notes import paper_of
 from .paper_charts import paper_chart
+
+if TYPE_CHECKING:
+    from ..result import Result
 
 _MOST_DIAGRAMS = 3
 

@@ -1,9 +1,11 @@
 """The sides of a claim's comparisons, as one variable runs over its domain."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import cycle
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gmpy2 import mpq
 
@@ -19,10 +21,12 @@ from ..kernel.facts import FALSE, Fact
 from ..kernel.limits import CLAIM_WORK
 from ..kernel.terms import Terms, variable
 from ..kernel.work import metered, part
-from ..result import Result
 from .chart import Chart, Curve, Panel, Role, Series, dots
 from .curves import Grid, Line, NoPlot, source
 from .slices import MOST_OUTPUTS, UNBOUNDED, Coordinate, coordinates, held_fixed, marked, remarks
+
+if TYPE_CHECKING:
+    from ..result import Result
 
 _MOST_PANELS, _MOST_INTEGERS = 2, 32
 _ROLES: Sequence[Role] = ("approximant", "target", "rival", "error")

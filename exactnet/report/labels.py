@@ -2,7 +2,7 @@
 
 from gmpy2 import mpq
 
-from ..result import Enclosure
+from ..enclosure import Enclosure
 from .numbers import Rounding, show
 
 LABELS = {

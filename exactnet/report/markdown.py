@@ -4,15 +4,16 @@ Every `prove` and `error` writes this page, so it is made without a template eng
 would take longer than a small proof.
 """
 
+from __future__ import annotations
+
 import hashlib
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import starmap
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..claims.checker import VACUOUS
 from ..coq.coverage import UNVERIFIED, coverage
-from ..result import NetworkSummary, Result
 from ..statements.replay import Finding
 from . import comparison
 from .markup import code, link, printable, table, text
@@ -20,6 +21,9 @@ from .notes import note_on, paper_of, theorem_summary
 from .numbers import short_exact
 from .typeset import typeset
 from .wording import example, layering, point, verdict, witness
+
+if TYPE_CHECKING:
+    from ..result import NetworkSummary, Result
 
 Links = Mapping[str, str]  # the address of "errata", of "certificate" and of each cited theorem
 
@@ -69,7 +73,7 @@ def checked(result: Result) -> Finding | None:
     """What the kernel found, or None if it gave no verdict on this statement."""
     if result.verdict == "unknown" or result.certificate is None:
         return None
-    return result.finding or Result.replayed(result.certificate).finding
+    return result.finding or result.replayed(result.certificate).finding
 
 
 def fingerprint(result: Result) -> str:

@@ -1,9 +1,15 @@
 """A result as a notebook shows it."""
 
-from ..result import Result
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from .figures import figures
 from .html import render, to_html
 from .markdown import page
+
+if TYPE_CHECKING:
+    from ..result import Result
 
 
 def notebook_html(result: Result) -> str:

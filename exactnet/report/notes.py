@@ -1,11 +1,15 @@
 """What the pages say in words about each paper, result and cited theorem. It is all Markdown."""
 
+from __future__ import annotations
+
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..result import Result
 from .markup import text
+
+if TYPE_CHECKING:
+    from ..result import Result
 
 WRITTEN_PROOFS = Path(__file__).parents[1] / "statements" / "theorems"
 

@@ -6,8 +6,8 @@ from typing import Literal
 
 from gmpy2 import mpq, mpz
 
+from ..enclosure import Enclosure
 from ..kernel.arithmetic.numbers import bit_size
-from ..result import Enclosure
 
 Rounding = Literal["down", "up", "nearest"]
 DIGITS = 7

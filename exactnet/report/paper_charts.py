@@ -1,6 +1,9 @@
 """Charts for the results that conclude by a cited theorem."""
 
+from __future__ import annotations
+
 import math
+from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
@@ -9,7 +12,6 @@ from ..kernel.arithmetic.numbers import HALF, ONE, ZERO, two_to
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.graph import Graph
 from ..kernel.terms import Terms, variable
-from ..result import Result
 from ..statements.theorems.descartes_oscillation import LogisticDistance, SawtoothDistance
 from ..statements.theorems.extraction_induction import Recipe
 from ..statements.theorems.newman_product import FACTOR, FIRST_TRUE, NewmanBound, NewmanForAll
@@ -22,6 +24,9 @@ from ..statements.theorems.pieces_and_convexity import (
 from .chart import SAMPLED, Chart, Curve, Panel, Series, dots
 from .comparison import ends
 from .curves import MOST_SAMPLES, Grid, Line, NoPlot, source
+
+if TYPE_CHECKING:
+    from ..result import Result
 
 _MOST_NEWMAN_NODES = 5000
 

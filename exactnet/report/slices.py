@@ -1,18 +1,23 @@
 """Choosing the line through a domain along which a claim is drawn, and saying which it is."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gmpy2 import mpq
 
 from ..claims.interpreter import Interpreter
 from ..claims.syntax import Factor
 from ..claims.values import Scope
+from ..enclosure import Enclosure
 from ..kernel.arithmetic.numbers import ZERO, ceiling, floor
 from ..kernel.evaluation import evaluate
-from ..result import Enclosure, Result
 from .chart import SAMPLED, Series
 from .wording import point as named
+
+if TYPE_CHECKING:
+    from ..result import Result
 
 MOST_OUTPUTS = 4
 UNBOUNDED = " The domain is unbounded, and only a part is drawn."

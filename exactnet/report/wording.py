@@ -1,13 +1,19 @@
 """Phrases about a result that the terminal and the pages share."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
-from ..result import Enclosure, NetworkSummary, Result
+from ..enclosure import Enclosure
 from .numbers import show, show_point
+
+if TYPE_CHECKING:
+    from ..result import NetworkSummary, Result
 
 # Parameters that say nothing when they have these values.
 USUAL = {("variant", "paper"), ("normalisation", "midpoint"), ("relative", "false")}

@@ -17,11 +17,11 @@ from exactnet.errors import BadInput
 from exactnet.kernel import limits
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.graph import INPUT, Graph, Node
-from exactnet.network import lanes
-from exactnet.network.direct import DirectEvaluator
+from exactnet.network.evaluation import lanes
+from exactnet.network.evaluation.direct import DirectEvaluator
+from exactnet.network.evaluation.program import compile_program, run
+from exactnet.network.evaluation.slots import assign_slots
 from exactnet.network.network import Network
-from exactnet.network.program import compile_program, run
-from exactnet.network.slots import assign_slots
 
 ONE, ZERO = mpq(1), mpq(0)
 AFFINE_PIECES = ("identity", "relu", "abs", "floor", "ceil", "trunc", "round", "sign")

@@ -11,7 +11,7 @@ from sympy import Rational, pi, sqrt
 
 import exactnet as en
 from exactnet.kernel.graph import ACTIVATIONS
-from exactnet.network.irrational import enclosed
+from exactnet.network.evaluation.irrational import enclosed
 from exactnet.network.sympy_text import expression_text
 
 x, y = sympy.symbols("x y")

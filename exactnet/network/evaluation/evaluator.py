@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache, partial
 
 from gmpy2 import mpq
 
-from ..errors import BadInput
-from ..kernel.errors import Rejected
-from ..kernel.graph import Graph
-from .activations import PIECEWISE_AFFINE, Real
+from ...errors import BadInput
+from ...kernel.errors import Rejected
+from ...kernel.graph import Graph
+from ..activations import PIECEWISE_AFFINE, Real
 from .direct import DirectEvaluator
 from .lanes import run_packed
 from .program import Program, compile_program, run, twos

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from gmpy2 import lcm, mpq, mpz
 
-from ..enclosure import NEGLIGIBLE, Enclosure, WideEnclosure
-from ..errors import BadInput
-from ..kernel import limits
-from ..kernel.arithmetic.interval import Interval
-from ..kernel.arithmetic.numbers import ONE, ZERO, require_bits
-from ..kernel.errors import Rejected, require
-from ..kernel.graph import Graph, Node
-from .activations import Real, Undecided, activate, length, simplest
+from ...enclosure import NEGLIGIBLE, Enclosure, WideEnclosure
+from ...errors import BadInput
+from ...kernel import limits
+from ...kernel.arithmetic.interval import Interval
+from ...kernel.arithmetic.numbers import ONE, ZERO, require_bits
+from ...kernel.errors import Rejected, require
+from ...kernel.graph import Graph, Node
+from ..activations import Real, Undecided, activate, length, simplest
 from .slots import require_room
 
 # A coordinate that is not rational is a function from a precision to an enclosure.

@@ -6,21 +6,21 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from ..claims.claim import Claim
-from ..claims.interpreter import Interpreter
-from ..errors import BadInput
-from ..kernel import limits
-from ..kernel.arithmetic.interval import Interval
-from ..kernel.errors import Rejected, quoted
-from ..kernel.evaluation import evaluate
-from ..kernel.graph import Graph
-from ..kernel.terms import Terms
-from ..kernel.work import metered, part
-from ..reader.text import read_expression
-from .activations import PIECEWISE_AFFINE
-from .coerce import to_rational
+from ...claims.claim import Claim
+from ...claims.interpreter import Interpreter
+from ...errors import BadInput
+from ...kernel import limits
+from ...kernel.arithmetic.interval import Interval
+from ...kernel.errors import Rejected, quoted
+from ...kernel.evaluation import evaluate
+from ...kernel.graph import Graph
+from ...kernel.terms import Terms
+from ...kernel.work import metered, part
+from ...reader.text import read_expression
+from ..activations import PIECEWISE_AFFINE
+from ..coerce import to_rational
+from ..sympy_text import expression_text, is_sympy
 from .direct import DirectEvaluator
-from .sympy_text import expression_text, is_sympy
 
 _EXACT_ACTIVATIONS = {*PIECEWISE_AFFINE, "rational", "product"}
 _ALGEBRAIC_GATES = {"root", "product", "inverse", "polynomial"}

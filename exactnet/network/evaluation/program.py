@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from gmpy2 import gcd, lcm, mpq, mpz
 
-from ..kernel import limits
-from ..kernel.arithmetic.numbers import require_bits
-from ..kernel.errors import require
-from ..kernel.graph import Graph
-from .activations import PIECEWISE_AFFINE, STEPS
+from ...kernel import limits
+from ...kernel.arithmetic.numbers import require_bits
+from ...kernel.errors import require
+from ...kernel.graph import Graph
+from ..activations import PIECEWISE_AFFINE, STEPS
 from .slots import require_room
 
 UNIT_SLOT = -1

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from ..kernel import limits
-from ..kernel.arithmetic.numbers import require_bits
-from ..kernel.errors import require
-from ..kernel.graph import Graph
+from ...kernel import limits
+from ...kernel.arithmetic.numbers import require_bits
+from ...kernel.errors import require
+from ...kernel.graph import Graph
 
 
 def assign_slots(graph: Graph) -> list[int]:

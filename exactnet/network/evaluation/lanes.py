@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 from gmpy2 import mpq, mpz, pack, unpack
 
-from ..kernel import limits
-from ..kernel.errors import require
-from .activations import STEPS
+from ...kernel import limits
+from ...kernel.errors import require
+from ..activations import STEPS
 from .program import UNIT_SLOT, Program, Scale, scale_point, stepped, unscale
 
 # Past this width GMP's time outweighs the interpreter's, and packing gains nothing.

@@ -14,17 +14,17 @@ from typing import Any
 import sympy
 from gmpy2 import mpq
 
-from ..errors import BadInput
-from ..kernel.arithmetic.interval import Interval
-from ..kernel.arithmetic.numbers import ONE, ZERO, longest, require_bits, two_to
-from ..kernel.arithmetic.polynomial import Poly
-from ..kernel.errors import Rejected, require
-from ..kernel.gates import horner
-from ..kernel.graph import Graph, Node
-from ..kernel.terms import Terms
-from .activations import STEPS
-from .coerce import to_rational
-from .symbolic import sympy_polynomial, sympy_rational
+from ...errors import BadInput
+from ...kernel.arithmetic.interval import Interval
+from ...kernel.arithmetic.numbers import ONE, ZERO, longest, require_bits, two_to
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.errors import Rejected, require
+from ...kernel.gates import horner
+from ...kernel.graph import Graph, Node
+from ...kernel.terms import Terms
+from ..activations import STEPS
+from ..coerce import to_rational
+from ..symbolic import sympy_polynomial, sympy_rational
 
 MOST_DEGREE = 32
 Coefficients = list[mpq]

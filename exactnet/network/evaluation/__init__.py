@@ -1,0 +1,1 @@
+"""Exact evaluation: at rational points in integers or enclosures, and at irrational ones."""
