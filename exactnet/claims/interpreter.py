@@ -102,8 +102,7 @@ class Interpreter:
         needs = self.operations.needs = {}
         poly = self.scalar(expression, {})
         defined = all(fact.holds_on(evaluate(self.terms, fact.poly)) for fact in needs)
-        advice = "" if all(needs.values()) else "; for a root of a negative number, see cbrt"
-        require(defined, f"{quoted(expression.text)} is not defined{advice}")
+        require(defined, f"{quoted(expression.text)} is not defined")
         return poly
 
     def whole(self, value: Value, what: str, low: int, high: int) -> int:
@@ -408,7 +407,7 @@ class Interpreter:
         special: dict[str, Callable[..., Poly]] = {
             "factorial": partial(factorial, self),
             "binomial": partial(binomial, self),
-            "atan2": lambda y, x: self.scalar(_derived(name).body, {"y": y, "x": x}),
+            "atan2": self._angle,
             "pow": self._power,
             "fma": lambda a, b, c: operations.times(a, b) + c,
             "chebyshev": lambda n, z: operations.chebyshev(self.whole(n, "a degree", 0, 2000), z),
@@ -448,6 +447,10 @@ class Interpreter:
         number = define(self.terms, powers(self.terms))
         self.meanings.setdefault(number, Meaning(("power",)))
         return call(self.terms, number, 0, [exponent, base])
+
+    def _angle(self, y: Poly, x: Poly) -> Poly:
+        with self.operations.apart():  # it is defined everywhere
+            return self.scalar(_derived("atan2").body, {"y": y, "x": x})
 
     def _bit(self, number: Poly, position: Poly, width: Poly | None = None) -> Poly:
         """floor(number / 2^position) mod 2^width. The gate reads only positions from 0 up."""

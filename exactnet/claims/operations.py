@@ -20,6 +20,7 @@ from .stages import gathered, is_stage, multiplied
 
 _ONE_GATE_DEGREE = 256
 _ROOT_DEGREE = 32  # past it, a power is one gate, and not a power of a root
+_ODD_ROOT = "an odd root of a negative number is ambiguous; write cbrt(x), or sign(x)*abs(x)^p"
 _FIRST_FUNCTIONS = FUNCTIONS | {
     "tanh": Function(lambda t, z: 1 - 2 * t.inverse(t.apply("exp", 2 * z) + 1))
 }
@@ -95,7 +96,10 @@ class Operations:
         top, bottom = exponent.constant.numerator, exponent.constant.denominator
         is_long = bottom > _ROOT_DEGREE or (bottom > 1 and abs(top) > _ONE_GATE_DEGREE)
         if bottom > 1:  # a reader may well give (-8)^(1/3) the value -2
-            self.need(Fact(">=", base), defining=self.version < 3 or bottom % 2 == 0)
+            is_clear = self.version < 3 or bottom % 2 == 0
+            is_negative = base.is_constant and base.constant < 0
+            require(is_clear or not is_negative, _ODD_ROOT)
+            self.need(Fact(">=", base), defining=is_clear)
         if is_long and not self.is_first:  # such as 2^-58.45, or x^0.4166667
             return self._real_power(base, exponent.constant)
         if bottom > 1:

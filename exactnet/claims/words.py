@@ -32,8 +32,9 @@ DERIVED = {
     "norm": "(x) = sqrt(sum([x^2]))",
     "silu": "(x) = x*sigmoid(x)",
     "gelu": "(x) = x*(1 + erf(x/sqrt(2)))/2",
-    "atan2": "(y, x) = where(x > 0, atan(y/x), "
-    "where(y != 0, sign(y)*pi/2 - atan(x/y), where(x < 0, pi, 0)))",
+    # By half the angle from the vertical. At the origin the gates give 0, as C and NumPy do.
+    "atan2": "(y, x) = where(y < 0, -1, 1)*(pi/2 - 2*atan(x/(hypot(x, y) + abs(y))))"
+    " - where(x^2 + y^2 > 0, 0, pi/2)",
 }
 BUILT_IN = tuple(
     dict.fromkeys(

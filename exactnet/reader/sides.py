@@ -82,6 +82,8 @@ def _statement(tokens: Tokens) -> _Statement:
         sign = texts.index("=")
         if sign == 1 and texts[0] in ("+", "-", "*", "/") and not is_let:
             opener, closer = standing_for(rest[1], "()")
+            if len(rest) == 4:
+                return _Statement(name, [], [name, rest[0], *rest[2:]])
             return _Statement(name, [], [name, rest[0], opener, *rest[2:-1], closer, rest[-1]])
         is_head = texts[0] == "(" and texts[sign - 1] == ")" and texts[:sign].count("(") == 1
         if sign == 0 or is_head:
@@ -133,7 +135,7 @@ class _Sides:
         """Define the value under a name that has no other meaning, and give the call of it."""
         body = advised(parse_expression, expression_tokens(typed, self._own))
         variables, new = variables_of([body], self._declared), name.text
-        if new in self._taken or re.fullmatch("x[0-9]*", new):
+        if new in self._taken or new in ("x", "x1"):
             spare = (f"{name.text.rstrip(chr(39))}_{k}" for k in count(2))
             new = next(text for text in spare if text not in self._seen)
         self._taken.add(new)
