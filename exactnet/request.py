@@ -161,6 +161,9 @@ def statement_request(
         expressions: Sequence[Expression],
     ) -> tuple[tuple[Declaration, ...], dict[str, Graph]]:
         needed, used = mentioned(statement, expressions, definitions)
+        read = [*expressions, *(e for declaration in needed for e in declaration.expressions)]
+        named = {o.token.text for e in read for o in e.operations}  # the f of 0.5f is no network
+        used &= named.union(name.text for binder in statement.binders for name in binder.names)
         return needed, {n: (load or loaded)(value) for n, value in networks.items() if n in used}
 
     needed, graphs = needs(statement.expressions)

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import TypeVar
 
 from ..claims.expression import NO_OPERATOR, NO_VALUE, Expression
-from ..claims.parser import NO_RELATION
+from ..claims.parser import NO_RELATION, parse_claim
 from ..claims.tokens import Misread, Token
 from ..claims.words import BUILT_IN, RESERVED
 from ..kernel.errors import quoted
@@ -35,7 +35,10 @@ def advised(parse: Callable[[Sequence[Token]], T], tokens: Sequence[Token]) -> T
         place = next((i for i, token in enumerate(tokens) if token is error.token), None)
         if place is None:
             raise
-        error.token.refuse(_advice(tokens[:place], error.token, error.reason) or error.reason)
+        before, token, reason = tokens[:place], error.token, error.reason
+        if parse is parse_claim and _lacks_forall(before, token):
+            token.refuse("a claim starts with forall, as in forall x in [0,1]: x <= 1")
+        token.refuse(_advice(before, token, reason) or reason)
 
 
 def _advice(before: Sequence[Token], token: Token, reason: str) -> str | None:
@@ -49,8 +52,6 @@ def _advice(before: Sequence[Token], token: Token, reason: str) -> str | None:
         return _WHOLE if is_mixed else "forall comes first, with all its variables"
     if token.text == "(" and before and before[-1].text == "forall":
         return "write x, y in [0,1] for two numbers, or x in [0,1]^2 for a vector"
-    if token.text in ("in", ",") and reason == NO_RELATION and _starts_claim(before):
-        return "a claim starts with forall, as in forall x in [0,1]: x <= 1"
     if token.text == "in":
         return "write 0 <= y <= 1 for y in [0,1]" if reason == NO_RELATION else _NO_BINDER
     if token.text == "implies" and reason == NO_RELATION:
@@ -66,9 +67,11 @@ def _advice(before: Sequence[Token], token: Token, reason: str) -> str | None:
     return None
 
 
-def _starts_claim(before: Sequence[Token]) -> bool:
-    """Whether only one token stands between the definitions and here."""
-    return len(before) == 1 or (len(before) > 1 and before[-2].text == ";")
+def _lacks_forall(before: Sequence[Token], token: Token) -> bool:
+    """Whether the claim opens with one unknown word, and then goes on as a binder would."""
+    is_first = len(before) == 1 or (len(before) > 1 and before[-2].text == ";")
+    is_word = is_first and before[-1].kind == "name" and before[-1].text not in (*BUILT_IN, "if")
+    return is_word and (token.kind == "name" or token.text in ("in", ","))
 
 
 def _missing_operator(before: Sequence[Token], token: Token) -> str:
@@ -77,8 +80,6 @@ def _missing_operator(before: Sequence[Token], token: Token) -> str:
         return _WHOLE
     if last.text == "if":
         return _CONDITIONAL
-    if last.kind == "name" == token.kind and last.text not in BUILT_IN and _starts_claim(before):
-        return "a claim starts with forall, as in forall x in [0,1]: x <= 1"
     if (power := re.search(r"(\w+) \^ (- )?[0-9]+$", ending)) and power[1] in BUILT_IN:
         inverse = "; an inverse function has its own name, such as asin" if power[2] else ""
         return f"write {power[1]}(x)^2, with the power last{inverse}"

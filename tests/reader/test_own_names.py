@@ -60,7 +60,9 @@ def test_renaming_everything_at_once():
     assert read > 100
 
 
-@pytest.mark.parametrize("name", [*sorted(YIELDING), "expf", "M_PI", "oo", "AND", "layered", "power"])
+@pytest.mark.parametrize(
+    "name", [*sorted(YIELDING), "expf", "M_PI", "oo", "AND", "layered", "power"]
+)
 def test_these_names_are_not_merely_refused(name):
     template = "let {v}(t) = 7 - t; forall {u} in [0,1]: {v}({u}) = 7 + {f}({u})"
     for role in "fuv":
@@ -93,7 +95,9 @@ def test_no_name_has_two_meanings(claim, message):
 
 def test_a_file_cannot_use_a_word_before_it_defines_it(tmp_path):
     (tmp_path / "a.claims").write_text("claim early: step(1) = 1\nlet step(t) = 5")
-    with pytest.raises(en.BadInput, match="line 1, column 14: step is used before the file defines"):
+    with pytest.raises(
+        en.BadInput, match="line 1, column 14: step is used before the file defines"
+    ):
         en.prove_file(tmp_path / "a.claims")
 
 

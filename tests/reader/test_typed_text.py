@@ -20,7 +20,7 @@ def printed(text, **networks):
     "claim",
     [
         "0.1011₂ = 11/16 and 1011₂ = 11 and .1₂ = 1/2",
-        "17₈ = 15 and 0.1₃ = 1/3 and 2^0.1₃ = cbrt(2) + 0*1₇ or 1 = 1",
+        "17₈ = 15 and 0.1₃ = 1/3 and 8^0.1₃ = 2",
         "10.8₁₆ = 33/2 and 12₁₀ = 12 and 1/0.1₃ = 3",
         "forall x₁, x₁₀ in [2,2]: x1 + x10 = 4",
         "10⁻³ = 1/1000 and 2¹⁰ = 1024 and -2² = -4",
@@ -146,7 +146,11 @@ class TestEverythingGivenIsUsed:
         path = tmp_path / "a.claims"
         path.write_text('network net = "net.json"\nclaim a: net(1) = -1\nclaim b: 1 = 1')
         assert all(en.prove_file(path, net=NEGATION).values())
-        for names, keywords in [((), {"f": NEGATION}), (("b",), {"net": NEGATION}), ((), {"jobs": 2})]:
+        for names, keywords in [
+            ((), {"f": NEGATION}),
+            (("b",), {"net": NEGATION}),
+            ((), {"jobs": 2}),
+        ]:
             with pytest.raises(en.BadInput, match="nothing uses the network"):
                 en.prove_file(path, *names, **keywords)
 
@@ -171,10 +175,13 @@ def test_a_long_chain_of_lemmas_is_read_without_recursion(tmp_path):
 @pytest.mark.parametrize(
     ("code", "same"),
     [
-        ("t = 1/(1 + x); t*t + t", "1/(1 + x)^2 + 1/(1 + x)"),
+        ("t = 1/(1 + x); t*t + t", "(1/(1 + x))*(1/(1 + x)) + 1/(1 + x)"),
         ("let p(t) = t - t^3; let c = 2; c*p(x)", "2*(x - x^3)"),
         ("let t = x^2; 1 - t", "1 - x^2"),
-        ("const float x2 = x*x; float p = 3; p = p*x2 + 2; p *= 1 + x; return p;", "(3*x^2 + 2)*(1 + x)"),
+        (
+            "const float x2 = x*x; float p = 3; p = p*x2 + 2; p *= 1 + x; return p;",
+            "(3*x^2 + 2)*(1 + x)",
+        ),
         ("t = x*x\nt = t + 1  # again\nreturn (t + 1)*t", "(x^2 + 2)*(x^2 + 1)"),
         ("x = x/2; x = x + 1; x*x", "(x/2 + 1)^2"),
         ("t = x*x; p(t) = 1 + t; p(t) + p(1)", "3 + x^2"),
