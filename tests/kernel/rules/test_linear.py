@@ -1,6 +1,8 @@
 """The rule for trained networks: proofs written by hand, near misses, and its arithmetic."""
 
 from base64 import b64encode
+from functools import partial
+from importlib.util import find_spec, module_from_spec
 from itertools import product
 from pathlib import Path
 from random import Random
@@ -405,3 +407,12 @@ def test_a_saved_proof_replays_in_batches_of_any_size(path, monkeypatch):
     monkeypatch.setattr(tree, "_BATCH", 100)
     monkeypatch.setattr(bounds, "_CHUNK", 1)
     assert en.verify(path).verdict == "proved"
+
+
+def test_the_lines_are_the_same_where_numpys_default_integer_has_32_bits(monkeypatch):
+    arguments = "sigmoid", (), np.array([[-(2**42)]]), np.array([[2**43]])
+    expected = Relaxer(FixedPoint(40)).lines(*arguments)
+    monkeypatch.setattr(np, "arange", partial(np.arange, dtype=np.int32))
+    spec = find_spec(Relaxer.__module__)
+    spec.loader.exec_module(narrow := module_from_spec(spec))
+    assert np.array_equal(narrow.Relaxer(FixedPoint(40)).lines(*arguments), expected)

@@ -15,7 +15,7 @@ from ...gates import GATES, GateName, Parameter, enclosed_value, taylor_series
 from .fixed_point import FixedPoint, Integers, checked, integers
 
 _FEW_PIECES, _MOST_PIECES = 4, 32
-_POWERS_OF_TWO = 1 << np.arange(62)
+_POWERS_OF_TWO = 1 << np.arange(62, dtype=np.int64)
 
 
 class Lines(NamedTuple):
@@ -72,14 +72,15 @@ class Relaxer:
     def _default_slopes(self, gate: GateName, corners: Corners) -> Integers:
         low, high, one = corners.z[0], corners.z[-1], self.fixed.one
         if gate == "floor":
-            return np.stack([(high - low > one) * one] * 2)
+            return np.stack([(high - low > one).astype(np.int64) * one] * 2)
         # The chord's slope to 16 binary places, with both ends shortened to leave room for them.
         rise, run = corners.under[-1] - corners.under[0], high - low
         divisor = 1 + (np.maximum(np.abs(rise), run) >> 40)
         ratio = (rise // divisor << 16) // np.maximum(run // divisor, 1)
         steepest = 1 << (70 - self.fixed.bits)
         chord = np.minimum(np.maximum(ratio, -steepest), steepest) << (self.fixed.bits - 16)
-        return np.stack([(high > -low) * one if gate == "relu" else chord, chord])
+        below = (high > -low).astype(np.int64) * one if gate == "relu" else chord
+        return np.stack([below, chord])
 
     def _floor_corners(self, low: Integers, high: Integers) -> Corners:
         """The ends of the first two steps and the last two. The others lie between these."""
@@ -106,7 +107,7 @@ class Relaxer:
             step = _POWERS_OF_TWO[np.searchsorted(_POWERS_OF_TWO, least + 1)]
             step = np.maximum(step, one >> (self.fixed.bits // 4))
             first, last = low // step, (high - 1) // step
-            counts = np.add.outer(np.arange((last - first).max() + 1), first)
+            counts = np.add.outer(np.arange((last - first).max() + 1, dtype=np.int64), first)
             starts = np.minimum(counts, last) * step
             ends = starts + step
             # Twice the middle of a dyadic interval is an odd multiple of its length.

@@ -147,7 +147,7 @@ def _check_tree(problem: Problem, bounder: Bounder, root: Cells, tree: object) -
             require(found or cells.empty[column] or not left[column], "a leaf leaves a case open")
         for batch in _batches(halves, count):
             *cuts, children = zip(*batch, strict=True)
-            stack.append((depth + 1, *cut_bounds(cells, *map(np.array, cuts)), list(children)))
+            stack.append((depth + 1, *cut_bounds(cells, *np.array(cuts, np.int64)), list(children)))
 
 
 def _halves(branch: _Branch, count: int) -> list[tuple[int, int, _Branch]]:
