@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import constructions
-    from .api import check, error, prove, prove_file
+    from .api import check, error, family, prove, prove_file
     from .enclosure import Enclosure
     from .errors import BadInput, InvalidCertificate
     from .formats.load import load
@@ -30,6 +30,7 @@ _HOMES = {
     "combine": "network.builder",
     "compose": "network.builder",
     "error": "api",
+    "family": "api",
     "prove": "api",
     "prove_file": "api",
     "load": "formats.load",
@@ -50,6 +51,7 @@ __all__ = [
     "compose",
     "constructions",
     "error",
+    "family",
     "load",
     "prove",
     "prove_file",

@@ -14,6 +14,7 @@ from .request import Request, catalog_request, claim_request, error_request
 from .result import Result
 
 if TYPE_CHECKING:
+    from .families import NetworkFamily
     from .network.network import Network
 
 
@@ -59,6 +60,18 @@ def prove_file(
         return {result.name: result}
     requests = file_requests(path, names, networks)
     return {r.parameters["name"]: _settled(partial(replace, r), timeout) for r in requests}
+
+
+def family(path: PathLike, name: str) -> NetworkFamily:
+    """The family that a `.claims` file declares as `network NAME(m)(x) = ...`.
+
+    `family("paper.claims", "Square")(m=8)` is that member, as a `Network`. Raises BadInput if
+    there is no such family, or if it is not a network of ReLUs and floors.
+    """
+    from .families import NetworkFamily
+    from .reader.claims_file import file_family
+
+    return NetworkFamily(*file_family(path, name))
 
 
 def check(

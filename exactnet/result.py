@@ -38,7 +38,7 @@ Verdict = Literal["proved", "refuted", "unknown"]
 _JSON_FIELDS = (
     *("id", "name", "parameters", "verdict", "scope", "statement", "assumes", "networks"),
     *("claimed", "measured", "variables", "witness", "worst", "example", "reason"),
-    *("vacuous", "failing", "machine_checked"),
+    *("vacuous", "failing", "families", "machine_checked"),
 )
 
 
@@ -157,6 +157,12 @@ class Result:
     def name(self) -> str:
         """The name that its author gave a claim; or else the id."""
         return self.parameters["name"] if self.id == "claim" else self.id
+
+    @property
+    def families(self) -> dict[str, list[str]]:
+        """For each family of networks that the replay read, the gates that it is made of."""
+        known = self.finding.goals.interpreter.families if self.finding else {}
+        return {name: sorted(gates) for name, gates in known.items()}
 
     @property
     def machine_checked(self) -> dict[str, Coverage | None]:

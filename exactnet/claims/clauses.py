@@ -22,7 +22,7 @@ _Call = tuple[int, int, tuple[Value, ...]]  # which function, the counter and th
 _Known = dict[_Call, tuple[Value, dict[Fact, bool]]]
 
 
-class _Pending(Exception):
+class Pending(Exception):
     """This call must be written out first. Python's stack would not hold a long recursion."""
 
 
@@ -129,7 +129,7 @@ class Group:
 
         def found(key: _Call) -> Value:
             if key not in known:
-                raise _Pending(key)
+                raise Pending(key)
             value, needs = known[key]
             spend(len(needs) // 8)
             for fact, defining in needs.items():
@@ -149,7 +149,7 @@ class Group:
                     step = earlier if n > self.start else None
                     value = self.clause(which, Poly.of(n), others, step)
                 known[stack.pop()] = value, needs
-            except _Pending as pending:
+            except Pending as pending:
                 stack.append(pending.args[0])
         return found(wanted)
 

@@ -81,6 +81,7 @@ class Goals:
         return self.outputs([applied(name, names)], names)
 
     def _for_all(self, statement: ForAll) -> list[Goal]:
+        self.interpreter.statement = statement
         expansion = expand(self.interpreter, statement, total=self.claim.total)
         self.premises += expansion.premises
         self.scope, self.counting = expansion.last

@@ -90,11 +90,13 @@ def _over_range(
         return each(lambda *polys: interpreter.reduced(kind, polys), earlier(0, others), term)
 
     start, name = first - (kind in _EMPTY), f"{kind}({bound})"
-    lowered = lower(interpreter, [name], start, [arguments], clause, _ends(interpreter, arguments))
+    lowered = lower(
+        interpreter, [name], start, [arguments], clause, plain_ends(interpreter, arguments)
+    )
     return called(interpreter, lowered, 0, high, arguments)
 
 
-def _ends(interpreter: Interpreter, arguments: Sequence[Value]) -> dict[int, Ends]:
+def plain_ends(interpreter: Interpreter, arguments: Sequence[Value]) -> dict[int, Ends]:
     """What is plain of the arguments, for the variables that stand for them."""
     counting, ends = interpreter.counting, {}
     for index, poly in enumerate(flattened(arguments), 1):

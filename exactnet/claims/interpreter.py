@@ -56,6 +56,8 @@ class Interpreter:
         self.counting, self.version = Counting(terms, {}), claim.version
         self.meanings: dict[int, Meaning] = {}  # of the recursions, by number
         self.sequences = Sequences(self, claim.instance)
+        self.families: dict[str, set[str]] = {}  # the gates of each
+        self.statement: ForAll | None = None  # that is being read
         self.groups: dict[str, Group] = {}
         self.declared: dict[str, Declaration] = {}
         self._few_values = _FEW_COUNTERS if _has_counters(claim) else _FEW_VALUES
@@ -272,6 +274,11 @@ class Interpreter:
         else:
             self.operations.needs = {}
             self._constants[name] = self.value(definition.body, {}), self.operations.needs
+        if isinstance(definition, Family):
+            from .families import design, gates
+
+            with at(definition.name.place):
+                self.families[name] = gates(design(self, definition).layout)
         self.declared[name] = definition
 
     def _length(self, operation: Operation) -> int:
@@ -324,7 +331,9 @@ class Interpreter:
             case "bound":
                 raise Rejected(f"{name} cannot be used here")
             case "width" | "depth" | "size":
-                raise Rejected(f"{name} is not a network")
+                from .families import measured
+
+                return measured(self, operation, values)
             case "index":
                 vector = entries(values[0])
                 return vector[self.whole(values[1], "an index", 1, len(vector)) - 1]

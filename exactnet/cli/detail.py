@@ -46,6 +46,8 @@ def described(result: Result) -> list[str]:
         sizes += f"; {layering(network)}"
         label = name if name == network["digest"] else f"{name} = {network['digest']}"
         lines.append(f"{label}: {ends}; gates {', '.join(network['gates']) or 'none'}; {sizes}")
+    for name, gates in result.families.items():
+        lines.append(f"{name}: a family of layered networks; gates {', '.join(gates) or 'none'}")
     return lines
 
 

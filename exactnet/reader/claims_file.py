@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 from functools import cache
 from itertools import pairwise
@@ -9,9 +10,10 @@ from pathlib import Path
 from textwrap import dedent
 from typing import NamedTuple
 
-from ..claims.expression import Expression
+from ..claims.claim import Claim
+from ..claims.expression import Expression, applied
 from ..claims.parser import parse_arguments, parse_claim, parse_declaration
-from ..claims.syntax import Declaration, Definition, ForAll
+from ..claims.syntax import Declaration, Definition, Family, ForAll, Predicate
 from ..claims.tokens import NAME, Token
 from ..claims.words import YIELDING
 from ..errors import BadInput
@@ -39,6 +41,21 @@ def file_requests(
     path: PathLike, names: Sequence[str], networks: Mapping[str, object]
 ) -> list[Request]:
     """Requests for the named claims, or for all. `networks` add to the file's, or replace them."""
+    with _opened(path, networks) as file:
+        require(file.claims, "it holds no claim; write, say, claim one: forall x in [0,1]: x <= 1")
+        requests = file.requests(list(dict.fromkeys(names or file.claims)))
+    require_used(networks, (request.parameters for request in file.made.values()))
+    return requests
+
+
+def file_family(path: PathLike, name: str) -> tuple[Claim, Family]:
+    """A family of networks, and a claim of nothing that holds all that the family needs."""
+    with _opened(path, {}) as file:
+        return file.family(name)
+
+
+@contextmanager
+def _opened(path: PathLike, networks: Mapping[str, object]) -> Iterator["_File"]:
     try:
         text = read_bytes(path, 4 * limits.TEXT_LENGTH).decode("utf-8-sig")
         entries = list(_entries(text))
@@ -46,14 +63,11 @@ def file_requests(
         file = _File(Path(path).parent, networks, declared.union(networks))
         for line, entry in entries:
             file.add(line, entry)
-        require(file.claims, "it holds no claim; write, say, claim one: forall x in [0,1]: x <= 1")
-        requests = file.requests(list(dict.fromkeys(names or file.claims)))
+        yield file
     except UnicodeDecodeError:
         raise BadInput(f"{path}: it is not UTF-8 text") from None
     except Rejected as error:
         raise BadInput(f"{path}: {error}") from None
-    require_used(networks, (request.parameters for request in file.made.values()))
-    return requests
 
 
 def _entries(text: str) -> Iterator[tuple[int, str]]:
@@ -182,6 +196,18 @@ class _File:
             except (BadInput, Rejected) as error:
                 raise Rejected(f"claim {name}: {error}") from None
         return [self.made[name] for name in names]
+
+    def family(self, name: str) -> tuple[Claim, Family]:
+        family = self._latest.get(name)
+        if not isinstance(family, Family):
+            known = [n for n, other in self._latest.items() if isinstance(other, Family)]
+            advice = f"it has {', '.join(known)}" if known else "write network F(m)(x) = ..."
+            raise Rejected(f"it has no family {quoted(str(name))}; {advice}")
+        statement = ForAll((), None, Predicate("defined", applied(name, [])))
+        needed, used = mentioned(
+            statement, statement.expressions, [d for d, _ in self._definitions]
+        )
+        return Claim((), {n: self._graph(n) for n in self._declared if n in used}, needed), family
 
     def _request(
         self,

@@ -20,6 +20,7 @@ from .linear import false_linear_claims, linear_bounds, linear_claims_against_z3
 from .mutants import damage_certificates, damage_lemmas, outcome
 from .onnx_runtime import onnx_operators
 from .parsers import fuzz_parsers
+from .recursions import built_families, claims_on_recursions, unrolled_recursions
 from .reference import expect
 
 
@@ -56,6 +57,9 @@ PARTS = {
     linear_claims_against_z3: (1, 200),
     false_linear_claims: (1, 200),
     onnx_operators: (3, 2000),
+    unrolled_recursions: (20, 3000),
+    claims_on_recursions: (1, 300),
+    built_families: (10, 1000),
 }
 
 
