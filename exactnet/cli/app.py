@@ -26,6 +26,13 @@ _out = option(
 _timeout = option(
     "--timeout", type=float, metavar="SECONDS", help="Give up on each after this long."
 )
+_verbose = option(
+    "--verbose",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda _, __, is_given: _show_trace() if is_given else None,
+    help="Show each goal and each attempt at it, on standard error.",
+)
 _jobs = option("--jobs", type=int, metavar="N", help="Processes to use.  [default: one per core]")
 _certificates = argument("paths", nargs=-1, required=True, metavar="CERTIFICATE|DIR...")
 
@@ -53,6 +60,7 @@ def app(context: click.Context) -> None:
 @_jobs
 @_timeout
 @option("--result", type=Path, metavar="FILE", help="For VNN-LIB: write the competition's result.")
+@_verbose
 @_json
 def _prove(
     source: str,
@@ -108,6 +116,7 @@ def _list(as_json: bool) -> Status:
 @_jobs
 @_timeout
 @option("--scheduler", metavar="ADDRESS", help="Search on this Dask cluster.")
+@_verbose
 @_json
 def _check(
     ids: Sequence[str],
@@ -210,6 +219,7 @@ def _info(network: str, as_json: bool) -> Status:
 @option("--tolerance", metavar="WIDTH", help="The enclosure's relative width.  [default: 1e-6]")
 @_timeout
 @_out
+@_verbose
 @_json
 def _error(
     approximant: str,
@@ -238,6 +248,12 @@ def _error(
     )
     typed = {"approximant": approximant, "target": target}
     return certify_error(request, typed, out, timeout, as_json)
+
+
+def _show_trace() -> None:
+    from ..runner.processes import show_trace
+
+    show_trace()
 
 
 def _refuse_options(*arguments: str) -> None:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from math import inf
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gmpy2 import mpq
 
@@ -17,6 +17,7 @@ from .points.sampling import fails_at, try_points
 from .probes import Density, Profile
 from .proof.certificate import Proof
 from .proof.derivation import Theorem
+from .proof.wording import spelled_facts
 from .proof.writer import Transcript
 from .tactic import (
     Counterexample,
@@ -29,6 +30,9 @@ from .tactic import (
     Unknown,
     Vanishing,
 )
+
+if TYPE_CHECKING:
+    from logging import Logger
 
 
 class Row(NamedTuple):
@@ -113,6 +117,7 @@ _DEEPEST = 12  # attempts inside one another
 _LEAST_SHARE = 100_000  # a smaller one is raised to this, if the goal's budget allows
 _FEE, _FEE_PER_GATE = 300, 10  # for an attempt, so that the budget bounds their number
 _FEW_GATES = 24
+_DEBUG, _INFO = 10, 20  # as in `logging`
 
 _Key = tuple[tuple[Fact, ...], tuple[Fact, ...]]
 
@@ -177,6 +182,8 @@ class Scheduler(Prover):
     def _run_rounds(self, goal: Goal) -> None:
         profile, whole, tried = self.profile(goal), self.budget.left, dict[str, Unknown]()
         names = [name for name, _ in self._running]
+        if log := logger():
+            log.info("%sgoal: %s", "    " * len(names), spelled_facts(self.terms, goal, goal.facts))
         is_circular = any(key == _key(goal) for _, key in self._running)
         turns = [
             (row, row.rounds[number])
@@ -238,13 +245,19 @@ class Scheduler(Prover):
                 raise Unknown("it proved something other than the goal")
 
 
+def logger() -> Logger | None:
+    """None if nobody listens, as without `logging`, whose import would slow a cold start."""
+    if "logging" not in sys.modules:
+        return None
+    found: Logger = sys.modules["logging"].getLogger("exactnet.prover")
+    return found if found.isEnabledFor(_INFO) else None
+
+
 def trace(depth: int, name: str, outcome: str, effort: int) -> None:
-    # Nobody can be listening unless logging has been imported, and that would slow a cold start.
-    if logging := sys.modules.get("logging"):
+    if log := logger():
+        level = _DEBUG if outcome.startswith("declined") else _INFO
         extra = {"depth": depth, "tactic": name, "outcome": outcome, "effort": effort}
-        logging.getLogger("exactnet.prover").info(
-            "%s%s: %s (effort %d)", "  " * depth, name, outcome, effort, extra=extra
-        )
+        log.log(level, "%s  %s: %s (effort %d)", "    " * depth, name, outcome, effort, extra=extra)
 
 
 def _key(goal: Goal) -> _Key:

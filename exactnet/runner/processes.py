@@ -17,6 +17,17 @@ if TYPE_CHECKING:
     import pebble
 
 T = TypeVar("T")
+_TRACE = "EXACTNET_SHOWS_TRACE"  # in the environment, which even a spawned worker inherits
+
+
+def show_trace() -> None:
+    """Print the prover's trace on standard error, here and in the workers that start later."""
+    import logging
+
+    os.environ[_TRACE] = "1"
+    logger = logging.getLogger("exactnet.prover")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [logging.StreamHandler()]
 
 
 def usable_cores() -> int:
@@ -143,5 +154,7 @@ def require_timeout(timeout: float | None) -> None:
 def _initialise() -> None:
     # Pebble's handler is Python code, which would have to wait for the current GMP call.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if _TRACE in os.environ:
+        show_trace()
     if parent := multiprocessing.parent_process():
         exit_after(parent.join)

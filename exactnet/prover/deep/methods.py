@@ -49,11 +49,11 @@ class Task:
         form = self.link.form * self.sign
         self.normal = Fact(relation, form)
         facts = {"=": [Fact(">=", form), Fact(">=", -form)], "integer": [], "!=": []}
-        self.sides = [
+        self.sides: list[Inequality] = [
             Inequality(context, f, prover.refute_at) for f in facts.get(relation, [self.normal])
         ]
-        self.is_linear = context.forms.is_linear([form])
-        self.brief = _BRIEF + _BRIEF_PER_GATE * len(context.terms.reachable([form])[1])
+        self.is_linear: bool = context.forms.is_linear([form])
+        self.brief: int = _BRIEF + _BRIEF_PER_GATE * len(context.terms.reachable([form])[1])
 
     @property
     def open_sides(self) -> list[Inequality]:

@@ -40,6 +40,13 @@ def floor_facts(z: Poly, value: Poly) -> tuple[Known, Known, Known]:
     return whole, below, near
 
 
+def inverse_facts(positive: Known, value: Poly) -> tuple[Known, Known]:
+    """z * (1/z) = 1 and 1/z > 0, for a positive z."""
+    z = positive.poly
+    inverts, sign = Fact("=", z * value - 1), Fact(">", value)
+    return gate("inverse", z, inverts, positive), gate("inverse", z, sign, positive)
+
+
 def at_least_zero(
     poly: Poly, nearly: Iterable[tuple[mpq, Known]], whole: Iterable[tuple[mpq, Known]]
 ) -> Known:

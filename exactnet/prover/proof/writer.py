@@ -9,7 +9,7 @@ from gmpy2 import mpq
 from ...kernel.arithmetic.numbers import write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
-from ...kernel.rules.steps import Lemma
+from ...kernel.rules.steps import Derivation, Lemma
 from .certificate import Json, Proof
 from .derivation import Known, Theorem
 
@@ -42,6 +42,19 @@ class Transcript:
                 plans[top] = _Plan(top.hypotheses, shown)
                 stack += reversed(plans[top].rules)
         return self.numbers[rule]
+
+    def add_checked(self, rule: Theorem) -> int:
+        """Add it as the latest lemma, once the kernel has accepted its steps."""
+        if isinstance(shown := rule.proof(), int):
+            return shown
+        plan = _Plan(rule.hypotheses, shown)
+        for other in plan.rules:
+            self.write(other)
+        steps = _Scribe(self, plan, rule.hypotheses).steps(None)
+        Derivation(self.proof.table, self.proof.lemmas, rule.hypotheses).run(
+            steps, rule.conclusions
+        )
+        return self.proof.add_steps(Lemma(rule.hypotheses, rule.conclusions), steps)
 
     def term(self, value: Poly | mpq) -> int:
         if isinstance(value, Poly):

@@ -49,7 +49,9 @@ class Subgoal:
             )
         count = len(self._premises)
         self.goal = Goal(goal.text, len(self.indices), tuple(facts[:count]), facts[count:])
-        self.goal = self.goal._replace(defining=goal.defining)
+        has_names = len(goal.names) == goal.dimension and not (goal.shown or arguments)
+        names = [goal.names[index] for index in self.indices] if has_names else ()
+        self.goal = self.goal._replace(names=names, defining=goal.defining)
         self._arguments = [arguments[i] if arguments else variable(i) for i in self.indices]
         self._facts = instance(self.terms, goal.facts, arguments) if arguments else goal.facts
 
@@ -123,7 +125,9 @@ def deduced(
 ) -> list[Known]:
     """Other facts in the goal's variables, from other premises."""
     hypotheses = tuple(known.fact for known in premises)
-    return Subgoal(prover, Goal(goal.text, goal.dimension, hypotheses, facts), premises).prove()
+    return Subgoal(
+        prover, goal.that(goal.text, facts)._replace(hypotheses=hypotheses), premises
+    ).prove()
 
 
 def components(terms: Terms, polys: Iterable[Poly]) -> dict[int, int]:

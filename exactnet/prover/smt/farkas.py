@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from gmpy2 import gcd, lcm, mpq
 
 from ...kernel.arithmetic.numbers import ONE, ZERO, ceiling, floor
 from ...kernel.arithmetic.polynomial import Monomial, Poly
-from ...kernel.facts import Fact
-from ..proof.derivation import Known
+from ...kernel.facts import FALSE, Fact
+from ..proof.derivation import Known, absurd, combination, given, squeezed
 from ..proof.gate_lemmas import at_least_zero
 from ..tactic import Budget
 from .cdcl import Facts
@@ -25,9 +25,42 @@ class Reason(NamedTuple):
     literal: int | None = None
     context: tuple[Known, ...] = ()
 
+    @staticmethod
+    def of(known: Known) -> Reason:
+        return Reason(lambda _: known, context=(known,))
+
 
 def farkas_parts(bounds: Farkas, facts: Facts) -> list[tuple[mpq, Known]]:
     return [(w * bound.reason.scale, bound.reason.derive(facts)) for w, bound in bounds]
+
+
+def implied(budget: Budget, goal: Fact, premises: Sequence[Known]) -> Known | None:
+    """An inequality or an equation, if it is a linear consequence of such premises."""
+    if goal.relation == "=":
+        above = implied(budget, Fact(">=", goal.poly), premises)
+        below = above and implied(budget, Fact(">=", -goal.poly), premises)
+        return squeezed(above, below) if above and below else None
+    if goal.relation not in (">=", ">"):
+        return None
+    negation = given(goal.negated())
+    if (parts := _contradiction(budget, [*premises, negation])) is None:
+        return None
+    if scale := sum(weight for weight, known in parts if known is negation):
+        return combination(goal, [(w / scale, k) for w, k in parts if k is not negation])
+    return absurd(combination(FALSE, parts), goal)
+
+
+def _contradiction(budget: Budget, facts: Sequence[Known]) -> list[tuple[mpq, Known]] | None:
+    """Weights with which they add up to a false fact about a constant."""
+    program = Program(budget, {})
+    for known in (known for known in facts if not known.fact.is_trivial):
+        if known.poly.is_constant:
+            return [(-ONE if known.poly.constant > 0 else ONE, known)]
+        for bound in program.bounds(known.fact, Reason.of(known)):
+            if (clash := program.tableau.restrict(bound)) is not None:
+                return farkas_parts(clash, {})
+    clash = program.tableau.check()
+    return None if clash is None else farkas_parts(clash, {})
 
 
 class Program:

@@ -244,7 +244,7 @@ class Solver:
                 self.clauses.add(_ordered((low[2], low[1] ^ 1), (high[2], high[1])))
 
     def _impose(self, known: Known) -> None:
-        for bound in self.program.bounds(known.fact, Reason(lambda _: known, context=(known,))):
+        for bound in self.program.bounds(known.fact, Reason.of(known)):
             if (clash := self.tableau.restrict(bound)) is not None:
                 self._clash = self._clause(clash)
 
