@@ -79,6 +79,16 @@ class Profile:
         return bool(self.domain[1]) and not self.is_interval
 
     @property
+    def has_equations(self) -> bool:
+        """Whether a hypothesis is an equation that does more than fix one variable."""
+        return any(fact.relation == "=" for fact in self.domain[1])
+
+    @property
+    def has_values(self) -> bool:
+        """Whether it is small, and floating point can evaluate it."""
+        return self.is_curved and self.is_small and self.dimension > 0 and "bits" not in self.gates
+
+    @property
     def suits_cells(self) -> bool:
         """Whether they come before algebra. No cell shows a smooth equation."""
         is_hopeless = self.is_opaque or (self.is_equation and self.is_smooth)

@@ -22,6 +22,7 @@ from .proof.writer import Transcript
 from .tactic import (
     Counterexample,
     Exhausted,
+    Hopeless,
     Inapplicable,
     Open,
     Prover,
@@ -44,6 +45,7 @@ class Row(NamedTuple):
 
 
 _BLOCKS, _CELLS = "deep.tactic:by_blocks", "cells.tactic:by_cells"
+_EQUATIONS = "reductions.equations:by_equations"
 _GENERALISING = "reductions.generalise:by_generalising"
 _INTEGER_CASES = "reductions.branches:by_integer_cases"
 _LINEAR_BOUNDS = "relaxation.tactic:by_linear_bounds"
@@ -55,6 +57,8 @@ _FEW_BRANCHINGS = 8
 TABLE = (
     Row("identities", "algebra.identities:by_identities",
         lambda p: p.is_equation and p.is_smooth, (64, 0, 0)),
+    Row("equations", _EQUATIONS,
+        lambda p: p.is_smooth and p.is_small and p.has_equations, (4, 0, 0), nesting=6),
     Row("slopes", _SLOPES,
         lambda p: p.is_smooth and p.dimension > 1 and not p.is_constructed, (16, 4, 0), nesting=2),
     Row("linear bounds", _LINEAR_BOUNDS,
@@ -81,6 +85,12 @@ TABLE = (
         lambda p: p.suits_cells and (p.dimension == 1 or not p.is_deep), (64, 0, 0)),
     Row("positivity", _POSITIVITY,
         lambda p: not p.is_piecewise_linear, (128, 10, 0)),
+    Row("small points", "points.varieties:by_small_points",
+        lambda p: p.has_values and p.dimension > 1 and p.has_equations, (512, 0, 0)),
+    Row("descent", "points.falsify:by_descent",
+        lambda p: p.has_values and (p.dimension > 1 or p.is_slanted), (256, 32, 0)),
+    Row("equations", _EQUATIONS,
+        lambda p: p.is_curved and p.is_small and p.has_equations, (16, 4, 0), nesting=6),
     Row("unknowns", "reductions.generalise:by_unknowns",
         lambda p: p.is_opaque, (16, 2, 0)),
     Row("slopes", _SLOPES,
@@ -202,6 +212,8 @@ class Scheduler(Prover):
                 return
             if not isinstance(failure, Inapplicable):
                 tried[row.name] = failure
+            if isinstance(failure, Hopeless):
+                raise Open(goal, {row.name: failure})
         raise Open(goal, tried)
 
     def _run(self, row: Row, goal: Goal, units: int) -> Unknown | None:

@@ -66,6 +66,10 @@ class Inapplicable(Unknown):
     """The goal is not of the tactic's kind, so the tactic goes unmentioned in a reason."""
 
 
+class Hopeless(Unknown):
+    """The goal is false, but has no witness that the kernel takes. No other tactic need try."""
+
+
 class Open(Unknown):
     """The schedule could not decide a goal. `tried` has each tactic's name and its failure."""
 

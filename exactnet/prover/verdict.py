@@ -21,6 +21,7 @@ from .proof.wording import spelled_facts
 from .schedule import Scheduler, trace
 from .tactic import Counterexample, NoProof, Open, Unconfirmed, Unknown, Vanishing
 
+_FEW_CASES, _BRIEF = 8, 20_000
 PROVED, REFUTED = "proved", "refuted"
 
 
@@ -152,6 +153,7 @@ def _refute_on(goals: Goals, proof: Proof, segment: list[Point]) -> str:
 def show_hypotheses(emptiness: Sequence[Goal], proof: Proof) -> None:
     """Give a point that meets the hypotheses, or show that there is none, if either is found."""
     try:
+        _try_small_points(emptiness, proof)
         with proof.budget.limited(proof.budget.left // 8):
             establish(proof, emptiness)
         proof.data["vacuous"] = True
@@ -162,6 +164,17 @@ def show_hypotheses(emptiness: Sequence[Goal], proof: Proof) -> None:
                 return
     except NoProof:
         pass
+
+
+def _try_small_points(emptiness: Sequence[Goal], proof: Proof) -> None:
+    """Few samples meet an equation, and a proof that nothing does would be sought in vain."""
+    prover = Scheduler(proof)
+    for case in emptiness[:_FEW_CASES]:
+        if (profile := prover.profile(case)).has_equations and profile.has_values:
+            from .points.varieties import by_small_points
+
+            with suppress(Unknown), proof.budget.limited(_BRIEF):
+                by_small_points(prover, case)
 
 
 def settle_claim(goals: Goals, proof: Proof) -> str:

@@ -7,6 +7,7 @@ left is a polynomial, in unknowns of which some polynomial facts are known.
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
+from typing import Self
 
 from gmpy2 import mpq
 
@@ -85,8 +86,7 @@ class Argument:
 
     @classmethod
     def _by_cases(cls, prover: Prover, goal: Goal, assumed: Sequence[Known]) -> list[Known]:
-        argument = cls(prover, goal, assumed)
-        argument._study_all()
+        argument = cls(prover, goal, assumed).studied()
         if not argument.undecided:
             return [argument._concluded(fact, thoroughly=True) for fact in goal.facts]
         if len(assumed) == len(goal.hypotheses):
@@ -136,8 +136,7 @@ class Argument:
             with suppress(Unknown):
                 return self.derive(sign, thoroughly=thoroughly)
         outer, inner = cases(fact.poly), cases(-fact.poly)
-        zero = type(self)(self.prover, self.goal, [*self.assumed, outer[0], inner[0]])
-        zero._study_all()
+        zero = type(self)(self.prover, self.goal, [*self.assumed, outer[0], inner[0]]).studied()
         false = zero.derive(FALSE, thoroughly=thoroughly)
         return joined(outer, joined(inner, false, inner[1], fact), outer[1], fact)
 
@@ -180,7 +179,7 @@ class Argument:
         known = self.derive(Fact(goal.relation, cleared), thoroughly=thoroughly)
         return summed(goal, [(ONE, [positive, known]), (-rest, [inverts])])
 
-    def _without_reciprocals(self, known: Known) -> Known:
+    def without_reciprocals(self, known: Known) -> Known:
         known = self.algebra.fact(known)
         while names := known.poly.unknowns() & self._reciprocals.keys():
             divisor, inverts, _, _ = self._reciprocals[max(names)]
@@ -232,7 +231,7 @@ class Argument:
         proof = partial(lemma_in_one_variable, self.prover.proof, hypotheses, facts)
         return applied(self.terms, Theorem(hypotheses, facts, proof), [z], premises)
 
-    def _study_all(self) -> None:
+    def studied(self) -> Self:
         """Inner gates first, so that what is decided of them simplifies the outer ones."""
         waiting = [known for known in self.assumed if known.fact.relation != "integer"]
         for name in self._gates:
@@ -245,13 +244,26 @@ class Argument:
         for known in waiting:
             self._know(known)
         self._exponentiate_hypotheses()
+        return self
 
     def _last_gate(self, poly: Poly) -> int:
         return max(set(self._gates).intersection(self.terms.reachable([poly])[1]), default=-1)
 
-    def _know(self, known: Known) -> None:
+    def plainly(self, known: Known) -> Known:
+        """The same fact multiplied out, with no reciprocal and no positive factor."""
+        if known.fact.relation == "integer":
+            return known
         self._study_in(self.algebra.expanded(known.poly)[0])
-        known = self._without_reciprocals(known)
+        known = self.without_reciprocals(known)
+        for factor, positive in self.positives.items():
+            while (rest := quotient(known.poly, factor, self.budget)) and not rest.is_constant:
+                inverts, inverse = self._inverse(positive)
+                summands = [(Poly.of(1), [known, inverse]), (-rest, [inverts])]
+                known = summed(Fact(known.fact.relation, rest), summands)
+        return known
+
+    def _know(self, known: Known) -> None:
+        known = self.plainly(known)
         facts = [other.fact for other in self.known]
         if known.fact not in facts and not known.fact.is_trivial:
             opposite = Fact(">=", -known.poly)
@@ -260,7 +272,7 @@ class Argument:
             self.known.append(known)
 
     def _define(self, name: int, facts: Sequence[Known]) -> None:
-        self.defining[name] = list(map(self._without_reciprocals, facts))
+        self.defining[name] = list(map(self.without_reciprocals, facts))
 
     def _study_factors(self, name: int) -> None:
         """A product is seen to be positive factor by factor."""
@@ -279,8 +291,8 @@ class Argument:
 
     def _positive(self, z: Poly, *, thoroughly: bool) -> Known | None:
         """Whatever is shown to be positive may be cancelled from then on."""
-        if (known := self._shown(Fact(">", z), thoroughly=thoroughly)) is not None:
-            factor = self._without_reciprocals(known)
+        if (known := self.shown(Fact(">", z), thoroughly=thoroughly)) is not None:
+            factor = self.without_reciprocals(known)
             if not factor.poly.is_constant:
                 self.positives.setdefault(factor.poly, factor)
         return known
@@ -303,7 +315,7 @@ class Argument:
             return
         elif kind == "floor":
             self._define(name, floor_facts(z, value)[1:])
-        elif kind == "log" and (positive := self._shown(Fact(">", z), thoroughly=True)):
+        elif kind == "log" and (positive := self.shown(Fact(">", z), thoroughly=True)):
             self.algebra.positive[z] = positive
         elif kind == "root":
             self._study_root(name, z, int(parameter[0]))
@@ -338,7 +350,7 @@ class Argument:
         value = Poly.unknown(name)
         for side, equation in ((z, active), (-z, inactive)) if self._is_small else ():
             sides = (k for k in self.assumed if k.poly == side and k.fact.relation != "integer")
-            if sign := next(sides, None) or self._shown(Fact(">=", side), thoroughly=False):
+            if sign := next(sides, None) or self.shown(Fact(">=", side), thoroughly=False):
                 self.algebra.equations[name] = equation(z, value, sign)
                 return
         self._define(name, relu_facts(z, value))
@@ -346,11 +358,9 @@ class Argument:
             self.undecided.append(z)
 
     def _study_inverse(self, name: int, z: Poly) -> None:
-        value, thoroughly = Poly.unknown(name), self._is_small and not self.undecided
+        thoroughly = self._is_small and not self.undecided
         if divisor := self._positive(z, thoroughly=thoroughly):
-            facts = Fact("=", z * value - 1), Fact(">", value)
-            inverts, positive = (gate("inverse", z, fact, divisor) for fact in facts)
-            self._note_reciprocal(name, divisor, inverts, positive)
+            self._note_reciprocal(name, divisor, *self._inverse(divisor))
         elif self._is_small and (divisor := self._positive(-z, thoroughly=thoroughly)):
             inverse = self.terms.inverse(_X)
             lemma = [Fact("=", _X * inverse - 1), Fact(">", -inverse)]
@@ -360,6 +370,12 @@ class Argument:
             sides = [side for side in (z, -z) if Fact(">=", side) not in self.goal.hypotheses]
             self.undecided += sides[:1]
 
+    def _inverse(self, positive: Known) -> tuple[Known, Known]:
+        """z * inverse(z) = 1 and inverse(z) > 0."""
+        z, value = positive.poly, self.terms.inverse(positive.poly)
+        inverts, sign = Fact("=", z * value - 1), Fact(">", value)
+        return gate("inverse", z, inverts, positive), gate("inverse", z, sign, positive)
+
     def _note_reciprocal(
         self, name: int, divisor: Known, inverts: Known, positive: Known, sign: int = 1
     ) -> None:
@@ -367,7 +383,7 @@ class Argument:
         self._reciprocals[name] = divisor, inverts, positive, sign
 
     def _study_root(self, name: int, z: Poly, degree: int) -> None:
-        sign = self._shown(Fact(">", z), thoroughly=False) or self._shown(
+        sign = self.shown(Fact(">", z), thoroughly=False) or self.shown(
             Fact(">=", z), thoroughly=not self.undecided
         )
         root = self.terms.root(_X, degree)
@@ -382,7 +398,7 @@ class Argument:
         if value.is_strict:
             self.positives[value.poly] = value
 
-    def _shown(self, fact: Fact, *, thoroughly: bool) -> Known | None:
+    def shown(self, fact: Fact, *, thoroughly: bool) -> Known | None:
         """A side condition. With `thoroughly`, the whole prover may be asked."""
         poly, used = self.algebra.expanded(fact.poly)
         with suppress(Unknown):

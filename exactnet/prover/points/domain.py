@@ -28,6 +28,11 @@ class Ends(NamedTuple):
         low, high, *marks = self
         return None if low is None or high is None else Range(low, high, *marks)
 
+    def has(self, x: mpq) -> bool:
+        is_above = self.low is None or x > self.low or (x == self.low and not self.low_open)
+        is_below = self.high is None or x < self.high or (x == self.high and not self.high_open)
+        return is_above and is_below and (x.denominator == 1 or not self.integer)
+
     def above(self, end: mpq, strict: bool) -> "Ends":
         tighter = self.low is None or (end, strict) > (self.low, self.low_open)
         return self._replace(low=end, low_open=strict) if tighter else self

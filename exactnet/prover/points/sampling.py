@@ -9,13 +9,14 @@ from gmpy2 import mpq
 from ...claims.evidence import At
 from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ZERO, ceiling, floor
+from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
 from ...kernel.terms import Terms
 from ..proof.certificate import Proof
 from ..tactic import Counterexample
 from .domain import Ends, ranges_of, solved
-from .geometry import Point
+from .geometry import Point, sign_at
 
 _SHARES = [mpq(1, 2), mpq(0), mpq(1), mpq(1, 3), mpq(3, 4), mpq(1, 8), mpq(99, 100)]
 _REACHES = [mpq(0), mpq(1), mpq(2), mpq(1, 2), mpq(10), mpq(1, 100), mpq(1000)]
@@ -52,6 +53,12 @@ def inside(terms: Terms, goal: Goal, count: int) -> Iterator[At]:
         with suppress(Rejected):
             if all(map((at := At(terms, point, 64)).holds, goal.hypotheses)):
                 yield at
+
+
+def sign_seen(terms: Terms, goal: Goal, poly: Poly) -> mpq:
+    """The term's sign at some point of the domain; or 1, if none shows it."""
+    signs = (sign_at(terms, poly, at.point, 64) for at in inside(terms, goal, 12))
+    return mpq(next(filter(None, signs), 1))
 
 
 def points(terms: Terms, goal: Goal, count: int) -> Iterator[Point]:
