@@ -101,6 +101,11 @@ class Profile:
         return [*whole, *(name for name in self.atoms if self.terms.atoms[name].gate == "floor")]
 
     @cached_property
+    def steps(self) -> dict[int, Poly]:
+        """The gates that are 1 where a term is not negative and 0 elsewhere, with those terms."""
+        return {n: z for n in self.atoms if (z := step_argument(self.terms, n)) is not None}
+
+    @cached_property
     def branchings(self) -> int:
         return sum(self.terms.atoms[name].gate in ("relu", "floor") for name in self.atoms)
 
@@ -125,6 +130,20 @@ class Profile:
     @cached_property
     def density(self) -> Density:
         return density(self.proof, self.goal)
+
+
+def step_argument(terms: Terms, name: int) -> Poly | None:
+    """z, if the gate is floor(relu(1 - relu(-z))), as `step` and `where` are spelled."""
+
+    def inside(gate: str, poly: Poly) -> Poly | None:
+        inner = poly.as_unknown()
+        is_gate = inner is not None and inner >= 0 and terms.atoms[inner].gate == gate
+        return terms.atoms[inner or 0].arguments[0] if is_gate else None
+
+    level = inside("floor", Poly.unknown(name))
+    ramp = level and inside("relu", level)
+    opposite = ramp and inside("relu", 1 - ramp)
+    return opposite and -opposite
 
 
 def is_piecewise_linear(terms: Terms, polys: Iterable[Poly]) -> bool:

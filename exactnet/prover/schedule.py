@@ -48,6 +48,7 @@ _BLOCKS, _CELLS = "deep.tactic:by_blocks", "cells.tactic:by_cells"
 _EQUATIONS = "reductions.equations:by_equations"
 _GENERALISING = "reductions.generalise:by_generalising"
 _INTEGER_CASES = "reductions.branches:by_integer_cases"
+_SIGN_CASES = "reductions.branches:by_sign_cases"
 _LINEAR_BOUNDS = "relaxation.tactic:by_linear_bounds"
 _PARTS, _POSITIVITY = "reductions.parts:by_parts", "algebra.positivity:by_positivity"
 _SIMPLEX, _SLOPES = "smt.tactic:by_simplex", "reductions.derivative:by_slopes"
@@ -76,7 +77,9 @@ TABLE = (
     Row("simplex", _SIMPLEX,
         lambda p: p.is_piecewise_linear and not p.is_constructed, (4, 0, 0)),
     Row("simplex", _SIMPLEX,
-        lambda p: not p.is_piecewise_linear and p.is_small, (256, 0, 0)),
+        lambda p: not p.is_piecewise_linear and p.is_small, (256, 16, 0)),
+    Row("sign cases", _SIGN_CASES,
+        lambda p: not p.is_piecewise_linear and 0 < len(p.steps) <= 6, (4, 2, 0), nesting=6),
     Row("positivity", _POSITIVITY,
         lambda p: not p.is_piecewise_linear and not p.suits_cells, (128, 0, 0)),
     Row("parts", _PARTS,
@@ -108,7 +111,7 @@ TABLE = (
     Row("integer cases", _INTEGER_CASES,
         lambda p: p.is_curved and bool(p.selectors) and (p.is_slanted or not p.is_constructed),
         (0, 4, 0), nesting=3),
-    Row("ReLU cases", "reductions.branches:by_relu_cases",
+    Row("sign cases", _SIGN_CASES,
         lambda p: p.is_curved and 0 < p.branchings <= _FEW_BRANCHINGS, (0, 6, 0), nesting=4),
     Row("sheared cells", "cells.tactic:by_sheared_cells",
         lambda p: p.is_slanted and p.is_curved and not p.is_constructed, (0, 10, 0)),

@@ -4,7 +4,8 @@ Either way their equations are put into the goal, which then has fewer gates or 
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
+from itertools import chain
 
 from gmpy2 import mpq
 
@@ -12,6 +13,7 @@ from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ONE, ZERO, ceiling, floor
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact, between
+from ...kernel.terms import Terms
 from ..points.trace import Samples
 from ..proof.congruence import Rewriter
 from ..proof.derivation import (
@@ -26,6 +28,7 @@ from ..proof.derivation import (
 )
 from ..proof.gate_lemmas import active, at_least_zero, floor_facts, inactive
 from ..proof.wording import spelled_facts
+from ..smt.theory import Solver
 from ..tactic import Counterexample, Inapplicable, Open, Prover, Unknown, Vanishing
 from .subgoals import Subgoal, deduced
 
@@ -37,11 +40,17 @@ class _Rewriting:
 
     def __init__(self, prover: Prover, goal: Goal) -> None:
         self.prover, self.terms, self.goal = prover, prover.terms, goal
-        self.assumed, self.samples = list(map(given, goal.hypotheses)), Samples(prover, goal)
-        if not self.samples.traces:
-            raise Inapplicable("no point was found that meets the hypotheses")
+        self.assumed = list(map(given, goal.hypotheses))
         self.facts = list(map(self._signed, goal.facts))
         self.atoms = self.terms.reachable(fact.poly for fact in goal.facts)[1]
+
+    @cached_property
+    def samples(self) -> Samples:
+        if self.prover.profile(self.goal).is_opaque:
+            raise Inapplicable("its values cannot be worked out")
+        if not (samples := Samples(self.prover, self.goal)).traces:
+            raise Inapplicable("no point was found that meets the hypotheses")
+        return samples
 
     def theorem(self, shown: Sequence[Known]) -> Theorem:
         return Theorem.of(self.assumed, shown, self.goal.facts)
@@ -123,19 +132,29 @@ def _on_branch(work: _Rewriting, name: int, level: mpq) -> Known:
     )
 
 
-def by_relu_cases(prover: Prover, goal: Goal) -> Theorem:
-    """On the sign of the innermost ReLU's argument."""
-    work, terms = _Rewriting(prover, goal), prover.terms
-    relus = [name for name in work.atoms if terms.atoms[name].gate == "relu"]
-    if not relus:
-        raise Inapplicable("only its hypotheses have ReLUs")
-    (z,) = terms.atoms[relus[0]].arguments
+def by_sign_cases(prover: Prover, goal: Goal) -> Theorem:
+    """On the argument of the innermost step, or else of the innermost ReLU."""
+    work, terms, profile = _Rewriting(prover, goal), prover.terms, prover.profile(goal)
+    relus = (name for name in profile.atoms if terms.atoms[name].gate == "relu")
+    if (
+        z := next(chain(profile.steps.values(), (terms.atoms[n].arguments[0] for n in relus)), None)
+    ) is None:
+        raise Inapplicable("it has no ReLU")
     signs, shown = cases(z), []
-    for sign in signs:
+    for level, sign in zip((1, 0), signs, strict=True):
         on, off = terms.relu(sign.poly), terms.relu(-sign.poly)
-        pairs = (on, active(sign.poly, on, sign)), (off, inactive(-sign.poly, off, sign))
-        shown.append(work.in_case(sign.fact, {max(v.unknowns()): k for v, k in pairs}, sign))
+        sames = {on: active(sign.poly, on, sign), off: inactive(-sign.poly, off, sign)}
+        for value in (Poly.unknown(name) for name, own in profile.steps.items() if own == z):
+            solver = Solver(terms, prover.budget, [sign], window=_within(terms, value, z))
+            sames[value] = solver.prove(Fact("=", value - level))
+        equations = {max(value.unknowns()): same for value, same in sames.items()}
+        shown.append(work.in_case(sign.fact, equations, sign))
     return work.theorem(joined_all(signs, shown[0], shown[1], work.facts))
+
+
+def _within(terms: Terms, value: Poly, z: Poly) -> set[int]:
+    """The gates between a term and the argument that it reads."""
+    return {*terms.reachable([value])[1]} - {*terms.reachable([z])[1]}
 
 
 def by_integer_cases(prover: Prover, goal: Goal) -> Theorem:

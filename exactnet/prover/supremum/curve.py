@@ -29,6 +29,7 @@ from ..cells.search import Search
 from ..cells.tree import Expansion, Leaf, bounded, is_point, paired, roots_for
 from ..probes import is_piecewise_linear
 from ..proof.certificate import Json, Proof
+from ..proof.writer import Transcript
 from ..reductions.cases import Span, glue
 from ..reductions.substitution import Boxing
 from ..smt.tactic import decide
@@ -214,7 +215,7 @@ class Curve:
         if self._is_staircase(tail):
             with suppress(Unknown), self.proof.tentatively():
                 decide(self.proof, [Lemma([far], goal.facts)], self.proof.budget.left // 2)
-                return len(self.proof.lemmas) - 1
+                return Transcript(self.proof).write(self.proof.recall([far], goal.facts))
         return Boxing(self.proof).prove_tail(goal._replace(hypotheses=(far,)), tail.tail, reach)
 
     def _closing(self, leaf: Leaf, bound: mpq, search: Search) -> list[Json]:
