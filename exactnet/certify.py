@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
+from .claims.goals import Goals
 from .claims.sequent import Goal
 from .collector import collector_paused
 from .enclosure import Enclosure
@@ -13,9 +14,9 @@ from .kernel.errors import Rejected
 from .kernel.rules.steps import Lemma
 from .prover.proof.certificate import Proof
 from .prover.supremum.poles import more_limits
-from .prover.tactic import Budget, NoProof
-from .prover.verdict import assume, establish, settle_claim
-from .request import Request
+from .prover.tactic import Budget, NoProof, Unknown
+from .prover.verdict import REFUTED, assume, establish, settle_claim
+from .request import Request, lowered
 from .result import Result
 from .statements.replay import FORMAT, OWN
 
@@ -44,16 +45,14 @@ def certificate(request: Request, effort: int | None = None, *, extras: bool = T
         if points := more_limits(goals, proof):
             request = replace(request, parameters=request.parameters | {"limits": points})
             return certificate(request, effort, extras=extras)
-        for premise in goals.premises:
-            assume(proof, premise)
-        _prove_lemmas(request, proof, set())
         if request.id == "error":
             from .prover.supremum.error import measure_error
 
+            _prepare(request, goals, proof)
             with proof.budget.limited(effort or proof.budget.left):
                 verdict = measure_error(goals, proof, extras=extras)
         else:
-            verdict = settle_claim(goals, proof)
+            goals, proof, verdict = _settled(request, goals, proof)
             if goals.claim.is_denied:
                 verdict = "refuted" if verdict == "proved" else "proved"
     subject = goals.claim.graph
@@ -69,18 +68,52 @@ def certificate(request: Request, effort: int | None = None, *, extras: bool = T
     )
 
 
-def _prove_lemmas(request: Request, proof: Proof, done: set[str]) -> None:
-    """Each is proved afresh, in this proof. One that is not is simply of no help."""
+def _settled(request: Request, goals: Goals, proof: Proof) -> tuple[Goals, Proof, str]:
+    """A claim with counters is refuted in one of its instances, which has a proof of its own."""
+    terms = goals.terms
+    if not (terms.recursions or terms.sequences or goals.claim.scope == "all-parameters"):
+        _prepare(request, goals, proof)
+        return goals, proof, settle_claim(goals, proof)
+    from .prover.induction.instances import Instances
+
+    instances = Instances(goals, proof.budget, lowered)
+    instances.check_premises()
+    if found := instances.by_sampling():
+        return *found, REFUTED
+    try:
+        with proof.budget.limited(proof.budget.left * 3 // 4):
+            _prepare(request, goals, proof)
+            return goals, proof, settle_claim(goals, proof)
+    except Unknown as failure:
+        if found := instances.by_proving():
+            return *found, REFUTED
+        raise Unknown(f"{failure}{instances.summary()}") from None
+
+
+def _prepare(request: Request, goals: Goals, proof: Proof) -> None:
+    _offer_lemmas(request, goals, proof, {})
+    for premise in goals.premises:
+        assume(proof, premise)
+
+
+def _offer_lemmas(
+    request: Request, goals: Goals, proof: Proof, done: dict[str, list[Goal]]
+) -> None:
+    """Each is proved once, in this proof. One that is not is simply of no help."""
     for lemma in request.using:
         if lemma.stem not in done:
-            done.add(lemma.stem)
-            _prove_lemmas(lemma, proof, done)
-            with suppress(NoProof, Rejected, BadInput), proof.tentatively():
-                goals = lemma.goals(proof.terms)
-                _with_own_budget(proof, goals.refutable)
-                proof.offered += [
-                    (Lemma(g.hypotheses, g.facts), goals.nodes) for g in goals.refutable
-                ]
+            done[lemma.stem] = []
+            with suppress(NoProof, Rejected, BadInput):
+                own = lemma.goals(proof.terms)
+                _offer_lemmas(lemma, own, proof, done)
+                with proof.tentatively():
+                    _with_own_budget(proof, own.refutable)
+                proof.offered += [(Lemma(g.hypotheses, g.facts), own.nodes) for g in own.refutable]
+                done[lemma.stem] = own.refutable
+    proof.using = []
+    for lemma in {lemma.stem: lemma for lemma in request.using}.values():
+        hints = [hint for hint in request.hints if hint.lemma == lemma.parameters["name"]]
+        proof.using += [(g, [hint.terms_in(goals) for hint in hints]) for g in done[lemma.stem]]
 
 
 def _with_own_budget(proof: Proof, goals: list[Goal]) -> None:

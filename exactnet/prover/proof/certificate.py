@@ -7,6 +7,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from ...claims.evidence import Evidence
+from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import require
@@ -42,6 +43,8 @@ class Proof:
         self.lemmas: list[Lemma] = []
         # Proved claims that the user named as lemmas, each with the nodes of its networks.
         self.offered: list[tuple[Lemma, Sequence[Poly]]] = []
+        # Those that the claim in hand names itself, each with any arguments that are given for it.
+        self.using: list[tuple[Goal, Sequence[Sequence[Poly]]]] = []
         self.data: dict[str, Json] = {}
         self.precision = 256
         self.budget = Budget.for_claim(len(terms.atoms))  # for all that goes into it

@@ -1,0 +1,1 @@
+"""Nonlinear arithmetic by products of facts: normal forms, case splits and the exact simplex."""

@@ -1,0 +1,201 @@
+"""What each gate adds to a case."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import combinations
+
+from ....kernel.arithmetic.numbers import ONE
+from ....kernel.arithmetic.polynomial import Poly
+from ....kernel.facts import Fact
+from ....kernel.gates import GateName
+from ....kernel.recursion import counter_past_start, entry_range
+from ....kernel.terms import Terms, variable, variables
+from ...proof.derivation import (
+    Known,
+    Theorem,
+    added,
+    applied,
+    by_contradiction,
+    gate,
+    law,
+    product,
+    rewritten,
+    square,
+    squeezed,
+    unfolded,
+    unfolding,
+)
+from ...proof.gate_lemmas import active, floor_facts, inactive, relu_facts
+from . import integers, powers
+from .case import Case, Finding, Theory
+from .implication import Implication
+from .laws import Laws
+from .rewriter import multiples
+
+_LONGEST_UNROLLING = 24  # of a call whose counter has become constant
+_WIDEST_GAP = 6  # between two counters, for the greater to be unfolded
+_MOST_COMPARED = 10  # calls of one function
+
+
+class Gates(Theory):
+    """Without `laws`, as in their own proofs, nothing is known of the size of a power."""
+
+    def __init__(self, terms: Terms, laws: Laws | None, ranges: Callable[[int], list[Theorem]]):
+        self.terms, self.laws, self._ranges = terms, laws, ranges
+        positive = Fact(">", terms.apply("exp", variable(0)))
+        self._exp_is_positive = Theorem([], [positive], lambda: [_exp_is_positive(terms)])
+
+    def whole(self, case: Case, poly: Poly) -> Known | None:
+        return integers.whole(case, self.laws, poly)
+
+    def defining(self, case: Case, name: int) -> Iterable[Known]:
+        terms, value = self.terms, Poly.unknown(name)
+        kind, arguments, _ = terms.atoms[name]
+        if powers.is_power(terms, name):
+            case.done.add(("law", name))
+        if kind == "relu":
+            return relu_facts(arguments[0], value)
+        if kind == "floor":
+            return floor_facts(arguments[0], value)
+        if kind == "entry":
+            return unfolding(value, entry_range(terms, value))
+        if kind == "exp":
+            return applied(terms, self._exp_is_positive, arguments, ())
+        return [unfolded(terms, value)] if kind == "root" else ()
+
+    def consequences(self, case: Case) -> Iterator[Finding]:
+        """Whatever changes a normal form comes first, and ends the round."""
+        names = [name for name in case.atoms() if name not in case.rewriter.rules]
+        kinds: dict[GateName, list[int]] = {}
+        for name in names:
+            kinds.setdefault(self.terms.atoms[name].gate, []).append(name)
+        _unfold(case)
+        for name in kinds.get("inverse", ()):
+            if found := _inverse(case, name):
+                return (yield from found)
+        calls = [name for name in kinds.get("call", ()) if powers.is_power(self.terms, name)]
+        changes = [
+            *powers.respellings(case, self.laws, kinds.get("exp", ())),
+            *(powers.of_calls(case, self.laws, calls) if self.laws and calls else ()),
+            *(finding for name in kinds.get("relu", ()) for finding in _decided(case, name)),
+            *_equations(case),
+        ]
+        if changes:
+            return (yield from changes)
+        for name in kinds.get("floor", ()):
+            if known := integers.simpler_floor(case, self.laws, name):
+                yield known, name
+        yield from powers.bounds(case, self.laws) if self.laws else ()
+        yield from integers.rounded_bounds(case, self.laws)
+        yield from _congruences(case)
+        for name in names:
+            for theorem in self._ranges(name):
+                yield from case.once(theorem, self.terms.atoms[name].arguments)
+
+
+def _exp_is_positive(terms: Terms) -> Known:
+    """exp(x) and exp(-x) are squares, and their product is 1."""
+    x = variable(0)
+
+    def refute(negation: Known) -> Known:
+        is_square = law(terms, "exp-sum", [-x / 2, -x / 2])
+        other = added(">=", [(ONE, is_square), (ONE, square(terms.apply("exp", -x / 2)))])
+        both = product(">=", Poly.of(1), negation, other)
+        minus_one = added(">=", [(ONE, both), (-ONE, law(terms, "exp-sum", [x, -x]))])
+        return Known(Fact(">", Poly.of(0)), "combine", [(ONE, 1), (ONE, 0)], [minus_one])
+
+    return by_contradiction(Fact(">", terms.apply("exp", x)), refute)
+
+
+def _decided(case: Case, name: int) -> Iterator[Finding]:
+    value, (z,) = Poly.unknown(name), case.terms.atoms[name].arguments
+    if sign := case.linear.show(Fact(">=", z)):
+        yield active(z, value, sign), name
+    elif sign := case.linear.show(Fact(">=", -z)):
+        yield inactive(z, value, sign), name
+
+
+def _equations(case: Case) -> Iterator[Finding]:
+    """Bounds on the variables that can only just be met."""
+    for known in list(case.facts.values()):
+        poly = known.poly
+        is_plain = known.fact.relation == ">=" and poly.degree == 1 and max(poly.unknowns()) < 0
+        if is_plain and ("tight", poly) not in case.done:
+            if opposite := case.linear.show(Fact(">=", -poly)):
+                case.done.add(("tight", poly))
+                yield squeezed(known, opposite), None
+
+
+def _inverse(case: Case, name: int) -> list[Finding]:
+    """Its equation, once its argument is seen to be positive. Factors are inverted one by one."""
+    terms, value, reciprocals = case.terms, Poly.unknown(name), case.rewriter.reciprocals
+    (z,) = terms.atoms[name].arguments
+
+    def facts(positive: Known) -> tuple[Known, Known]:
+        term, inverse = positive.poly, terms.inverse(positive.poly)
+        inverts, sign = Fact("=", term * inverse - 1), Fact(">", inverse)
+        return gate("inverse", term, inverts, positive), gate("inverse", term, sign, positive)
+
+    if ("inverse", name) in case.done or not (positive := case.show(Fact(">", z))):
+        return []
+    factors = sorted(z.unknowns() - reciprocals.keys()) if len(z.coefficients) == 1 else []
+    signs = [case.show(Fact(">", Poly.unknown(factor))) for factor in factors]
+    inverts, sign = facts(positive)
+    if factors and all(signs):
+        (other,) = terms.inverse(Poly.unknown(factors[0])).unknowns()
+        one, is_positive = facts(signs[0] or positive)
+        case.done.add(("inverse", other))
+        return [(is_positive, None), *case.cancel(other, factors[0], one)]
+    case.done.add(("inverse", name))
+    scale = abs(z.coefficients[max(z.coefficients)])
+    if len(z.coefficients) == 1 or scale == 1:
+        return [(inverts, name if not factors else None), (sign, None)]
+    plain, _ = facts(added(">", [(1 / scale, positive)]))
+    parts = [(terms.inverse(z / scale) / scale, inverts), (-value, plain)]
+    return [(multiples("=", parts), name)]
+
+
+def _unfold(case: Case) -> None:
+    """A call is unfolded if its counter is constant, or a little above another call's."""
+    terms, lowest = case.terms, {}
+    calls = [name for name in case.calls() if terms.atoms[name].gate == "call"]
+    levels = []
+    for name in (*calls, *(max(lower.unknowns()) for lower in case.unfolded_to)):
+        past = case.rewriter.normal(counter_past_start(terms, Poly.unknown(name)))
+        key = terms.atoms[name].parameter[0], past - past.constant
+        lowest[key] = min(lowest.get(key, past.constant), past.constant)
+        levels.append((name, past, key))
+    for name, past, key in levels[: len(calls)]:
+        gap = past.constant if past.is_constant else past.constant - lowest[key]
+        is_due = 0 <= gap <= _LONGEST_UNROLLING if past.is_constant else 0 < gap <= _WIDEST_GAP
+        if is_due and gap.denominator == 1 and ("unfolded", name) not in case.done:
+            case.done.add(("unfolded", name))
+            case.pending.append(Implication.unfolding(terms, name, at_start=not gap))
+
+
+def alike(case: Case) -> Iterator[tuple[int, int]]:
+    """Pairs of calls of one function, or of entries of one sequence."""
+    groups: dict[object, list[int]] = {}
+    for name in case.calls():
+        if ("unfolded", name) not in case.done:
+            kind, _, parameter = case.terms.atoms[name]
+            groups.setdefault((kind, parameter), []).append(name)
+    for group in groups.values():
+        yield from combinations(group[:_MOST_COMPARED], 2)
+
+
+def _congruences(case: Case) -> Iterator[Finding]:
+    terms = case.terms
+    for first, second in alike(case):
+        (kind, lefts, parameter), rights = terms.atoms[first], terms.atoms[second].arguments
+        equations = []
+        for left, right in zip(lefts, rights, strict=True):
+            if not (same := case.show(Fact("=", left - right))):
+                break
+            equations.append(same)
+        if len(equations) == len(lefts) and ("same", first, second) not in case.done:
+            case.done.add(("same", first, second))
+            template = terms.apply(kind, *variables(len(lefts)), parameter=parameter)
+            difference = Poly.unknown(first) - Poly.unknown(second)
+            yield rewritten(difference, template, lefts, equations), second

@@ -1,0 +1,70 @@
+"""Questions to the simplex about some facts, in which each monomial is one more unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+from gmpy2 import mpq
+
+from ....kernel.arithmetic.numbers import ZERO
+from ....kernel.arithmetic.polynomial import Monomial, Poly
+from ....kernel.facts import Fact
+from ....kernel.terms import Terms
+from ...proof.derivation import Known
+from ...smt.theory import Solved, Solver
+from ...tactic import Budget
+
+Model = Mapping[Monomial, mpq]
+_ONE_QUESTION = 30_000  # branching on integers need not end
+_ONE_REFUTATION = 200_000
+
+
+def value_in(model: Model, poly: Poly) -> mpq:
+    """A monomial that the model lacks is 0."""
+    return sum((c * model.get(m, ZERO) for m, c in poly.coefficients.items() if m), poly.constant)
+
+
+def fails_in(model: Model, fact: Fact) -> bool:
+    value = value_in(model, fact.poly)
+    return value != 0 if fact.relation == "=" else value < 0 or (fact.relation == ">" and not value)
+
+
+class Linear:
+    def __init__(self, terms: Terms, budget: Budget, facts: Iterable[Known]) -> None:
+        self.budget, self._solver = budget, Solver(terms, budget, facts)
+        self._models: list[Model] = []  # which answer most questions without a search
+
+    def assume(self, facts: Iterable[Known]) -> None:
+        self._solver.assume(facts)
+        self._models = []
+
+    def model(self) -> Model:
+        """Where the last question ended."""
+        values = self._solver.tableau.values
+        return {m: values[column] for m, column in self._solver.program.monomials.items()}
+
+    def relaxed_contradiction(self) -> Known | None:
+        """0 > 0, if it follows with no case split. Only right after facts have been assumed."""
+        return self._solver.refute([]) if self._solver.conflict() else None
+
+    def contradiction(self) -> Known | None:
+        with self.budget.at_most(_ONE_REFUTATION), suppress(Solved):
+            return self._solver.refute([])
+        return None
+
+    def show(self, inequality: Fact) -> Known | None:
+        monomials = inequality.poly.coefficients.keys() - {()}
+        self.budget.spend(5 + len(monomials) * len(self._models))
+        if any(monomials <= m.keys() and fails_in(m, inequality) for m in self._models):
+            return None
+        with self.budget.at_most(_ONE_QUESTION):
+            try:
+                return self._solver.prove(inequality)
+            except Solved:
+                self._models.append(self.model())
+        return None
+
+    def lower_bound(self, poly: Poly) -> Known | None:
+        """poly - low >= 0, or > 0."""
+        return self._solver.lower_bound(poly)

@@ -1,0 +1,225 @@
+"""Normal forms, each with the equation that proves it.
+
+Products are multiplied out, solved unknowns are replaced, exp of a sum is taken apart, and a factor
+cancels against its reciprocal.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from ....kernel.arithmetic.numbers import ONE
+from ....kernel.arithmetic.polynomial import Monomial, Poly
+from ....kernel.facts import Fact
+from ....kernel.terms import Terms, variable, variables
+from ...proof.derivation import Known, added, combination, given, law, rewritten, unfolded
+from ...tactic import Budget, Unknown
+
+_MOST_SUMMANDS = 600
+_NOTHING = given(Fact("=", Poly.of(0)))
+
+
+class Link(NamedTuple):
+    """Some term - form = 0, by `equation`. Without one, the term is its own form."""
+
+    form: Poly
+    equation: Known | None = None
+
+
+def multiples(relation: str, parts: Sequence[tuple[Poly, Known]]) -> Known:
+    """A sum of multiples of facts. Only an equation may be multiplied by more than a number."""
+    total = Poly.sum(multiplier * known.poly for multiplier, known in parts)
+    detail = [(multiplier, 1) for multiplier, _ in parts]
+    return Known(Fact(relation, total), "combine", detail, [known for _, known in parts])
+
+
+def monomial_term(monomial: Monomial) -> Poly:
+    return Poly({monomial: ONE})
+
+
+class Rewriter:
+    def __init__(self, terms: Terms, budget: Budget) -> None:
+        self.terms, self.budget = terms, budget
+        self.rules: dict[int, Known] = {}  # unknown - its form = 0
+        self.reciprocals: dict[
+            int, tuple[int, Known]
+        ] = {}  # the other, and that their product is 1
+        self._links: dict[int, Link] = {}
+        self._below: dict[int, frozenset[int]] = {}
+
+    def copy(self) -> Rewriter:
+        other = copy(self)
+        other.rules, other.reciprocals = self.rules.copy(), self.reciprocals.copy()
+        other._links = self._links.copy()
+        return other
+
+    def below(self, names: Iterable[int]) -> set[int]:
+        """These unknowns, and all that they read."""
+        found: set[int] = set()
+        for name in names:
+            if name not in self._below:
+                reads = self.terms.reads[name] if name >= 0 else ()
+                self._below[name] = frozenset((name, *self.below(reads)))
+            found |= self._below[name]
+        return found
+
+    def reads(self, poly: Poly, name: int) -> bool:
+        return name in self.below(poly.unknowns())
+
+    def solve(self, name: int, equation: Known) -> list[tuple[Known, int]]:
+        """Replace an unknown from now on. Returns the rules that are to be solved anew."""
+        stale = self._forget(name)
+        self.rules[name] = equation
+        return stale
+
+    def cancel(self, name: int, other: int, equation: Known) -> list[tuple[Known, int]]:
+        """The same, for two unknowns whose product is 1."""
+        self.reciprocals |= {name: (other, equation), other: (name, equation)}
+        return self._forget(name)
+
+    def product(self, left: Monomial, right: Monomial) -> Monomial:
+        if not (left and right):
+            return left or right
+        exponents = dict(left)
+        for name, exponent in right:
+            if name in self.reciprocals and (other := self.reciprocals[name][0]) in exponents:
+                cancelled = min(exponent, exponents[other])
+                exponents[other] -= cancelled
+                exponent -= cancelled
+            exponents[name] = exponents.get(name, 0) + exponent
+        self.budget.spend(3)
+        return tuple(sorted(pair for pair in exponents.items() if pair[1]))
+
+    def quotient(self, top: Monomial, bottom: Monomial) -> Monomial | None:
+        exponents = dict(top)
+        for name, exponent in bottom:
+            left = exponents[name] = exponents.get(name, 0) - exponent
+            if left < 0:
+                if name not in self.reciprocals:
+                    return None
+                other = self.reciprocals[name][0]
+                exponents[name], exponents[other] = 0, exponents.get(other, 0) - left
+        return tuple(sorted(pair for pair in exponents.items() if pair[1]))
+
+    def normal(self, poly: Poly) -> Poly:
+        return self.link(poly).form
+
+    def simplified(self, known: Known) -> Known:
+        form, equation = self.link(known.poly)
+        if equation is None:
+            return known
+        return combination(Fact(known.fact.relation, form), [(ONE, known), (-ONE, equation)])
+
+    def restored(self, poly: Poly, known: Known) -> Known:
+        """From a fact about a term's normal form, the same fact about the term."""
+        equation = self.link(poly).equation
+        if equation is None:
+            return known
+        return combination(Fact(known.fact.relation, poly), [(ONE, known), (ONE, equation)])
+
+    def link(self, poly: Poly) -> Link:
+        names = sorted(poly.unknowns())
+        links = {name: self._unknown(name) for name in names}
+        self.budget.spend(4 + 2 * len(poly.coefficients))
+        sames = [links[name].equation or _NOTHING for name in names]
+        if all(same is _NOTHING for same in sames):
+            return self._cancelled(Link(poly))
+        form = poly.substitute(lambda name: links[name].form)
+        self.budget.spend(20 + 6 * len(form.coefficients))
+        if len(form.coefficients) > _MOST_SUMMANDS:
+            raise Unknown("a polynomial is too large to multiply out")
+        if poly.degree == 1:
+            weights = [poly.coefficients[((name, 1),)] for name in names]
+            equation = combination(Fact("=", poly - form), zip(weights, sames, strict=True))
+        else:
+            template = poly.substitute(lambda name: variable(names.index(name)))
+            equation = rewritten(poly - form, template, list(map(Poly.unknown, names)), sames)
+        return self._cancelled(Link(form, equation))
+
+    def _forget(self, name: int) -> list[tuple[Known, int]]:
+        stale = [(rule, u) for u, rule in self.rules.items() if self.reads(rule.poly, name)]
+        for _, unknown in stale:
+            del self.rules[unknown]
+        self.budget.spend(len(self._links))
+        self._links = {
+            unknown: link
+            for unknown, link in self._links.items()
+            if name not in self.below([unknown, *link.form.unknowns()])
+        }
+        return stale
+
+    def _cancelled(self, link: Link) -> Link:
+        form, parts = link.form, list[tuple[Poly, Known]]()
+        while found := [part for item in form.coefficients.items() if (part := self._pair(*item))]:
+            form -= Poly.sum(cofactor * known.poly for cofactor, known in found)
+            parts += found
+        if not parts:
+            return link
+        return Link(form, multiples("=", [*parts, (Poly.of(1), link.equation or _NOTHING)]))
+
+    def _pair(self, monomial: Monomial, c: mpq) -> tuple[Poly, Known] | None:
+        """If the summand has two reciprocal factors: the rest of it, and their equation."""
+        for name, _ in monomial[:-1]:
+            if name in self.reciprocals:
+                other, equation = self.reciprocals[name]
+                if any(unknown == other for unknown, _ in monomial):
+                    lowered = ((u, e - (u in (name, other))) for u, e in monomial)
+                    return Poly({tuple(pair for pair in lowered if pair[1]): c}), equation
+        return None
+
+    def _unknown(self, name: int) -> Link:
+        if name not in self._links:
+            value, first = Poly.unknown(name), self._first_step(name)
+            if first is None:
+                self._links[name] = Link(value)
+            else:
+                form, rest = self.link(value - first.poly)
+                equation = added("=", [(ONE, first), (ONE, rest)]) if rest else first
+                self._links[name] = Link(form, equation)
+        return self._links[name]
+
+    def _first_step(self, name: int) -> Known | None:
+        if name in self.rules or name < 0:
+            return self.rules.get(name)
+        terms, value = self.terms, Poly.unknown(name)
+        gate, arguments, parameter = terms.atoms[name]
+        if gate in ("product", "polynomial"):
+            return unfolded(terms, value)
+        links = list(map(self.link, arguments))
+        if any(link.equation for link in links):
+            template = terms.apply(gate, *variables(len(links)), parameter=parameter)
+            new = terms.apply(gate, *(link.form for link in links), parameter=parameter)
+            sames = [link.equation or _NOTHING for link in links]
+            return rewritten(value - new, template, arguments, sames)
+        return self._exp_step(name, arguments[0]) if gate == "exp" else None
+
+    def _exp_step(self, name: int, z: Poly) -> Known | None:
+        """What remains is exp(monomial/q) or exp(-monomial/q), for a whole number q."""
+        terms, (monomial, c) = self.terms, max(z.coefficients.items())
+        count = abs(c.numerator)
+        if len(z.coefficients) > 1 or count > 1:
+            part = Poly({monomial: c}) if len(z.coefficients) > 1 else z * mpq(count // 2, count)
+            return law(terms, "exp-sum", [part, z - part])
+        opposite = terms.apply("exp", -z)
+        one = added("=", [(-ONE, law(terms, "exp-sum", [z, -z]))])
+        base = logarithm_base(terms, monomial[0][0]) if z.degree == 1 == abs(c) else None
+        if base is None:
+            (other,) = opposite.unknowns()
+            self.reciprocals |= {name: (other, one), other: (name, one)}
+            return None
+        equation = law(terms, "exp-log", [Poly.of(base)])
+        if c > 0:
+            return equation
+        return multiples("=", [(Poly.of(1 / base), one), (-Poly.unknown(name) / base, equation)])
+
+
+def logarithm_base(terms: Terms, name: int) -> mpq | None:
+    """The number b, if the unknown is the logarithm of a positive rational b."""
+    if name < 0 or terms.atoms[name].gate != "log":
+        return None
+    (z,) = terms.atoms[name].arguments
+    return z.constant if z.is_constant and z.constant > 0 else None

@@ -1,0 +1,71 @@
+"""The tactic for nonlinear integers, powers and products of facts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, partial
+
+from ....claims.sequent import Goal
+from ....kernel.arithmetic.polynomial import Poly
+from ....kernel.facts import Fact
+from ....kernel.gates import GateName, Parameter
+from ....kernel.terms import variable
+from ...proof.derivation import Known, Theorem, given
+from ...proof.gate_ranges import RANGES, lemma_in_one_variable
+from ...tactic import Prover
+from .case import Case
+from .gates import Gates
+from .implication import Implication
+from .laws import Laws
+from .search import Search
+
+_X = variable(0)
+
+
+class Arithmetic:
+    """The laws that a search may use, and the case from which it starts."""
+
+    def __init__(self, prover: Prover) -> None:
+        self.prover, self.terms, self.budget = prover, prover.terms, prover.budget
+        self._ranges = cache(self._range_theorems)
+        self.laws = Laws(self.terms, self._law)
+        self.theory = Gates(self.terms, self.laws, self._ranges_at)
+
+    def case(self) -> Case:
+        return Case(self.terms, self.budget, self.theory)
+
+    def _ranges_at(self, name: int) -> list[Theorem]:
+        kind, _, parameter = self.terms.atoms[name]
+        return self._ranges(kind, parameter) if kind in (*RANGES, "root") and kind != "exp" else []
+
+    def _range_theorems(self, kind: GateName, parameter: Parameter) -> list[Theorem]:
+        value = self.terms.apply(kind, _X, parameter=parameter)
+        if kind == "root":
+            statements = [([Fact(sign, _X)], [Fact(sign, value)]) for sign in (">=", ">")]
+        else:
+            statements = [([], RANGES[kind](value, self.terms.apply("pi")))]
+        proof = self.prover.proof
+        return [Theorem(*s, partial(lemma_in_one_variable, proof, *s)) for s in statements]
+
+    def _law(self, hypotheses: Sequence[Fact], conclusions: Sequence[Fact]) -> Theorem:
+        def derive() -> list[Known]:
+            theory = Gates(self.terms, None, lambda _: [])
+            earlier = Implication.recurrence(self.terms, theorem, [_X - 1])
+            with self.budget.freely():
+                case = Case(self.terms, self.budget, theory)
+                case = case.extended(map(given, hypotheses), [earlier], _polys(conclusions))
+                return [Search(theory).prove(case, fact) for fact in conclusions]
+
+        theorem = Theorem(hypotheses, conclusions, derive, measure=_X)
+        return theorem
+
+
+def _polys(facts: Sequence[Fact]) -> list[Poly]:
+    return [fact.poly for fact in facts]
+
+
+def by_products(prover: Prover, goal: Goal) -> Theorem:
+    arithmetic, assumed = Arithmetic(prover), list(map(given, goal.hypotheses))
+    case = arithmetic.case().extended(assumed, watched=_polys(goal.facts))
+    search = Search(arithmetic.theory, patience=2)
+    return Theorem.of(assumed, [search.prove(case, fact) for fact in goal.facts], goal.facts)

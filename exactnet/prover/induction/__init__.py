@@ -1,0 +1,1 @@
+"""Claims for all parameters: induction, guessed invariants, lemmas, and least counterexamples."""

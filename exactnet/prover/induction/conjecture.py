@@ -1,0 +1,241 @@
+"""Facts that are to be proved together, by induction or not, with the help of other conjectures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ...claims.sequent import Goal
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.facts import Fact
+from ...kernel.recursion import counter_past_start
+from ...kernel.terms import variables
+from ..algebra.products.case import Case
+from ..algebra.products.implication import Implication
+from ..algebra.products.search import Search, ancestors
+from ..algebra.products.tactic import Arithmetic
+from ..proof.derivation import Known, Theorem, cases, given, joined_all
+from ..tactic import Exhausted, Unknown
+from .matching import Matcher
+from .runs import calls_in
+
+_MATCHING_ROUNDS = 2
+
+
+class Counter(NamedTuple):
+    """The variable of an induction. The cases in which `measure` is below `depth` are its bases."""
+
+    index: int
+    measure: Poly
+    depth: int = 1
+
+
+class Lemma(NamedTuple):
+    """`defaults` are its variables' likely values, and `arguments` those that the user gave."""
+
+    theorem: Theorem
+    defaults: Sequence[Poly | None]
+    arguments: Sequence[Sequence[Poly]] = ()
+
+
+class Stuck(NamedTuple):
+    """A fact that was not shown, and the value of the measure there; None is the step."""
+
+    fact: Fact
+    level: int | None
+
+
+class Conjecture:
+    """`goal.facts` may be dropped until the rest are proved. Its helpers have come before it.
+
+    A guess names its own counter as `goal`'s last variable.
+    """
+
+    def __init__(
+        self,
+        arithmetic: Arithmetic,
+        goal: Goal,
+        counter: Counter | None,
+        lemmas: Sequence[Lemma],
+        helpers: Sequence[Conjecture] = (),
+    ) -> None:
+        self.arithmetic, self.terms, self.goal = arithmetic, arithmetic.terms, goal
+        self.counter, self.lemmas, self.helpers = counter, lemmas, helpers
+        self.is_generic = False  # its variables are not those of the goal that it helps
+        self.facts = list(goal.facts)
+        measure = counter and counter.measure
+        self.theorem = Theorem(goal.hypotheses, goal.facts, self._joined, measure)
+        self.proofs: dict[Fact, list[Known]] = {}  # in each of the cases
+        self.needs: dict[Fact, set[tuple[Conjecture, Fact]]] = {}
+        self.stuck: Stuck | None = None
+        levels = range(counter.depth) if counter else ()
+        self._sides = [cases((measure or Poly.of(0)) - level - 1) for level in levels]
+        self._cases: dict[int, Case] = {}
+        self._sources: dict[Known, tuple[Conjecture, Fact]] = {}
+        self._instances: list[tuple[Conjecture, list[Fact]]] = []
+
+    def prove(self, fact: Fact, search: Search, units: int) -> bool:
+        """From its own facts at smaller measures, and from those of its helpers."""
+        shown, levels = list[Known](), range(len(self._sides) + 1)
+        for level in levels:
+            self.stuck = Stuck(fact, level if level < len(self._sides) else None)
+            try:
+                case = self._case(level, search)
+                with self.arithmetic.budget.limited(units):
+                    shown.append(search.prove(case, fact))
+            except Unknown:
+                if self.arithmetic.budget.left <= 0:
+                    raise Exhausted from None
+                return False
+        self.proofs[fact], self.stuck = shown, None
+        self.needs[fact] = {self._sources[k] for k in ancestors(shown) if k in self._sources}
+        return True
+
+    def forget(self, other: Conjecture, fact: Fact) -> None:
+        """That conjecture has dropped this fact."""
+        if other is self or other in self.helpers:
+            self._cases = {}
+            for own in [own for own in self.proofs if (other, fact) in self.needs[own]]:
+                del self.proofs[own]
+
+    def keep(self, kept: dict[Conjecture, list[Fact]]) -> None:
+        """Each conjecture becomes the theorem of just these facts."""
+        self.theorem.conclusions = kept[self]
+        for other, facts in self._instances:
+            pairs = zip(other.goal.facts, facts, strict=True)
+            facts[:] = [fact for own, fact in pairs if own in kept[other]]
+        self._instances = []
+
+    def _joined(self) -> list[Known]:
+        facts = self.theorem.conclusions
+        shown = [self.proofs[fact][-1] for fact in facts]
+        for level, sides in reversed(list(enumerate(self._sides))):
+            shown = joined_all(sides, shown, [self.proofs[fact][level] for fact in facts], facts)
+        return shown
+
+    def _case(self, level: int, search: Search) -> Case:
+        if level not in self._cases:
+            is_step = self.counter is not None and level == len(self._sides)
+            assumed = [*map(given, self.goal.hypotheses), *(s[0] for s in self._sides[:level])]
+            assumed += [sides[1] for sides in self._sides[level : level + 1]]
+            case = self.arithmetic.case()
+            case.unfolded_to = list(self._lower_calls()) if is_step else []
+            case = case.extended(assumed, watched=[fact.poly for fact in self.facts])
+            self._cases[level] = self._with_instances(case, search, is_step)
+        return self._cases[level]
+
+    def _earlier(self, distance: int) -> list[Poly]:
+        arguments, index = variables(self.goal.dimension), self.counter.index if self.counter else 0
+        arguments[index] -= distance
+        return arguments
+
+    def _lower_calls(self) -> Iterator[Poly]:
+        """Its calls as the hypothesis of the induction has them."""
+        polys = [fact.poly for fact in (*self.goal.hypotheses, *self.facts)]
+        calls = list(map(Poly.unknown, calls_in(self.terms, polys)))
+        for lower in self.terms.substitute(calls, self._earlier(len(self._sides))):
+            if not counter_past_start(self.terms, lower).is_constant:
+                yield lower
+
+    def _with_instances(self, case: Case, search: Search, is_step: bool) -> Case:
+        seen: set[tuple[object, ...]] = set()
+
+        def fresh(owner: object, found: Sequence[Sequence[Poly]]) -> Iterator[Sequence[Poly]]:
+            for arguments in found:
+                key = owner, *map(case.rewriter.normal, arguments)
+                if key not in seen:
+                    seen.add(key)
+                    yield arguments
+
+        for number in range(_MATCHING_ROUNDS):
+            seen = {(key[0], *map(case.rewriter.normal, key[1:])) for key in seen}  # type: ignore[arg-type]
+            found = []
+            if is_step and not number and not case.false:
+                found += [self._implied(self, a) for a in fresh(self, self._hypotheses(case))]
+            for lemma in () if case.false else self.lemmas:
+                theorem, matched = lemma.theorem, _matched(case, lemma)
+                found += [Implication.of(self.terms, theorem, a) for a in fresh(theorem, matched)]
+            for helper in () if case.false or number else self.helpers:
+                matched = helper.places(case, is_generic=self.is_generic)
+                found += [self._implied(helper, a) for a in fresh(helper, matched)]
+            if found or not number:
+                case = search.with_premises(case.extended((), found))
+        return case
+
+    def _hypotheses(self, case: Case) -> list[list[Poly]]:
+        """The arguments at which the step may assume the conjecture."""
+        index, found = self.counter.index if self.counter else 0, []
+        matcher = Matcher(case, self.facts, variables(self.goal.dimension))
+        for distance in range(1, len(self._sides) + 1):
+            plain = self._earlier(distance)
+            if len(self._sides) == 1 and not matcher.novelty(plain):
+                return [plain]
+            found += matcher.arguments({index: plain[index]}) or [plain]
+        return found
+
+    def places(self, case: Case, *, is_generic: bool) -> list[list[Poly]]:
+        """The arguments at which this guess helps another."""
+        if not self.facts:
+            return []
+        own = variables(self.goal.dimension)
+        if self.is_generic or is_generic:
+            return Matcher(case, self.facts, [None] * len(own)).arguments({})
+        matcher = Matcher(case, self.facts, own)
+        return matcher.arguments(dict(enumerate(own[:-1]))) or matcher.arguments({})
+
+    def _implied(self, other: Conjecture, arguments: Sequence[Poly]) -> Implication:
+        make = Implication.recurrence if other is self else Implication.of
+        whole = make(self.terms, other.theorem, arguments)
+        alive = [own in other.facts for own in other.goal.facts]
+        conclusions = [fact for fact, keep in zip(whole.conclusions, alive, strict=True) if keep]
+        if isinstance(whole.conclusions, list):
+            self._instances.append((other, whole.conclusions))
+
+        def derive(premises: Sequence[Known]) -> list[Known]:
+            pairs = zip(whole.derive(premises), other.goal.facts, alive, strict=True)
+            sources = {known: (other, own) for known, own, keep in pairs if keep}
+            self._sources |= sources
+            return list(sources)
+
+        return Implication(whole.premises, conclusions, derive)
+
+
+def _matched(case: Case, lemma: Lemma) -> list[Sequence[Poly]]:
+    """Without a gate to match, a lemma is tried at the variables of the same names."""
+    facts = [*lemma.theorem.conclusions, *lemma.theorem.hypotheses]
+    matcher = Matcher(case, facts, lemma.defaults)
+    found: list[Sequence[Poly]] = [*lemma.arguments]
+    if not found or matcher.has_calls:
+        found += matcher.arguments({})
+    same = [term for term in lemma.defaults if term is not None]
+    if len(same) == len(lemma.defaults) and not (found and matcher.has_calls):
+        found += [] if lemma.arguments else [same]
+    return found
+
+
+def establish(top: Conjecture, search: Search, units: int) -> bool:
+    """Prove all the facts of `top`, and those of its helpers that this takes.
+
+    A helper's fact that resists is dropped, and whatever leaned on it is proved again.
+    """
+    everyone = [top, *top.helpers]
+    while True:
+        needed = dict.fromkeys((top, fact) for fact in top.facts)
+        queue = list(needed)
+        for conjecture, fact in queue:
+            if fact not in conjecture.proofs and not conjecture.prove(fact, search, units):
+                if conjecture is top:
+                    return False
+                conjecture.facts.remove(fact)
+                for other in everyone:
+                    other.forget(conjecture, fact)
+                break
+            fresh = [need for need in conjecture.needs[fact] if need not in needed]
+            fresh.sort(key=lambda need: (everyone.index(need[0]), need[0].facts.index(need[1])))
+            needed |= dict.fromkeys(fresh)
+            queue += fresh
+        else:
+            kept = {c: [fact for fact in c.goal.facts if (c, fact) in needed] for c in everyone}
+            for conjecture in everyone:
+                conjecture.keep(kept)
+            return True

@@ -1,0 +1,90 @@
+"""Polynomial equations that some columns of numbers satisfy, by elimination modulo a prime."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations_with_replacement
+
+from gmpy2 import mpq
+
+from ...kernel.arithmetic.numbers import ONE
+from ...kernel.arithmetic.polynomial import Monomial, Poly
+from ..algebra.products.rewriter import Rewriter
+from .runs import is_exact
+
+_PRIME = 2**61 - 1
+_GREATEST = 2**18  # numerator or denominator of a coefficient
+_SPARE_ROWS = 4
+_HIGHEST_DEGREE = 7
+_MOST_RELATIONS = 4
+
+
+def relations(
+    rewriter: Rewriter, columns: Mapping[Poly, Sequence[mpq]], wanted: set[int]
+) -> Iterator[Poly]:
+    """Each term of `columns` is one unknown. An equation must read a wanted one.
+
+    The search stops once each wanted unknown has had an equation to itself.
+    """
+    exact = {
+        max(term.unknowns()): column
+        for term, column in columns.items()
+        if 2 * sum(map(is_exact, column)) > len(column)
+    }
+    rows = list(
+        dict.fromkeys(r for r in zip(*exact.values(), strict=True) if all(map(is_exact, r)))
+    )
+    residues = {name: [_residue(row[i]) for row in rows] for i, name in enumerate(exact)}
+    # Each has its pivot, then a column with 1 there, followed by the monomials that make it up.
+    basis: list[tuple[int, list[int]]] = []
+    monomials, leads, found = list[Monomial](), list[Monomial](), 0
+    for monomial in _monomials(rewriter, list(exact), leads):
+        if len(basis) + _SPARE_ROWS >= len(rows) or found >= min(len(wanted), _MOST_RELATIONS):
+            return
+        vector = [1] * len(rows)
+        for name, exponent in monomial:
+            vector = [a * b**exponent % _PRIME for a, b in zip(vector, residues[name], strict=True)]
+        vector += [0] * len(basis)
+        rewriter.budget.spend(len(basis) * len(vector) // 12 + len(vector))
+        for pivot, other in basis:
+            if factor := vector[pivot] % _PRIME:
+                vector[: len(other)] = [a - factor * b for a, b in zip(vector, other, strict=False)]
+        vector = [entry % _PRIME for entry in vector]
+        place = next((i for i in range(len(rows)) if vector[i]), None)
+        if place is not None:
+            scale = pow(vector[place], -1, _PRIME)
+            basis.append((place, [entry * scale % _PRIME for entry in (*vector, 1)]))
+            monomials.append(monomial)
+            continue
+        leads.append(monomial)
+        weights = [weight for weight in map(_rational, vector[len(rows) :]) if weight is not None]
+        if len(weights) == len(monomials):
+            poly = Poly({**dict(zip(monomials, weights, strict=True)), monomial: ONE})
+            if poly.unknowns() & wanted:
+                found += 1
+                yield poly
+
+
+def _monomials(rewriter: Rewriter, names: list[int], leads: list[Monomial]) -> Iterator[Monomial]:
+    """By degree, with no multiple of one that has led an equation, and none that cancels."""
+    for degree in range(_HIGHEST_DEGREE + 1):
+        for factors in combinations_with_replacement(names, degree):
+            powers = {name: factors.count(name) for name in factors}
+            others = (rewriter.reciprocals[n][0] for n in powers if n in rewriter.reciprocals)
+            is_multiple = any(all(powers.get(n, 0) >= e for n, e in lead) for lead in leads)
+            rewriter.budget.spend(5)
+            if not is_multiple and powers.keys().isdisjoint(others):
+                yield tuple(sorted(powers.items()))
+
+
+def _residue(value: mpq) -> int:
+    return int(value.numerator) * pow(int(value.denominator), _PRIME - 2, _PRIME) % _PRIME
+
+
+def _rational(residue: int) -> mpq | None:
+    """The short fraction that has this residue, by Euclid's algorithm."""
+    old, new = (_PRIME, 0), (residue, 1)
+    while new[0] > _GREATEST:
+        count = old[0] // new[0]
+        old, new = new, (old[0] - count * new[0], old[1] - count * new[1])
+    return mpq(*new) if abs(new[1]) <= _GREATEST else None
