@@ -110,7 +110,7 @@ def _offer_lemmas(
                     _with_own_budget(proof, own.refutable)
                 proof.offered += [(Lemma(g.hypotheses, g.facts), own.nodes) for g in own.refutable]
                 done[lemma.stem] = own.refutable
-    proof.using = []
+    proof.using, proof.meanings = [], proof.meanings | goals.interpreter.meanings
     for lemma in {lemma.stem: lemma for lemma in request.using}.values():
         hints = [hint for hint in request.hints if hint.lemma == lemma.parameters["name"]]
         proof.using += [(g, [hint.terms_in(goals) for hint in hints]) for g in done[lemma.stem]]

@@ -21,7 +21,7 @@ from .proof.certificate import Proof
 _BRANCHING = ("relu", "floor", "bits")
 _WIDE = 4  # directions among gates that read the same things
 _MANY_STAGES = 10  # rational gates in a row
-_FEW_GATES = 64
+_FEW_GATES, _MOST_UNFOLDED = 64, 400
 _DEEPEST = 96  # layers, for linear bounds; their work grows with the square of the number
 
 
@@ -104,6 +104,16 @@ class Profile:
     def steps(self) -> dict[int, Poly]:
         """The gates that are 1 where a term is not negative and 0 elsewhere, with those terms."""
         return {n: z for n in self.atoms if (z := step_argument(self.terms, n)) is not None}
+
+    @property
+    def has_counter(self) -> bool:
+        """Whether an integer variable has no constant end on some side."""
+        return any(ends.integer and not ends.finite for ends in self.domain[0])
+
+    @property
+    def is_countable(self) -> bool:
+        """Whether the step of an induction would be of a size to search."""
+        return self.dimension <= _FEW_GATES and len(self.atoms) <= _MOST_UNFOLDED
 
     @cached_property
     def branchings(self) -> int:

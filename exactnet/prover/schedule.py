@@ -48,6 +48,7 @@ _BLOCKS, _CELLS = "deep.tactic:by_blocks", "cells.tactic:by_cells"
 _EQUATIONS = "reductions.equations:by_equations"
 _GENERALISING = "reductions.generalise:by_generalising"
 _INTEGER_CASES = "reductions.branches:by_integer_cases"
+_INDUCTION, _PRODUCTS = "induction.tactic:by_induction", "algebra.products.tactic:by_products"
 _SIGN_CASES = "reductions.branches:by_sign_cases"
 _LINEAR_BOUNDS = "relaxation.tactic:by_linear_bounds"
 _PARTS, _POSITIVITY = "reductions.parts:by_parts", "algebra.positivity:by_positivity"
@@ -56,8 +57,12 @@ _FEW_BRANCHINGS = 8
 
 # fmt: off
 TABLE = (
+    Row("induction", _INDUCTION,
+        lambda p: p.is_opaque and p.is_countable, (1, 0, 0)),
     Row("identities", "algebra.identities:by_identities",
         lambda p: p.is_equation and p.is_smooth, (64, 0, 0)),
+    Row("products", _PRODUCTS,
+        lambda p: p.is_curved and p.is_small and p.has_counter, (32, 0, 0)),
     Row("equations", _EQUATIONS,
         lambda p: p.is_smooth and p.is_small and p.has_equations, (4, 0, 0), nesting=6),
     Row("slopes", _SLOPES,
@@ -88,6 +93,10 @@ TABLE = (
         lambda p: p.suits_cells and (p.dimension == 1 or not p.is_deep), (64, 0, 0)),
     Row("positivity", _POSITIVITY,
         lambda p: not p.is_piecewise_linear, (128, 10, 0)),
+    Row("products", _PRODUCTS,
+        lambda p: p.is_curved and p.is_small and bool(p.selectors), (64, 0, 0)),
+    Row("induction", _INDUCTION,
+        lambda p: p.is_curved and p.is_small and p.has_counter, (24, 0, 0)),
     Row("small points", "points.varieties:by_small_points",
         lambda p: p.has_values and p.dimension > 1 and p.has_equations, (512, 0, 0)),
     Row("descent", "points.falsify:by_descent",
@@ -113,6 +122,8 @@ TABLE = (
         (0, 4, 0), nesting=3),
     Row("sign cases", _SIGN_CASES,
         lambda p: p.is_curved and 0 < p.branchings <= _FEW_BRANCHINGS, (0, 6, 0), nesting=4),
+    Row("products", _PRODUCTS,
+        lambda p: p.is_curved and p.is_small, (0, 64, 0)),
     Row("sheared cells", "cells.tactic:by_sheared_cells",
         lambda p: p.is_slanted and p.is_curved and not p.is_constructed, (0, 10, 0)),
     Row("cells", _CELLS,

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from gmpy2 import context, mpfr, mpq
 
@@ -12,7 +13,6 @@ from ..claims.sequent import Goal
 from ..claims.wording import spelled_number
 from ..errors import BadInput
 from ..kernel.errors import Rejected
-from ..kernel.terms import Terms
 from .points.geometry import Point
 from .points.sampling import fails_at
 from .probes import Density, density
@@ -52,17 +52,18 @@ def establish(proof: Proof, goals: Sequence[Goal]) -> None:
         except Open as failure:
             undecided = undecided or failure
     if undecided is not None:
-        raise Unknown(_reason(proof.terms, undecided, is_part=undecided.goal not in whole))
+        raise Unknown(_reason(proof, undecided, is_part=undecided.goal not in whole))
 
 
-def _reason(terms: Terms, failure: Open, *, is_part: bool) -> str:
+def _reason(proof: Proof, failure: Open, *, is_part: bool) -> str:
     goal, tried = failure.goal, []
+    spelled = partial(spelled_facts, proof.terms, goal, meanings=proof.meanings)
     for name, why in failure.tried.items():
-        needed = isinstance(why, Open) and spelled_facts(terms, goal, why.goal.facts)
+        needed = isinstance(why, Open) and spelled(why.goal.facts)
         tried.append(f"{name} ({f'it needs {needed}, which is open' if needed else why})")
     sentences = [f"could not decide whether {goal.text}"]
     if is_part or goal.defining:
-        sentences.append(f"The open part is {spelled_facts(terms, goal, goal.facts)}")
+        sentences.append(f"The open part is {spelled(goal.facts)}")
     sentences.append(f"Tried: {'; '.join(tried)}" if tried else "No tactic applies to it")
     return ". ".join(sentences)
 

@@ -70,11 +70,11 @@ class Matcher:
 
     def _completed(self, binding: Binding, anchors: Sequence[int]) -> Iterator[Binding]:
         for position, name in enumerate(anchors):
-            if set(self._free(Poly.unknown(name))) - binding.keys():
-                if matches := list(self._matches(name, binding)):
-                    for match in matches:
-                        yield from self._completed(match, anchors[position + 1 :])
-                    return
+            is_open = set(self._free(Poly.unknown(name))) - binding.keys()
+            if is_open and (matches := list(self._matches(name, binding))):
+                for match in matches:
+                    yield from self._completed(match, anchors[position + 1 :])
+                return
         defaults = {i: term for i, term in enumerate(self._defaults) if term is not None}
         if len(whole := defaults | binding) == len(self._defaults):
             yield whole

@@ -14,7 +14,6 @@ from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, ceiling, floor, po
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ...kernel.gates import OPAQUE
-from ...kernel.recursion import counter_past_start
 from ...kernel.terms import Terms
 from ..algebra.products.rewriter import Rewriter
 from ..points.domain import Ends, ranges_of, solved
@@ -216,9 +215,8 @@ class Space:
 def calls_in(terms: Terms, polys: Sequence[Poly]) -> Iterator[int]:
     """Those whose counters are not constant, inner ones first."""
     for name in terms.reachable(polys)[1]:
-        if terms.atoms[name].gate == "call":
-            if not counter_past_start(terms, Poly.unknown(name)).is_constant:
-                yield name
+        if terms.atoms[name].gate == "call" and not terms.atoms[name].arguments[0].is_constant:
+            yield name
 
 
 def counters_of(terms: Terms, goal: Goal) -> list[int]:

@@ -15,6 +15,7 @@ from ..points.domain import ranges_of, solved
 from ..proof.derivation import Theorem
 from ..tactic import Prover, Unknown
 from .conjecture import Conjecture, Counter, Lemma, establish
+from .diagnosis import diagnosis
 from .guesses import Family, families, generic_families
 from .runs import Runner, calls_in, counters_of
 
@@ -86,7 +87,10 @@ class Induction:
         return found
 
     def _diagnosis(self) -> str:
-        return f"stuck {self._first.stuck if self._first else ''}"
+        first = self._first
+        if not (first and first.counter and first.stuck):
+            return "no counter is an integer with a lower bound, and the lemmas do not show it"
+        return diagnosis(self.prover.proof, self.goal, first.counter, first.stuck)
 
 
 def _lemmas(prover: Prover, goal: Goal) -> Iterator[Lemma]:

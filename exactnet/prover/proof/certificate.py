@@ -7,6 +7,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from ...claims.evidence import Evidence
+from ...claims.recursions import Meaning
 from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import write_number
 from ...kernel.arithmetic.polynomial import Poly
@@ -45,6 +46,7 @@ class Proof:
         self.offered: list[tuple[Lemma, Sequence[Poly]]] = []
         # Those that the claim in hand names itself, each with any arguments that are given for it.
         self.using: list[tuple[Goal, Sequence[Sequence[Poly]]]] = []
+        self.meanings: dict[int, Meaning] = {}  # of the recursions, for messages
         self.data: dict[str, Json] = {}
         self.precision = 256
         self.budget = Budget.for_claim(len(terms.atoms))  # for all that goes into it

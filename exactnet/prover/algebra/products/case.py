@@ -211,7 +211,7 @@ class Case:
 
     def _add(self, findings: list[Finding]) -> None:
         # Equations come first, so that the other facts are rewritten only once.
-        stack = sorted(reversed(findings), key=lambda finding: finding[0].fact.relation == "=")
+        stack = sorted(findings, key=lambda finding: finding[0].fact.relation != "=")[::-1]
         while stack:
             known, target = stack.pop()
             if known.fact.relation == "!=":

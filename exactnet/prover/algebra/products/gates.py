@@ -121,10 +121,10 @@ def _equations(case: Case) -> Iterator[Finding]:
     for known in list(case.facts.values()):
         poly = known.poly
         is_plain = known.fact.relation == ">=" and poly.degree == 1 and max(poly.unknowns()) < 0
-        if is_plain and ("tight", poly) not in case.done:
-            if opposite := case.linear.show(Fact(">=", -poly)):
-                case.done.add(("tight", poly))
-                yield squeezed(known, opposite), None
+        is_open = is_plain and ("tight", poly) not in case.done
+        if is_open and (opposite := case.linear.show(Fact(">=", -poly))):
+            case.done.add(("tight", poly))
+            yield squeezed(known, opposite), None
 
 
 def _inverse(case: Case, name: int) -> list[Finding]:

@@ -105,17 +105,15 @@ class Search:
             if false := _by_clearing(case, self.theory):
                 return false
             split = _disagreement(case, model)
-            if split is None and self.closer and patience == self.patience:
-                if false := self.closer(case):
-                    return false
+            is_last = split is None and patience == self.patience
+            if is_last and self.closer and (false := self.closer(case)):
+                return false
             if split is None and patience:
                 split, patience = next(_doubts(case), None), patience - 1
         if split is None or depth >= _DEEPEST:
             raise Unrefuted
-        if premise:  # where it holds, the refutation may turn out not to need it
-            first = int(premise.relation in (">", "!="))
-        else:
-            first = int(value_in(model, split) < 0)
+        # Where a premise holds, the refutation may turn out not to need it.
+        first = int(premise.relation in (">", "!=") if premise else value_in(model, split) < 0)
         sides = cases(split)
         found = [self._refute(_assuming(case, sides[first]), patience, depth + 1)]
         if sides[first] not in ancestors(found):
