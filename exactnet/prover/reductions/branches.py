@@ -135,18 +135,19 @@ def _on_branch(work: _Rewriting, name: int, level: mpq) -> Known:
 def by_sign_cases(prover: Prover, goal: Goal) -> Theorem:
     """On the argument of the innermost step, or else of the innermost ReLU."""
     work, terms, profile = _Rewriting(prover, goal), prover.terms, prover.profile(goal)
-    relus = (name for name in profile.atoms if terms.atoms[name].gate == "relu")
-    if (
-        z := next(chain(profile.steps.values(), (terms.atoms[n].arguments[0] for n in relus)), None)
-    ) is None:
+    relus = (terms.atoms[n].arguments[0] for n in profile.atoms if terms.atoms[n].gate == "relu")
+    if (z := next(chain(profile.steps.values(), relus), None)) is None:
         raise Inapplicable("it has no ReLU")
+    steps = {own: Poly.unknown(name) for name, own in profile.steps.items()}
     signs, shown = cases(z), []
-    for level, sign in zip((1, 0), signs, strict=True):
+    for sign, levels in zip(signs, ({z: 1}, {z: 0, -z: 1}), strict=True):
         on, off = terms.relu(sign.poly), terms.relu(-sign.poly)
         sames = {on: active(sign.poly, on, sign), off: inactive(-sign.poly, off, sign)}
-        for value in (Poly.unknown(name) for name, own in profile.steps.items() if own == z):
-            solver = Solver(terms, prover.budget, [sign], window=_within(terms, value, z))
-            sames[value] = solver.prove(Fact("=", value - level))
+        if -z in steps and -z not in levels:
+            sames = {}  # that step is still open, and must stay recognisable
+        for own in filter(steps.__contains__, levels):
+            solver = Solver(terms, prover.budget, [sign], window=_within(terms, steps[own], z))
+            sames[steps[own]] = solver.prove(Fact("=", steps[own] - levels[own]))
         equations = {max(value.unknowns()): same for value, same in sames.items()}
         shown.append(work.in_case(sign.fact, equations, sign))
     return work.theorem(joined_all(signs, shown[0], shown[1], work.facts))

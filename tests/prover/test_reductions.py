@@ -1,0 +1,98 @@
+"""Goals that no solver takes as they stand, but whose simpler forms it does."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import exactnet as en
+from exactnet.prover.proof.certificate import Proof
+from exactnet.prover.schedule import TABLE, Scheduler
+from exactnet.prover.tactic import Open
+from exactnet.request import claim_request
+
+FOLDER = Path(__file__).parents[2] / "examples/other_papers"
+NETWORKS = {"f": "square.json", "m": "maximum.json", "s": "sorter.json"}
+
+# Each claim is true with the first text in its gap, and false with the second.
+CLAIMS = {
+    "simplex": [
+        ("forall x, y in R: x*y - {} < floor(x*y)", "1", "0.999"),
+        ("forall x, y in R: floor(x*y) + floor(exp(x)) {} floor(x*y + exp(x))", "<=", "="),
+        ("forall x in R^6: sum(abs(x)) <= {}*max(abs(x))", "2*pi", "sqrt(35)"),
+        ("forall n in Z, x in R: floor(2*n*x) >= 2*floor(n*x) + {}", "0", "1"),
+    ],
+    "generalisation": [
+        ("forall x, y in R: (x^2 + 3*x*y - 2*y^2 + 1)^2 >= {}", "0", "10^-6"),
+        ("forall x, y in R: exp(x*y) >= {} + x*y", "1", "1.001"),
+        ("forall x, y in R: tanh(min(x, y)) {} tanh(max(x, y))", "<=", "<"),
+        ("forall x in R^16: exp(m(x)) >= {}*exp(x[1])", "1", "1.001"),
+        ("forall x in R^8: sigmoid(s(x)[{}]) <= sigmoid(s(x)[2])", "1", "3"),
+        ("forall x, y in R: abs(sin(x*y)) <= {}*abs(x*y)", "1", "0.99"),
+        ("forall x, y in [0,1] where x <= y{}: tanh(f(x)) <= tanh(f(y))", "", " + 2^-30"),
+        ("forall x in [0,1]: abs(exp(f(x)) - exp(x^2)) <= {}*4^-21", "3", "2"),
+        ("forall x, y, z in R: exp(x*y - z^3) >= 1 + {}*(x*y - z^3)", "1", "1.1"),
+    ],
+    "parts": [
+        ("forall x in [0,1]^10: sum(x^2) <= {}*sum(x)", "1", "0.999"),
+        ("forall x in [0,1]^12: sum(x) - sum(x^3) <= {}", "4.6189", "4.6188"),
+        ("forall x in R^12: sum(exp(x)) >= {} + sum(x)", "12", "12.001"),
+    ],
+    "monotonicity": [
+        (
+            "let p(x) = (3*x - x^3)/2; "
+            "forall l in (0,1], x in [l,1]: 1 - iterate(p, 5)(x) <= (1 - l^2)^{}",
+            "32",
+            "48",
+        ),
+    ],
+    "sign cases": [
+        ("forall x in R: where(x >= 0, x, exp(x) - {}) >= x", "1", "1.001"),
+        ("forall x, y in R: where(x*y >= 0, x*y, {}*x*y) = abs(x*y)", "-1", "-0.999"),
+        ("forall x, y in R: sign(x)*{} = sign(x*y)", "sign(y)", "(2*step(y) - 1)"),
+    ],
+    "branches": [
+        (
+            "let g(t) = relu(t) - floor(relu(t)) - relu(-t)/(1 + relu(-t)); "
+            "let h(t) = 1/(1 + g(-t - 2)) + g(t/8 + 5); "
+            "forall x, y in [0,1]: h(x + y) - h(x) - h(y) + h(x*y) = {}*x*y",
+            "9/8",
+            "1.126",
+        ),
+    ],
+    "integer cases": [
+        ("forall x, y in [0,4]: floor(x)*floor(y) <= floor(x*y) - {}", "0", "1/2"),
+        ("forall k in 1..9, x in [0, 1/k]: sin(k*x)*(k + 1) >= {}*x*k^2", "5/6", "0.94"),
+        ("forall k in 1..5, x in R: exp(k*x) >= {} + k*x", "1", "1.001"),
+    ],
+}
+
+
+def networks_of(claim):
+    return {
+        name: FOLDER / file for name, file in NETWORKS.items() if re.search(rf"\b{name}\(", claim)
+    }
+
+
+@pytest.mark.parametrize(
+    ("claim", "true", "false"), [row for rows in CLAIMS.values() for row in rows]
+)
+def test_a_claim_is_proved_and_its_near_miss_refuted(claim, true, false):
+    assert en.prove(claim.format(true), **networks_of(claim)).verdict == "proved"
+    assert en.prove(claim.format(false), **networks_of(claim)).verdict == "refuted"
+
+
+@pytest.mark.parametrize("tactic", [name for name in CLAIMS if name != "simplex"])
+def test_the_solvers_need_each_reduction(tactic):
+    claim, true, _ = CLAIMS[tactic][-1]
+    goals = claim_request(claim.format(true), networks_of(claim)).goals()
+    solvers = {"simplex", "cells", "identities", "positivity", "blocks"}
+
+    def prove(names, effort):
+        proof = Proof(goals.terms)
+        proof.budget.left = effort
+        Scheduler(proof, [row for row in TABLE if row.name in names]).prove(goals.goals[-1])
+
+    prove({*solvers, tactic}, 50_000_000)
+    with pytest.raises(Open):
+        prove(solvers, 300_000)
