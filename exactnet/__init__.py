@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import constructions
-    from .api import check, error, family, prove, prove_file
+    from .api import best, check, error, family, prove, prove_file
     from .enclosure import Enclosure
     from .errors import BadInput, InvalidCertificate
     from .formats.load import load
@@ -25,6 +25,7 @@ _HOMES = {
     "InvalidCertificate": "errors",
     "Network": "network.network",
     "Result": "result",
+    "best": "api",
     "binary": "network.binary",
     "check": "api",
     "combine": "network.builder",
@@ -45,6 +46,7 @@ __all__ = [
     "InvalidCertificate",
     "Network",
     "Result",
+    "best",
     "binary",
     "check",
     "combine",

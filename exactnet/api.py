@@ -1,4 +1,4 @@
-"""The library's ways to ask: `prove`, `check` and `error`."""
+"""The library's ways to ask: `prove`, `check`, `error` and `best`."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from .certify import settle
 from .errors import BadInput
 from .files import PathLike
-from .request import Request, catalog_request, claim_request, error_request
+from .request import Request, best_request, catalog_request, claim_request, error_request
 from .result import Result
 
 if TYPE_CHECKING:
@@ -108,6 +108,31 @@ def error(
     """
     request = partial(error_request, approximant, target, domain, bound)
     return _settled(partial(request, relative=relative, tolerance=tolerance), timeout)
+
+
+def best(
+    target: object,
+    domain: object,
+    among: str,
+    *,
+    error: object = None,
+    relative: bool = False,
+    tolerance: object = None,
+    round: str | None = None,
+    timeout: float | None = None,
+) -> Result:
+    """The member of a class that is nearest to the target, with both ends of its error certified.
+
+    No member's error is below the lower end of `measured["best_error"]`, and that of `network` is
+    not above the upper end. With `error`, `among` has no size, and `measured["size"]` is the least
+    that reaches that error. `round` is "float32" or "float64", for coefficients of that type.
+
+    >>> result = best("abs(x)", "[-1,1]", "polynomials(2)")
+    >>> result.formula, f"{float(result.measured['best_error'].lower):.6f}"
+    ('1/8 + x^2', '0.125000')
+    """
+    request = partial(best_request, target, domain, among, error=error, relative=relative)
+    return _settled(partial(request, tolerance=tolerance, round=round), timeout)
 
 
 def _lemma(result: object) -> Request:

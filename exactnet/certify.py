@@ -36,6 +36,12 @@ def certificate(request: Request, effort: int | None = None, *, extras: bool = T
         attempt = Attempt(request.id, request.given(), request.network)
         verdict = CATALOG[request.id].method(attempt)
         goals, proof = attempt.goals, attempt.proof
+    elif request.id == "best":
+        from .prover.competitors.best import approximate
+
+        budget = Budget(effort) if effort else Budget.for_claim(0, request.seconds)
+        parameters, goals, proof = approximate(request.parameters, request.graphs, budget)
+        request, verdict = replace(request, parameters=parameters), "proved"
     else:
         goals = request.goals()
         proof = Proof(goals.terms)
@@ -130,6 +136,8 @@ def unknown(request: Request, reason: str, bounds: Result | None = None) -> Resu
     blank = Result.undecided(request.id, request.parameters, request.claim(), reason)
     if bounds is None:
         return blank
+    if request.id == "best":
+        return replace(bounds, verdict="unknown", reason=reason)
     measured = dict(bounds.measured)
     if isinstance(rough := measured.pop("sup_error", None), Enclosure):
         measured |= {"error_lower_bound": rough.lower, "error_upper_bound": rough.upper}
@@ -154,7 +162,18 @@ def judged(request: Request, data: bytes) -> Result:
         and "error_upper_bound" in result.measured
     ):
         return unknown(request, "the error was not enclosed to the tolerance asked for", result)
+    if request.id == "best" and not _is_tight(result):
+        reason = "the least error was not enclosed to the tolerance asked for"
+        return replace(result, verdict="unknown", reason=reason)
     return result
+
+
+def _is_tight(best: Result) -> bool:
+    """Rounded coefficients leave a gap, and so does a target that only irrational ones reach."""
+    lower, upper = best.measured["best_error"]
+    tolerance = best.finding.goals.tolerance if best.finding else 0
+    is_small = not lower and upper * 2**200 <= 1
+    return bool("round" in best.parameters or is_small or upper - lower <= tolerance * lower)
 
 
 def rough_bounds(request: Request, keep: Callable[[bytes], object]) -> None:
@@ -175,7 +194,7 @@ def settle(request: Request) -> Result:
     except InvalidCertificate as failure:
         reason = f"the kernel did not accept the proof that was found ({failure})"
     found: list[bytes] = []
-    if request.id == "error":
+    if request.id in ("error", "best"):
         rough_bounds(request, found.append)
     for data in reversed(found):
         with suppress(InvalidCertificate):

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from .claims.claim import Claim
 from .claims.expression import Expression
 from .claims.goals import Goals
-from .claims.parser import parse_claim
+from .claims.parser import parse_claim, parse_class
 from .claims.syntax import Declaration, ForAll
 from .claims.tokens import Token
 from .claims.wording import spelled_number
@@ -74,7 +74,7 @@ class Request:
         simple = [
             f"{name}={text}"
             for name, text in self.parameters.items()
-            if re.fullmatch("[0-9]{1,8}|all", text) and self.id != "error"
+            if re.fullmatch("[0-9]{1,8}|all", text) and self.id not in ("error", "best")
         ]
         parts = [self.parameters["name"]] if self.id == "claim" else [self.id, *simple]
         readable = re.sub(r"[^\w.=-]", "_", "_".join(parts), flags=re.ASCII)[:_NAME_LENGTH]
@@ -246,6 +246,27 @@ def error_request(
     texts |= {n: _parameter(n, value, graphs) for n, value in numbers.items() if value is not None}
     texts |= {"domain": domain_parameter(domain), "relative": "true" if relative else "false"}
     return _checked("error", texts, graphs, None)
+
+
+def best_request(
+    target: object,
+    domain: object,
+    among: object,
+    *,
+    error: object = None,
+    relative: bool = False,
+    tolerance: object = None,
+    round: object = None,
+) -> Request:
+    if not isinstance(among, str):
+        raise BadInput(f'among is a string such as "polynomials(5)", not a {type(among).__name__}')
+    asked = error_request("0", target, domain, relative=relative, tolerance=tolerance)
+    texts = {name: text for name, text in asked.parameters.items() if name != "approximant"}
+    with as_bad_input(), at("among"):
+        texts["among"] = str(parse_class(typed_tokens(among)))
+    texts |= {} if error is None else {"error": _parameter("error", error, {})}
+    texts |= {} if round is None else {"round": getattr(round, "__name__", str(round))}
+    return _checked("best", texts, asked.graphs, None)
 
 
 def side_parameters(sides: Mapping[str, object], graphs: dict[str, Graph]) -> dict[str, str]:

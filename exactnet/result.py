@@ -6,15 +6,16 @@ import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import add
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, cast
 
 from gmpy2 import mpq
 
 from .claims.approach import Towards
 from .claims.checker import PERHAPS_VACUOUS, VACUOUS
-from .claims.claim import Claim
+from .claims.claim import Claim, SupError
 from .claims.evidence import Witness, Worst, shortened
 from .claims.quantifiers import LONG_FORMULA
+from .claims.syntax import ForAll
 from .collector import collector_paused
 from .coq.coverage import Coverage, coverage
 from .enclosure import Enclosure as Enclosure
@@ -39,6 +40,7 @@ _JSON_FIELDS = (
     *("id", "name", "parameters", "verdict", "scope", "statement", "assumes", "networks"),
     *("claimed", "measured", "variables", "witness", "worst", "example", "reason"),
     *("vacuous", "failing", "families", "machine_checked"),
+    *("formula", "coefficients", "alternation"),
 )
 
 
@@ -82,6 +84,12 @@ class Result:
     finding: Finding | None = field(default=None, repr=False, compare=False)
     request: Request | None = field(default=None, repr=False, compare=False)  # if it had lemmas
     failing: list[Failing] = field(default_factory=list)  # at the witness, with their sides
+    # Of a best approximant, or of the competitor that was found: an expression that `error` reads,
+    # and `numerator` and `denominator`, or `breakpoints` and `pieces`, each with the lowest first.
+    formula: str | None = field(default=None, repr=False)
+    coefficients: dict[str, Any] | None = field(default=None, repr=False)
+    # The points at which the lower bound for a class alternates, if the proof lists them.
+    alternation: list[mpq] = field(default_factory=list, repr=False)
 
     @staticmethod
     def replayed(certificate: bytes) -> Result:
@@ -107,7 +115,7 @@ class Result:
         if claim.is_denied:
             example, witness = _example(witness) if witness else None, None
             reason = None if example else "no point meets the formula"
-        return Result(
+        found = Result(
             finding.id,
             finding.given.parameters | typed,
             "proved" if finding.verdict == "proved" else "refuted",
@@ -130,6 +138,11 @@ class Result:
             certificate,
             finding,
             failing=failed,
+        )
+        return (
+            _with_member(found, finding)
+            if evidence.competitor or finding.id == "best" or evidence.alternations
+            else found
         )
 
     @staticmethod
@@ -177,6 +190,7 @@ class Result:
         claim = self.finding.goals.claim if self.finding else Claim(())
         own = list(claim.networks.values()) if self.id == "claim" else []
         graph = own[0] if len(own) == 1 else claim.graph
+        graph = graph or (self.finding.evidence.competitor if self.finding and not own else None)
         return Network.from_flat(graph) if graph else None
 
     def roles(self, network: Network) -> list[str]:
@@ -186,10 +200,11 @@ class Result:
         claim, digest = self.finding.goals.claim, network.flat.digest
         if self.id == "claim":
             return [
-                f"the network {n}" for n, graph in claim.networks.items() if graph == network.flat
+                f"the network {n}" for n, own in self.networks.items() if own["digest"] == digest
             ]
         named = [name for name, text in self.parameters.items() if digest in text]
-        if self.id == "error":
+        if self.id in ("error", "best"):
+            named += ["approximant"] if self.id == "best" and claim.graph == network.flat else []
             return [f"the {name}" for name in named]
         checked = ["the network that was checked"] if claim.graph == network.flat else []
         return checked + [f"the parameter {name}" for name in named]
@@ -218,6 +233,33 @@ class Result:
 def verify(path: PathLike) -> Result:
     """Replay a certificate file. Raises InvalidCertificate unless the kernel accepts it."""
     return Result.replayed(read_bytes(path, limits.FILE_BYTES))
+
+
+def _with_member(result: Result, finding: Finding) -> Result:
+    from .network.approximants import coefficients, formula
+
+    evidence, claim, networks = finding.evidence, finding.goals.claim, dict(result.networks)
+    points = (
+        evidence.alternations[0].points
+        if len(finding.goals.cases or ()) < 2 and evidence.alternations
+        else []
+    )
+    if (graph := evidence.competitor or claim.graph) is None:
+        return replace(result, alternation=points)
+    statement = claim.conditions[0]
+    if isinstance(statement, ForAll) and statement.competitor:
+        from .network.competitor import Competitor
+
+        (summary,) = _summaries(Claim((), {"": graph})).values()
+        networks[statement.competitor.name.text] = cast(Any, Competitor.of(graph, summary))
+    name = statement.variables[0] if isinstance(statement, SupError) else "x"
+    return replace(
+        result,
+        networks=networks,
+        formula=formula(graph, name),
+        coefficients=coefficients(graph),
+        alternation=points,
+    )
 
 
 def _summaries(claim: Claim) -> dict[str, NetworkSummary]:
@@ -267,7 +309,7 @@ def _witness(witness: Witness, towards: Towards | None) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
+    if hasattr(value, "items"):  # a dict, or a competitor
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]

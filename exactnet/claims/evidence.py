@@ -14,6 +14,7 @@ from ..kernel.document import read_integer, read_list, read_object
 from ..kernel.errors import at, require
 from ..kernel.evaluation import Point, Valuation
 from ..kernel.facts import Fact, Range
+from ..kernel.graph import Graph
 from ..kernel.rules.integral import absolute_integral
 from ..kernel.rules.table import Table
 from ..kernel.rules.theory import Theory
@@ -79,6 +80,8 @@ class Evidence:
         self.example: list[mpq] | None = None  # a point that meets the hypotheses
         self.names: Sequence[str] = ()  # of the coordinates of those points
         self.remark: str | None = None
+        self.competitor: Graph | None = None  # the member of a class for which a claim fails
+        self.alternations: list[Any] = []  # each a sign_alternation.Alternation
         with part(limits.ALGEBRA_WORK_PER_BYTE):
             for number, row in enumerate(read_list(proof["terms"])):
                 with at(f"term {number}"):

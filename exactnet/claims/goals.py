@@ -1,7 +1,10 @@
 """What a claim asks of a proof: sequents about terms, in a fixed order."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import at, require
@@ -17,6 +20,9 @@ from .ranges import range_facts
 from .sequent import Goal, definedness
 from .syntax import ForAll
 from .values import Scope, entries
+
+if TYPE_CHECKING:
+    from .measures import Case
 
 
 class Goals:
@@ -38,6 +44,7 @@ class Goals:
         self.scope: Scope = {}
         self.counting = self.interpreter.counting
         self.cited: Cited | None = None
+        self.cases: list[Case] | None = None  # if it has a sup or an integral; see measures.py
         for premise in claim.premises:
             self.premises.extend(self._for_all(premise))
         for condition in claim.conditions:
@@ -84,6 +91,8 @@ class Goals:
         self.interpreter.statement = statement
         expansion = expand(self.interpreter, statement, total=self.claim.total)
         self.premises += expansion.premises
+        self.cases, alone = expansion.cases, (*self.claim.premises, *self.claim.conditions)
+        require(self.cases is None or alone == (statement,), "sup and integral cannot be used here")
         self.scope, self.counting = expansion.last
         self.emptiness = None if expansion.is_plain or statement.exists else expansion.emptiness
         return expansion.goals

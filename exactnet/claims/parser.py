@@ -5,11 +5,14 @@ from dataclasses import replace
 from ..kernel import limits
 from .expression import Expression, Source, read_expression
 from .syntax import (
+    MEASURES,
+    Among,
     AnySequence,
     Binder,
     Bound,
     Choice,
     Comparison,
+    Competitor,
     Connective,
     Declaration,
     Definition,
@@ -25,11 +28,13 @@ from .tokens import RELATIONS, Text, Token
 
 NO_RELATION = "expected one of < <= = != >= >"
 _LOGICAL = {*RELATIONS, "and", "or", "not", "implies", "integer"}
+_CLASSES = ("polynomials", "rational_functions", "piecewise", "relu_networks")
 _BOUND_DEPTH = 8  # a sum inside a sum takes as much of Python's stack as so many connectives
 _CLAUSES = (
     "a recursion has the two clauses g(0, x) and g(m+1, x), with its counter first; "
     "to look two steps back, define two recursions that call each other"
 )
+_ONE_COMPETITOR = "a claim has only one competitor"
 _CHOICE = "write where(c, a, b), for a if c holds and b if not"
 _DOMAINS = "write a domain as [0,1], (0,inf), R, 1..8, Z, [0,1]^3 or [0,1]x[0,2]"
 
@@ -82,6 +87,13 @@ def parse_domain(text: Text) -> Domain:
     return domain
 
 
+def parse_class(text: Text) -> Among:
+    parser = _Parser(text)
+    among = parser.among()
+    parser.finish()
+    return among
+
+
 class _Parser(Source):
     def __init__(self, text: Text) -> None:
         super().__init__(text)
@@ -119,14 +131,14 @@ class _Parser(Source):
 
     def bound(self) -> Bound:
         self._descend(_BOUND_DEPTH)
-        name = self._name()
+        is_measure, name = self.ahead(-2).text in MEASURES, self._name()
         self.expect("in")
-        domain = self.domain()
+        domain, *others = (self.union() if is_measure else self.domain()).parts
         self.expect(":", "expected a colon, as in sum(k in 1..n: k^2)")
         body = read_expression(self)
         self.expect(")")
         self._depth -= _BOUND_DEPTH
-        return Bound(name, domain, body)
+        return Bound(name, domain, body, tuple(others))
 
     def choice(self) -> Choice:
         self._descend()
@@ -178,12 +190,30 @@ class _Parser(Source):
         exists = self.next.text == "exists" and self.ahead(1).kind == "name"
         if not self.accept("exists" if exists else "forall"):
             return ForAll((), None, self.formula())
-        binders = [self._binder()]
+        bound = [self._binder()]
         while self.accept(","):
-            binders.append(self._binder())
+            bound.append(self._binder())
+        binders = tuple(binder for binder in bound if isinstance(binder, Binder))
+        competitors = (binder for binder in bound if isinstance(binder, Competitor))
+        competitor = next(competitors, None)
+        for other in competitors:
+            other.name.refuse(_ONE_COMPETITOR)
         where = self.formula() if self.accept("where") else None
         self.expect(":", "expected a colon, as in forall x in [0,1] where x > 0: x <= 1")
-        return ForAll(tuple(binders), where, self.formula(), exists=exists)
+        return ForAll(binders, where, self.formula(), exists=exists, competitor=competitor)
+
+    def among(self) -> Among:
+        name, arguments = self.take(), list[tuple[str, Expression]]()
+        if name.text not in _CLASSES:
+            name.refuse(f"the classes are {', '.join(_CLASSES)}")
+        while self.accept("," if arguments else "("):
+            keyword = self._name().text if self.ahead(1).text == "=" else ""
+            if keyword:
+                self.take()
+            arguments.append((keyword, read_expression(self)))
+        if arguments:
+            self.expect(")")
+        return Among(name, tuple(arguments))
 
     def union(self) -> Domain | Union:
         parts = [self.domain()]
@@ -256,10 +286,25 @@ class _Parser(Source):
         text = sides[0].text[depth + len("layered(") : -depth - 1]
         return Predicate("layered", Expression(text, tuple(argument)))
 
-    def _binder(self) -> Binder:
+    def _binder(self) -> Binder | Competitor:
         names = self._names()
         self.expect("in", f"expected a domain, as in {names[-1].text} in (0,inf), R or 1..8")
-        return Binder(names, self.union())
+        if not self._is_at_class():
+            return Binder(names, self.union())
+        for other in names[1:]:
+            other.refuse(_ONE_COMPETITOR)
+        return Competitor(names[0], self.among())
+
+    def _is_at_class(self) -> bool:
+        """A name that starts no range: a user's own may, as in piecewise(1)..9."""
+        if self.next.text not in _CLASSES and (self.next.kind, self.ahead(1).text) != ("name", "("):
+            return False
+        depth = 0
+        for token in self.tokens[self.position :]:
+            depth += (token.text in ("(", "[")) - (token.text in (")", "]"))
+            if not depth and token.text in (",", ":", "where", ".."):
+                return token.text != ".."
+        return True
 
     def _names(self) -> tuple[Token, ...]:
         names = [self._name()]

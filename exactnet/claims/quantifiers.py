@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
@@ -22,6 +23,9 @@ from .syntax import Connective, Domain, Factor, ForAll, Union
 from .tokens import Token
 from .values import Scope, Value, Varying, entries
 
+if TYPE_CHECKING:
+    from .measures import Case
+
 LONG_FORMULA = "the claim holds"
 
 
@@ -39,13 +43,17 @@ def constant_intervals(interpreter: Interpreter, domain: Domain) -> list[tuple[F
 def expand(interpreter: Interpreter, statement: ForAll, *, total: bool) -> "Expansion":
     """An integer variable that is needed as a constant is given each of its values in turn."""
     bound = {name.text for binder in statement.binders for name in binder.names}
+    competitors = {statement.competitor.name.text} if statement.competitor else set()
+    kind = Expansion
+    if statement.has_measures:
+        from .measures import Measuring as kind  # few claims need it, and all must start quickly
     for expression in statement.expressions:  # even those that a connective never reads
-        interpreter.require_known(expression, bound)
+        interpreter.require_known(expression, bound | competitors)
     fixed, outside = set[str](), interpreter.counting
     unused = interpreter.sequences.pinned.keys() - bound
     require(not unused, f"the instance names {quoted(min(unused, default=''))}, which is not bound")
     while True:
-        expansion = Expansion(interpreter, statement, fixed, total)
+        expansion = kind(interpreter, statement, fixed, total)
         try:
             expansion.bind(0, {}, 0)
             return expansion
@@ -70,6 +78,7 @@ class Expansion:
         self.premises: list[Goal] = []
         self.goals: list[Goal] = []
         self.emptiness: list[Goal] = []
+        self.cases: list[Case] | None = None  # for a claim with a sup or an integral
         self.is_plain = True  # every domain is constant and seen to be inhabited, and that is all
         self.owners: dict[int, str | None] = {}  # the name of each variable that can be fixed
         self._interpreter, self._terms, self._fixed = interpreter, interpreter.terms, fixed
@@ -106,16 +115,24 @@ class Expansion:
                     with self._case():
                         self.bind(position + 1, {**scope, name.text: Poly.of(value)}, dimension)
                 return
-            polys: list[Poly] = []
-            for factor in domain.factors:
-                low, high = self._ends(name, factor, scope, dimension)
-                count = _power(self._interpreter, factor, scope)
-                polys += self._variables(factor, low, high, dimension + len(polys), count)
+            polys = self._coordinates(name, domain, scope, dimension)
             for index in range(dimension, dimension + len(polys)):
                 self.owners[index] = name.text if domain.is_finite_range else None
             scope[name.text] = polys[0] if domain.is_scalar else tuple(polys)
             dimension += len(polys)
         self.last = scope, self._interpreter.counting
+        self._state(scope, dimension)
+
+    def _coordinates(self, name: Token, domain: Domain, scope: Scope, first: int) -> list[Poly]:
+        """New variables, whose ranges join the guard."""
+        polys: list[Poly] = []
+        for factor in domain.factors:
+            low, high = self._ends(name, factor, scope, first)
+            count = _power(self._interpreter, factor, scope)
+            polys += self._variables(factor, low, high, first + len(polys), count)
+        return polys
+
+    def _state(self, scope: Scope, dimension: int) -> None:
         blank = self._goal(scope, dimension, ())
         self._conclude(
             blank, *(self._denied if self._statement.exists else self._read)(blank, scope)

@@ -9,6 +9,8 @@ from typing import Literal
 from .expression import Expression
 from .tokens import Token
 
+MEASURES = ("sup", "integral")
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -158,18 +160,43 @@ class Binder:
 
 @dataclass(frozen=True)
 class Bound:
-    """What a sum, or the like, holds: `k in 1..n: body`."""
+    """What a sum, or the like, holds: `k in 1..n: body`. Only sup and integral have `others`."""
 
     name: Token
     domain: Domain
     body: Expression
+    others: tuple[Domain, ...] = ()  # in a union with the domain
 
     @property
     def expressions(self) -> list[Expression]:
-        return [*(end for factor in self.domain.factors for end in factor.expressions), self.body]
+        factors = (factor for part in (self.domain, *self.others) for factor in part.factors)
+        return [*(end for factor in factors for end in factor.expressions), self.body]
 
     def __str__(self) -> str:
-        return f"{self.name.text} in {self.domain}: {self.body.text}"
+        return f"{self.name.text} in {Union((self.domain, *self.others))}: {self.body.text}"
+
+
+@dataclass(frozen=True)
+class Among:
+    """A class of functions, such as piecewise(8, degree=2). A keyword may be empty."""
+
+    name: Token
+    arguments: tuple[tuple[str, Expression], ...]
+
+    def __str__(self) -> str:
+        texts = (f"{key}={value.text}" if key else value.text for key, value in self.arguments)
+        return f"{self.name.text}({', '.join(texts)})" if self.arguments else self.name.text
+
+
+@dataclass(frozen=True)
+class Competitor:
+    """The binder of a function. It comes after all the others, which its class may read."""
+
+    name: Token
+    among: Among
+
+    def __str__(self) -> str:
+        return f"{self.name.text} in {self.among}"
 
 
 @dataclass(frozen=True)
@@ -184,19 +211,30 @@ class ForAll:
     formula: Formula
     witness: tuple[Expression, ...] = ()
     exists: bool = False
+    competitor: Competitor | None = None
+
+    @property
+    def has_measures(self) -> bool:
+        """Whether it has a sup or an integral, or a competitor that needs one."""
+        operations = (o for expression in self.expressions for o in expression.program)
+        return bool(self.competitor) or any(
+            o.bound and o.token.text in MEASURES for o in operations
+        )
 
     @property
     def expressions(self) -> list[Expression]:
         ends = [end for b in self.binders for factor in b.factors for end in factor.expressions]
+        ends += [size for _, size in self.competitor.among.arguments] if self.competitor else []
         formulas = filter(None, [self.where, self.formula])
         return ends + [expression for part in formulas for expression in expressions_in(part)]
 
     def __str__(self) -> str:
-        if not self.binders:
+        binders = [*self.binders, *filter(None, [self.competitor])]
+        if not binders:
             return str(self.formula)
         where = f" where {self.where}" if self.where else ""
         quantifier = "exists" if self.exists else "forall"
-        return f"{quantifier} {', '.join(map(str, self.binders))}{where}: {self.formula}"
+        return f"{quantifier} {', '.join(map(str, binders))}{where}: {self.formula}"
 
 
 @dataclass(frozen=True)

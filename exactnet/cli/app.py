@@ -250,6 +250,53 @@ def _error(
     return certify_error(request, typed, out, timeout, as_json)
 
 
+@app.command("best", context_settings=_SIGNED)
+@argument("target")
+@option("--domain", required=True, metavar="DOMAIN", help="[-1,1], [0,inf), [-1,-0.1] U [0.1,1].")
+@option("--among", required=True, metavar="CLASS", help="The class, as above.")
+@option("--error", metavar="EPS", help="Find the least size of the class that reaches this error.")
+@option("--relative", is_flag=True, help="Measure the error relative to the target.")
+@option("--round", metavar="float32|float64", help="Give coefficients of this type.")
+@option("--tolerance", metavar="WIDTH", help="The enclosure's relative width.  [default: 1e-6]")
+@option("--save", type=Path, metavar="FILE", help="Write the approximant as a network.")
+@_timeout
+@_out
+@_verbose
+@_json
+def _best(
+    target: str,
+    domain: str,
+    among: str,
+    error: str | None,
+    relative: bool,
+    round: str | None,
+    tolerance: str | None,
+    save: Path | None,
+    timeout: float | None,
+    out: Path,
+    as_json: bool,
+) -> Status:
+    """Find a best approximation, and certify its error from both sides.
+
+    TARGET is an expression in one variable, or a network file. CLASS is one of
+
+    \b
+      polynomials(8)              polynomials(powers=[1, 3, 5])
+      rational_functions(5, 4)    piecewise(16, degree=2)
+
+    \b
+    exactnet best "abs(x)" --domain "[-1,1]" --among "rational_functions(8, 8)"
+    exactnet best "exp(x)" --domain "[0,1]" --among polynomials --error 2^-40
+    """
+    from ..request import best_request
+    from .best import certify_best
+
+    _refuse_options(target)
+    request = partial(best_request, target, domain, among, error=error, relative=relative)
+    request = partial(request, tolerance=tolerance, round=round)
+    return certify_best(request, target, save, out, timeout, as_json)
+
+
 def _show_trace() -> None:
     from ..runner.processes import show_trace
 

@@ -23,7 +23,13 @@ def detail(result: Result, names: Names) -> list[str]:
     lines = [f"{title(result)}: {verdict(result)}", "", *table(_facts(result, names), "  ")]
     if result.measured:
         lines += ["", *table(_figures(result), "  ")]
-    if result.id == "error" or (result.id == "claim" and result.networks):
+    if result.formula:  # on one line, so that it can be copied
+        lines += [
+            "",
+            "Approximant:" if result.id == "best" else "Competitor:",
+            f"  {result.formula}",
+        ]
+    if result.id in ("error", "best") or (result.id == "claim" and result.networks):
         lines += ["", "  This concerns the stored weights as exact reals, not a float32 run."]
     if result.machine_checked:
         lines += ["", f"  {UNVERIFIED}"]
@@ -34,7 +40,8 @@ def title(result: Result) -> str:
     """A user's claim is always called one, so that no name can pass for a paper's result."""
     if result.id == "claim":
         return "Claim" if result.name == "claim" else f"Claim {result.name}"
-    return "Error bound" if result.id == "error" else result.id  # "error:" reads as a failure
+    # "error:" would read as a failure.
+    return {"error": "Error bound", "best": "Best approximation"}.get(result.id, result.id)
 
 
 def described(result: Result) -> list[str]:
@@ -86,11 +93,11 @@ def _claimed(result: Result, key: str) -> str:
 
 def _facts(result: Result, names: Names) -> list[tuple[str, str]]:
     rows = [("Claim", result.statement)]
-    if result.id not in ("error", "claim"):
+    if result.id not in ("error", "claim", "best"):
         shown = (f"{n}={clipped(v, _LONGEST_VALUE)}" for n, v in result.parameters.items())
         rows.append(("Parameters", ", ".join(shown)))
-    rows += [("Network", line) for line in described(result)]
-    if result.id != "claim":
+    rows += [("Network", line) for line in described(result) if result.id != "best"]
+    if result.id not in ("claim", "best"):
         covers = note_on(result).covers or "these parameters"
         rows.append(("Scope", f"{result.scope}: {covers}, and every input"))
     if result.verdict != "unknown" or result.assumes:
@@ -125,6 +132,7 @@ def _figures(result: Result) -> list[tuple[str, ...]]:
     for key, value in result.measured.items():
         if key != "bound" or not compared:
             note = " (relative)" * (relative and "error" in key and key != "l1_error")
-            rows.append((label(key) + note, _certified(key, value), _claimed(result, key)))
+            name = "least size" if (result.id, key) == ("best", "size") else label(key)
+            rows.append((name + note, _certified(key, value), _claimed(result, key)))
     columns = 3 if any(row[2] for row in rows[1:]) else 2
     return [row[:columns] for row in rows]

@@ -114,7 +114,11 @@ def _summarise(valid: dict[Path, Replayed], names: Names, network_file: str | No
     say(*summary([result for result, _ in valid.values()]), "")
     # A catalogue id fixes its statement. A user's own claim is whatever the certificate says.
     for path, (result, roles) in valid.items():
-        own = [result.statement, *described(result)] if result.id in ("error", "claim") else []
+        own = (
+            [result.statement, *described(result)]
+            if result.id in ("error", "claim", "best")
+            else []
+        )
         notes = [*own, f"{network_file} is {' and '.join(roles)}."] if roles else own
         if notes:
             lines = [line for note in notes for line in wrap(readable(note, names), indent="  ")]

@@ -26,6 +26,7 @@ T = TypeVar("T")
 # A job yields each future that it must wait for, so that one thread can follow many jobs.
 Job = Generator[Future[Any], None, T]
 
+_BOUNDED = ("error", "best")  # a time-out leaves these with the bounds that they have
 _WATCH_SECONDS = 1
 _SPARE_JOBS = 64  # queued on a cluster beyond its threads, for workers that join later
 
@@ -76,7 +77,7 @@ def run(
             stack.enter_context(closing(Cluster(scheduler))) if scheduler is not None else None
         )
         # The rough bounds on an error are sought beside the real search, not at its expense.
-        spare = timeout is not None and any(request.id == "error" for request in requests)
+        spare = timeout is not None and any(request.id in _BOUNDED for request in requests)
         processes: Processes | OneProcess = OneProcess()
         if spare or cluster or len(requests) > 1:
             processes = stack.enter_context(closing(Processes(count * (1 + spare))))
@@ -137,7 +138,7 @@ class _Batch:
         try:
             if self.cluster:
                 answer = yield from self._on_cluster(task, self.cluster)
-            elif self.timeout and task.request.id == "error":
+            elif self.timeout and task.request.id in _BOUNDED:
                 answer = yield from self._with_bounds(task)
             else:
                 answer = yield from self._call(task.solve)

@@ -21,7 +21,7 @@ from .given import Given
 FORMAT = "exactnet-certificate/3"
 FORMATS = {FORMAT: VERSION, "exactnet-certificate/2": 2, "exactnet-certificate/1": 1}
 KEYS = ("format", "id", "parameters", "verdict", "network", "proof")
-OWN: dict[str, Callable[[Given], Claim]] = {"claim": own.claim, "error": own.error}
+OWN = ("claim", "error", "best")  # the ids of users' own questions
 _PROOF_KEYS = ("precision", "graphs", "terms", "lemmas", "data")
 Respelling = Callable[[dict[str, str]], dict[str, str]]
 
@@ -36,8 +36,12 @@ class Finding:
 
 
 def state(result_id: str, given: Given) -> Claim:
-    statements = OWN
-    if result_id not in OWN:  # a user's own claim rests on neither paper's code
+    statements: dict[str, Callable[[Given], Claim]] = {"claim": own.claim, "error": own.error}
+    if result_id == "best":
+        from .best import best
+
+        statements = {"best": best}
+    elif result_id not in OWN:  # a user's own claim rests on neither paper's code
         from . import floor_relu, rational
 
         statements = floor_relu.STATEMENTS | rational.STATEMENTS
@@ -86,7 +90,10 @@ def _replay(document: object, respell: Respelling) -> Finding:
     with part(2 * limits.CLAIM_WORK_PER_BYTE, limits.CLAIM_WORK):
         goals = Goals(claim)
     evidence = Evidence(goals.terms, goals.nodes, proof)
-    (checker.confirm if goals_hold else checker.refute)(goals, evidence)
+    confirm, refute = checker.confirm, checker.refute
+    if goals.cases is not None:
+        from .measured import confirm, refute
+    (confirm if goals_hold else refute)(goals, evidence)
     evidence.finish()
     return Finding(result_id, verdict, given, goals, evidence)
 

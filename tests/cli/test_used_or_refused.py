@@ -19,6 +19,7 @@ LINES = {
     "eval": "eval abs.json 1",
     "info": "info abs.json",
     "error": ERROR,
+    "best": "best x^2 --domain [0,1] --among polynomials(1)",
 }
 VALUED = [
     (name, option.opts[-1])

@@ -25,15 +25,25 @@ _EXPANDED_DEGREE = 64
 
 
 def absolute_integral(
-    terms: Terms, poly: Poly, values: Range, points: Sequence[mpq], order: int, precision: int
+    terms: Terms,
+    poly: Poly,
+    values: Range,
+    points: Sequence[mpq],
+    order: int,
+    precision: int,
+    *,
+    signed: bool = False,
 ) -> Interval:
-    """Cuts are made at every bend and at `points`. Any points are sound; good ones sharpen."""
+    """Cuts are made at every bend and at `points`. Any points are sound; good ones sharpen.
+
+    With `signed`, it is the integral of the term itself.
+    """
     require(all(a < b for a, b in pairwise(points)), "the cut points must increase")
     total = Interval.of(0)
     for low, high, piece in smooth_parts(terms, poly, values):
         inner = points[bisect_right(points, low) : bisect_left(points, high)]
         for a, b in pairwise([low, *inner, high]):
-            total += part_integral(terms, piece, a, b, order, precision)
+            total += part_integral(terms, piece, a, b, order, precision, signed=signed)
             total = total.rounded(precision) if total.width else total
     return total
 
@@ -108,7 +118,14 @@ def smooth_parts(terms: Terms, poly: Poly, values: Range) -> Iterator[tuple[mpq,
 
 
 def part_integral(
-    terms: Terms, piece: Poly, low: mpq, high: mpq, order: int, precision: int
+    terms: Terms,
+    piece: Poly,
+    low: mpq,
+    high: mpq,
+    order: int,
+    precision: int,
+    *,
+    signed: bool = False,
 ) -> Interval:
     """The mean of |p| lies between |mean of p| and the mean of |Bernstein coefficient|."""
     if all(name < 0 for name in piece.unknowns()):
@@ -118,6 +135,8 @@ def part_integral(
         coefficients, radius = encloser.as_polynomial(encloser.enclose(piece).model)
         row, scale = bernstein(coefficients, -ONE, ONE)
     # Every Bernstein basis polynomial has the same integral.
-    signed = abs(mpq(sum(row), scale * len(row)))
+    mean = mpq(sum(row), scale * len(row))
+    if signed:
+        return Interval(mean - radius, mean + radius) * (high - low)
     unsigned = mpq(sum(map(abs, row)), scale * len(row))
-    return Interval(max(signed - radius, ZERO), unsigned + radius) * (high - low)
+    return Interval(max(abs(mean) - radius, ZERO), unsigned + radius) * (high - low)

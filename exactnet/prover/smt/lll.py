@@ -33,7 +33,7 @@ def thin_directions(
     gram = [row[: len(integers)] for row in _inverse(shape)[: len(integers)]]
     return [
         {column: c for column, c in zip(integers, vector, strict=True) if c}
-        for vector in _reduced(gram, effort)
+        for vector in reduced(gram, effort)
     ]
 
 
@@ -59,7 +59,7 @@ def _inverse(matrix: Matrix) -> Matrix:
     return [row[size:] for row in rows]
 
 
-def _reduced(gram: Matrix, effort: Budget) -> Matrix:
+def reduced(gram: Matrix, effort: Budget) -> Matrix:
     """The LLL-reduced basis of the integer lattice, under this inner product."""
     size = len(gram)
     basis, mu, norms = _identity(size), _identity(size), list[mpq]()

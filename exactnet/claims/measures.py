@@ -1,0 +1,169 @@
+"""Claims with `sup` or `integral`. Each of these measures becomes a variable of the claim's goals.
+
+Where the claim has d variables, a measure's own variable has the number d, and the competitor's
+value there has the next. In the goals, the measures themselves have the numbers from d on.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..kernel.arithmetic.polynomial import Poly
+from ..kernel.errors import require
+from ..kernel.facts import FALSE
+from ..kernel.terms import variable
+from .classes import FunctionClass, read_class
+from .expression import Expression, Operation
+from .interpreter import Interpreter
+from .intervals import from_left_to_right
+from .logic import cases, joined
+from .quantifiers import Expansion
+from .sequent import Goal, definedness
+from .syntax import MEASURES, Bound, Comparison, Connective, ForAll, Formula, Predicate
+from .tokens import Token
+from .values import Scope, Value
+
+_COMPETITOR = "the competitor"  # no user's name has a space
+
+
+class Measure(NamedTuple):
+    """Of `body`, where the hypotheses of one of the `parts` hold."""
+
+    kind: str  # "sup" or "integral"
+    body: Poly
+    parts: list[Goal]
+    among: FunctionClass | None  # if the body reads the competitor
+
+
+class Case(NamedTuple):
+    """Where the hypotheses of `under` hold, so do the goals, at the measures' values."""
+
+    under: Goal
+    among: FunctionClass | None
+    measures: list[Measure]
+    goals: list[Goal]
+
+
+class Measuring(Expansion):
+    """Its `goals` say only that the measures' bodies are defined. The rest are in `cases`."""
+
+    cases: list[Case]
+
+    def __init__(
+        self, interpreter: Interpreter, statement: ForAll, fixed: set[str], total: bool
+    ) -> None:
+        self._competitor, self._measures = statement.competitor, dict[str, tuple[str, Bound]]()
+        self._own = self._competitor.name.text if self._competitor else None
+        named = replace(statement, formula=self._with_names(statement.formula))
+        super().__init__(interpreter, named, fixed, total)
+        self.cases = []
+
+    def _state(self, scope: Scope, dimension: int) -> None:
+        values = {name: variable(dimension + k) for k, name in enumerate(self._measures)}
+        counts = len(self.goals), len(self.emptiness)
+        super()._state({**scope, **values}, dimension + len(values))
+        goals = self.goals[counts[0] :]
+        del self.goals[counts[0] :], self.emptiness[counts[1] :]
+        conditions = cases(joined(True, self._reading.guard))
+        require(len(conditions) < 2, "a claim with sup or integral takes no `or` as a hypothesis")
+        for hypotheses in conditions:
+            reads = self._terms.reachable(fact.poly for fact in hypotheses)[0]
+            require(all(i < dimension for i in reads), "a hypothesis cannot hold a sup or integral")
+            under = self._goal(scope, dimension, hypotheses)
+            self.emptiness.append(under.that("the hypotheses cannot be met", [FALSE]))
+            among = self._class(scope, under)
+            measures = [self._measure(*one, scope, under, among) for one in self._measures.values()]
+            self.cases.append(Case(under, among, measures, goals))
+
+    def _class(self, scope: Scope, under: Goal) -> FunctionClass | None:
+        if self._competitor is None:
+            return None
+        self._interpreter.require_new(self._competitor.name, scope)
+        needs = self._interpreter.operations.needs = {}
+        among, premises = read_class(self._interpreter, self._competitor.among, scope)
+        if facts := [*needs, *premises]:
+            self.premises.append(under.that(f"{self._competitor.among} has valid sizes", facts))
+        return among
+
+    def _measure(
+        self, kind: str, bound: Bound, scope: Scope, under: Goal, among: FunctionClass | None
+    ) -> Measure:
+        interpreter, name, body = self._interpreter, bound.name, self._with_competitor(bound)
+        interpreter.require_new(name, {**scope, self._own or _COMPETITOR: ()})
+        inner, parts = self._parts(bound, scope, under)
+        among, dimension = among if _COMPETITOR in body.names else None, parts[0].dimension
+        if dimension > under.dimension + 1 and (among or kind == "integral"):
+            name.refuse("a competitor, and an integral, have one input")
+        needs = interpreter.operations.needs = {}
+        poly = interpreter.scalar(body, {**inner, _COMPETITOR: variable(dimension)})
+        if dimension in self._terms.reachable(fact.poly for fact in needs)[0]:
+            name.refuse(f"this {kind} is not defined for every competitor")
+        for part in parts:
+            goals, premises = definedness(part, needs, f"the body of the {kind}")
+            # Under `exists`, a body that is undefined must not pass for an example.
+            (self.premises if self._statement.exists else self.goals).extend(goals)
+            self.premises += premises
+        return Measure(kind, poly, parts, among)
+
+    def _parts(self, bound: Bound, scope: Scope, under: Goal) -> tuple[Scope, list[Goal]]:
+        """The scope of the body, and the hypotheses on each part of its domain."""
+        name, parts, values = bound.name, [], set[Value]()
+        for domain in (bound.domain, *bound.others):
+            if any(factor.integer for factor in domain.factors):
+                name.refuse("this takes real intervals; over integers, write max or sum")
+            with self._case():
+                polys = self._coordinates(name, domain, scope, under.dimension)
+                values.add(value := polys[0] if domain.is_scalar else tuple(polys))
+                inner, dimension = {**scope, name.text: value}, under.dimension + len(polys)
+                found = cases(joined(True, self._reading.guard))
+                parts += [self._goal(inner, dimension, hypotheses) for hypotheses in found]
+        if len(values) > 1:
+            name.refuse("the parts of a union must have the same number of coordinates")
+        return inner, from_left_to_right(self._terms, parts)
+
+    def _with_names(self, formula: Formula) -> Formula:
+        match formula:
+            case Comparison(sides, relations):
+                return Comparison(tuple(map(self._named, sides)), relations)
+            case Predicate(name, argument):
+                return Predicate(name, self._named(argument))
+            case Connective(word, parts):
+                return Connective(word, tuple(map(self._with_names, parts)))
+
+    def _named(self, expression: Expression) -> Expression:
+        """With a name in place of each measure. One inside another is left to be refused."""
+        program = list(expression.program)
+        for index, operation in enumerate(program):
+            if operation.bound and operation.token.text in MEASURES:
+                name = f"{operation.token.text}({operation.bound})"
+                self._measures.setdefault(name, (operation.token.text, operation.bound))
+                program[index] = _name(operation.token, name)
+        return self._without_competitor(expression._replace(program=tuple(program)))
+
+    def _with_competitor(self, bound: Bound) -> Expression:
+        """The body, with a name in place of g(x)."""
+        program: list[Operation] = []
+        for operation in bound.body.program:
+            is_own = (operation.kind, operation.arity) == (
+                "call",
+                1,
+            ) and operation.token.text == self._own
+            if is_own and (program[-1].kind, program[-1].token.text) == ("name", bound.name.text):
+                program[-1] = _name(operation.token, _COMPETITOR)
+            else:
+                program.append(operation)
+        return self._without_competitor(bound.body._replace(program=tuple(program)))
+
+    def _without_competitor(self, expression: Expression) -> Expression:
+        for _, token, *_ in expression.operations:
+            if token.text == self._own:
+                example = f"sup(x in [0,1]: abs(exp(x) - {token.text}(x)))"
+                token.refuse(
+                    f"a competitor takes the variable of a sup or integral, as in {example}"
+                )
+        return expression
+
+
+def _name(place: Token, name: str) -> Operation:
+    return Operation("name", place._replace(kind="name", text=name))

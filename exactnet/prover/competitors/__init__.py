@@ -1,0 +1,1 @@
+"""Claims over a class of competitors, sups and integrals, and best approximations."""

@@ -1,0 +1,219 @@
+"""The certificate of a best approximation."""
+
+import logging
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from ...claims.claim import SupError
+from ...claims.classes import FunctionClass, ReluNetworks
+from ...claims.expression import number
+from ...claims.goals import Goals
+from ...errors import BadInput
+from ...kernel.arithmetic.numbers import ZERO, read_number, two_to, write_number
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.graph import Graph
+from ...statements.best import FLOATS, Best, domain_parts, error_claim
+from ...statements.given import Given
+from ...statements.measured import without_poles
+from ...statements.replay import state
+from ..points.rationals import rounded_up
+from ..proof.certificate import Proof
+from ..remez.fit import floating
+from ..remez.linear import log2
+from ..remez.target import Target
+from ..supremum.error import measure_error
+from ..supremum.poles import more_limits
+from ..tactic import Budget, Counterexample, Unknown, Vanishing
+from ..verdict import PROVED, assume, establish, shown
+from .nearest import MOST_COEFFICIENTS, MOST_PIECES, Nearest, Witness, nearest
+
+log = logging.getLogger("exactnet.progress")
+NEGLIGIBLE = two_to(
+    -200
+)  # the error left in a target that is in the class, but for its irrationals
+_MOST_HINTS = 8
+_LARGEST = {
+    "polynomials": MOST_COEFFICIENTS - 1,
+    "rational_functions": 100,
+    "piecewise": MOST_PIECES,
+}
+
+
+class Approximation(NamedTuple):
+    parameters: dict[str, str]
+    goals: Goals
+    proof: Proof
+
+
+class Overlooked(Unknown):
+    """The approximant is worse than it seemed, at this point if one is known."""
+
+    def __init__(self, x: mpq | None) -> None:
+        super().__init__("no member of the class was found whose error is bounded")
+        self.x = x
+
+
+def approximate(
+    parameters: Mapping[str, str], graphs: Mapping[str, Graph], budget: Budget
+) -> Approximation:
+    question = _Question(dict(parameters), graphs, budget)
+    for _ in range(_MOST_HINTS):
+        size, found, smaller = question.search()
+        try:
+            return question.certified(size, found, smaller, is_estimated=True)
+        except Overlooked as failure:
+            if failure.x is None or failure.x in question.target.hints:
+                break
+            question.target.hints.append(failure.x)
+    return question.certified(size, found, smaller, is_estimated=False)
+
+
+class _Question:
+    def __init__(
+        self, parameters: dict[str, str], graphs: Mapping[str, Graph], budget: Budget
+    ) -> None:
+        self.parameters, self.graphs, self.budget = parameters, graphs, budget
+        (self.best,) = (c for c in state("best", self._given()).conditions if isinstance(c, Best))
+        self.blank = blank = self._with_limits()
+        deviation, terms = blank.deviation, blank.terms
+        parts = [part.hypotheses for part in domain_parts(blank)]
+        function = deviation.target.polys[0] if deviation else Poly.of(0)
+        weight = terms.inverse(function) if parameters["relative"] == "true" else Poly.of(1)
+        with floating(128):
+            self.target = Target(terms, function, weight, parts, budget)
+
+    def search(self) -> tuple[int | None, Nearest, Witness | None]:
+        """The least size, if it is sought, the nearest member, and a witness for the size below."""
+        best, tolerance = self.best, self.blank.tolerance
+        rounding = FLOATS[best.rounding] if best.rounding else None
+        if best.wanted is None:
+            return None, nearest(self.target, self._sized(None), tolerance, None, rounding), None
+        size, smaller = self._least_size(best.wanted)
+        found = nearest(self.target, self._sized(size), tolerance, None, rounding)
+        if found.upper > best.wanted:
+            raise Unknown(
+                f"the least size for real coefficients is {size}, and none of type {best.rounding} "
+                "were found that reach the error at that size"
+            )
+        return size, found, smaller
+
+    def certified(
+        self, size: int | None, found: Nearest, smaller: Witness | None, *, is_estimated: bool
+    ) -> Approximation:
+        """If the estimate of the error is not to be believed, its enclosure is searched for."""
+        log.info("proving the error of the approximant")
+        claim, bound = state("best", self._given(found.graph)), self._bound(found)
+        error, *others = claim.conditions
+        if is_estimated and isinstance(error, SupError):
+            error = replace(error, bound=number(bound, ""))
+        goals = Goals(replace(claim, conditions=(error, *others)))
+        proof = self._proof(goals)
+        for premise in goals.premises:
+            assume(proof, premise)
+        if measure_error(goals, proof, extras=False) != PROVED or goals.deviation is None:
+            places = proof.data.get("x") or proof.data.get("pole", [[]])[0]
+            raise Overlooked(read_number(places[0]) if places else None)
+        establish(
+            proof, without_poles(domain_parts(goals), list(goals.deviation.approximant.needs))
+        )
+        if is_estimated and found.upper:
+            proof.data["error"] = {
+                "upper": proof.data["error"]["upper"],
+                "x": [write_number(found.worst)],
+            }
+            proof.precision = max(proof.precision, self.target.bits_at(found.worst))
+        for key, witness in (("alternation", found.witness), ("smaller", smaller)):
+            if witness and witness.offer:
+                proof.data[key], proof.precision = (
+                    witness.offer,
+                    max(proof.precision, witness.precision),
+                )
+        proof.data |= {} if size is None else {"size": size}
+        return Approximation(self.parameters, goals, proof)
+
+    def _bound(self, found: Nearest) -> mpq:
+        """As far above the estimate as the tolerance allows, since slack makes a proof short."""
+        tolerance, least = self.blank.tolerance, found.witness.least
+        if not found.upper:
+            return ZERO if found.is_exact else NEGLIGIBLE
+        room = least * (1 + tolerance * 15 / 16) - found.upper
+        bound = rounded_up(
+            found.upper,
+            room if room > found.upper * tolerance / 8 else found.upper * tolerance * 3 / 4,
+        )
+        return bound if self.best.wanted is None else min(bound, self.best.wanted)
+
+    def _least_size(self, wanted: mpq) -> tuple[int, Witness | None]:
+        """By the secant method on the error's logarithm, within a bracket."""
+        low, high, largest = self.best.least_size - 1, None, _LARGEST[self.best.among.name.text]
+        errors, witness, size = list[tuple[int, mpq]](), None, self.best.least_size
+        while high is None or high - low > 1:
+            log.info("trying the size %d", size)
+            for tolerance in (mpq(1, 16), self.blank.tolerance, two_to(-80)):
+                found = nearest(self.target, self._sized(size), tolerance)
+                if found.witness.least > wanted or found.upper * (1 + tolerance) <= wanted:
+                    break
+            if found.witness.least > wanted:
+                low, witness = size, found.witness
+            elif found.upper * (1 - two_to(-70)) <= wanted:
+                high = size
+            else:
+                raise Unknown(f"it is not clear whether the size {size} reaches the error")
+            if low == largest:
+                raise Unknown(f"no size up to {largest} reaches the error")
+            errors.append((size, found.upper))
+            ceiling = min(2 * low + 4, largest) if high is None else high - 1
+            size = min(max(_crossing(errors[-2:], wanted, ceiling), low + 1), ceiling)
+        return high, witness
+
+    def _sized(self, size: int | None) -> FunctionClass:
+        among = self.best.sized(self.blank, size)
+        if isinstance(among, ReluNetworks) and self.best.rounding:
+            raise BadInput("round is for polynomials, rational functions and their pieces")
+        return among
+
+    def _with_limits(self) -> Goals:
+        """The goals for the approximant 0, once the target is known to be defined."""
+        while True:
+            goals = Goals(error_claim(self._given(), None))
+            domain_parts(goals)
+            proof = self._proof(goals)
+            if not (points := more_limits(goals, proof)):
+                break
+            self.parameters["limits"] = points
+        for premise in goals.premises:
+            assume(proof, premise)
+        try:
+            establish(proof, goals.goals)
+        except (Counterexample, Vanishing) as failure:
+            is_exact = isinstance(failure, Counterexample)
+            place = shown(failure.points[0], goals.goals[0].names, exactly=is_exact)
+            raise BadInput(
+                f"the target is undefined {'at' if is_exact else 'near'} {place}, and has no limit"
+            ) from None
+        return goals
+
+    def _given(self, approximant: Graph | None = None) -> Given:
+        return Given(self.parameters, self.graphs, approximant)
+
+    def _proof(self, goals: Goals) -> Proof:
+        proof = Proof(goals.terms)
+        proof.name_nodes(goals.nodes)
+        proof.budget = self.budget
+        return proof
+
+
+def _crossing(errors: list[tuple[int, mpq]], wanted: mpq, default: int) -> int:
+    """Where the line through the errors' logarithms meets that of the one that is wanted."""
+    if len(errors) < 2 or not (wanted and all(error for _, error in errors)):
+        return default
+    (a, first), (b, second) = ((size, log2(error / wanted)) for size, error in errors)
+    return (
+        math.ceil(b - second * (b - a) / (second - first))
+        if (second - first) * (b - a) < 0
+        else default
+    )

@@ -1,0 +1,240 @@
+"""The member of a class that is nearest to a target, and the alternation that shows it to be."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from ...claims.classes import (
+    FewTerms,
+    FunctionClass,
+    Piecewise,
+    Pivot,
+    Powers,
+    Rational,
+    ReluNetworks,
+)
+from ...kernel import limits
+from ...kernel.arithmetic.interval import round_down
+from ...kernel.arithmetic.numbers import ONE, ZERO, longest, magnitude, write_number
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.graph import Graph
+from ...network.approximants import piecewise_graph, quotient_graph
+from ..proof.certificate import Json, write_point
+from ..remez.breakpoints import Breakpoints
+from ..remez.fit import Fit, fit, floating
+from ..remez.levelled import Form
+from ..remez.linear import horner, real
+from ..remez.peaks import Peak, Quotient, Sample, alternating, height
+from ..remez.rounding import Format, nearest_float, rounded
+from ..remez.target import Span, Target
+from ..tactic import Unknown
+from . import members
+
+MOST_COEFFICIENTS = 512
+MOST_PIECES = 2**11
+_MOST_TERMS = 8  # of a quotient that is only a good member of its class, and not the best
+
+
+class Witness(NamedTuple):
+    """By this offer, the theorem on signs puts every member's error at `least` or more."""
+
+    least: mpq
+    offer: Json
+    precision: int  # that the kernel needs for it
+
+
+NO_WITNESS = Witness(ZERO, None, 0)
+
+
+class Nearest(NamedTuple):
+    """A member whose error seems to be `upper`, at `worst`."""
+
+    graph: Graph
+    upper: mpq
+    worst: mpq
+    witness: Witness = NO_WITNESS
+    is_exact: bool = False  # whether it is the target itself
+
+
+class Run(NamedTuple):
+    """Points at which the twisted error of the pivot alternates by `least` or more."""
+
+    least: mpq
+    pivot: Quotient
+    sign: int
+    points: list[mpq]
+
+    def write(self, target: Target) -> Json:
+        points = [[target.part_of(x), write_number(x)] for x in self.points]
+        pivot = [write_point(map(mpq, side)) for side in self.pivot]
+        return {"pivot": pivot, "sign": self.sign, "points": points}
+
+
+def nearest(
+    target: Target,
+    among: FunctionClass,
+    tolerance: mpq,
+    enough: mpq | None = None,
+    rounding: Format | None = None,
+) -> Nearest:
+    """The sizes must be constants. It may stop at a witness for more than `enough`."""
+    own = members.target_as_member(target, among)
+    if own and not (rounding and any(nearest_float(c, rounding) != c for c in own.parameters())):
+        return Nearest(own, ZERO, target.spans[0].low, is_exact=True)
+    with floating(target.bits):
+        if isinstance(among, Piecewise | ReluNetworks):
+            return _piecewise(target, among, tolerance, enough, rounding)
+        fits = [fit(target, form, tolerance / 4, (), enough) for form in _forms(among)]
+        best = min(fits, key=lambda found: found.upper)
+        runs = [] if isinstance(among, FewTerms) else [strongest(target, among, best)]
+        if rounding:
+            best = rounded(target, target.spans, best, rounding)
+        graph = quotient_graph(*best.approximant)
+        return Nearest(graph, best.upper, best.worst, witness(target, among, runs, tolerance))
+
+
+def witness(
+    target: Target, among: FunctionClass, runs: Sequence[Run | None], tolerance: mpq
+) -> Witness:
+    """One run, or one for each piece."""
+    found = [run for run in runs if run is not None]
+    if not found or len(found) < len(runs):
+        return NO_WITNESS
+    least = round_down(
+        min(run.least for run in found) * (1 - tolerance / 64), 8 - magnitude(tolerance)
+    )
+    offer: Json = {"least": write_number(least), "runs": [run.write(target) for run in found]}
+    if isinstance(among, Piecewise | ReluNetworks) and found[1:]:
+        offer["pieces"] = "apart"
+    if isinstance(among, FewTerms) or (isinstance(among, Powers) and Form(among.powers).has_gaps):
+        offer["side"] = 1 if found[0].points[-1] > 0 else -1
+    bits = max(target.bits_at(x) for run in found for x in run.points)
+    return Witness(least, offer, min(bits + 64, limits.PRECISION))
+
+
+def strongest(target: Target, among: Rational | Powers | Piecewise, found: Fit) -> Run | None:
+    runs = (_run(target, among, pivot, found.points) for pivot in found.pivots)
+    return max(filter(None, runs), key=lambda run: run.least, default=None)
+
+
+def as_pivot(quotient: Quotient) -> Pivot:
+    return Pivot(*([Poly.of(mpq(c)) for c in side] for side in quotient))
+
+
+def _run(
+    target: Target, among: Rational | Powers | Piecewise, pivot: Quotient, points: Sequence[mpq]
+) -> Run | None:
+    count = among.count(target.terms, as_pivot(pivot))
+    peaks = []
+    with floating(max(map(target.bits_at, points), default=0) + 2 * longest(pivot.numerator) + 64):
+        top, bottom = (list(map(real, side)) for side in pivot)
+        for x in points:
+            place, (value, weight) = real(x), target.at(x)
+            divisor = horner(bottom, place)
+            error = weight * (horner(top, place) / divisor - value)
+            is_flipped = (divisor < 0) != (count.is_odd and x < 0)
+            peaks.append(Peak(Sample(x, place, value, weight), -error if is_flipped else error))
+    chosen = alternating(peaks, int(count.changes.constant) + 2)
+    if len(chosen) < count.changes.constant + 2:
+        return None
+    sign = 1 if chosen[0].error > 0 else -1
+    return Run(mpq(min(map(height, chosen))), pivot, sign, [peak.sample.x for peak in chosen])
+
+
+def _forms(among: Rational | Powers | FewTerms) -> Iterator[Form]:
+    if isinstance(among, FewTerms):  # dense ones, though sparse ones may be better
+        count = min(int(among.terms.constant), 2 * _MOST_TERMS) - 1
+        return (Form(range(count - poles), poles) for poles in {0, max(count - 1, 0) // 2})
+    if isinstance(among, Powers):
+        count, form = len(among.powers), Form(among.powers)
+    else:
+        top, bottom = int(among.numerator.constant), int(among.denominator.constant)
+        count, form = top + bottom + 1, Form(range(top + 1), bottom)
+    if count > MOST_COEFFICIENTS:
+        raise Unknown(f"the class has over {MOST_COEFFICIENTS} coefficients")
+    return iter([form])
+
+
+def _piecewise(
+    target: Target,
+    among: Piecewise | ReluNetworks,
+    tolerance: mpq,
+    enough: mpq | None,
+    rounding: Format | None,
+) -> Nearest:
+    """A network's bound is that of all its pieces, and the member has one more for each ReLU."""
+    cover = among.as_pieces(target.terms, None)[0] if isinstance(among, ReluNetworks) else among
+    count, degree = int(cover.pieces.constant), int(cover.degree.constant)
+    built = (
+        min(count, _hinges(among) + 1, MOST_PIECES) if isinstance(among, ReluNetworks) else count
+    )
+    if built > MOST_PIECES or degree > MOST_COEFFICIENTS:
+        raise Unknown(f"the class has over {MOST_PIECES} pieces, or too high a degree")
+    search, shown = _searched(target, built, degree, tolerance, enough), NO_WITNESS
+    if count <= MOST_PIECES:
+        full = search if count == built else _searched(target, count, degree, tolerance, enough)
+        shown = witness(
+            target, among, _piece_runs(full, Piecewise(Poly.of(1), cover.degree)), tolerance
+        )
+    pieces = search.above.pieces
+    cuts = [members.breakpoint_between(piece.end, piece.beyond) for piece in pieces[:-1]]
+    ends = [(piece.start, piece.end) for piece in pieces]
+    if rounding:
+        cuts = [cut._replace(x=nearest_float(cut.x, rounding)) for cut in cuts]
+        moved = [
+            cut.x if piece.end == piece.beyond else None
+            for cut, piece in zip(cuts, pieces, strict=False)
+        ]
+        ends = [
+            (low if a is None else a, high if b is None else b)
+            for (low, high), a, b in zip(ends, [None, *moved], [*moved, None], strict=True)
+        ]
+    fits = [_piece(search, search.spans(*pair), rounding) for pair in ends]
+    worst, parts = max(fits, key=lambda found: found.upper), [found.approximant for found in fits]
+    if isinstance(among, Piecewise):
+        return Nearest(
+            piecewise_graph(cuts, [part.numerator for part in parts]),
+            worst.upper,
+            worst.worst,
+            shown,
+        )
+    places = [ends[0][0], *(cut.x for cut in cuts), ends[-1][1]]
+    width = int(among.most.constant) if among.measure == "width" else built
+    graph = members.hinged_graph(members.joined_corners(places, parts), max(width, 1))
+    return Nearest(graph, worst.upper, worst.worst, shown)
+
+
+def _hinges(among: ReluNetworks) -> int:
+    return int(among.most.constant * (among.depth.constant if among.measure == "width" else ONE))
+
+
+def _searched(
+    target: Target, count: int, degree: int, tolerance: mpq, enough: mpq | None
+) -> Breakpoints:
+    search = Breakpoints(target, count, degree, tolerance / 4)
+    with target.budget.at_most(target.budget.left // 2):
+        search.search(enough)
+    return search
+
+
+def _piece(search: Breakpoints, spans: Sequence[Span], rounding: Format | None = None) -> Fit:
+    found = fit(search.target, search.form, search.tolerance / 4, spans, is_quiet=True)
+    return rounded(search.target, spans, found, rounding) if rounding else found
+
+
+def _piece_runs(search: Breakpoints, among: Piecewise) -> list[Run | None]:
+    """Each starts just after the one before it, since a competitor may jump between them."""
+    pieces = search.below.pieces if search.below else []
+    gaps = [
+        ZERO,
+        *(min(search.target.margin * 4, b.start - a.start) / 8 for a, b in pairwise(pieces)),
+    ]
+    spans = (
+        search.spans(piece.start + gap, piece.beyond)
+        for piece, gap in zip(pieces, gaps, strict=False)
+    )
+    return [
+        strongest(search.target, among, _piece(search, part)) if part else None for part in spans
+    ]

@@ -1,0 +1,101 @@
+"""The differential correction algorithm of Cheney and Loeb: slow, but sure to converge."""
+
+from collections.abc import Iterator, Sequence
+
+from gmpy2 import get_context
+
+from .levelled import Form
+from .linear import Coefficients, Real, dot, horner, plus, real, times
+from .peaks import Grid, Pole, Quotient, Sample, merged, operations
+
+_MOST_ROUNDS = 60
+_MOST_SIZE = 48  # of a reference
+_MOST_SAMPLES = 400
+
+
+def corrections(
+    grid: Grid, form: Form, start: Quotient, gaps: Sequence[Real]
+) -> Iterator[Quotient]:
+    """Quotients of the form with ever smaller errors, and no pole that samples show."""
+    quotient, count = start, len(form.powers)
+    samples = grid.samples[:: 1 + len(grid.samples) // _MOST_SAMPLES]
+    level = _highest(grid, quotient, samples)
+    for _ in range(_MOST_ROUNDS if form.size <= _MOST_SIZE else 0):
+        rows, mean = _constraints(form, quotient, samples, level)
+        rows += [[0] * count + [-(u**k) for k in range(form.poles + 1)] + [0] for u in gaps]
+        grid.budget.spend(operations(60 * form.size**3 + 16 * form.size * len(rows)))
+        *solution, gain = _least_last(rows, mean)
+        if not gain < -(2.0**-30):
+            return
+        # The whole step may bring a spike between the samples, which then get a new one there.
+        for share in (real(1), real(3) / 4, real(1) / 4):
+            pairs = zip(quotient, (solution[:count], solution[count:]), strict=True)
+            found = Quotient(*(plus(times(a, [1 - share]), times(b, [share])) for a, b in pairs))
+            if (height := _highest(grid, found, samples)) < level:
+                quotient, level = found, height
+                yield quotient
+                break
+
+
+def _highest(grid: Grid, quotient: Quotient, samples: list[Sample]) -> Real:
+    """The greatest error. Its highest peaks, or a pole's place, are added to the samples."""
+    try:
+        peaks = grid.peaks(quotient, samples, real(2) ** -12)
+        top = max(abs(error) for _, error in peaks)
+        seen = max(abs(quotient.error(sample)) for sample in samples)
+        new = [sample for sample, error in peaks if abs(error) > seen]
+    except Pole as pole:
+        top, new = real("inf"), list(pole.args)
+    samples[:] = merged(samples, new)
+    return top
+
+
+def _constraints(
+    form: Form, old: Quotient, samples: Sequence[Sample], level: Real
+) -> tuple[list[Coefficients], Coefficients]:
+    """Rows for |weight (value q - p)| / level - q <= gain * old q, and the mean of q / old q."""
+    rows, mean = [], [real(0)] * (form.poles + 1)
+    for _, u, value, weight in samples:
+        unit = 1 / real(horner(old.denominator, u))
+        tops = [unit * u**k for k in form.powers]
+        bottoms = [unit * u**k for k in range(form.poles + 1)]
+        mean = [total + term / len(samples) for total, term in zip(mean, bottoms, strict=True)]
+        for scale in (weight / level, -weight / level):
+            rows.append(
+                [*(-scale * t for t in tops), *((scale * value - 1) * b for b in bottoms), -1]
+            )
+    return rows, [*[0] * len(form.powers), *mean, 0]
+
+
+def _least_last(rows: Sequence[Coefficients], unit: Coefficients) -> Coefficients:
+    """The z with the least last entry, where row . z <= 0 for each row and unit . z = 1.
+
+    The dual simplex method, from the corner of a huge box. `edges` leave the current vertex, each
+    along all of its constraints but one.
+    """
+    size, huge = len(unit), real(2) ** (get_context().precision // 3)
+    point = [-huge] * size
+    edges = [[real(i == j) for j in range(size)] for i in range(size)]
+    costs = [huge**-1 * (1 + real(i) / size) for i in range(size - 1)] + [real(1)]
+    bounds = [(row, 0) for row in rows] + [([-c for c in unit], -1), (unit, 1)]
+    working: list[tuple[Coefficients, int]] = []
+    for _ in range(40 * size):
+        # Most pivots need only the rows that were violated when all were last looked at.
+        row, bound = max(working or bounds, key=lambda pair: dot(pair[0], point) - pair[1])
+        if (excess := dot(row, point) - bound) < 2.0**-40:
+            excesses = sorted((b - dot(r, point), i) for i, (r, b) in enumerate(bounds))
+            if excesses[0][0] > -(2.0**-40):
+                break
+            working = [bounds[i] for _, i in excesses[: 6 * size]]
+            continue
+        slopes = [dot(row, edge) for edge in edges]
+        if not (falling := [i for i in range(size) if slopes[i] < 0]):
+            break
+        k = min(falling, key=lambda i: costs[i] / -slopes[i])
+        pivot, cost = [entry / -slopes[k] for entry in edges[k]], costs[k] / -slopes[k]
+        point = [a + excess * b for a, b in zip(point, pivot, strict=True)]
+        for i, slope in enumerate(slopes):
+            edges[i] = [a + slope * b for a, b in zip(edges[i], pivot, strict=True)]
+            costs[i] += slope * cost
+        edges[k], costs[k] = pivot, cost
+    return point

@@ -1,0 +1,184 @@
+"""The best polynomial or quotient of a form, in exact numbers, and the points that show it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import gmpy2
+from gmpy2 import mpq
+
+from ...kernel.arithmetic.numbers import ONE, ZERO, floor, magnitude, two_to
+from ..points.rationals import simplest_between
+from ..tactic import Exhausted
+from .exchange import Exchange, Noise
+from .levelled import Form
+from .linear import Coefficients, Real, horner, log2, plus, real, times, trimmed
+from .peaks import Grid, Quotient, height
+from .reduction import Reduction
+from .target import Span, Target
+
+_MOST_BITS = 2**12  # of the target's values. An error that is smaller still is taken for 0.
+
+
+class Fit(NamedTuple):
+    """The approximant's error seems to be `upper`, at `worst`. Among the `points`, that of one of
+    the `pivots` seems to alternate often enough, by `lower`."""
+
+    approximant: Quotient
+    upper: mpq
+    worst: mpq
+    lower: mpq
+    pivots: Sequence[Quotient]
+    points: Sequence[mpq]
+
+
+def floating(bits: int) -> gmpy2.context:
+    return gmpy2.context(precision=bits)
+
+
+def fit(
+    target: Target,
+    form: Form,
+    tolerance: mpq,
+    spans: Sequence[Span] = (),
+    enough: mpq | None = None,
+    *,
+    is_quiet: bool = False,
+) -> Fit:
+    """On all the target's spans, or on these. It stops early at a lower bound above `enough`."""
+    spans = spans or target.spans
+    target.bits = max(target.bits, 64 * ((100 + 3 * form.size - magnitude(tolerance)) // 64 + 1))
+    while True:
+        with floating(target.bits):
+            reduction = Reduction.of(target, spans, form)
+        reach = max(abs(spans[0].low), abs(spans[-1].high))
+        shift = magnitude(reach) - magnitude(spans[-1].high - spans[0].low) + 1
+        size, poles = reduction.form.size, reduction.form.poles
+        with floating(target.bits + size * max(shift, 0) + 16 * poles):
+            try:
+                return _exchanged(reduction, form, tolerance, enough, is_quiet)
+            except Noise as noise:
+                if 2 * target.bits > _MOST_BITS:
+                    found = Quotient(
+                        *map(_recognised, _normalised(reduction.restored(noise.quotient)))
+                    )
+                    return Fit(found, ZERO, spans[0].low, ZERO, (), ())
+        target.bits *= 2
+
+
+def _exchanged(
+    reduction: Reduction, whole: Form, tolerance: mpq, enough: mpq | None, is_quiet: bool
+) -> Fit:
+    target, form = reduction.target, reduction.form
+    target.hints = reduction.mirrored(target.hints)
+    grid = Grid(reduction.sample, reduction.spans, 4 * form.size + 8, target)
+    if form.poles:
+        grid.grade(form.size)
+    exchange = Exchange(
+        grid,
+        form,
+        tolerance,
+        target.bits,
+        reduction.gaps() if form.poles else (),
+        is_quiet=is_quiet,
+    )
+    if enough is not None:
+        exchange.enough = real(enough)
+    with target.budget.at_most(target.budget.left // 2):
+        exchange.run()
+    if not exchange.peaks:
+        raise Exhausted
+    top = max(exchange.peaks, key=height)
+    upper, lower = mpq(height(top)), mpq(exchange.lower)
+    peaks = reduction.mirrored([peak.sample.x for peak in exchange.peaks])
+    points = reduction.mirrored([peak.sample.x for peak in exchange.points])
+    best = pivot = _shortened(reduction, exchange.best, [*peaks, *points], upper * tolerance / 8)
+    if lower and exchange.pivot is not exchange.best:
+        pivot = _shortened(reduction, exchange.pivot, points, lower * tolerance / 8)
+    pivots, more = _padded(reduction, whole, pivot, lower)
+    return Fit(best, upper, top.sample.x, lower, pivots, sorted({*points, *more}))
+
+
+def _shortened(
+    reduction: Reduction, found: Quotient, points: Sequence[mpq], slack: mpq
+) -> Quotient:
+    """With as few decimals as change the error at the points by no more than the slack."""
+    exact = _normalised(reduction.restored(found))
+    if reduction.zeros or (any(reduction.offset) and any(span.far for span in reduction.spans)):
+        return exact  # its zeros, and its growth, must stay exact
+    rough = [list(map(real, side)) for side in exact]
+    rows = []
+    for x in points:
+        place = real(x)
+        top, bottom = (horner(side, place) for side in rough)
+        effect = reduction.target.at(x)[1] / bottom
+        rows.append((_log10(place), _log10(effect), _log10(effect * top / bottom)))
+    room = _log10(real(slack)) - math.log10(len(rough[0]) + len(rough[1]))
+
+    def rounded(c: mpq, power: int, side: int) -> mpq:
+        effect = max((power * row[0] if power else 0) + row[1 + side] for row in rows)
+        unit = mpq(10) ** math.floor(min(room - effect, 10**4))
+        return floor(c / unit + mpq(1, 2)) * unit if c and c != 1 else c
+
+    sides = ([rounded(c, k, side) for k, c in enumerate(exact[side])] for side in (0, 1))
+    return Quotient(*map(trimmed, sides))
+
+
+def _normalised(quotient: Quotient) -> Quotient:
+    """The denominator's first nonzero coefficient is 1 in size."""
+    unit = abs(next(c for c in quotient.denominator if c))
+    return Quotient(*([c / unit for c in side] for side in quotient))
+
+
+def _log10(value: Real) -> float:
+    return log2(value) * math.log10(2) if value else -1e9
+
+
+def _recognised(coefficients: Coefficients) -> Coefficients:
+    """The short rationals that they seem to be; or else good approximations."""
+    size = max(map(abs, coefficients))
+    found = [simplest_between(c - size / 2**1024, c + size / 2**1024) for c in coefficients]
+    return trimmed([c if c.denominator < 2**400 else mpq(real(c, 400)) for c in found])
+
+
+def _padded(
+    reduction: Reduction, whole: Form, pivot: Quotient, level: mpq
+) -> tuple[list[Quotient], list[mpq]]:
+    """A reduced problem alternates less often than the whole class needs.
+
+    So add a polynomial that is tiny at its points, and swings at new ones: beside each zero of the
+    target, or further out than all the others. Each may need either sign.
+    """
+    tops, points = [pivot.numerator], list[mpq]()
+    for swing, places in _swings(reduction, whole, pivot, level):
+        tops = [plus(top, [c * sign for c in swing]) for top in tops[:8] for sign in (1, -1)]
+        points += places
+    return [Quotient(top, pivot.denominator) for top in tops], points
+
+
+def _swings(
+    reduction: Reduction, whole: Form, pivot: Quotient, level: mpq
+) -> Iterator[tuple[Coefficients, list[mpq]]]:
+    target, tiny = reduction.target, two_to(-64) * reduction.target.margin
+    for zero, order in reduction.zeros:
+        side = 1 if any(span.low == zero + target.margin for span in target.spans) else -1
+        swing: Coefficients = [*[ZERO] * whole.powers[0], ONE]
+        for other, count in reduction.zeros:
+            for k in range(count - (other == zero)):
+                swing = times(
+                    swing, [-other - (side * (2 * k + 2) * tiny**2 if other == zero else 0), ONE]
+                )
+        near = zero + side * target.margin
+        effect = mpq(target.at(near)[1]) * horner(swing, near) / horner(pivot.denominator, near)
+        size = two_to(magnitude(level / effect) - 64)
+        yield [c * size for c in swing], [zero + side * (2 * k + 1) * tiny**2 for k in range(order)]
+    ends = [span.high if span.far > 0 else span.low for span in target.spans if span.far]
+    if (first := reduction.unbounded) is not None and first <= whole.powers[-1]:
+        far = two_to(magnitude(ends[-1])) * (1 if ends[-1] > 0 else -1)
+        effect = mpq(target.at(far)[1]) * far**first / horner(pivot.denominator, far)
+        swing, places = [*[ZERO] * first, two_to(magnitude(level / (effect or ONE)) - 48)], []
+        for k in range(whole.powers[-1] - first + 1):
+            places += [far * 2 ** (56 + 2 * k), *([-far * 2 ** (56 + 2 * k)] if ends[1:] else [])]
+            if k:
+                swing = times(swing, [ONE, -1 / (far * 2 ** (55 + 2 * k))])
+        yield swing, places

@@ -1,0 +1,209 @@
+"""The function to approximate: its values, and the intervals on which it is smooth."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from itertools import pairwise
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from ...kernel.arithmetic.numbers import ONE, ZERO, floor, magnitude, two_to
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.errors import Rejected
+from ...kernel.evaluation import evaluate
+from ...kernel.facts import Fact, reals
+from ...kernel.rules.pieces import pieces
+from ...kernel.terms import Terms
+from ..points.evaluation import approximate
+from ..points.rationals import simplest_between
+from ..tactic import Budget
+from .linear import Real, real
+
+_BREAKING = {"relu", "floor", "root", "power", "log", "inverse"}
+_STEEP = {"root", "power", "log"}
+_MOST_PIECES = 2**11
+_MOST_ROOTS = 2**7
+_FAR = (128, 15, 7)  # an infinite end is cut off at the first 2^k where the kernel has a value
+
+
+class Span(NamedTuple):
+    """A closed interval in the domain's `part`. An end that stands for infinity is `far`."""
+
+    low: mpq
+    high: mpq
+    part: int
+    far: int = 0  # 1 for the high end, and -1 for the low one
+
+    def spread(self, count: int) -> list[mpq]:
+        """About so many inner points, which crowd towards a finite end as Chebyshev's do."""
+        angles = [math.pi / 2 * (k + 0.5) / count for k in range(count)]
+        if not self.far:
+            length = self.high - self.low
+            return [self.low + length * short(math.sin(angle) ** 2) for angle in angles]
+        start, reach = self.low if self.far > 0 else self.high, self.high - self.low
+        steps = [short(4 * math.tan(angle) ** 2) for angle in angles]
+        steps += [1 / step for step in tapering(magnitude(reach))]
+        return sorted({start + self.far * step for step in steps if step < reach})
+
+
+def short(value: Real, bits: int = 24) -> mpq:
+    return mpq(real(value, bits))
+
+
+def tapering(bits: int, density: float = 1) -> Iterator[mpq]:
+    """Numbers from 1/2 down to 2^-bits, ever further apart, as are the peaks near a singularity."""
+    exponent = 1.0
+    while exponent < bits:
+        yield short(2 ** -(exponent % 1)) * two_to(-int(exponent))
+        exponent += (0.4 + math.sqrt(exponent) / 5) / density
+
+
+class Target:
+    """The error of g is |weight (function - g)|, where one of the `parts` holds.
+
+    `bits` is the precision of the values. Points are exact, so that a certificate can name them.
+    """
+
+    def __init__(
+        self,
+        terms: Terms,
+        function: Poly,
+        weight: Poly,
+        parts: Sequence[Sequence[Fact]],
+        budget: Budget,
+    ) -> None:
+        self.budget = budget
+        self.terms, self.function, self.weight, self.bits = terms, function, weight, 128
+        self.hints: list[mpq] = []  # points that a search has been seen to overlook
+        self.holes: list[mpq] = []  # points that are left out, and may be singular
+        self.jumps: list[mpq] = []
+        self._polys = [function, weight]
+        self._gates = terms.gates(self._polys)
+        self._cost = 20 + 4 * len(terms.reachable(self._polys)[1])
+        self._evaluator = cache(partial(approximate, terms, self._polys))
+        wholes = [span for n, facts in enumerate(parts) for span in self._wholes(n, facts)]
+        self.scale = min(max(span.high - span.low for span in wholes), ONE) or ONE
+        # How near to a point that is left out the samples go.
+        self.margin = two_to(magnitude(self.scale) - (400 if self._gates & _STEEP else 80))
+        self.spans = sorted(span for whole in wholes for span in self._smooth(whole, parts))
+
+    def at(self, x: mpq) -> tuple[Real, Real]:
+        """The function and the weight."""
+        bits = self.bits_at(x)
+        self.budget.spend(self._cost * (1 + bits // 512))
+        value, weight = self._evaluator(bits)([x])
+        return real(value, bits), real(abs(weight), bits)
+
+    def bits_at(self, x: mpq) -> int:
+        """Near a hole, and far out, more may cancel."""
+        lost = max([magnitude(x), *(-magnitude(x - hole) for hole in self.holes)])
+        return self.bits + 128 * max(lost // 32, 0) + 64 * bool(self.holes)
+
+    def part_of(self, x: mpq) -> int:
+        return min(self.spans, key=lambda span: max(span.low - x, x - span.high)).part
+
+    def _wholes(self, part: int, facts: Sequence[Fact]) -> list[Span]:
+        """An irrational end is rounded inwards. The whole line is taken as two halves."""
+        ends: dict[int, mpq] = {}
+        for fact in facts:
+            slope = fact.poly.coefficients[((-1, 1),)]
+            end = evaluate(self.terms, (fact.poly - Poly.unknown(-1) * slope) / -slope, (), 160)
+            inner = end.high + end.width if slope > 0 else end.low - end.width
+            ends[1 if slope > 0 else -1] = inner
+        if len(ends) == 2:
+            return [Span(ends[1], ends[-1], part)]
+        halves = []
+        for side, start in (ends or {-1: ZERO, 1: ZERO}).items():
+            far = start + side * max(abs(start), ONE) * self._reach(start, side)
+            halves.append(Span(min(start, far), max(start, far), part, side))
+        return halves
+
+    def _reach(self, start: mpq, side: int) -> mpq:
+        for bits in _FAR:
+            with suppress(Rejected):
+                for poly in self._polys:
+                    evaluate(self.terms, poly, [start + side * two_to(bits)], 64)
+                break
+        return two_to(bits)
+
+    def _smooth(self, whole: Span, parts: Sequence[Sequence[Fact]]) -> Iterator[Span]:
+        """Cut at each bend. A jump, or a point with no value, is left out with its surroundings."""
+        marks = sorted({whole.low, whole.high, *self._marks(whole)})
+        is_left_out = [self._is_hole(x, parts[whole.part]) for x in marks]
+        self.holes += [x for x, is_hole in zip(marks, is_left_out, strict=True) if is_hole]
+        for index, x in enumerate(marks if "floor" in self._gates else ()):
+            sides = [y for y in (x - self.margin, x + self.margin) if whole.low < y < whole.high]
+            values = [self.at(y)[0] for y in (x, *sides)]
+            if not is_left_out[index] and max(values) - min(values) > self.margin * 2**30:
+                self.jumps.append(x)
+                is_left_out[index] = True
+                yield Span(x, x, whole.part)
+        for index, (low, high) in enumerate(pairwise(marks)):
+            far = whole.far if (high == whole.high if whole.far > 0 else low == whole.low) else 0
+            low += self.margin if is_left_out[index] else 0
+            high -= self.margin if is_left_out[index + 1] else 0
+            if low < high:
+                yield Span(low, high, whole.part, far)
+        if len(marks) == 1:
+            yield whole
+
+    def _is_hole(self, x: mpq, facts: Sequence[Fact]) -> bool:
+        """Whether it is an open end, or a divisor or a logarithm's argument is about 0 there."""
+        if not all(fact.holds_on(evaluate(self.terms, fact.poly, [x])) for fact in facts):
+            return True
+        if not (divisors := self._arguments(self._polys, {"inverse", "log"})):
+            return False
+        values = approximate(self.terms, divisors, 256)
+        pairs = zip(values([x]), values([x + self.scale / 2**30]), strict=True)
+        return any(abs(here) * 2**60 <= abs(near) for here, near in pairs)
+
+    def _arguments(self, polys: Sequence[Poly], gates: set[str]) -> list[Poly]:
+        atoms = (self.terms.atoms[name] for name in self.terms.reachable(polys)[1])
+        found = {atom.arguments[0]: None for atom in atoms if atom.gate in gates}
+        return [z for z in found if self.terms.reachable([z])[0]]
+
+    def _marks(self, whole: Span) -> Iterator[mpq]:
+        """Where a gate may change its branch, or be singular."""
+        if self._gates.isdisjoint(_BREAKING) or whole.low == whole.high:
+            return
+        if whole.low < 0 < whole.high and self._is_hole(ZERO, ()):
+            yield ZERO  # a divisor may touch 0 without changing sign
+        both = self.terms.product(self.function, self.weight) + self.weight
+        try:
+            found = list(pieces(self.terms, both, reals(whole.low, whole.high), _MOST_PIECES))
+        except Rejected:  # too many, so the samples must do
+            return
+        for values, piece in found:
+            yield values.low
+            if values.low < values.high and len(found) <= _MOST_ROOTS:
+                far = whole.far if values.high - values.low > 2**64 else 0
+                yield from self._roots(piece, Span(values.low, values.high, whole.part, far))
+
+    def _roots(self, piece: Poly, span: Span) -> Iterator[mpq]:
+        """Where an argument changes sign, or that of a floor passes an integer."""
+        floors, count = self._arguments([piece], {"floor"}), 0
+        for argument in self._arguments([piece], _BREAKING):
+            value = approximate(self.terms, [argument], 256)
+
+            def branch(x: mpq) -> object:
+                (z,) = value([x])  # noqa: B023
+                return floor(z) if argument in floors else z > 0  # noqa: B023
+
+            is_affine = argument.unknowns() == {-1}
+            gap = (span.high - span.low) / 2**200
+            points = [span.low + gap, *span.spread(1 if is_affine else 48), span.high - gap]
+            for (low, first), (high, last) in pairwise((x, branch(x)) for x in points):
+                while first != last and (count := count + 1) <= _MOST_ROOTS:
+                    low, above = _bisected(branch, low, high)
+                    yield simplest_between(low, above)
+                    low, first = above, branch(above)
+
+
+def _bisected(branch: Real, low: mpq, high: mpq) -> tuple[mpq, mpq]:
+    first, width = branch(low), min(high - low, max(abs(low), ONE)) / 2**160
+    while high - low > width:
+        middle = (low + high) / 2
+        low, high = (middle, high) if branch(middle) == first else (low, middle)
+    return low, high
