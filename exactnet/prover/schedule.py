@@ -189,6 +189,8 @@ class Scheduler(Prover):
         """Facts of different kinds may each need another tactic. A network's share their work."""
         if goal.defining or len(goal.facts) == 1 or len(self.profile(goal).atoms) > _FEW_GATES:
             return [goal]
+        if self.profile(goal).is_opaque:  # an induction may need them all at once
+            return [goal]
         kinds: dict[object, list[Fact]] = {}
         for fact in goal.facts:
             relation = ">=" if fact.relation == ">" else fact.relation

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations
+from itertools import combinations, islice
 
 from gmpy2 import mpq
 
@@ -12,78 +12,124 @@ from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, floor
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
+from ...kernel.gates import OPAQUE
 from ...kernel.recursion import call, counter_past_start, unfolding
 from ...kernel.terms import Terms, variable, variables
 from ..algebra.products.powers import is_power
+from ..algebra.products.rewriter import monomial_term
+from ..algebra.products.tactic import Arithmetic
 from ..points.domain import ranges_of
-from ..proof.derivation import instance
+from ..proof.derivation import given, instance
 from .relations import relations
 from .runs import Run, Runner, TooLarge, calls_in, denoised, is_exact
 
-_MOST_STATES, _MOST_SCALES, _MOST_BOUNDS = 6, 16, 14
-_SAMPLES, _SIMPLE_SAMPLES = 150, 24
-_REACHES = (36, 8, 3)  # of the counters; the first at which most runs stay exact is taken
+_MOST_STATES, _MOST_SCALES, _MOST_BOUNDS = 6, 32, 14
+_SAMPLES, _SIMPLE_SAMPLES, _FEWEST_RUNS = 150, 24, 5
+_REACHES = (36, 8, 3)  # of the counters
+_RATIONAL = {"call", "entry", "exp", "log", "relu", "floor", "product", "polynomial", "inverse"}
 _ROUND = (ONE, mpq(1, 2), mpq(1, 4))
 
 
 class Family:
     """Calls at one counter, which is `goal`'s last variable, and all that their steps read.
 
-    The facts of `goal` are the claim's own, at that counter.
+    The facts of `goal` are the claim's own, at that counter. Each group is one call's closure.
     """
 
-    def __init__(self, runner: Runner, goal: Goal, groups: Sequence[Sequence[Poly]]) -> None:
-        self.runner, self.terms, self.goal, self._groups = runner, runner.terms, goal, groups
+    def __init__(
+        self, arithmetic: Arithmetic, runner: Runner, goal: Goal, groups: Sequence[Sequence[Poly]]
+    ) -> None:
+        self.runner, self.terms, self.goal = runner, runner.terms, goal
         self.counter = variable(goal.dimension - 1)
         self.states = list(dict.fromkeys(state for group in groups for state in group))
         self._values = [state for state in self.states if not is_guard(self.terms, state)]
-        self._others = self._other_gates()
+        self._groups = [[state for state in group if state in self._values] for group in groups]
+        polys = [unfolding(self.terms, state, False)[1].poly for state in self._values]
+        polys += [fact.poly for fact in goal.facts]
+        gates = list(self._plain_gates([*polys, *self._values]))
+        case = arithmetic.case().extended(map(given, goal.hypotheses), watched=gates)
+        self._rewriter = case.rewriter
+        self._units, self._others = self._features([*gates, *polys])
         self.runs = self._runs()
         self._columns: dict[Poly, list[mpq]] = {}
 
     def plain_guesses(self) -> list[Fact]:
-        """Guards, signs, constant bounds, integers, equations, and the claim itself."""
-        if len(self.runs) < 4:
+        """Guards, integers, equations, signs and constant bounds."""
+        if len(self.runs) < _FEWEST_RUNS:
             return []
-        guards = [Fact(">", state) for state in self.states if state not in self._values]
-        whole = (Fact("integer", term) for state in self._values for term in self._multiples(state))
-        found = [*guards, *self._first_each(whole), *self._equations()]
+        found = [Fact(">", state) for state in self.states if state not in self._values]
+        for state in self._values:
+            whole = (Fact("integer", state * unit) for unit in (Poly.of(1), *self._units))
+            found += islice(filter(self._holds, whole), 1)
+        found += self._equations()
         for side in (side for state in self._values for side in (state, -state)):
-            found += self._bounds(side, Poly.of(1))
-            found += [Fact(">", side)]
-        return list(dict.fromkeys(filter(self._holds, [*found, *self.goal.facts])))
+            bounds = self._bounds(side, Poly.of(1))
+            found += bounds if bounds[:1] and bounds[0].poly.constant > 0 else [*bounds, Fact(">", side)]
+        return list(dict.fromkeys(filter(self._holds, found)))
 
     def scaled_guesses(self) -> list[Fact]:
-        """Bounds that are multiples of powers, of variables or of other calls."""
-        if len(self.runs) < 4:
+        """The claim itself, and bounds that are multiples of powers or of other terms."""
+        if len(self.runs) < _FEWEST_RUNS:
             return []
-        terms, normal, scales = self.terms, self.runner.rewriter.normal, self._scales()
-        margins = [normal(f.poly) for f in self.goal.facts if f.relation in (">=", ">")]
-        kinds = {state: terms.atoms[max(state.unknowns())].parameter for state in self._values}
+        terms, normal, scales = self.terms, self._rewriter.normal, self._scales()
+        kinds = {state: terms.atoms[_name(state)].parameter for state in self._values}
         gaps = [a - b for a, b in combinations(self._values, 2) if kinds[a] == kinds[b]]
-        found = []
-        for margin in margins:
+        found = [fact for fact in self.goal.facts if self._holds(fact)]
+        for margin in [normal(fact.poly) for fact in found if fact.relation in (">=", ">")]:
             bounds = (fact for scale in scales for fact in self._bounds(margin, scale, slack=True))
-            found += list(bounds)[:4]
-        for term in (*self._values, *gaps):
-            for side in (term, -term):
-                found += [fact for scale in scales for fact in self._bounds(side, scale)][:3]
+            found += islice(bounds, 2)
+        for side in (side for term in (*gaps, *self._values) for side in (term, -term)):
+            found += islice((fact for scale in scales for fact in self._bounds(side, scale)), 2)
         for first, second in combinations([*self._values, *self._inputs()], 2):
             if first in self._values:
                 orders = (Fact(r, s) for s in (first - second, second - first) for r in (">", ">="))
-                found += [fact for fact in orders if self._holds(fact) and self._is_tight(fact)][:1]
-        return list(dict.fromkeys(filter(self._holds, found)))[:_MOST_BOUNDS]
+                found += islice((f for f in orders if self._holds(f) and self._is_tight(f)), 1)
+        return list(dict.fromkeys(found))[:_MOST_BOUNDS]
+
+    def _plain_gates(self, polys: Sequence[Poly]) -> Iterator[Poly]:
+        """The outermost gates that read no call but a power."""
+        terms, rewriter = self.terms, self.runner.rewriter
+        queue = list(dict.fromkeys(n for poly in polys for n in sorted(poly.unknowns())))
+        for name in (name for name in queue if name >= 0):
+            below = (n for n in rewriter.below([name]) if n >= 0 and not is_power(terms, n))
+            if OPAQUE.isdisjoint(terms.atoms[n].gate for n in below):
+                yield Poly.unknown(name)
+            else:
+                queue += [read for read in terms.reads[name] if read not in queue]
+
+    def _features(self, polys: Sequence[Poly]) -> tuple[list[Poly], list[Poly]]:
+        """The powers that change with the counter, with their reciprocals; and the other gates."""
+        terms, rewriter = self.terms, self._rewriter
+        normals = list(map(rewriter.normal, polys))
+        gates = list(self._plain_gates(normals))
+        normals += [z for gate in gates for z in terms.atoms[_name(gate)].arguments]
+        is_unit = {
+            n: self._counts(Poly.unknown(n)) and (terms.atoms[n].gate == "exp" or is_power(terms, n))
+            for poly in normals
+            for n in poly.unknowns()
+            if n >= 0
+        }
+        units = []
+        for monomial in (m for poly in normals for m in poly.coefficients):
+            unit = tuple(pair for pair in monomial if is_unit.get(pair[0]))
+            units += filter(None, (unit, rewriter.quotient((), unit)))
+        others = [g for g in gates if not is_unit[_name(g)] and terms.gates([g]) != {"log"}]
+        return list(map(monomial_term, dict.fromkeys(units))), others
 
     def _runs(self) -> list[Run]:
-        watched = [Fact("=", poly) for poly in (*self.states, *self._others)]
-        goal, runs = self.goal._replace(facts=watched), list[Run]()
+        """The counters go as far as leaves most runs exact."""
+        watched = [Fact("=", poly) for poly in (*self.states, *self._units, *self._others)]
+        goal = self.goal._replace(facts=watched)
         is_continuous = not all(ends.integer for ends in ranges_of(goal)[0])
-        for reach in _REACHES[is_continuous or bool(self.terms.sequences) :]:
-            runs = self.runner.samples(goal, 12, reach)
-            if 2 * sum(all(is_exact(run.of(f.poly)) for f in watched) for run in runs) > 12:
+        reach = _REACHES[-1]
+        for longer in reversed(_REACHES[is_continuous : -1]):
+            runs = self.runner.samples(goal, 8, longer, tries=1)
+            counted = [fact.poly for fact in watched if self._counts(fact.poly)]
+            is_rational = self.terms.gates(counted) <= _RATIONAL
+            exact = sum(all(is_exact(run.of(poly)) for poly in counted) for run in runs)
+            if len(runs) < _FEWEST_RUNS or (is_rational and exact < _FEWEST_RUNS):
                 break
-        else:
-            reach = _REACHES[1 if len(runs) == 12 else 2]
+            reach = longer
         return self.runner.samples(goal, _SAMPLES, reach, simple=_SIMPLE_SAMPLES)
 
     def _column(self, poly: Poly) -> list[mpq]:
@@ -109,86 +155,43 @@ class Family:
         column = self._column(fact.poly)
         return 8 * min(column) <= sorted(column)[len(column) // 2]
 
-    def _first_each(self, facts: Iterator[Fact]) -> list[Fact]:
-        """For each call, the first of them that holds."""
-        found: dict[int, Fact] = {}
-        for fact in filter(self._holds, facts):
-            found.setdefault(max(fact.poly.unknowns() & self._names(self._values)), fact)
-        return list(found.values())
-
-    @staticmethod
-    def _names(polys: Sequence[Poly]) -> set[int]:
-        return {name for poly in polys for name in poly.unknowns()}
-
-    def _multiples(self, state: Poly) -> list[Poly]:
-        return [state, *(state * unit for unit in self._units())]
-
-    def _other_gates(self) -> list[Poly]:
-        """The outermost gates without calls, in the steps and in the claim."""
-        terms, rewriter = self.terms, self.runner.rewriter
-        polys = [unfolding(terms, state, False)[1].poly for state in self._values]
-        polys += [fact.poly for fact in self.goal.facts]
-        polys += [z for state in self._values for z in terms.atoms[max(state.unknowns())].arguments]
-        stack, found = [n for p in polys for n in sorted(rewriter.normal(p).unknowns())], {}
-        while stack:
-            if (name := stack.pop(0)) >= 0:
-                below = (terms.atoms[n] for n in rewriter.below([name]) if n >= 0)
-                gate, is_own = terms.atoms[name].gate, name in self._names(self.states)
-                if is_power(terms, name) or {"call", "entry"}.isdisjoint(a.gate for a in below):
-                    found[Poly.unknown(name)] = None
-                elif gate not in ("call", "entry") and not is_own:
-                    stack += terms.reads[name]
-        return [term for term in found if self.terms.gates([term]) - {"log"}]
-
     def _inputs(self) -> list[Poly]:
-        """The variables that the calls read, other than the counter, and the fixed gates."""
-        read = self.terms.reachable(self._values)[0]
-        fixed = [term for term in self._others if not self._counts(term)]
-        return [term for term in (*map(variable, read), *fixed) if term != self.counter]
+        """The variables that the calls read, and the gates that do not change with the counter."""
+        terms = [*map(variable, self.terms.reachable(self._values)[0]), *self._others]
+        return [term for term in terms if not self._counts(term)]
 
     def _counts(self, term: Poly) -> bool:
-        return self.goal.dimension - 1 in self.terms.reachable([term])[0]
-
-    def _units(self) -> list[Poly]:
-        """The powers that change with the counter, and their reciprocals."""
-        found, reciprocals = [], self.runner.rewriter.reciprocals
-        for term in filter(self._counts, self._others):
-            (name,) = term.unknowns()
-            if name in reciprocals:
-                found += [term, Poly.unknown(reciprocals[name][0])]
-            elif is_power(self.terms, name):
-                found.append(term)
-        return list(dict.fromkeys(found))
+        return _name(self.counter) in self.runner.rewriter.below(term.unknowns())
 
     def _equations(self) -> Iterator[Fact]:
-        groups = [[state for state in group if state in self._values] for group in self._groups]
-        shared = list(dict.fromkeys([*self._units(), *self._others, self.counter]))
-        for group in filter(None, [*groups, self._values] if groups[1:] else groups):
-            read = [variable(i) for i in self.terms.reachable(group)[0]]
-            features = list(dict.fromkeys([*read, *shared, *group]))
-            columns = {term: column for term in features if (column := self._column(term))}
-            for poly in relations(self.runner.rewriter, columns, self._names(group)):
-                yield Fact("=", poly)
+        """Fewer terms reach a higher degree, so the counter and the other gates come second."""
+        groups = [*self._groups, self._values] if self._groups[1:] else self._groups
+        for group in filter(None, groups):
+            read = [term for term in self._inputs() if self._is_read(term, group)]
+            options = [*read, *self._units], [*read, *self._units, *self._others, self.counter]
+            found: list[Poly] = []
+            for features in options if read else options[1:]:
+                columns = {t: column for t in (*features, *group) if (column := self._column(t))}
+                found = found or list(relations(self._rewriter, columns, set(map(_name, group))))
+            yield from (Fact("=", poly) for poly in found)
+
+    def _is_read(self, term: Poly, group: Sequence[Poly]) -> bool:
+        arguments = (z for state in group for z in self.terms.atoms[_name(state)].arguments)
+        names = {name for z in arguments for name in self._rewriter.normal(z).unknowns()}
+        inner = self._rewriter.below(n for n in names if n >= 0 and Poly.unknown(n) not in self._others)
+        return _name(term) in names | inner
 
     def _scales(self) -> list[Poly]:
-        terms, normal, k, units = (
-            self.terms,
-            self.runner.rewriter.normal,
-            self.counter,
-            self._units(),
-        )
-        rates = [*units, *(u * v for u, v in combinations(units, 2)), *(u * u for u in units)]
-        rates += [terms.inverse(k + shift) for shift in (0, 1) if self._holds(Fact(">", k + shift))]
-        sizes = [Poly.of(1), *self._inputs()]
-        sizes += [
-            normal(fact.poly)
-            for fact in self.goal.hypotheses
-            if fact.relation in (">=", ">") and len(fact.poly.unknowns()) > 1
-        ]
-        sizes = [size for size in sizes if not self._counts(size)]
+        terms, normal, k, units = self.terms, self._rewriter.normal, self.counter, self._units
+        rates = [*units, *(root for unit in units if (root := _square_root(unit)))]
+        rates += [terms.inverse(k + shift) for shift in (0, 1) if self._holds(Fact(">", k + shift))][:1]
+        real = {variable(i) for i, ends in enumerate(ranges_of(self.goal)[0]) if not ends.integer}
+        gaps = [normal(f.poly) for f in self.goal.hypotheses if f.relation in (">=", ">")]
+        sizes = [gap for gap in gaps if sum(x.unknowns() <= gap.unknowns() for x in real) > 1]
+        sizes += [Poly.of(1), *(t for t in self._inputs() if t in real or _name(t) >= 0)]
         products = (normal(rate * size) for size in sizes for rate in (*rates, k, Poly.of(1)))
         scales = [scale for scale in dict.fromkeys(products) if not scale.is_constant]
-        return [scale for scale in scales if self._holds(Fact(">=", scale))][: 2 * _MOST_SCALES]
+        return [scale for scale in scales if self._holds(Fact(">=", scale))][:_MOST_SCALES]
 
     def _bounds(self, term: Poly, scale: Poly, *, slack: bool = False) -> list[Fact]:
         """term >= c * scale, for a simple c that the late runs come near to as well.
@@ -198,7 +201,7 @@ class Family:
         triples = zip(self.runs, self._column(term), self._column(scale), strict=False)
         ratios = [(run.point[-1], value / size) for run, value, size in triples if size > 0]
         self.runner.budget.spend(3 * len(ratios))
-        if len(ratios) < 4:
+        if len(ratios) < _FEWEST_RUNS:
             return []
         ratios.sort(key=lambda pair: pair[0])
         least, late = (min(r for _, r in ratios[start:]) for start in (0, 2 * len(ratios) // 3))
@@ -217,6 +220,16 @@ class Family:
         return list(filter(self._holds, facts))[0 if scale.is_constant else -1 :]
 
 
+def _name(term: Poly) -> int:
+    return max(term.unknowns())
+
+
+def _square_root(unit: Poly) -> Poly | None:
+    (monomial,) = unit.coefficients
+    is_square = not any(exponent % 2 for _, exponent in monomial)
+    return monomial_term(tuple((n, e // 2) for n, e in monomial)) if is_square else None
+
+
 def _simple_below(value: mpq) -> mpq:
     if bit_size(value) <= 5:
         return value
@@ -230,7 +243,7 @@ def _simple_below(value: mpq) -> mpq:
 
 def is_guard(terms: Terms, state: Poly) -> bool:
     """Whether the call only says that another is defined."""
-    number, member = terms.atoms[max(state.unknowns())].parameter
+    number, member = terms.atoms[_name(state)].parameter
     _, base, step = terms.recursions[int(number)].members[int(member)]
     return base.value == step.value == Poly.of(1)
 
@@ -242,7 +255,7 @@ def closure(runner: Runner, root: Poly, counter: int) -> list[Poly]:
     for state in found:
         premises, equation = unfolding(terms, state, False)
         polys = [runner.rewriter.normal(fact.poly) for fact in (*premises, equation)]
-        own = terms.atoms[max(state.unknowns())]
+        own = terms.atoms[_name(state)]
         for name in calls_in(terms, polys):
             _, (count, *others), parameter = terms.atoms[name]
             is_moved = parameter == own.parameter and others != list(own.arguments[1:])
@@ -255,7 +268,7 @@ def closure(runner: Runner, root: Poly, counter: int) -> list[Poly]:
     return found
 
 
-def families(runner: Runner, goal: Goal) -> Iterator[Family]:
+def families(arithmetic: Arithmetic, runner: Runner, goal: Goal) -> Iterator[Family]:
     """One for each counter of the goal's calls, under the goal's own hypotheses."""
     terms, k = runner.terms, variable(goal.dimension)
     polys = [runner.rewriter.normal(fact.poly) for fact in (*goal.hypotheses, *goal.facts)]
@@ -283,13 +296,13 @@ def families(runner: Runner, goal: Goal) -> Iterator[Family]:
             facts = instance(terms, goal.facts, arguments)
         counted = Fact(">=", k - start), Fact(">=", varying + max(shifts) - k), Fact("integer", k)
         hypotheses = (*goal.hypotheses, *counted)
-        yield Family(runner, Goal(goal.text, goal.dimension + 1, hypotheses, facts), groups)
+        yield Family(arithmetic, runner, Goal(goal.text, goal.dimension + 1, hypotheses, facts), groups)
 
 
-def generic_families(runner: Runner, runs: Sequence[Run]) -> Iterator[Family]:
+def generic_families(arithmetic: Arithmetic, runner: Runner, top: Goal) -> Iterator[Family]:
     """One for each recursion that was run, for any arguments that are like those it was given."""
     terms, seen = runner.terms, dict[tuple[int, int], list[tuple[mpq, ...]]]()
-    for run in runs:
+    for run in runner.samples(top, 40, 4, simple=8):
         for number, member, arguments in run.world.calls:
             seen.setdefault((number, member), []).append(arguments)
     covered: set[tuple[mpq, ...]] = set()
@@ -297,14 +310,14 @@ def generic_families(runner: Runner, runs: Sequence[Run]) -> Iterator[Family]:
     for (number, member), rows in sorted(seen.items(), reverse=True):
         count, k = len(rows[0]) - 1, variable(len(rows[0]) - 1)
         root = call(terms, number, member, [k, *variables(count)])
-        if not (is_power(terms, max(root.unknowns())) or (number, member) in covered):
+        if not (is_power(terms, _name(root)) or (number, member) in covered):
             states = closure(runner, root, count)
-            covered |= {terms.atoms[max(state.unknowns())].parameter for state in states}
+            covered |= {terms.atoms[_name(state)].parameter for state in states}
             start = max((k - counter_past_start(terms, state)).constant for state in states)
             ranges = (_like(variable(i), [row[i + 1] for row in rows]) for i in range(count))
             hypotheses = *(f for facts in ranges for f in facts), Fact(">=", k - start)
             goal = Goal("", count + 1, (*hypotheses, Fact("integer", k)), ())
-            found.append(Family(runner, goal, [states]))
+            found.append(Family(arithmetic, runner, goal, [states]))
     return reversed(found)
 
 

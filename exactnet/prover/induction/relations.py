@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import combinations_with_replacement
 
 from gmpy2 import mpq
@@ -13,42 +14,40 @@ from ..algebra.products.rewriter import Rewriter
 from .runs import is_exact
 
 _PRIME = 2**61 - 1
-_GREATEST = 2**18  # numerator or denominator of a coefficient
+_GREATEST = 2**12  # numerator or denominator of a coefficient
 _SPARE_ROWS = 4
 _HIGHEST_DEGREE = 7
-_MOST_RELATIONS = 4
+_MOST_RELATIONS, _MOST_SUMMANDS = 4, 9
 
 
 def relations(
     rewriter: Rewriter, columns: Mapping[Poly, Sequence[mpq]], wanted: set[int]
 ) -> Iterator[Poly]:
-    """Each term of `columns` is one unknown. An equation must read a wanted one.
+    """Each term of `columns` is one monomial. An equation must read a wanted unknown.
 
     The search stops once each wanted unknown has had an equation to itself.
     """
     exact = {
-        max(term.unknowns()): column
+        next(iter(term.coefficients)): column
         for term, column in columns.items()
         if 2 * sum(map(is_exact, column)) > len(column)
     }
-    rows = list(
-        dict.fromkeys(r for r in zip(*exact.values(), strict=True) if all(map(is_exact, r)))
-    )
-    residues = {name: [_residue(row[i]) for row in rows] for i, name in enumerate(exact)}
+    rows = [r for r in dict.fromkeys(zip(*exact.values(), strict=True)) if all(map(is_exact, r))]
+    residues = {feature: [_residue(row[i]) for row in rows] for i, feature in enumerate(exact)}
     # Each has its pivot, then a column with 1 there, followed by the monomials that make it up.
     basis: list[tuple[int, list[int]]] = []
     monomials, leads, found = list[Monomial](), list[Monomial](), 0
-    for monomial in _monomials(rewriter, list(exact), leads):
+    for monomial, factors in _monomials(rewriter, list(exact), leads):
         if len(basis) + _SPARE_ROWS >= len(rows) or found >= min(len(wanted), _MOST_RELATIONS):
             return
         vector = [1] * len(rows)
-        for name, exponent in monomial:
-            vector = [a * b**exponent % _PRIME for a, b in zip(vector, residues[name], strict=True)]
+        for factor in factors:
+            vector = [a * b % _PRIME for a, b in zip(vector, residues[factor], strict=True)]
         vector += [0] * len(basis)
         rewriter.budget.spend(len(basis) * len(vector) // 12 + len(vector))
         for pivot, other in basis:
-            if factor := vector[pivot] % _PRIME:
-                vector[: len(other)] = [a - factor * b for a, b in zip(vector, other, strict=False)]
+            if scale := vector[pivot] % _PRIME:
+                vector[: len(other)] = [a - scale * b for a, b in zip(vector, other, strict=False)]
         vector = [entry % _PRIME for entry in vector]
         place = next((i for i in range(len(rows)) if vector[i]), None)
         if place is not None:
@@ -60,21 +59,22 @@ def relations(
         weights = [weight for weight in map(_rational, vector[len(rows) :]) if weight is not None]
         if len(weights) == len(monomials):
             poly = Poly({**dict(zip(monomials, weights, strict=True)), monomial: ONE})
-            if poly.unknowns() & wanted:
+            if poly.unknowns() & wanted and len(poly.coefficients) <= _MOST_SUMMANDS:
                 found += 1
                 yield poly
 
 
-def _monomials(rewriter: Rewriter, names: list[int], leads: list[Monomial]) -> Iterator[Monomial]:
-    """By degree, with no multiple of one that has led an equation, and none that cancels."""
+def _monomials(
+    rewriter: Rewriter, features: list[Monomial], leads: list[Monomial]
+) -> Iterator[tuple[Monomial, tuple[Monomial, ...]]]:
+    """Products by their number of factors, with no multiple of one that has led an equation."""
+    seen = set()
     for degree in range(_HIGHEST_DEGREE + 1):
-        for factors in combinations_with_replacement(names, degree):
-            powers = {name: factors.count(name) for name in factors}
-            others = (rewriter.reciprocals[n][0] for n in powers if n in rewriter.reciprocals)
-            is_multiple = any(all(powers.get(n, 0) >= e for n, e in lead) for lead in leads)
-            rewriter.budget.spend(5)
-            if not is_multiple and powers.keys().isdisjoint(others):
-                yield tuple(sorted(powers.items()))
+        for factors in combinations_with_replacement(features, degree):
+            monomial = reduce(rewriter.product, factors, ())
+            if monomial not in seen and all(rewriter.quotient(monomial, m) is None for m in leads):
+                seen.add(monomial)
+                yield monomial, factors
 
 
 def _residue(value: mpq) -> int:

@@ -34,25 +34,25 @@ class Induction:
         self.arithmetic, self.runner = Arithmetic(prover), Runner(prover.terms, prover.budget)
         self.lemmas = list(_lemmas(prover, goal))
         self.counters = list(counters(self.terms, goal))[:_MOST_COUNTERS]
-        self._first: Conjecture | None = None  # the claim as its own invariant, if that failed
+        self._first: Conjecture | None = None  # the failure that the reason will show
 
     def prove(self) -> Theorem:
         for top, patience in self._attempts():
             search = Search(self.arithmetic.theory, patience)
             if establish(top, search, _PATIENT if patience else _QUICK):
                 return top.theorem
-            if top.counter and not self._first:
+            if top.counter in self.counters[:1] and not (self._first and self._first.helpers):
                 self._first = top
         raise Unknown(self._diagnosis())
 
     def _attempts(self) -> Iterator[tuple[Conjecture, int]]:
         """Each with the patience that its search is to have."""
         yield from ((top, 0) for top in self._tops(()))
-        own = list(families(self.runner, self.goal))
+        own = list(families(self.arithmetic, self.runner, self.goal))
         plain = {family: family.plain_guesses() for family in own}
         if any(plain.values()):
             yield from ((top, 0) for top in self._tops(self._helpers(plain)))
-        generic = generic_families(self.runner, [run for family in own for run in family.runs])
+        generic = generic_families(self.arithmetic, self.runner, self.goal)
         wider = {family: family.plain_guesses() for family in generic}
         if any(wider.values()):
             yield from ((top, 0) for top in self._tops(self._helpers(wider | plain, len(wider))))
