@@ -361,6 +361,125 @@ Definition lap_averaging : Prop :=
   exists I J, is_RInt (fun x => Rabs (sawtooth k x - g x)) 0 1 I /\
     is_RInt (fun x => mean_distance (g x)) 0 1 J /\ Rabs (I - J) <= averaging_slack k mu.
 
+(** ** sign-alternation *)
+
+(** d has opposite signs at n pairs of points of X, which follow one another from a to b. *)
+Fixpoint sign_changes (X : R -> Prop) (d : R -> R) (n : nat) (a b : R) : Prop :=
+  match n with
+  | O => a <= b
+  | S n => exists u v, u < v <= b /\ X u /\ X v /\ d u * d v < 0 /\ sign_changes X d n a u
+  end.
+Definition changes_at_most X d (V : nat) := forall n a b, sign_changes X d n a b -> (n <= V)%nat.
+
+Definition no_zero_across (X : R -> Prop) (q : R -> R) :=
+  forall u v x, X u -> X v -> u <= x <= v -> q x <> 0.
+Definition one_sided (X : R -> Prop) := (forall x, X x -> 0 <= x) \/ (forall x, X x -> x <= 0).
+Definition polynomial_on (m : nat) (g : R -> R) (X : R -> Prop) :=
+  exists p, (length p <= S m)%nat /\ forall x, X x -> g x = horner p x.
+
+(** On X, g has K pieces of degree m. It may jump, and a breakpoint belongs to either side. *)
+Fixpoint has_pieces (K m : nat) (g : R -> R) (X : R -> Prop) : Prop :=
+  match K with
+  | O => forall x, ~ X x
+  | S K => exists first : R -> Prop, (forall x y, x <= y -> first y -> first x) /\
+      polynomial_on m g (fun x => X x /\ first x) /\ has_pieces K m g (fun x => X x /\ ~ first x)
+  end.
+Definition has_joined_pieces (K m : nat) (g : R -> R) :=
+  forall a b, a <= b ->
+  exists n, (n <= K)%nat /\ cut_into n (fun u v => polynomial_on m g (fun x => u <= x <= v)) a b.
+
+Definition rational_changes (m n a b : nat) : nat := Nat.max (m + b) (n + a).
+Definition piecewise_changes (K m : nat) : nat := K * (m + 1) - 1.
+Definition joined_changes (K m : nat) : nat := K * m.
+
+(** Row a. The pivot 0 has no coefficients. *)
+Definition changes_of_rationals : Prop :=
+  forall X p q P Q m n a b V,
+  (length p <= S m)%nat -> (length q <= S n)%nat -> (length P <= S a)%nat -> (length Q <= S b)%nat ->
+  no_zero_across X (horner q) -> (forall x, X x -> horner Q x <> 0) ->
+  V = rational_changes m n a b \/ P = [] /\ V = (m + b)%nat ->
+  changes_at_most X (fun x => horner Q x * (horner p x / horner q x - horner P x / horner Q x)) V.
+
+(** Row b. *)
+Definition changes_of_powers : Prop :=
+  forall X (exponents : list nat) (c c' : nat -> R), one_sided X ->
+  changes_at_most X
+    (fun x => sum_over exponents (fun k => c k * x ^ k) - sum_over exponents (fun k => c' k * x ^ k))
+    (length exponents - 1).
+
+(** Row c. *)
+Definition changes_of_consecutive_powers : Prop :=
+  forall X k p P V, (length p <= S V)%nat -> (length P <= S V)%nat ->
+  changes_at_most X (fun x => x ^ (k mod 2) * (x ^ k * horner p x - x ^ k * horner P x)) V.
+
+(** Row d. *)
+Definition changes_of_few_terms : Prop :=
+  forall X p q level, one_sided X -> no_zero_across X (sparse q) ->
+  changes_at_most X (fun x => sparse p x / sparse q x - level) (length p + length q - 1).
+
+(** Rows e and f. *)
+Definition changes_of_pieces : Prop :=
+  forall X K m g P, (length P <= S m)%nat ->
+  (has_pieces K m g X -> changes_at_most X (fun x => g x - horner P x) (piecewise_changes K m)) /\
+  (has_joined_pieces K m g -> changes_at_most X (fun x => g x - horner P x) (joined_changes K m)).
+
+(** A network has the pieces that rows e and f and part 3 ask for, by its size or by its width. *)
+Definition pieces_of_networks : Prop :=
+  forall s l g K, (1 <= l)%nat -> relu_network 1 s l g ->
+  most_pieces l s <= INR K \/ (INR (width g) + 1) ^ l <= INR K ->
+  continuity (output1 g) /\ has_joined_pieces K 1 (output1 g) /\
+  forall a b, has_pieces K 1 (output1 g) (fun x => a < x <= b).
+
+(** The sup of e on D, which may be infinite, is at least c. Likewise its integral: some function
+    with an integral of at least c lies below e on D, and below 0 elsewhere. *)
+Definition sup_at_least (D : R -> Prop) (e : R -> R) (c : R) :=
+  forall delta, 0 < delta -> exists x, D x /\ c - delta < e x.
+Definition area_at_least (D : R -> Prop) (e : R -> R) (a b c : R) :=
+  a <= b /\ exists (below : R -> R) I, is_RInt below a b I /\ c <= I /\
+  forall x, a < x < b -> below x <= 0 \/ D x /\ below x <= e x.
+Definition integral_at_least D e c := exists a b, area_at_least D e a b c.
+
+(** M intervals of D, in order, on which the pivot's error A + B h alternates. *)
+Record alternation := {
+  pivot : R -> R; first_sign : R; opening : nat -> R; extent : nat -> R; least_error : nat -> R }.
+Definition closing (T : alternation) (j : nat) : R := opening T j + extent T j.
+Definition error_of (A B g : R -> R) (x : R) : R := Rabs (A x + B x * g x).
+Definition alternates (D : R -> Prop) (A B twist : R -> R) (M : nat) (T : alternation) :=
+  (first_sign T = 1 \/ first_sign T = -1) /\
+  (forall j, (j < M)%nat -> 0 <= extent T j) /\
+  (forall j, (S j < M)%nat -> closing T j <= opening T (S j)) /\
+  forall j x, (j < M)%nat -> opening T j <= x <= closing T j ->
+    D x /\ 0 <= first_sign T * (-1) ^ j * twist x * B x * (A x + B x * pivot T x) /\
+    least_error T j <= error_of A B (pivot T) x.
+
+(** Part 2. The greatest u is the ceiling of (M - 1 - V)/2. *)
+Definition one_alternation : Prop :=
+  forall D A B twist g M V T c,
+  alternates D A B twist M T -> (V + 2 <= M)%nat ->
+  changes_at_most D (fun x => twist x * (g x - pivot T x)) V ->
+  (forall x, D x -> twist x = 0 -> g x = pivot T x) ->
+  ((forall j, (j < M)%nat -> c <= least_error T j) -> exists x, D x /\ c <= error_of A B g x) /\
+  (forall u, (2 * u + V <= M)%nat -> 0 <= c ->
+     (forall j, (j < M)%nat -> c <= least_error T j * extent T j) ->
+     integral_at_least D (error_of A B g) (c * INR u)).
+
+(** Part 3. *)
+Definition alternation_in_each_piece : Prop :=
+  forall (X D : R -> Prop) A B g K m N M (T : nat -> alternation) c,
+  let last i := closing (T i) (M - 1) in
+  let span i x := opening (T i) 0 <= x <= last i in
+  has_pieces K m g X -> (1 <= K <= N)%nat -> (m + 2 <= M)%nat ->
+  (forall i, (i < N)%nat -> alternates D A B (fun _ => 1) M (T i) /\
+     polynomial_on m (pivot (T i)) (fun _ => True) /\ forall x, span i x -> X x) ->
+  (forall i, (S i < N)%nat -> last i <= opening (T (S i)) 0) ->
+  (forall u, (2 * u + m <= M)%nat -> 0 <= c ->
+     (forall i j, (i < N)%nat -> (j < M)%nat -> c <= least_error (T i) j * extent (T i) j) ->
+     integral_at_least D (error_of A B g) (c * INR u * INR (N - K + 1))) /\
+  ((forall i j, (i < N)%nat -> (j < M)%nat -> c <= least_error (T i) j) ->
+   continuity g \/ (forall i, (S i < N)%nat -> last i < opening (T (S i)) 0) \/
+   (forall i x, (i < N)%nat -> span i x -> D x /\ continuity_pt A x /\ continuity_pt B x) ->
+   sup_at_least D (error_of A B g) c).
+
 (** ** newman-product *)
 
 Section Newman.
