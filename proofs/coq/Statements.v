@@ -395,7 +395,8 @@ Definition joined_changes (K m : nat) : nat := K * m.
 (** Row a. The pivot 0 has no coefficients. *)
 Definition changes_of_rationals : Prop :=
   forall X p q P Q m n a b V,
-  (length p <= S m)%nat -> (length q <= S n)%nat -> (length P <= S a)%nat -> (length Q <= S b)%nat ->
+  (length p <= S m)%nat -> (length q <= S n)%nat -> (length P <= S a)%nat ->
+  (length Q <= S b)%nat ->
   no_zero_across X (horner q) -> (forall x, X x -> horner Q x <> 0) ->
   V = rational_changes m n a b \/ P = [] /\ V = (m + b)%nat ->
   changes_at_most X (fun x => horner Q x * (horner p x / horner q x - horner P x / horner Q x)) V.
@@ -404,7 +405,8 @@ Definition changes_of_rationals : Prop :=
 Definition changes_of_powers : Prop :=
   forall X (exponents : list nat) (c c' : nat -> R), one_sided X ->
   changes_at_most X
-    (fun x => sum_over exponents (fun k => c k * x ^ k) - sum_over exponents (fun k => c' k * x ^ k))
+    (fun x => sum_over exponents (fun k => c k * x ^ k)
+      - sum_over exponents (fun k => c' k * x ^ k))
     (length exponents - 1).
 
 (** Row c. *)

@@ -17,7 +17,7 @@ from exactnet.kernel.arithmetic.polynomial import Poly
 from exactnet.kernel.document import parse_json, write_json
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.facts import Fact, domain_facts, reals
-from exactnet.kernel.gates import GATES
+from exactnet.kernel.gates import GATES, OPAQUE
 from exactnet.kernel.rules.linear.bounds import Bounder
 from exactnet.kernel.rules.linear.closing import Closing, exact_least
 from exactnet.kernel.rules.linear.fixed_point import FixedPoint
@@ -34,7 +34,7 @@ from .mutants import outcome, structural
 from .reference import SLACK, Fault, expect, gate_value
 from .solver import real, satisfiable
 
-_OTHER_GATES = sorted(GATES.keys() - {"bits"})
+_OTHER_GATES = sorted(GATES.keys() - {"bits"} - OPAQUE)
 _PARAMETERS = {"polynomial": (1, -2, "1/3", "1/2"), "root": (3,), "power": ("7/5",)}
 _TINY = mpq(1, 2**200)
 

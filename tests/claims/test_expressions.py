@@ -207,7 +207,7 @@ def test_the_first_atom_is_treated_like_any_other():
     terms, (x,) = Terms(), variables(1)
     square = terms.polynomial([mpq(0), mpq(0), mpq(1)], x)
     assert gathered(terms, square + x) == terms.polynomial([mpq(0), mpq(1), mpq(1)], x)
-    operations = Operations(terms, {}, False)
+    operations = Operations(terms, 3, False)
     operations.over(x, square)
     assert Fact("!=", x) in operations.needs
 

@@ -111,7 +111,7 @@ def test_a_users_network_is_checked_in_place_of_ours(cli):
         ("check rational/lemma-3.1 --network missing.json", "cannot read missing.json"),
         ("check rational/newman --out abs.json", "it is not a folder"),
         ("check rational/newman --out abs.json/below", "cannot write in"),
-        ("check --jobs 0", "jobs must be at least 1"),
+        ("check --jobs 0", "jobs must be a whole number, at least 1"),
         ("check --timeout nan", "timeout must be"),
         ("check --timeout soon", "--timeout"),
         ("check --fast", "No such option"),

@@ -17,7 +17,14 @@ from exactnet.kernel.derivative import derivative
 from exactnet.kernel.errors import Rejected
 from exactnet.kernel.evaluation import evaluate
 from exactnet.kernel.functions import FUNCTIONS
-from exactnet.kernel.gates import GATES, GateName, enclosed_value, exact_value, taylor_series
+from exactnet.kernel.gates import (
+    GATES,
+    OPAQUE,
+    GateName,
+    enclosed_value,
+    exact_value,
+    taylor_series,
+)
 from exactnet.kernel.graph import ACTIVATIONS, INPUT, Graph, Node
 from exactnet.kernel.lowering import lower
 from exactnet.kernel.terms import Terms, variables
@@ -40,7 +47,7 @@ def test_every_gate_name_has_a_record():
     assert set(get_args(GateName)) == set(GATES)
 
 
-@pytest.mark.parametrize("gate", GATES)
+@pytest.mark.parametrize("gate", [gate for gate in GATES if gate not in OPAQUE])
 def test_a_gates_value_and_enclosure(gate):
     record = GATES[gate]
     parameter = PARAMETERS[record.parameter]

@@ -29,9 +29,11 @@ def test_trusted_code_is_plain(path):
         assert not isinstance(node, ast.Assert)
         assert not (isinstance(node, ast.Constant) and isinstance(node.value, float))
         assert not (isinstance(node, ast.Name) and node.id in ("float", "eval", "exec", "open"))
-        if isinstance(node, ast.Raise):
-            # Varying never leaves the expansion of a claim, which it restarts.
-            assert ast.unparse(node.exc).startswith(("Rejected(", "Varying("))
+        if isinstance(node, ast.Raise) and node.exc:
+            # Misread is a Rejected. The last two never leave the reading that they restart.
+            assert ast.unparse(node.exc).startswith(
+                ("Rejected(", "Misread(", "Varying(", "Pending(")
+            )
         if isinstance(node, ast.Expr):  # an error that is built but never raised
             assert not ast.unparse(node).startswith("Rejected(")
         if isinstance(node, ast.ImportFrom) and node.level >= depth:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from ..document import read_object
 from ..errors import require
 from ..facts import FALSE, Fact, domain_facts
+from ..gates import OPAQUE
 from .cover import check_cover
 from .steps import Derivation, Induction, Lemma
 from .table import Table, read_domain
@@ -25,6 +26,10 @@ class Theory:
             fields = read_object(lemma, ("domain", "show", "cover"), optional=("assume",))
             domain, goals = read_domain(fields["domain"]), self.table.facts(fields["show"])
             assumed = self.table.facts(fields.get("assume", []))
+            gates = self.table.terms.gates(fact.poly for fact in (*goals, *assumed))
+            require(
+                gates.isdisjoint(OPAQUE), "a cover cannot compute with a recursion or a sequence"
+            )
             check_cover(self.table, domain, goals, fields["cover"], assumed)
             hypotheses = [*domain_facts(domain), *assumed]
         else:

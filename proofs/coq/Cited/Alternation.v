@@ -18,12 +18,14 @@ Qed.
 
 Lemma some_marked mark n : (1 <= marked mark n)%nat -> exists i, (i < n)%nat /\ mark i = true.
 Proof.
-  induction n; simpl; [lia|]. destruct (mark n) eqn:E; simpl; intros; [now exists n; split; [lia|]|].
+  induction n; simpl; [lia|]. destruct (mark n) eqn:E; simpl; intros;
+    [now exists n; split; [lia|]|].
   destruct IHn as (i & ? & ?); [lia|]. exists i. split; [lia | easy].
 Qed.
 
 Lemma in_order (first last : nat -> R) n :
-  (forall i, (i < n)%nat -> first i <= last i) -> (forall i, (S i < n)%nat -> last i <= first (S i)) ->
+  (forall i, (i < n)%nat -> first i <= last i) -> (forall i, (S i < n)%nat ->
+  last i <= first (S i)) ->
   forall i j, (i <= j < n)%nat -> first i <= first j /\ last i <= last j.
 Proof.
   intros Hown Hnext i j [Hij Hj]. induction Hij as [|j Hij IH]; [lra|].
@@ -65,13 +67,16 @@ Proof.
 Qed.
 
 Lemma area_of_marked D e (first last : nat -> R) mark c n :
-  (forall i, (i <= n)%nat -> first i <= last i) -> (forall i, (i < n)%nat -> last i <= first (S i)) ->
+  (forall i, (i <= n)%nat -> first i <= last i) -> (forall i, (i < n)%nat ->
+  last i <= first (S i)) ->
   (forall i, (i <= n)%nat -> mark i = true -> area_at_least D e (first i) (last i) c) ->
   area_at_least D e (first O) (last n) (c * INR (marked mark (S n))).
 Proof.
   intros Hown Hnext Hmarked.
-  assert (Hone : forall i, (i <= n)%nat -> area_at_least D e (first i) (last i) (c * INR (Nat.b2n (mark i)))).
-  { intros i Hi. destruct (mark i) eqn:E; simpl; [rewrite Rmult_1_r | rewrite Rmult_0_r]; auto using area_zero. }
+  assert (Hone : forall i, (i <= n)%nat -> area_at_least D e (first i) (last i)
+    (c * INR (Nat.b2n (mark i)))).
+  { intros i Hi. destruct (mark i) eqn:E; simpl; [rewrite Rmult_1_r | rewrite Rmult_0_r];
+      auto using area_zero. }
   clear Hown Hmarked. induction n; [now apply Hone|].
   change (marked mark (S (S n))) with (marked mark (S n) + Nat.b2n (mark (S n)))%nat.
   rewrite plus_INR, Rmult_plus_distr_l, <- (Rplus_0_r (c * INR (marked _ _))).
@@ -108,7 +113,8 @@ Section One.
     destruct (H j x Hj Hx) as (HD & Hside & Hfar). split; [easy|].
     apply (Rle_trans _ _ _ Hfar). unfold error_of.
     destruct (Req_dec (twist x) 0) as [E|Hne]; [rewrite (Htwist x); auto; lra|].
-    assert (Hd : 0 <= first_sign T * (-1) ^ j * d x) by (apply Rnot_lt_le; unfold is_met in Hmissed; tauto).
+    assert (Hd : 0 <= first_sign T * (-1) ^ j * d x) by (apply Rnot_lt_le; unfold is_met in Hmissed;
+      tauto).
     unfold d in Hd. set (r := A x + B x * pivot T x) in *. set (s := B x * (g x - pivot T x)).
     replace (A x + B x * g x) with (r + s) by (unfold r, s; ring).
     assert (0 <= r * s).
@@ -146,7 +152,8 @@ Section One.
           destruct (Hymet eq_refl) as [Hy' Hdy], (Hzmet eq_refl) as [_ Hdz]. simpl in Hdz.
           assert (Hd : d y * d z < 0).
           { destruct Hsign as [F|F], (sign_cases j) as [F'|F']; rewrite F, F' in *; nra. }
-          exists y, z. repeat split; auto; [|lra | apply (Hinside j y); [lia | easy] | now apply (Hinside (S j) z)].
+          exists y, z. repeat split; auto; [|lra | apply (Hinside j y);
+            [lia | easy] | now apply (Hinside (S j) z)].
           destruct (Req_dec y z) as [->|]; [nra | lra]. }
     destruct (H (M - 1)%nat) as (n & y & _ & Hn%Hchanges & _ & Hcount); [lia|].
     replace (S (M - 1)) with M in Hcount; lia.
@@ -170,7 +177,8 @@ Section One.
     apply (area_less D _ (error_of A B g) _ _ _ (c * INR (marked missed (S (M - 1))))).
     - apply area_of_marked; [intros; apply interval_order; lia | intros; apply HT; lia |].
       intros j Hj E. assert (Hj' : (j < M)%nat) by lia. pose proof (Hshare j Hj').
-      eapply area_less; [apply (area_level D (error_of A B g) _ _ (least_error T j) (interval_order j Hj'))| |].
+      eapply area_less; [apply (area_level D (error_of A B g) _ _ (least_error T j)
+        (interval_order j Hj'))| |].
       + intros. right. apply Hfar; auto; lra.
       + unfold closing. lra.
       + intros. split; [easy | lra].
@@ -182,7 +190,8 @@ End One.
 Theorem one_alternation_holds : one_alternation.
 Proof.
   intros D A B twist g M V T c HT HM Hchanges Htwist. split.
-  - intros Hc. destruct (far_somewhere D A B twist g M V T HT HM Hchanges Htwist c Hc) as (x & _ & H). eauto.
+  - intros Hc. destruct (far_somewhere D A B twist g M V T HT HM Hchanges Htwist c Hc)
+      as (x & _ & H). eauto.
   - intros. do 2 eexists. now apply (far_in_area D A B twist g M V T).
 Qed.
 
@@ -200,16 +209,21 @@ Proof.
     { intros i Hi. apply Hwhole, (polynomial_on_less _ _ _ _ Hfirst); [easy|].
       intros x Hx. split; [eauto|]. apply NNPP. intros ?. apply (Hrest x). eauto. }
     clear - H. induction N; [easy|]. simpl. rewrite (H N) by lia. simpl. lapply IHN; [lia | auto].
-  - destruct (marks_exist (fun i => (exists x, span i x /\ first x) /\ exists y, span i y /\ ~ first y) N)
+  - destruct (marks_exist (fun i => (exists x, span i x /\ first x) /\ exists y, span i y
+      /\ ~ first y) N)
       as [across Hacross].
     assert (Hall : (N <= marked (fun i => whole i || across i)%bool N + K)%nat).
     { apply (IHK _ (fun i x => span i x /\ ~ first x) _ _ Hrest); [firstorder | firstorder |].
       intros i Hi Hlater. apply Bool.orb_true_iff.
-      destruct (classic (exists x, span i x /\ first x)), (classic (exists y, span i y /\ ~ first y));
+      destruct (classic (exists x, span i x /\ first x)), (classic (exists y, span i y
+        /\ ~ first y));
         [right; now apply Hacross | left; apply Hwhole; [easy|] ..].
-      1: apply (polynomial_on_less _ _ _ _ Hfirst); intros x Hx; split; [eauto | apply NNPP; intros ?; eauto].
-      all: apply (polynomial_on_less _ _ _ _ Hlater); intros x Hx; split; [easy | intros ?; eauto]. }
-    enough (forall n, (n <= N)%nat -> (marked (fun i => whole i || across i)%bool n <= marked whole n + marked across n /\ marked across n <= 1)%nat) as H
+      1: apply (polynomial_on_less _ _ _ _ Hfirst); intros x Hx; split;
+        [eauto | apply NNPP; intros ?; eauto].
+      all: apply (polynomial_on_less _ _ _ _ Hlater); intros x Hx; split; [easy | intros ?; eauto].
+      }
+    enough (forall n, (n <= N)%nat -> (marked (fun i => whole i ||
+      across i)%bool n <= marked whole n + marked across n /\ marked across n <= 1)%nat) as H
       by (destruct (H N); lia).
     induction n; [simpl; lia|]. intros Hn. destruct IHn as [? ?]; [lia|]. simpl.
     destruct (across n) eqn:E; [|destruct (whole n); simpl; lia].
@@ -252,16 +266,19 @@ Proof.
   - intros u Hu Hc Hshare. exists (first O), (last (N - 1)%nat).
     apply (area_less D _ (error_of A B g) _ _ _ (c * INR u * INR (marked whole (S (N - 1))))).
     + apply area_of_marked; [intros; apply Hown; lia | intros; apply Hnext; lia |].
-      intros i Hi E. assert (Hi' : (i < N)%nat) by lia. destruct (Hpolynomial i Hi' E) as (p & Hp & Ep).
+      intros i Hi E. assert (Hi' : (i < N)%nat) by lia.
+      destruct (Hpolynomial i Hi' E) as (p & Hp & Ep).
       apply (area_less D _ (error_of A B (horner p)) _ _ _ (c * INR u)); [|lra|].
       * apply (far_in_area D A B (fun _ => 1) _ M m); auto; [now apply Heach | intros; lra].
       * intros x Hx ?. unfold error_of. rewrite Ep by easy. split; [easy | lra].
-    + pose proof (pos_INR u). apply Rmult_le_compat_l, le_INR; [nra|]. replace (S (N - 1)) with N; lia.
+    + pose proof (pos_INR u). apply Rmult_le_compat_l, le_INR; [nra|].
+      replace (S (N - 1)) with N; lia.
     + intros. split; [easy | lra].
   - intros Hc Hcases delta Hdelta.
     assert (Hfar : forall i p, (i < N)%nat -> (length p <= S m)%nat ->
       exists x, span i x /\ D x /\ c <= error_of A B (horner p) x).
-    { intros i p Hi Hp. apply (far_somewhere D A B (fun _ => 1) _ M m); auto; [now apply Heach | intros; lra]. }
+    { intros i p Hi Hp. apply (far_somewhere D A B (fun _ => 1) _ M m); auto;
+        [now apply Heach | intros; lra]. }
     assert (Hclosed : forall i, (i < N)%nat -> polynomial_on m g (span i) ->
       exists x, D x /\ c - delta < error_of A B g x).
     { intros i Hi (p & Hp & E). destruct (Hfar i p Hi Hp) as (x & Hx & HD & He).
@@ -276,7 +293,8 @@ Proof.
     + destruct (Rle_dec (last i) (first i)); [now apply (Hclosed i), polynomial_at_point|].
       destruct Hopen as (p & Hp & E). destruct (Hfar i p Hi Hp) as (x & Hx & _ & He).
       destruct (Hcontinuous i x Hi Hx) as (_ & HA & HB).
-      destruct (near_inside (fun x => A x + B x * horner p x) (first i) (last i) x delta) as (y & Hy & Hnear);
+      destruct (near_inside (fun x => A x + B x * horner p x) (first i) (last i) x delta)
+        as (y & Hy & Hnear);
         [|lra|easy..|].
       { apply continuity_pt_plus, continuity_pt_mult, (poly_continuous _ _ (poly_horner p)); easy. }
       exists y. split; [apply (Hcontinuous i y Hi); unfold span, first in *; lra|].

@@ -55,7 +55,8 @@ Proof.
 Qed.
 
 Lemma opposite_signs a b : a * b < 0 -> a < 0 < b \/ b < 0 < a.
-Proof. intros. destruct (Rlt_dec a 0); [left | right]; [nra|]. destruct (Req_dec a 0) as [->|]; nra. Qed.
+Proof. intros. destruct (Rlt_dec a 0); [left | right]; [nra|]. destruct (Req_dec a 0) as [->|]; nra.
+Qed.
 
 Lemma zero_between f u v :
   continuity f -> u < v -> f u * f v < 0 -> exists z, u < z < v /\ f z = 0.
@@ -116,14 +117,16 @@ Proof.
   intros Hg. induction p as [|c p IH]; eapply poly_ext.
   - apply poly_zero.
   - intros. simpl. ring.
-  - apply (poly_combine _ c 1); [apply (poly_weaken _ _ _ Hg); simpl; lia | apply (poly_cons _ 0 _ IH)].
+  - apply (poly_combine _ c 1); [apply (poly_weaken _ _ _ Hg); simpl;
+      lia | apply (poly_cons _ 0 _ IH)].
   - intros. simpl. ring.
 Qed.
 
 Theorem changes_of_rationals_holds : changes_of_rationals.
 Proof.
   intros X p q P Q m n a b V Hp Hq HP HQ Hacross Hpivot HV. unfold rational_changes in HV.
-  apply (changes_of_quotient _ (fun x => horner p x * horner Q x - horner P x * horner q x) (horner q));
+  apply (changes_of_quotient _ (fun x => horner p x * horner Q x
+    - horner P x * horner q x) (horner q));
     [apply (poly_continuous _ _ (poly_horner q)) | easy | intros; field; auto |].
   apply polynomial_changes, poly_minus.
   - apply (poly_weaken _ _ _ (poly_times _ _ p (poly_list _ _ HQ))). lia.
@@ -137,7 +140,8 @@ Proof.
   intros X k p P V Hp HP.
   assert (Heven : forall x, 0 <= x ^ (k mod 2) * x ^ k).
   { intros x. rewrite <- pow_add.
-    replace (k mod 2 + k)%nat with ((k mod 2 + k / 2) * 2)%nat by (pose proof (Nat.div_mod k 2); lia).
+    replace (k mod 2 + k)%nat with ((k mod 2 + k / 2) * 2)%nat by (pose proof (Nat.div_mod k 2);
+      lia).
     rewrite pow_mult. apply pow2_ge_0. }
   apply (at_most_weaken _ X _ (fun x => horner p x - horner P x)).
   - apply polynomial_changes, poly_minus; now apply poly_list.
@@ -188,7 +192,8 @@ Proof.
   intros X exponents c c' Hside. set (p := map (fun k => (c k - c' k, k)) exponents).
   assert (E : forall x, sparse p x =
     sum_over exponents (fun k => c k * x ^ k) - sum_over exponents (fun k => c' k * x ^ k)).
-  { intros x. unfold sparse, p. clear. induction exponents as [|k l IH]; simpl; [|rewrite IH]; ring. }
+  { intros x. unfold sparse, p. clear. induction exponents as [|k l IH]; simpl; [|rewrite IH]; ring.
+    }
   replace (length exponents) with (length p) by apply map_length.
   apply (at_most_weaken _ _ _ _ _ (sparse_changes X p Hside)). intros u v. now rewrite !E.
 Qed.
@@ -223,7 +228,8 @@ Lemma changes_across (X first : R -> Prop) d n :
   (forall x y, x <= y -> first y -> first x) -> forall a b, sign_changes X d n a b ->
   sign_changes (fun x => X x /\ first x) d n a b \/
   (exists x, X x /\ ~ first x) /\ exists l r, (n <= l + r + 1)%nat /\
-    sign_changes (fun x => X x /\ first x) d l a b /\ sign_changes (fun x => X x /\ ~ first x) d r a b.
+    sign_changes (fun x => X x /\ first x) d l a b /\ sign_changes (fun x => X x
+      /\ ~ first x) d r a b.
 Proof.
   intros Hdown. induction n; [now left|]. intros a b (u & v & Huv & Hu & Hv & Hd & Hrest).
   pose proof (changes_order _ _ _ _ _ Hrest).
@@ -235,7 +241,8 @@ Proof.
   right. split; [eauto|]. destruct (classic (first u)) as [Hfu|Hfu].
   - exists n, O. repeat split; [lia | | simpl; lra].
     apply (changes_widen _ _ _ _ _ _ _ (Hbefore Hfu)); lra.
-  - destruct (IHn _ _ Hrest) as [Hl|(_ & l & r & Hn & Hl & Hr)]; [exists n, 1%nat | exists l, (S r)];
+  - destruct (IHn _ _ Hrest) as [Hl|(_ & l & r & Hn & Hl & Hr)];
+      [exists n, 1%nat | exists l, (S r)];
       (repeat split; [lia | apply (changes_widen _ _ _ _ _ _ _ Hl); lra | exists u, v; auto 8]).
 Qed.
 
@@ -268,7 +275,8 @@ Proof.
         solve [now left | right; left; nra | right; right; nra]. }
     + exists (S n), O. repeat split; [lia | simpl; lra | right]. split; [easy|].
       exists u. replace (S n - 1)%nat with n by lia. repeat split; auto; nra.
-    + exists (S n), O. repeat split; [lia | simpl; lra | left]. exists u, c. repeat split; auto; lra.
+    + exists (S n), O. repeat split; [lia | simpl; lra | left]. exists u, c.
+      repeat split; auto; lra.
     + exists n, 1%nat. repeat split; [lia | apply (changes_one _ _ _ c v); auto; lra | left].
       apply (changes_widen _ _ _ _ _ _ _ Hrest); lra.
 Qed.
@@ -278,13 +286,15 @@ Lemma joined_changes_bound m g P K : (length P <= S m)%nat -> forall n a b,
   sign_changes (fun _ => True) (fun x => g x - horner P x) n a b -> (n <= K * m)%nat.
 Proof.
   intros HP. induction K; intros n a b Hcut H.
-  { destruct n; [easy|]. destruct H as (u & v & ? & _ & _ & _ & H%changes_order). simpl in Hcut. lra. }
+  { destruct n; [easy|]. destruct H as (u & v & ? & _ & _ & _ & H%changes_order). simpl in Hcut.
+    lra. }
   destruct Hcut as (c & Hc & (p & Hp & E) & Hcut).
   destruct (changes_around _ c _ _ _ Hc H) as (l & r & Hn & Hr%(IHK _ _ _ Hcut) & Hl).
   enough (l <= m)%nat by lia.
   set (f := fun x => horner p x - horner P x).
   assert (Hf : poly_below (S m) f) by (apply poly_minus; now apply poly_list).
-  assert (Hsame : forall k e, e <= c -> sign_changes (fun _ => True) (fun x => g x - horner P x) k a e ->
+  assert (Hsame : forall k e, e <= c -> sign_changes (fun _ => True) (fun x => g x
+    - horner P x) k a e ->
                     sign_changes (fun _ => True) f k a e).
   { intros k e He Hk. apply (changes_weaken _ _ _ _ _ _ _ _ _ Hk); try lra.
     intros u v ? ? _ _. now rewrite !E by lra. }
@@ -305,7 +315,8 @@ Proof.
     destruct H as (u & _ & _ & Hu & _). eauto.
   - destruct (Hpieces a b (changes_order _ _ _ _ _ H)) as (k & Hk & Hcut).
     enough (n <= k * m)%nat by nia.
-    apply (joined_changes_bound m g P k HP n a b Hcut), (changes_weaken _ _ _ _ _ _ _ _ _ H); auto; lra.
+    apply (joined_changes_bound m g P k HP n a b Hcut), (changes_weaken _ _ _ _ _ _ _ _ _ H); auto;
+      lra.
 Qed.
 
 (** * Networks *)
@@ -325,7 +336,8 @@ Lemma polynomial_at_point m g a b : b <= a -> polynomial_on m g (fun x => a <= x
 Proof. exists [g a]. split; [simpl; lia|]. intros. replace x with a by lra. simpl. ring. Qed.
 
 Lemma polynomial_to_ends m g a b :
-  continuity g -> polynomial_on m g (fun x => a < x < b) -> polynomial_on m g (fun x => a <= x <= b).
+  continuity g -> polynomial_on m g (fun x => a < x < b) ->
+  polynomial_on m g (fun x => a <= x <= b).
 Proof.
   intros Hg (p & Hp & E). destruct (Rle_dec b a); [now apply polynomial_at_point|].
   exists p. split; [easy|]. intros x Hx. apply NNPP. intros Hne%Rminus_eq_contra%Rabs_pos_lt.
@@ -340,7 +352,8 @@ Lemma joined_are_pieces m g n : forall K a b (X : R -> Prop),
   (forall x, X x -> a < x <= b) -> has_pieces K m g X.
 Proof.
   assert (Hempty : forall K (X : R -> Prop), (forall x, ~ X x) -> has_pieces K m g X).
-  { induction K; [easy|]. intros X HX. exists (fun _ => True). repeat split; [|now apply IHK; firstorder].
+  { induction K; [easy|]. intros X HX. exists (fun _ => True).
+    repeat split; [|now apply IHK; firstorder].
     exists []. split; [simpl; lia | firstorder]. }
   induction n; intros K a b X Hcut HK HX.
   - apply Hempty. intros x Hx%HX. simpl in Hcut. lra.
@@ -360,7 +373,8 @@ Proof.
     assert (Hargument : continuity (fun x => argument (node_at g j) (value g (fun _ => x)))).
     { unfold argument, parents in *. apply continuity_plus; [now apply continuity_const|].
       induction (edges (node_at g j)) as [|e l IHl]; [now apply continuity_const|].
-      apply continuity_plus; [apply continuity_scal, IH; now left | apply IHl; intros; apply IH; now right]. }
+      apply continuity_plus; [apply continuity_scal, IH; now left | apply IHl; intros; apply IH;
+        now right]. }
     intros x. eapply continuity_pt_ext; [intros; symmetry; now apply (value_node Hg)|].
     destruct (node_cases Hg j Hj) as [[_ ->]|[_ <-]]; [apply Hargument|].
     apply (continuity_comp _ relu Hargument relu_continuous).
@@ -373,12 +387,15 @@ Proof.
   pose proof (value_continuous g Hg _ Hout : continuity (output1 g)) as Hcontinuous.
   assert (Hjoined : has_joined_pieces K 1 (output1 g)).
   { intros a b Hab.
-    assert (exists n, INR n <= INR K /\ cut_into n (affine_between (output1 g)) a b) as (n & Hn & Hcut).
+    assert (exists n, INR n <= INR K /\ cut_into n (affine_between (output1 g)) a b)
+      as (n & Hn & Hcut).
     { destruct HK as [HK|HK].
-      - destruct (few_pieces_holds l s g a b Hl Hnet Hab) as (n & ? & ?). exists n. split; [lra | easy].
+      - destruct (few_pieces_holds l s g a b Hl Hnet Hab) as (n & ? & ?). exists n.
+        split; [lra | easy].
       - destruct (cut_for_layers g Hg a b l Hab) as (n & En & Hcut). exists n. split.
         + eapply Rle_trans; [|exact HK]. rewrite En, <- product_const. apply product_le. intros i _.
-          pose proof (le_INR _ _ (layer_le_width Hg (S i))). pose proof (pos_INR (length (layer g (S i)))). lra.
+          pose proof (le_INR _ _ (layer_le_width Hg (S i))).
+          pose proof (pos_INR (length (layer g (S i)))). lra.
         + apply (cut_into_weaken _ _ _ _ _ Hcut). intros u v _ _ H.
           apply H; [easy|]. apply level_le_depth in Hout. lia. }
     exists n. split; [now apply INR_le|]. apply (cut_into_weaken _ _ _ _ _ Hcut).

@@ -129,6 +129,10 @@ REJECTED = {
         [*DOUBLING, positive(arguments=("x0 - 1", "-x1"))],
         "hypothesis 2",
     ),
+    "a cover of a call": (
+        [*DOUBLING, cover(["real 0 1"] * 2, ["t2 >="], ["run"])],
+        "cannot compute",
+    ),
     "a measure on a cover": ([cover(["real 0 1"], []) | {"measure": P("x0")}], "unknown key"),
     "the next lemma has no measure": (
         [inductive("x0", [], []), steps([], [], ["recur", [P("0")]])],
