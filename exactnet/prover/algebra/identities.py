@@ -34,6 +34,7 @@ class Algebra:
         self.terms, self.budget = proof.terms, proof.budget
         self.equations: dict[int, Known | None] = {}  # gate - its replacement = 0
         self.powers: dict[int, tuple[int, Known]] = {}  # n, and gate^n - its replacement = 0
+        self._inverses: dict[int, tuple[Monomial, Known]] = {}  # a monomial that is a constant
         self.positive: dict[Poly, Known] = {}  # arguments of logarithms
         self.units: dict[Monomial, mpq] = {}
         for name in self.terms.reachable(polys)[1]:
@@ -44,6 +45,12 @@ class Algebra:
     def note_units(self, z: Poly) -> None:
         for monomial, c in z.coefficients.items():
             self.units[monomial] = spacing([self.units.get(monomial, c), c])
+
+    def note_inverse(self, name: int, inverts: Known) -> None:
+        """A gate cancels against its argument, if that is a monomial."""
+        monomials = [monomial for monomial in inverts.poly.coefficients if monomial]
+        if len(monomials) == 1:
+            self._inverses[name] = monomials[0], inverts
 
     def expanded(self, poly: Poly) -> tuple[Poly, list[Summand]]:
         """An equal polynomial, which is `poly` plus the multiples of equations that are listed."""
@@ -76,6 +83,12 @@ class Algebra:
                     if len(poly.coefficients) > _MOST_SUMMANDS:
                         raise Unknown("a polynomial is too large to multiply out")
                     return [(-factor, equation)]
+        for name in sorted(poly.unknowns() & self._inverses.keys()):
+            (monomial, inverts), factor = self._inverses[name], poly
+            for other, power in monomial:
+                factor = cofactor(factor, other, power)
+            if factor.coefficients:
+                return [(factor / -inverts.poly.coefficients[monomial], inverts)]
         return []
 
     def equation(self, name: int) -> Known | None:

@@ -21,6 +21,7 @@ from ...kernel.evaluation import evaluate
 from ...kernel.facts import FALSE, Fact
 from ...kernel.terms import variable
 from ..points.sampling import inside
+from ..points.trace import Trace
 from ..proof.derivation import (
     Known,
     Theorem,
@@ -42,12 +43,13 @@ from ..tactic import Inapplicable, Prover, Unknown
 from .identities import Algebra, cofactor, is_reflected, lone_gates, negated
 from .orthant import by_coefficients
 from .polynomials import derived
-from .ring import quotient, summed
+from .ring import Summand, quotient, summed
 
 _MOST_GATES = 200
 _FEW_GATES = 16  # besides products and polynomials; so few that each is studied
 _SAMPLES = 24
 _SLACK = mpq(1, 2**30)  # of the bounds on an irrational constant
+_MOVES = [(mpq(a, 8), mpq(b, 8)) for a, b in ((0, 0), (1, 0), (7, 0), (9, 0), (64, 1), (-8, -1))]
 _X = variable(0)
 
 
@@ -62,6 +64,7 @@ class Argument:
         self.prover, self.terms, self.budget = prover, prover.terms, prover.budget
         self.goal = goal._replace(hypotheses=tuple(known.fact for known in assumed))
         self.assumed, self.undecided, self._studied = assumed, list[Poly](), set[int]()
+        self.given = len(goal.hypotheses)  # the other assumptions are those of cases
         self.known: list[Known] = []  # from the hypotheses
         self.defining: dict[int, list[Known]] = {}  # what is known of each gate
         self.positives: dict[Poly, Known] = {}  # factors that may be cancelled
@@ -89,7 +92,7 @@ class Argument:
         argument = cls(prover, goal, assumed).studied()
         if not argument.undecided:
             return [argument._concluded(fact, thoroughly=True) for fact in goal.facts]
-        if len(assumed) == len(goal.hypotheses):
+        if len(assumed) == argument.given:
             with suppress(Unknown):
                 return [argument._concluded(fact, thoroughly=False) for fact in goal.facts]
         sides = cases(argument.undecided[0])
@@ -98,7 +101,30 @@ class Argument:
 
     def finish(self, goal: Fact, *, thoroughly: bool) -> Known:
         """Derive a fact that has been multiplied out and has no reciprocal."""
-        return derived(goal, self.relevant(goal.poly), self.budget, thoroughly=thoroughly)
+        known = self.relevant(goal.poly)
+        if self._needs_more(goal, known):
+            raise Unknown("it needs more of its functions than their ranges")
+        return derived(goal, known, self.budget, thoroughly=thoroughly)
+
+    def _needs_more(self, goal: Fact, known: Sequence[Known]) -> bool:
+        """Whether it fails at a sample once one unknown moves, and the gates do not follow."""
+        facts = [other.fact for other in known]
+        names = goal.poly.unknowns().union(*(fact.poly.unknowns() for fact in facts))
+        if all(name < 0 or name in self.algebra.powers for name in names):
+            return False
+        tied = {name for fact in facts if fact.relation == "=" for name in fact.poly.unknowns()}
+        for at in self._samples[:: 1 + len(self._samples) // 4]:
+            trace = Trace(self.terms, self.budget, at.point)
+            trace.values |= {name: at.value(Poly.unknown(name)).middle for name in names}
+            for name in sorted(names - tied, reverse=True):
+                value, bounds = trace.values[name], [f for f in facts if name in f.poly.unknowns()]
+                self.budget.spend(len(_MOVES) * (10 + goal.poly.cost))
+                for scale, shift in _MOVES:
+                    trace.values[name] = value * scale + shift
+                    if trace.of(goal.poly) < -_SLACK and all(map(trace.holds, bounds)):
+                        return True
+                trace.values[name] = value
+        return False
 
     def relevant(self, poly: Poly) -> list[Known]:
         """The facts that a chain of shared unknowns links to the term; or all, for a constant."""
@@ -116,17 +142,9 @@ class Argument:
         return found
 
     def derive(self, goal: Fact, *, thoroughly: bool) -> Known:
-        poly, used = self.algebra.expanded(goal.poly)
-        self._study_in(poly)
-        if self._is_reducible(poly):  # by what has just been learnt
-            poly, used = self.algebra.expanded(goal.poly)
+        poly, used = self._study_in(goal.poly)
         known = self._derive_expanded(Fact(goal.relation, poly), thoroughly)
         return summed(goal, [(ONE, [known]), *negated(used)])
-
-    def _is_reducible(self, poly: Poly) -> bool:
-        return any(
-            self.algebra.equations.get(n) or n in self.algebra.powers for n in poly.unknowns()
-        )
 
     def _concluded(self, fact: Fact, *, thoroughly: bool) -> Known:
         if fact.relation != "!=":
@@ -203,7 +221,7 @@ class Argument:
         """p >= 0 as exp(p) >= 1, in which the logarithms cancel."""
         p = goal.poly / abs(weight)
         self.algebra.note_units(p)
-        self._study_in(self.algebra.expanded(self.terms.apply("exp", p))[0])
+        self._study_in(self.terms.apply("exp", p))
         self._exponentiate_hypotheses()
         beyond = Fact(goal.relation, self.terms.apply("exp", p) - 1)
         known = self.derive(beyond, thoroughly=thoroughly)
@@ -240,7 +258,7 @@ class Argument:
             for known in ready:
                 self._know(known)
             self._study_factors(name)
-            self._study_in(self.algebra.expanded(Poly.unknown(name))[0])
+            self._study_in(Poly.unknown(name))
         for known in waiting:
             self._know(known)
         self._exponentiate_hypotheses()
@@ -253,7 +271,7 @@ class Argument:
         """The same fact multiplied out, with no reciprocal and no positive factor."""
         if known.fact.relation == "integer":
             return known
-        self._study_in(self.algebra.expanded(known.poly)[0])
+        self._study_in(known.poly)
         known = self.without_reciprocals(known)
         for factor, positive in self.positives.items():
             while (rest := quotient(known.poly, factor, self.budget)) and not rest.is_constant:
@@ -297,13 +315,19 @@ class Argument:
                 self.positives.setdefault(factor.poly, factor)
         return known
 
-    def _study_in(self, poly: Poly) -> None:
-        for name in sorted(poly.unknowns() - self._studied):
-            if name >= 0 and name not in self._studied:
+    def _study_in(self, poly: Poly) -> tuple[Poly, list[Summand]]:
+        """Multiply it out. What is learnt of the gates that are left may let that go further."""
+        used: list[Summand] = []
+        while True:
+            poly, more = self.algebra.expanded(poly)
+            used += more
+            if not (new := sorted(n for n in poly.unknowns() - self._studied if n >= 0)):
+                return poly, used
+            for name in (name for name in new if name not in self._studied):
                 self._studied.add(name)
-                self._study(name)
+                self.study(name)
 
-    def _study(self, name: int) -> None:
+    def study(self, name: int) -> None:
         terms, value = self.terms, Poly.unknown(name)
         kind, arguments, parameter = terms.atoms[name]
         z = arguments[0] if arguments else Poly.of(0)
@@ -379,8 +403,9 @@ class Argument:
     def _note_reciprocal(
         self, name: int, divisor: Known, inverts: Known, positive: Known, sign: int = 1
     ) -> None:
-        self._study_in(self.algebra.expanded(divisor.poly)[0])
+        self._study_in(divisor.poly)
         self._reciprocals[name] = divisor, inverts, positive, sign
+        self.algebra.note_inverse(name, self.algebra.fact(inverts))
 
     def _study_root(self, name: int, z: Poly, degree: int) -> None:
         sign = self.shown(Fact(">", z), thoroughly=False) or self.shown(

@@ -64,7 +64,9 @@ class Family:
         found += self._equations()
         for side in (side for state in self._values for side in (state, -state)):
             bounds = self._bounds(side, Poly.of(1))
-            found += bounds if bounds[:1] and bounds[0].poly.constant > 0 else [*bounds, Fact(">", side)]
+            found += (
+                bounds if bounds[:1] and bounds[0].poly.constant > 0 else [*bounds, Fact(">", side)]
+            )
         return list(dict.fromkeys(filter(self._holds, found)))
 
     def scaled_guesses(self) -> list[Fact]:
@@ -104,7 +106,8 @@ class Family:
         gates = list(self._plain_gates(normals))
         normals += [z for gate in gates for z in terms.atoms[_name(gate)].arguments]
         is_unit = {
-            n: self._counts(Poly.unknown(n)) and (terms.atoms[n].gate == "exp" or is_power(terms, n))
+            n: self._counts(Poly.unknown(n))
+            and (terms.atoms[n].gate == "exp" or is_power(terms, n))
             for poly in normals
             for n in poly.unknowns()
             if n >= 0
@@ -122,7 +125,7 @@ class Family:
         goal = self.goal._replace(facts=watched)
         is_continuous = not all(ends.integer for ends in ranges_of(goal)[0])
         reach = _REACHES[-1]
-        for longer in reversed(_REACHES[is_continuous : -1]):
+        for longer in reversed(_REACHES[is_continuous:-1]):
             runs = self.runner.samples(goal, 8, longer, tries=1)
             counted = [fact.poly for fact in watched if self._counts(fact.poly)]
             is_rational = self.terms.gates(counted) <= _RATIONAL
@@ -178,13 +181,17 @@ class Family:
     def _is_read(self, term: Poly, group: Sequence[Poly]) -> bool:
         arguments = (z for state in group for z in self.terms.atoms[_name(state)].arguments)
         names = {name for z in arguments for name in self._rewriter.normal(z).unknowns()}
-        inner = self._rewriter.below(n for n in names if n >= 0 and Poly.unknown(n) not in self._others)
+        inner = self._rewriter.below(
+            n for n in names if n >= 0 and Poly.unknown(n) not in self._others
+        )
         return _name(term) in names | inner
 
     def _scales(self) -> list[Poly]:
         terms, normal, k, units = self.terms, self._rewriter.normal, self.counter, self._units
         rates = [*units, *(root for unit in units if (root := _square_root(unit)))]
-        rates += [terms.inverse(k + shift) for shift in (0, 1) if self._holds(Fact(">", k + shift))][:1]
+        rates += [
+            terms.inverse(k + shift) for shift in (0, 1) if self._holds(Fact(">", k + shift))
+        ][:1]
         real = {variable(i) for i, ends in enumerate(ranges_of(self.goal)[0]) if not ends.integer}
         gaps = [normal(f.poly) for f in self.goal.hypotheses if f.relation in (">=", ">")]
         sizes = [gap for gap in gaps if sum(x.unknowns() <= gap.unknowns() for x in real) > 1]
@@ -296,7 +303,9 @@ def families(arithmetic: Arithmetic, runner: Runner, goal: Goal) -> Iterator[Fam
             facts = instance(terms, goal.facts, arguments)
         counted = Fact(">=", k - start), Fact(">=", varying + max(shifts) - k), Fact("integer", k)
         hypotheses = (*goal.hypotheses, *counted)
-        yield Family(arithmetic, runner, Goal(goal.text, goal.dimension + 1, hypotheses, facts), groups)
+        yield Family(
+            arithmetic, runner, Goal(goal.text, goal.dimension + 1, hypotheses, facts), groups
+        )
 
 
 def generic_families(arithmetic: Arithmetic, runner: Runner, top: Goal) -> Iterator[Family]:

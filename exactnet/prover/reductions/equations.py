@@ -41,7 +41,7 @@ def by_equations(prover: Prover, goal: Goal) -> Theorem:
     if (definition := _best_definition(argument)) is None:
         raise Inapplicable("no equation defines a variable")
     try:
-        return Theorem.of(assumed, eliminating(argument, goal, definition), goal.facts)
+        return Theorem.of(assumed, _eliminating(argument, goal, definition), goal.facts)
     except Counterexample as failure:
         prover.refute(goal, failure.point)
         from ..points.falsify import refute_near  # numpy takes long to import
@@ -52,7 +52,7 @@ def by_equations(prover: Prover, goal: Goal) -> Theorem:
         raise Hopeless("it is false, but only irrational counterexamples were found") from None
 
 
-def definitions(argument: Argument, equation: Known) -> Iterator[Definition]:
+def _definitions(argument: Argument, equation: Known) -> Iterator[Definition]:
     poly = argument.without_reciprocals(equation).poly
     inner = argument.terms.reachable(Poly.unknown(n) for n in poly.unknowns() if n >= 0)[0]
     for name in (name for name in poly.unknowns() if name < 0 and -1 - name not in inner):
@@ -78,10 +78,10 @@ def _best_definition(argument: Argument) -> Definition | None:
         return others + (2 if found.power > 1 and not signs else 0), -found.power, -found.position
 
     equations = [known for known in argument.assumed if known.fact.relation == "="]
-    return min((d for e in equations for d in definitions(argument, e)), key=cost, default=None)
+    return min((d for e in equations for d in _definitions(argument, e)), key=cost, default=None)
 
 
-def eliminating(argument: Argument, goal: Goal, definition: Definition) -> list[Known]:
+def _eliminating(argument: Argument, goal: Goal, definition: Definition) -> list[Known]:
     """The goal's facts, from a goal in which the variable's value stands for it."""
     prover, terms, x = argument.prover, argument.terms, variable(definition.position)
     equation, _, power, factor, rest = definition
@@ -102,7 +102,7 @@ def eliminating(argument: Argument, goal: Goal, definition: Definition) -> list[
         domain = summed(
             Fact(sign.fact.relation, radicand), [(ONE, [sign] * power), (-ONE, [raised])]
         )
-        premises = [known for known in kept if known.fact != sign.fact]
+        premises = [known for known in kept if known.poly != sign.poly]
         solved = added("=", [(ONE if sign.poly == x else -ONE, is_root[0])])
         return _replacing(prover, goal, [*premises, domain], definition.position, solved)
 
@@ -148,8 +148,14 @@ def _replacing(
     for n in (n for n, is_signed in enumerate(signed) if is_signed):
         signs[n] = sign_seen(terms, subgoal, facts[n].poly)
         facts[n] = Fact(">", facts[n].poly * signs[n])
+    rest = Argument(prover, goal.that("", []), premises)
     try:
-        shown = deduced(prover, goal, premises, facts)
+        if any(known.fact.relation == "=" for known in premises) and (
+            definition := _best_definition(rest.studied())
+        ):
+            shown = _eliminating(rest, goal._replace(facts=facts), definition)
+        else:
+            shown = deduced(prover, goal, premises, facts)
     except (Counterexample, Vanishing) as failure:
         if any(signed) or isinstance(failure, Vanishing):
             raise Unknown("a term that must not be 0 changes sign") from None

@@ -10,9 +10,10 @@ from gmpy2 import mpq
 
 from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ZERO
-from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.arithmetic.polynomial import Monomial, Poly
+from ...kernel.evaluation import evaluate
 from ...kernel.facts import Fact
-from ...kernel.rules.region import is_affine, slopes
+from ...kernel.gates import OPAQUE
 from ...kernel.terms import Terms, variable
 from ..points.domain import Ends
 from ..points.sampling import simple_point
@@ -79,17 +80,16 @@ class Subgoal:
         for index, facts in reversed(self._eliminated):
             ends = Ends(integer=any(fact.relation == "integer" for fact in facts))
             for relation, poly in (fact for fact in facts if fact.relation != "integer"):
-                rest = sum((c * whole[i] for i, c in slopes(poly) if i != index), poly.constant)
-                ends = ends.given(relation, dict(slopes(poly))[index], rest)
+                rest = evaluate(self.terms, poly, whole, 64).low  # with this variable still at 0
+                ends = ends.given(relation, dict(_slopes(poly))[index], rest)
             whole[index] = simple_point(ends)
         return whole
 
     def _eliminate(self) -> None:
         bounds, needed = dict[int, list[Fact]](), [fact.poly for fact in self._whole.facts]
         for fact in self._premises:
-            is_bound = fact.relation in (">=", ">") and is_affine(fact.poly)
-            if is_bound or (fact.relation == "integer" and (fact.poly.as_unknown() or 0) < 0):
-                for index, _ in slopes(fact.poly):
+            if is_bound(self.terms, fact):
+                for index, _ in _slopes(fact.poly):
                     bounds.setdefault(index, []).append(fact)
             else:
                 needed.append(fact.poly)
@@ -101,12 +101,12 @@ class Subgoal:
                     del self._premises[fact]
                 self._premises |= sums
                 for fact in sums:
-                    for other, _ in slopes(fact.poly):
+                    for other, _ in _slopes(fact.poly):
                         bounds[other].append(fact)
 
     def _sums(self, index: int, facts: list[Fact]) -> dict[Fact, Known] | None:
         """Each lower bound added to each upper one. None if that would lose or add too much."""
-        sides = [(dict(slopes(f.poly))[index], f) for f in facts if f.relation != "integer"]
+        sides = [(dict(_slopes(f.poly))[index], f) for f in facts if f.relation != "integer"]
         is_tied = any(len(fact.poly.unknowns()) > 1 for fact in facts)
         pairs = list(product(*([(1 / abs(c), f) for c, f in sides if c * s > 0] for s in (1, -1))))
         if is_tied and (len(sides) < len(facts) or len(pairs) > len(facts) + 2):
@@ -115,9 +115,27 @@ class Subgoal:
         for pair in pairs:
             relation = ">" if any(fact.relation == ">" for _, fact in pair) else ">="
             total = Fact(relation, Poly.combination((c, fact.poly) for c, fact in pair))
-            if not total.is_trivial:
+            if _slopes(total.poly) or not total.holds_on(evaluate(self.terms, total.poly)):
                 sums[total] = added(relation, [(c, self._premises[fact]) for c, fact in pair])
         return sums
+
+
+def is_bound(terms: Terms, fact: Fact) -> bool:
+    """Whether it says that a variable is an integer, or is affine but for constants such as pi."""
+    if fact.relation == "integer":
+        return (fact.poly.as_unknown() or 0) < 0
+    rest = Poly({m: c for m, c in fact.poly.coefficients.items() if not _is_variable(m)})
+    indices, atoms = terms.reachable([rest])
+    is_constant = not indices and all(terms.atoms[name].gate not in OPAQUE for name in atoms)
+    return is_constant and fact.relation in (">=", ">")
+
+
+def _is_variable(monomial: Monomial) -> bool:
+    return len(monomial) == 1 and monomial[0][0] < 0 and monomial[0][1] == 1
+
+
+def _slopes(poly: Poly) -> list[tuple[int, mpq]]:
+    return [(-1 - m[0][0], c) for m, c in poly.coefficients.items() if _is_variable(m)]
 
 
 def deduced(

@@ -1,0 +1,93 @@
+"""Clearing denominators and cancelling positive factors, so that an edge is no longer singular.
+
+What is left goes back to the prover: whole, or as products of terms in separate variables.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Self
+
+from ...claims.sequent import Goal
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.facts import Fact
+from ...kernel.terms import variables
+from ..algebra.positivity import Argument
+from ..algebra.ring import quotient
+from ..proof.derivation import Known, Theorem, applied
+from ..tactic import Counterexample, Inapplicable, Prover, Unknown, Vanishing
+from .separation import separated
+from .subgoals import deduced, is_bound
+
+_WITH_SIGNS = ("sin", "cos")
+
+
+def by_clearing(prover: Prover, goal: Goal) -> Theorem:
+    return Clearing.theorem(prover, goal)
+
+
+class Clearing(Argument):
+    def studied(self) -> Self:
+        for known in self.assumed:
+            if known.is_strict and known.poly.as_unknown() is not None:
+                self.positives[known.poly] = known
+        return super().studied()
+
+    def study(self, name: int) -> None:
+        """A positive factor leaves a root or a logarithm."""
+        gate, arguments, parameter = self.terms.atoms[name]
+        for factor, positive in list(self.positives.items()) if gate in ("root", "log") else ():
+            rest = quotient(arguments[0], factor, self.budget)
+            if rest is None or rest.is_constant:
+                continue
+            if sign := self.shown(Fact(">" if gate == "log" else ">=", rest), thoroughly=False):
+                u, v = variables(2)
+                whole, left, right = (
+                    self.terms.apply(gate, z, parameter=parameter) for z in (u * v, u, v)
+                )
+                law = Fact("=", whole - (left + right if gate == "log" else left * right))
+                signs = Fact(">", u), Fact(sign.fact.relation, v)
+                lemma = Argument.theorem(self.prover, Goal("", 2, signs, [law]))
+                equation = applied(self.terms, lemma, [factor, rest], [positive, sign])[0]
+                self.algebra.equations[name] = equation
+                return
+        super().study(name)
+
+    def finish(self, goal: Fact, *, thoroughly: bool) -> Known:
+        with suppress(Unknown):
+            return super().finish(goal, thoroughly=False)
+        if not thoroughly:
+            raise Unknown("no sum of squares shows it")
+        with suppress(Unknown), self.budget.limited(self.budget.left // 8):
+            return self._with_signs(goal)
+        wholes = [known for known in self.assumed if known.fact.relation == "integer"]
+        premises = [*self.known, *wholes]
+        # A case of a ReLU often holds without its assumption, which would hinder a cover.
+        bounds = [known for known in premises if is_bound(self.terms, known.fact)]
+        with suppress(Unknown), self.budget.limited(self.budget.left // 2):
+            return separated(self.prover, self.goal, bounds, goal)
+        if len(self.assumed) > self.given and len(bounds) < len(premises):
+            with suppress(Counterexample, Vanishing):
+                return self._handed_back(bounds, goal)
+        return self._handed_back(premises, goal)
+
+    def _handed_back(self, premises: Sequence[Known], goal: Fact) -> Known:
+        if goal in self.goal.facts and {k.fact for k in premises} == set(self.goal.hypotheses):
+            raise Inapplicable("it has nothing to clear")
+        return deduced(self.prover, self.goal, premises, [goal])[0]
+
+    def _with_signs(self, goal: Fact) -> Known:
+        """A polynomial in sines and cosines, which may need the quadrant of each angle."""
+        terms, polys = self.terms, [fact.poly for fact in self.goal.facts]
+        waves = [
+            n for n in terms.reachable([goal.poly, *polys])[1] if terms.atoms[n].gate in _WITH_SIGNS
+        ]
+        if not waves or min(goal.poly.unknowns(), default=0) < 0:
+            raise Inapplicable
+        known = list(self.known)
+        for side in (Poly.unknown(name) * sign for name in waves for sign in (1, -1)):
+            if sign := self.shown(Fact(">=", side), thoroughly=True):
+                self.known.append(self.plainly(sign))
+        try:
+            return super().finish(goal, thoroughly=True)
+        finally:
+            self.known = known
