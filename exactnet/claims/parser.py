@@ -122,7 +122,7 @@ class _Parser(Source):
             self.expect("in", f"write sequence {name.text} in [-1,1], or in 0..1 or R")
             factor = self._factor()
             if factor.power:
-                name.refuse("the entries of a sequence are numbers, not vectors")
+                self.next.refuse("the entries of a sequence are numbers, not vectors")
             return AnySequence(name, factor)
         if self.accept("network"):
             return self._family()

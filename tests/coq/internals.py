@@ -6,6 +6,7 @@ from unittest.mock import patch
 from gmpy2 import mpq
 
 from exactnet.catalog.index import CATALOG
+from exactnet.claims import classes
 from exactnet.claims.goals import Goals
 from exactnet.constructions.arguments import stated
 from exactnet.kernel.arithmetic.interval import Interval
@@ -47,6 +48,7 @@ __all__ = [
     "Poly",
     "Rejected",
     "Terms",
+    "classes",
     "common_denominator",
     "degree_allowed",
     "derivative",
