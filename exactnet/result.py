@@ -84,6 +84,7 @@ class Result:
     finding: Finding | None = field(default=None, repr=False, compare=False)
     request: Request | None = field(default=None, repr=False, compare=False)  # if it had lemmas
     failing: list[Failing] = field(default_factory=list)  # at the witness, with their sides
+    families: dict[str, list[str]] = field(default_factory=dict)  # the gates of each
     # Of a best approximant, or of the competitor that was found: an expression that `error` reads,
     # and `numerator` and `denominator`, or `breakpoints` and `pieces`, each with the lowest first.
     formula: str | None = field(default=None, repr=False)
@@ -138,6 +139,7 @@ class Result:
             certificate,
             finding,
             failing=failed,
+            families={n: sorted(gates) for n, gates in finding.goals.interpreter.families.items()},
         )
         return (
             _with_member(found, finding)
@@ -170,12 +172,6 @@ class Result:
     def name(self) -> str:
         """The name that its author gave a claim; or else the id."""
         return self.parameters["name"] if self.id == "claim" else self.id
-
-    @property
-    def families(self) -> dict[str, list[str]]:
-        """For each family of networks that the replay read, the gates that it is made of."""
-        known = self.finding.goals.interpreter.families if self.finding else {}
-        return {name: sorted(gates) for name, gates in known.items()}
 
     @property
     def machine_checked(self) -> dict[str, Coverage | None]:

@@ -100,6 +100,8 @@ def _facts(result: Result, names: Names) -> list[tuple[str, str]]:
     if result.id not in ("claim", "best"):
         covers = note_on(result).covers or "these parameters"
         rows.append(("Scope", f"{result.scope}: {covers}, and every input"))
+    elif result.scope == "all-parameters":
+        rows.append(("Scope", f"{result.scope}: every value of each counter, and every input"))
     if result.verdict != "unknown" or result.assumes:
         cited = ", ".join(f"{name} ({_in_coq(result, name)})" for name in result.assumes)
         rows.append(("Assumes", f"cited theorems: {cited}" if cited else "no cited theorem"))

@@ -45,7 +45,7 @@ def _finding(result: Result) -> str:
         return readable(result.reason or "", {})
     lines = [*_distance(result), *_sizes(result)]
     if result.scope == "all-parameters":
-        lines.insert(0, f"holds for {note_on(result).covers}")
+        lines.insert(0, f"holds for {note_on(result).covers or 'all parameters'}")
     return "\n".join(lines)
 
 
