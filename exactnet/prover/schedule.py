@@ -59,6 +59,8 @@ _FEW_BRANCHINGS = 8
 TABLE = (
     Row("induction", _INDUCTION,
         lambda p: p.is_opaque and p.is_countable, (1, 0, 0)),
+    Row("lemmas", "reductions.instances:by_lemmas",
+        lambda p: p.has_lemmas and not p.is_opaque, (16, 2, 0)),
     Row("identities", "algebra.identities:by_identities",
         lambda p: p.is_equation and p.is_smooth, (64, 0, 0)),
     Row("products", _PRODUCTS,
@@ -82,7 +84,7 @@ TABLE = (
     Row("linear bounds", _LINEAR_BOUNDS,
         lambda p: p.density >= Density.DENSE, (32, 0, 0)),
     Row("blocks", _BLOCKS,
-        lambda p: not p.is_constructed and (p.has_lemmas or "bits" in p.gates), (16, 0, 0)),
+        lambda p: not p.is_constructed and "bits" in p.gates, (16, 0, 0)),
     Row("simplex", _SIMPLEX,
         lambda p: p.is_piecewise_linear and not p.is_constructed, (4, 0, 0)),
     Row("simplex", _SIMPLEX,

@@ -54,10 +54,10 @@ CLAIMS = {
     "branches": [
         (
             "let g(t) = relu(t) - floor(relu(t)) - relu(-t)/(1 + relu(-t)); "
-            "let h(t) = 1/(1 + g(-t - 2)) + g(t/8 + 5); "
-            "forall x, y in [0,1]: h(x + y) - h(x) - h(y) + h(x*y) = {}*x*y",
-            "9/8",
-            "1.126",
+            "let h(t) = 60 + 60*g(1 - 60*(g(-t - 4) - g(-t - 5))); "
+            "forall x, y in [0,1]: h(x + y) - h(x) - h(y) + 30 = {}*x*y",
+            "2",
+            "2.001",
         ),
     ],
     "integer cases": [

@@ -20,7 +20,6 @@ from ..probes import outline
 from ..proof.certificate import Proof
 from ..proof.derivation import Known, Theorem, absurd, given
 from ..proof.writer import Transcript
-from ..reductions.instances import Chain
 from ..tactic import Counterexample, Inapplicable, Prover, Unknown
 from .context import Context
 from .diagnosis import diagnosis
@@ -84,14 +83,9 @@ class DeepProver:
                     raise Counterexample(trace.point)
 
     def _conclusions(self, assumed: list[Known], tables: Sequence[Table]) -> list[Known]:
-        goals, shown = self._claim.conclusions, dict[Fact, Known]()
-        if self.proof.offered:
-            chain = Chain(self.proof, self.effort, assumed, goals, self.dimension)
-            shown = {g: known for g in goals if (known := chain.follows(g) or chain.covers(g))}
-            assumed = [*assumed, *chain.facts]
+        goals = self._claim.conclusions
         try:
-            if left := [goal for goal in dict.fromkeys(goals) if goal not in shown]:
-                shown |= self._each(self.context(assumed), left, tables)
+            shown = self._each(self.context(assumed), list(dict.fromkeys(goals)), tables)
         except Contradiction as found:
             return [absurd(found.false, goal) for goal in goals]
         return [shown[goal] for goal in goals]

@@ -46,30 +46,41 @@ class Cut:
 
     def __init__(self, terms: Terms, budget: Budget, dimension: int, forms: Iterable[Poly]) -> None:
         self.terms, self.budget, self.arguments = terms, budget, variables(dimension)
-        self._solved: dict[int, Poly] = {}  # each reads only earlier atoms, and no solved unknown
+        self._solved: dict[int, Poly] = {}  # unknowns, in terms of others that do not read them
         self._images: dict[int, Poly] = {}
+        self._dimension = dimension
         for form in forms:
-            budget.spend(20 * len(form.coefficients))
-            rest = _put(form, self._solved)
-            name = max(rest.unknowns(), default=-1 - dimension)
-            c, own = rest.coefficients.get(((name, 1),), ZERO), Poly.unknown(name)
-            if name >= -dimension and name not in (rest - own * c).unknowns():
-                value = {name: own + (variable(len(self.arguments)) - rest) / c}
-                self._solved = {u: _put(poly, value) for u, poly in self._solved.items()} | value
-                self.arguments.append(form)
+            self.add(form)
+
+    def add(self, form: Poly, name: int | None = None) -> None:
+        """Solve the form for this unknown, or else for its latest, unless that cannot be done."""
+        self.budget.spend(20 * len(form.coefficients))
+        rest = _put(form, self._solved)
+        name = max(rest.unknowns(), default=-1 - self._dimension) if name is None else name
+        c, own = rest.coefficients.get(((name, 1),), ZERO), Poly.unknown(name)
+        others = (rest - own * c).unknowns()
+        later = [Poly.unknown(other) for other in others if other > name >= 0]
+        if (
+            c
+            and name >= -self._dimension
+            and name not in {*others, *self.terms.reachable(later)[1]}
+        ):
+            value = {name: own + (variable(len(self.arguments)) - rest) / c}
+            self._solved = {u: _put(poly, value) for u, poly in self._solved.items()} | value
+            self.arguments.append(form)
 
     def general(self, fact: Fact) -> Fact:
-        terms, images, needed, stack = self.terms, self._images, set[int](), [*fact.poly.unknowns()]
+        terms, images, stack = self.terms, self._images, sorted(fact.poly.unknowns())
         while stack:
             name = stack.pop()
-            if name not in needed and name not in images and (name >= 0 or name in self._solved):
-                needed.add(name)
-                stack += (
-                    self._solved[name].unknowns() if name in self._solved else terms.reads[name]
-                )
-        self.budget.spend(20 + 40 * len(needed))
-        for name in sorted(needed):
-            if name in self._solved:
+            if name in images or (name < 0 and name not in self._solved):
+                images.setdefault(name, Poly.unknown(name))
+                continue
+            reads = self._solved[name].unknowns() if name in self._solved else terms.reads[name]
+            self.budget.spend(20)
+            if missing := [read for read in reads if read not in images]:
+                stack += [name, *missing]
+            elif name in self._solved:
                 images[name] = _put(self._solved[name], images)
             else:
                 gate, arguments, parameter = terms.atoms[name]

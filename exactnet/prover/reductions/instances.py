@@ -2,55 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 
-from ...kernel.arithmetic.numbers import ONE
+from ...claims.sequent import Goal
 from ...kernel.arithmetic.polynomial import Poly
-from ...kernel.errors import Rejected
-from ...kernel.facts import Fact, domain_facts, reals
+from ...kernel.facts import Fact
 from ...kernel.rules.sign import RATIONAL_GATES
 from ...kernel.rules.steps import Lemma
-from ...kernel.terms import variable, variables
-from ..cells.search import Search
-from ..proof.certificate import Proof
-from ..proof.derivation import Known, Theorem, combination, given, instance, used
+from ...kernel.terms import variables
+from ..proof.derivation import Known, Theorem, applied, given, instance
 from ..smt.theory import Solved, Solver
-from ..tactic import Budget, NoProof
+from ..tactic import Inapplicable, NoProof, Prover
+from .generalise import Cut
 from .matching import Matcher
+from .subgoals import Subgoal, deduced
 
 _ONE_STEP = 300_000  # effort, for one hypothesis of a lemma
-_COVER_EFFORT = 2_400_000
-_MOST_COVERED = 8  # variables
+_MOST_GENERAL = 8  # variables
+
+
+def by_lemmas(prover: Prover, goal: Goal) -> Theorem:
+    chain = Chain(prover, goal)
+    if not chain.facts:
+        raise Inapplicable("no lemma applies")
+    shown = {f: known for f in goal.facts if (known := chain.follows(f) or chain.generally(f))}
+    if left := [fact for fact in goal.facts if fact not in shown]:
+        shown |= zip(left, deduced(prover, goal, [*chain.assumed, *chain.facts], left), strict=True)
+    return Theorem.of(chain.assumed, [shown[fact] for fact in goal.facts], goal.facts)
 
 
 class Chain:
     """`facts` are the conclusions of the offered lemmas, wherever their hypotheses follow."""
 
-    def __init__(
-        self,
-        proof: Proof,
-        effort: Budget,
-        assumed: Sequence[Known],
-        goals: Sequence[Fact],
-        dimension: int,
-    ) -> None:
-        self.proof, self.terms, self.effort = proof, proof.terms, effort
-        self.assumed, self.dimension, self.facts = assumed, dimension, list[Known]()
+    def __init__(self, prover: Prover, goal: Goal) -> None:
+        self.prover, self.terms, self.effort, self.goal = prover, prover.terms, prover.budget, goal
+        self.assumed, self.facts = list(map(given, goal.hypotheses)), list[Known]()
         matcher = Matcher(
-            self.terms, effort, [f.poly for f in (*goals, *(k.fact for k in assumed))]
+            self.terms, self.effort, [f.poly for f in (*goal.facts, *goal.hypotheses)]
         )
         places = []
-        for lemma, nodes in proof.offered:
-            rule, count = self._rule(lemma), self._count(lemma)
-            places += [(0, rule, variables(count))] if count <= dimension else []
-            with effort.at_most(effort.left // 8):
-                places += [
-                    (depth, rule, arguments) for depth, arguments in matcher.places(lemma, nodes)
-                ]
+        for lemma, nodes in prover.proof.offered:
+            rule, count = prover.proof.recall(*lemma), self._count(lemma)
+            places += [(0, rule, variables(count))] if count <= goal.dimension else []
+            with self.effort.at_most(self.effort.left // 8):
+                places += [(depth, rule, values) for depth, values in matcher.places(lemma, nodes)]
         self._hidden = matcher.matched
-        self._solver = Solver(self.terms, effort, assumed, window=self)
+        self._solver = Solver(self.terms, self.effort, self.assumed, window=self)
         for _, rule, arguments in sorted(places, key=lambda place: place[0]):
             self._apply(rule, arguments)
 
@@ -63,24 +60,25 @@ class Chain:
             return self._solver.prove(goal)
         return None
 
-    def covers(self, goal: Fact) -> Known | None:
-        """Make a variable of each term that a lemma bounds on both sides, and cover the rest."""
-        bounds = self._two_sided()
-        plain, arguments = self._abstracted(goal.poly, list(bounds))
-        if len(arguments) > _MOST_COVERED or not all(term in bounds for term in arguments):
+    def generally(self, goal: Fact) -> Known | None:
+        """With a variable for each term that a lemma bounds on both sides, in a block's place."""
+        bounds, outputs = self._two_sided(), dict[int, Poly]()
+        for term in bounds:
+            if inside := [name for name in term.unknowns() if name in self._hidden]:
+                bent = [n for n in inside if self.terms.atoms[n].gate not in RATIONAL_GATES]
+                outputs.setdefault(max(bent or inside), term)
+        cut = Cut(self.terms, self.effort, self.goal.dimension, ())
+        for name in sorted(outputs):
+            cut.add(outputs[name], name)
+        general = cut.general(goal)
+        read = [cut.arguments[index] for index in self.terms.reachable([general.poly])[0]]
+        if general == goal or len(read) > _MOST_GENERAL or not all(map(bounds.__contains__, read)):
             return None
-        pairs = [bounds[term] for term in arguments]
-        box = [
-            reals(term.constant - low.poly.constant, term.constant + high.poly.constant)
-            for term, (low, high) in zip(arguments, pairs, strict=True)
-        ]
-        with suppress(NoProof, Rejected):
-            shown = [Fact(goal.relation, plain)]
-            with self.effort.limited(_COVER_EFFORT):
-                number = Search(self.proof).prove(box, shown)
-            premises = [combination(Fact(">=", k.poly), [(ONE, k)]) for pair in pairs for k in pair]
-            rule = Theorem(domain_facts(box), shown, partial(int, number))
-            return used(rule, arguments, premises, [goal])[0]
+        premises = [known for term in read for known in bounds[term]]
+        hypotheses = tuple(cut.general(known.fact) for known in premises)
+        whole = Goal(self.goal.text, len(cut.arguments), hypotheses, [general])
+        with suppress(NoProof), self.effort.limited(self.effort.left // 8):
+            return Subgoal(self.prover, whole, premises, cut.arguments).prove()[0]
         return None
 
     def _two_sided(self) -> dict[Poly, tuple[Known, Known]]:
@@ -94,48 +92,6 @@ class Chain:
         pairs = [(term, (known, sides[-term])) for term, known in sides.items() if -term in sides]
         return dict(sorted(pairs, key=lambda item: sum(known.poly.constant for known in item[1])))
 
-    def _abstracted(self, poly: Poly, bounded: list[Poly]) -> tuple[Poly, list[Poly]]:
-        """The term in more variables, and their values. A block's last gate is solved for."""
-        terms, arguments, values = self.terms, variables(self.dimension), dict[int, Poly]()
-        solved: dict[int, Poly] = {}
-        for term in bounded:
-            if inside := [name for name in term.unknowns() if name in self._hidden]:
-                outputs = [n for n in inside if terms.atoms[n].gate not in RATIONAL_GATES] or inside
-                solved.setdefault(max(outputs), term)
-
-        def moved(term: Poly) -> Poly:
-            for name in sorted(term.unknowns() - values.keys()):
-                values[name] = atom(name)
-            return term.substitute(values.__getitem__)
-
-        def atom(name: int) -> Poly:
-            self.effort.spend(100)
-            if name in solved and len(arguments) <= _MOST_COVERED:
-                term, own = solved[name], Poly.unknown(name)
-                c = term.coefficients[((name, 1),)]
-                rest = moved(term - own * c)
-                arguments.append(term)
-                return (variable(len(arguments) - 1) - rest) / c
-            if name < 0:
-                return Poly.unknown(name)
-            gate, old, parameter = terms.atoms[name]
-            return terms.apply(gate, *map(moved, old), parameter=parameter)
-
-        return moved(poly), arguments
-
-    def _rule(self, lemma: Lemma) -> Theorem:
-        """One rule for a claim, whose facts several lemmas may have proved."""
-        allowed, shown = set(lemma.hypotheses), dict[Fact, Known]()
-        for number, (hypotheses, conclusions) in enumerate(self.proof.lemmas):
-            if allowed.issuperset(hypotheses):
-                rule = Theorem(hypotheses, conclusions, partial(int, number))
-                shown |= {
-                    k.fact: k for k in used(rule, (), list(map(given, hypotheses)), conclusions)
-                }
-        return Theorem.of(
-            list(map(given, lemma.hypotheses)), [shown[f] for f in lemma.conclusions if f in shown]
-        )
-
     def _count(self, lemma: Lemma) -> int:
         return (
             max(self.terms.reachable([f.poly for facts in lemma for f in facts])[0], default=-1) + 1
@@ -147,9 +103,7 @@ class Chain:
             if (known := self.follows(fact)) is None:
                 return
             premises.append(known)
-        conclusions = used(
-            rule, arguments, premises, instance(self.terms, rule.conclusions, arguments)
-        )
+        conclusions = applied(self.terms, rule, arguments, premises)
         self.effort.spend(100 + 20 * sum(len(known.poly.coefficients) for known in conclusions))
         self.facts += conclusions
         self._solver.assume(conclusions)

@@ -9,7 +9,6 @@ from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.rules.region import is_affine
 from ...kernel.rules.steps import Lemma
 from ...kernel.terms import Atom, Terms, variable
-from ..deep.normal.linear_forms import linear
 from ..tactic import Budget
 
 Solution = dict[int, Poly]  # a term of the network for each variable of the lemma
@@ -50,7 +49,7 @@ class Matcher:
         ]
         for name in sorted(first, key=lambda name: len(self.terms.reads[name])):
             rest = _put(self.terms.atoms[name].arguments[0], inverse) - Poly.unknown(len(anchors))
-            if free := [(unknown, c) for unknown, c in linear(rest) if unknown < 0]:
+            if free := [(m[0][0], c) for m, c in rest.coefficients.items() if m and m[0][0] < 0]:
                 solved = {free[0][0]: Poly.unknown(free[0][0]) - rest / free[0][1]}
                 inverse = {x: _put(value, solved) for x, value in inverse.items()} | solved
                 anchors.append(name)
