@@ -5,17 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from .claims.goals import Goals
-from .claims.sequent import Goal
 from .collector import collector_paused
 from .enclosure import Enclosure
-from .errors import BadInput, InvalidCertificate
+from .errors import InvalidCertificate
 from .kernel.document import write_json
 from .kernel.errors import Rejected
-from .kernel.rules.steps import Lemma
 from .prover.proof.certificate import Proof
 from .prover.supremum.poles import more_limits
 from .prover.tactic import Budget, NoProof, Unknown
-from .prover.verdict import REFUTED, assume, establish, settle_claim
+from .prover.verdict import REFUTED, assume, settle_claim
 from .request import Request, lowered
 from .result import Result
 from .statements.replay import FORMAT, OWN
@@ -97,38 +95,12 @@ def _settled(request: Request, goals: Goals, proof: Proof) -> tuple[Goals, Proof
 
 
 def _prepare(request: Request, goals: Goals, proof: Proof) -> None:
-    _offer_lemmas(request, goals, proof, {})
+    if request.using:
+        from .using import offer_lemmas
+
+        offer_lemmas(request, goals, proof)
     for premise in goals.premises:
         assume(proof, premise)
-
-
-def _offer_lemmas(
-    request: Request, goals: Goals, proof: Proof, done: dict[str, list[Goal]]
-) -> None:
-    """Each is proved once, in this proof. One that is not is simply of no help."""
-    for lemma in request.using:
-        if lemma.stem not in done:
-            done[lemma.stem] = []
-            with suppress(NoProof, Rejected, BadInput):
-                own = lemma.goals(proof.terms)
-                _offer_lemmas(lemma, own, proof, done)
-                with proof.tentatively():
-                    _with_own_budget(proof, own.refutable)
-                proof.offered += [(Lemma(g.hypotheses, g.facts), own.nodes) for g in own.refutable]
-                done[lemma.stem] = own.refutable
-    proof.using, proof.meanings = [], proof.meanings | goals.interpreter.meanings
-    for lemma in {lemma.stem: lemma for lemma in request.using}.values():
-        hints = [hint for hint in request.hints if hint.lemma == lemma.parameters["name"]]
-        proof.using += [(g, [hint.terms_in(goals) for hint in hints]) for g in done[lemma.stem]]
-
-
-def _with_own_budget(proof: Proof, goals: list[Goal]) -> None:
-    """A lemma is a claim of its own."""
-    left = proof.budget.left
-    try:
-        establish(proof, goals)
-    finally:
-        proof.budget.left = left
 
 
 def unknown(request: Request, reason: str, bounds: Result | None = None) -> Result:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import groupby, product
 from typing import NamedTuple
 
 from ..kernel import limits
@@ -75,15 +75,20 @@ def cases(logic: Logic) -> list[Hypotheses]:
     return list(map(tuple, found))
 
 
-def sequents(terms: Terms, given: Logic, wanted: Logic) -> Iterator[tuple[Hypotheses, Fact]]:
-    """`given` implies `wanted` exactly if, in each of these, the hypotheses imply the fact."""
+def sequents(terms: Terms, given: Logic, wanted: Logic) -> Iterator[tuple[Hypotheses, list[Fact]]]:
+    """`given` implies `wanted` exactly if, in each of these, the hypotheses imply the facts."""
     if isinstance(wanted, Fact):
-        yield from ((case, wanted) for case in cases(given))
+        yield from ((case, [wanted]) for case in cases(given))
     elif wanted == NEVER:
-        yield from ((case, FALSE) for case in cases(given))
+        yield from ((case, [FALSE]) for case in cases(given))
     elif wanted.every:
-        for part in wanted.parts:
-            yield from sequents(terms, given, part)
+        for are_facts, parts in groupby(wanted.parts, lambda part: isinstance(part, Fact)):
+            if are_facts:  # they share the work on the hypotheses
+                facts = [part for part in parts if isinstance(part, Fact)]
+                yield from ((case, facts) for case in cases(given))
+            else:
+                for part in parts:
+                    yield from sequents(terms, given, part)
     else:
         *others, last = wanted.parts
         failing = [negated(terms, part) for part in others]

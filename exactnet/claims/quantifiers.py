@@ -244,10 +244,12 @@ class Expansion:
     def _conclude(self, blank: Goal, given: Logic, wanted: Logic) -> None:
         # Even a statement with nothing to prove has a goal, so that goals keep their numbers.
         conclusions: dict[Hypotheses, list[Fact]] = {}
-        for count, (case, fact) in enumerate(sequents(self._terms, given, wanted)):
+        count = -1
+        for case, facts in sequents(self._terms, given, wanted):
+            count += len(facts)
             require_few(max(len(self.goals) + len(conclusions), count // 16))
-            spend(len(case) // 4)
-            conclusions.setdefault(case, []).append(fact)
+            spend((len(case) + len(facts)) // 4)
+            conclusions.setdefault(case, []).extend(facts)
         for case, found in (conclusions or {(): []}).items():
             self.goals.append(blank._replace(hypotheses=case, facts=found))
         empty = blank.that("the hypotheses cannot be met", [FALSE])

@@ -55,7 +55,8 @@ CLAIMS = {
         (
             "let g(t) = relu(t) - floor(relu(t)) - relu(-t)/(1 + relu(-t)); "
             "let h(t) = 60 + 60*g(1 - 60*(g(-t - 4) - g(-t - 5))); "
-            "forall x, y in [0,1]: h(x + y) - h(x) - h(y) + 30 = {}*x*y",
+            "let saw(t) = abs(t - 2*floor((t + 1)/2)); "
+            "forall x, y in [0,1]: h(x + y) - h(x) - h(y) + 30 + saw(x) = x + {}*x*y",
             "2",
             "2.001",
         ),
@@ -86,7 +87,7 @@ def test_a_claim_is_proved_and_its_near_miss_refuted(claim, true, false):
 def test_the_solvers_need_each_reduction(tactic):
     claim, true, _ = CLAIMS[tactic][-1]
     goals = claim_request(claim.format(true), networks_of(claim)).goals()
-    solvers = {"simplex", "cells", "identities", "positivity", "blocks"}
+    solvers = {"simplex", "cells", "identities", "positivity", "blocks", "integer cases"} - {tactic}
 
     def prove(names, effort):
         proof = Proof(goals.terms)
