@@ -57,6 +57,16 @@ class Request:
     single_precision: bool = field(default=False, repr=False)  # a float32 witness is preferred
     stated: Claim | None = field(default=None, init=False, repr=False, compare=False)  # if known
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """With its lemmas in a flat list, since pickle would recurse along a chain of them."""
+        requests, places = [self], {id(self): 0}
+        for request in requests:  # the list grows as it is read
+            for lemma in request.using:
+                if places.setdefault(id(lemma), len(requests)) == len(requests):
+                    requests.append(lemma)
+        links = ([places[id(lemma)] for lemma in request.using] for request in requests)
+        return _linked, ([vars(r) | {"using": to} for r, to in zip(requests, links, strict=True)],)
+
     def given(self) -> Given:
         return Given(self.parameters, self.graphs)
 
@@ -79,6 +89,13 @@ class Request:
         parts = [self.parameters["name"]] if self.id == "claim" else [self.id, *simple]
         readable = re.sub(r"[^\w.=-]", "_", "_".join(parts), flags=re.ASCII)[:_NAME_LENGTH]
         return f"{readable}_{hashlib.sha256(whole).hexdigest()[:16]}"
+
+
+def _linked(states: list[dict[str, Any]]) -> Request:
+    requests = [object.__new__(Request) for _ in states]
+    for request, fields in zip(requests, states, strict=True):
+        vars(request).update(fields, using=tuple(requests[place] for place in fields["using"]))
+    return requests[0]
 
 
 def lowered(claim: Claim, terms: Terms | None = None) -> Goals:

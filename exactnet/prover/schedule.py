@@ -61,6 +61,8 @@ TABLE = (
         lambda p: p.is_opaque and p.is_countable, (1, 0, 0)),
     Row("lemmas", "reductions.instances:by_lemmas",
         lambda p: p.has_lemmas and not p.is_opaque, (16, 2, 0)),
+    Row("parts", _PARTS,
+        lambda p: p.dimension > 16 and len(p.goal.facts) > 16 and not p.is_opaque, (2, 0, 0)),
     Row("identities", "algebra.identities:by_identities",
         lambda p: p.is_equation and p.is_smooth, (64, 0, 0)),
     Row("products", _PRODUCTS,

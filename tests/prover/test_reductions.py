@@ -34,6 +34,7 @@ CLAIMS = {
         ("forall x, y, z in R: exp(x*y - z^3) >= 1 + {}*(x*y - z^3)", "1", "1.1"),
     ],
     "parts": [
+        ("forall x in [0,1]^300: x^2 <= {}*x", "1", "0.999"),
         ("forall x in [0,1]^10: sum(x^2) <= {}*sum(x)", "1", "0.999"),
         ("forall x in [0,1]^12: sum(x) - sum(x^3) <= {}", "4.6189", "4.6188"),
         ("forall x in R^12: sum(exp(x)) >= {} + sum(x)", "12", "12.001"),
@@ -84,10 +85,10 @@ def test_a_claim_is_proved_and_its_near_miss_refuted(claim, true, false):
 
 
 @pytest.mark.parametrize("tactic", [name for name in CLAIMS if name != "simplex"])
-def test_the_solvers_need_each_reduction(tactic):
+def test_the_solvers_for_formulas_need_each_reduction(tactic):
     claim, true, _ = CLAIMS[tactic][-1]
     goals = claim_request(claim.format(true), networks_of(claim)).goals()
-    solvers = {"simplex", "cells", "identities", "positivity", "blocks", "integer cases"} - {tactic}
+    solvers = {"simplex", "cells", "identities", "positivity", "integer cases"} - {tactic}
 
     def prove(names, effort):
         proof = Proof(goals.terms)
@@ -97,3 +98,7 @@ def test_the_solvers_need_each_reduction(tactic):
     prove({*solvers, tactic}, 50_000_000)
     with pytest.raises(Open):
         prove(solvers, 300_000)
+
+
+def test_many_facts_share_the_reading_of_their_hypotheses():
+    assert en.prove("forall x in [0,1]^5000: x <= 1")

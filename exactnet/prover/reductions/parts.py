@@ -1,6 +1,6 @@
-"""A sum of parts in different variables is least where each part is, so each is bounded alone."""
+"""Facts in different variables are proved apart. So are the parts of a sum, each by its least."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from gmpy2 import mpq
 
@@ -23,8 +23,44 @@ _BITS = 24  # to which the place of one is found
 
 def by_parts(prover: Prover, goal: Goal) -> Theorem:
     assumed = list(map(given, goal.hypotheses))
-    sums = [_Sum(prover, goal, assumed, fact) for fact in goal.facts]
-    return Theorem.of(assumed, [total.prove() for total in sums])
+    roots = components(prover.terms, (fact.poly for fact in (*goal.hypotheses, *goal.facts)))
+    groups = _grouped(roots, [given(fact) for fact in goal.facts])
+    if len(groups) == 1:
+        sums = [_Sum(prover, goal, assumed, fact) for fact in goal.facts]
+        return Theorem.of(assumed, [total.prove() for total in sums])
+    premises, shown = _grouped(roots, assumed), list[Known]()
+    for root, wanted in groups.items():
+        own = premises.get(root, [])
+        try:
+            shown += deduced(prover, goal, own, [known.fact for known in wanted])
+        except Counterexample as failure:
+            polys = (known.poly for known in (*own, *wanted))
+            raise Counterexample(_completed(prover, goal, [(polys, failure.point)])) from None
+    return Theorem.of(assumed, shown)
+
+
+def _root(roots: dict[int, int], names: Iterable[int]) -> int:
+    """It is 0 for a constant."""
+    return min([0, *map(roots.__getitem__, names)])
+
+
+def _grouped(roots: dict[int, int], facts: Iterable[Known]) -> dict[int, list[Known]]:
+    groups: dict[int, list[Known]] = {}
+    for known in facts:
+        groups.setdefault(_root(roots, known.poly.unknowns()), []).append(known)
+    return groups
+
+
+def _completed(
+    prover: Prover, goal: Goal, pieces: Iterable[tuple[Iterable[Poly], Sequence[mpq]]]
+) -> list[mpq]:
+    """A point of the domain, in which the variables that some terms read are taken from others."""
+    traces = Samples(prover, goal, 4).traces
+    point = traces[0].point if traces else [ZERO] * goal.dimension
+    for polys, values in pieces:
+        for index in prover.terms.reachable(polys)[0]:
+            point[index] = values[index]
+    return point
 
 
 class _Part:
@@ -59,18 +95,12 @@ class _Sum:
         self.prover, self.goal, self.fact = prover, goal, fact
         summands = [Poly({m: ONE}) for m in fact.poly.coefficients]
         roots = components(prover.terms, [*summands, *(known.poly for known in assumed)])
-
-        def group(names: set[int]) -> int:
-            return min([0, *map(roots.__getitem__, names)])
-
-        polys, premises = dict[int, dict[Monomial, mpq]](), dict[int, list[Known]]()
+        polys, premises = dict[int, dict[Monomial, mpq]](), _grouped(roots, assumed)
         for monomial, c in fact.poly.coefficients.items():
             if monomial:
-                polys.setdefault(group({name for name, _ in monomial}), {})[monomial] = c
+                polys.setdefault(_root(roots, dict(monomial)), {})[monomial] = c
         if fact.relation not in (">=", ">") or len(polys.keys() - {0}) < 2:
             raise Inapplicable("it is no sum of parts in different variables")
-        for known in assumed:
-            premises.setdefault(group(known.poly.unknowns()), []).append(known)
         self.parts = [_Part(prover, goal, premises.get(k, []), Poly(p)) for k, p in polys.items()]
         self.lows = {key: part.lowest() for key, part in {p.key: p for p in self.parts}.items()}
 
@@ -103,11 +133,8 @@ class _Sum:
         return [Fact(relation, p.poly - level) for p, level in zip(self.parts, levels, strict=True)]
 
     def _lowest_point(self) -> list[mpq]:
-        traces = Samples(self.prover, self.goal, 4).traces
-        point = traces[0].point if traces else [ZERO] * self.goal.dimension
-        for part in self.parts:
-            own = part.alone.restored(self.lows[part.key][1])
-            polys = [part.poly, *(known.poly for known in part.premises)]
-            for index in self.prover.terms.reachable(polys)[0]:
-                point[index] = own[index]
-        return point
+        pieces = (
+            ([p.poly, *(known.poly for known in p.premises)], p.alone.restored(self.lows[p.key][1]))
+            for p in self.parts
+        )
+        return _completed(self.prover, self.goal, pieces)

@@ -1,11 +1,22 @@
 """Lemmas named by `using` are found in a network's blocks, and chained."""
 
+import json
+import pickle
 from fractions import Fraction as F
 from random import Random
 
+import pytest
 import zoo
 
 import exactnet as en
+from exactnet import using
+from exactnet.certify import certificate
+from exactnet.reader.claims_file import file_requests
+
+
+@pytest.fixture
+def always_with_lemmas(monkeypatch):
+    monkeypatch.setattr(using, "_BRIEF", 0)
 
 
 def block(inputs, activation="tanh"):
@@ -22,7 +33,7 @@ def block(inputs, activation="tanh"):
     return zoo.network(inputs, construction)
 
 
-def test_a_range_is_carried_through_every_copy():
+def test_a_range_is_carried_through_every_copy(always_with_lemmas):
     g = block(2, "relu")
     stays = en.prove("forall t in [0,1]^2, i in 1..2: 0.1 <= g(t)[i] <= 0.9", g=g)
     f = en.compose(*[g] * 12)
@@ -31,7 +42,7 @@ def test_a_range_is_carried_through_every_copy():
     assert en.prove(claim.format("0.8"), f=f, using=[stays]).verdict == "refuted"
 
 
-def test_a_contraction_is_chained_through_two_copies():
+def test_a_contraction_is_chained_through_two_copies(always_with_lemmas):
     g = block(1, "relu")
     lemmas = [
         en.prove("forall t in [0,1]: 0 <= g(t) <= 1", g=g),
@@ -41,7 +52,7 @@ def test_a_contraction_is_chained_through_two_copies():
     assert en.prove(claim, f=en.compose(*[g] * 8), using=lemmas)
 
 
-def test_an_error_bound_is_chained_through_squares():
+def test_an_error_bound_is_chained_through_squares(always_with_lemmas):
     g = zoo.network(1, lambda b, x: (b.exp(x / 16) + b.exp(-x / 16) - 2) * 255)
     near = en.prove("forall t in [0,1]: abs(g(t) - t^2) <= 0.004", g=g)
     claim = "forall x, y in [0,1]: abs(2*g((x + y)/2) - g(x)/2 - g(y)/2 - x*y) <= 0.012"
@@ -49,7 +60,26 @@ def test_an_error_bound_is_chained_through_squares():
     assert result and result.certificate.count(b'"use"') >= 3
 
 
-def test_a_lemma_is_not_used_outside_its_domain():
+def test_a_lemma_is_not_used_outside_its_domain(always_with_lemmas):
     g = zoo.network(1, lambda b, x: 2 * b.relu(x))
     small = en.prove("forall t in [0,1]: g(t) <= 2", g=g)
     assert en.prove("forall x in [0,1]: g(g(x)) <= 2", g=g, using=[small]).verdict == "refuted"
+
+
+def chain(folder, length):
+    lines = [f"claim c{k} using c{k - 1}: forall x in [0,1]: x^2 <= {k}" for k in range(2, length)]
+    path = folder / "chain.claims"
+    path.write_text("\n".join(["claim c1: forall x in [0,1]: x^2 <= 1", *lines]))
+    return path
+
+
+def test_a_claim_that_needs_no_lemma_proves_none_of_a_long_chain(tmp_path):
+    (request,) = file_requests(chain(tmp_path, 1200), ["c1199"], {})
+    copy = pickle.loads(pickle.dumps(request))  # as for a worker
+    assert copy.using[0].using[0].parameters == request.using[0].using[0].parameters
+    assert len(json.loads(certificate(copy))["proof"]["lemmas"]) == 1
+
+
+def test_a_chain_that_is_needed_is_proved_from_its_start(tmp_path, always_with_lemmas):
+    (result,) = en.prove_file(chain(tmp_path, 40), "c39").values()
+    assert result and result.certificate.count(b'"cover"') == 1
