@@ -84,6 +84,12 @@ class Profile:
         return any(fact.relation == "=" for fact in self.domain[1])
 
     @property
+    def has_bystanders(self) -> bool:
+        """Whether a hypothesis ties the facts' variables to one that they do not read."""
+        facts = self.terms.reachable(fact.poly for fact in self.goal.facts)[0]
+        return 0 < len(facts) < self.dimension and self.is_slanted
+
+    @property
     def has_values(self) -> bool:
         """Whether it is small, and floating point can evaluate it."""
         return self.is_curved and self.is_small and self.dimension > 0 and "bits" not in self.gates

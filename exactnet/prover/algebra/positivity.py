@@ -126,6 +126,10 @@ class Argument:
                 trace.values[name] = value
         return False
 
+    def premises(self) -> list[Known]:
+        """The hypotheses for a subgoal."""
+        return [*self.known, *(k for k in self.assumed if k.fact.relation == "integer")]
+
     def relevant(self, poly: Poly) -> list[Known]:
         """The facts that a chain of shared unknowns links to the term; or all, for a constant."""
         found: list[Known] = []
@@ -225,8 +229,15 @@ class Argument:
         self._exponentiate_hypotheses()
         beyond = Fact(goal.relation, self.terms.apply("exp", p) - 1)
         known = self.derive(beyond, thoroughly=thoroughly)
-        (sign,) = self._instance(*self._exp_signs(goal.relation)[::-1], p, known)
-        return added(goal.relation, [(abs(weight), sign)])
+
+        def refute(denial: Known) -> Known:
+            relation = denial.fact.relation
+            below = Fact(relation, 1 - self.terms.apply("exp", _X))
+            sign = added(relation, [(1 / abs(weight), denial)])
+            (short,) = self._instance([Fact(relation, -_X)], [below], p, sign)
+            return added(">", [(ONE, known), (ONE, short)])
+
+        return by_contradiction(goal, refute)
 
     def _exponentiate_hypotheses(self) -> None:
         """From p >= 0, exp(p) >= 1, wherever that speaks of the exponentials that are there."""
@@ -236,11 +247,8 @@ class Argument:
             if relation in (">=", ">") and () not in monomials and monomials.keys() <= units.keys():
                 scale = max((units[m] / abs(c) for m, c in monomials.items()), default=ONE)
                 sign = added(relation, [(scale, known)])
-                (beyond,) = self._instance(*self._exp_signs(relation), sign.poly, sign)
-                self._know(beyond)
-
-    def _exp_signs(self, relation: str) -> tuple[list[Fact], list[Fact]]:
-        return [Fact(relation, _X)], [Fact(relation, self.terms.apply("exp", _X) - 1)]
+                beyond = Fact(relation, self.terms.apply("exp", _X) - 1)
+                self._know(*self._instance([Fact(relation, _X)], [beyond], sign.poly, sign))
 
     def _instance(
         self, hypotheses: list[Fact], facts: list[Fact], z: Poly, *premises: Known
@@ -436,9 +444,10 @@ class Argument:
             return self.derive(fact, thoroughly=False)
         if not thoroughly:
             return None
-        wanted = self.goal.that("", [fact])
+        premises = self.premises()
+        wanted = Goal("", self.goal.dimension, tuple(known.fact for known in premises), [fact])
         if theorem := self.prover.attempt(wanted, self.budget.left // 4):
-            return applied(self.terms, theorem, [], self.assumed)[0]
+            return applied(self.terms, theorem, [], premises)[0]
         return None
 
     def _seems(self, fact: Fact) -> bool:

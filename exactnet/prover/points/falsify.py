@@ -30,7 +30,7 @@ from .varieties import small_points
 
 _BRIEF = 100_000
 _SAMPLES = 1024
-_STARTS = 48
+_FEW_STARTS, _STARTS = 2, 48
 _ITERATIONS = 60
 _NOISE = 1e-13  # of a value, in proportion to its summands
 _ROUNDINGS = (2, 4, 7, 10, 14, 20, 28, 38, 50)  # binary places
@@ -38,12 +38,16 @@ _SOLVED_BITS = 320
 _MOST_CHOICES = 24  # of the coordinates to solve for
 
 
-def by_descent(prover: Prover, goal: Goal) -> NoReturn:
+def by_brief_descent(prover: Prover, goal: Goal) -> NoReturn:
+    by_descent(prover, goal, _FEW_STARTS)
+
+
+def by_descent(prover: Prover, goal: Goal, starts: int = _STARTS) -> NoReturn:
     """It can only refute."""
     denials = [denial for fact in goal.facts for denial in _denials(fact)]
     for denial in denials:
         with prover.budget.at_most(prover.budget.left // (len(denials) - denials.index(denial))):
-            _Hunt(prover, goal, denial).run()
+            _Hunt(prover, goal, denial).run(starts)
     raise Inapplicable("no counterexample was found")
 
 
@@ -76,7 +80,7 @@ class _Hunt:
         self.budget.spend(20 + self.floats.size * (1 + len(points) // 256))
         return self.floats(points)
 
-    def run(self) -> None:
+    def run(self, starts: int) -> None:
         random, count = np.random.default_rng(0), len(self.equations)
         points = np.array([_samples(ends, random) for ends in self.ranges]).T
         points = points.clip(self.lows, self.highs)
@@ -89,9 +93,9 @@ class _Hunt:
             if margins[row] > _NOISE:
                 self.refute_near(points[row])
         # The best samples may all lie at one trivial zero, so others take turns with them.
-        for turn in range(_STARTS):
-            start = points[best[turn * turn // 4] if turn % 2 else turn]
-            if (point := self._descended(start, relatively=turn % 4 < 2)) is not None:
+        for turn in range(starts):
+            start = points[turn if turn % 2 else best[turn * turn // 4]]
+            if (point := self._descended(start, relatively=turn % 4 in (0, 3))) is not None:
                 self.refute_near(point)
 
     def _descended(self, start: Array, *, relatively: bool) -> Array | None:

@@ -26,7 +26,7 @@ from ..points.geometry import Point
 from ..points.sampling import points, refute_among
 from ..points.trace import Samples, Trace
 from ..proof.certificate import Proof
-from ..proof.derivation import Theorem, given
+from ..proof.derivation import Theorem, applied, cases, given, joined_all
 from ..proof.script import Product, Steps
 from ..tactic import Counterexample, Inapplicable, Prover, Unknown, Vanishing
 from .subgoals import deduced
@@ -95,6 +95,14 @@ def by_monotonicity(prover: Prover, goal: Goal) -> Theorem:
     proof, terms, samples = prover.proof, prover.terms, Samples(prover, goal, 16)
     for fact, face in [(fact, _lowest_face(samples, goal, fact)) for fact in goal.facts]:
         steps, assumed = Steps(proof, goal.hypotheses), list(map(given, goal.hypotheses))
+        if (rival := _nearer_bound(samples, goal, face)) is not None:
+            sides = cases(rival)
+            above, below = (
+                applied(terms, by_monotonicity(prover, case), [], [*assumed, side])
+                for side in sides
+                for case in [goal._replace(hypotheses=(*goal.hypotheses, side.fact))]
+            )
+            return Theorem.of(assumed, joined_all(sides, above, below, goal.facts))
         on_face = Fact(fact.relation, face.of(terms, fact.poly))
         try:
             shown = deduced(prover, goal, assumed, [on_face])
@@ -108,6 +116,17 @@ def by_monotonicity(prover: Prover, goal: Goal) -> Theorem:
         weak = goal.that(goal.text, [Fact(">=", fact.poly)])
         steps.conclude([fact], *_parting(weak, face, known, prover.prove, steps, side))
     return proof.recall(goal.hypotheses, goal.facts)
+
+
+def _nearer_bound(samples: Samples, goal: Goal, face: Face) -> Poly | None:
+    """Where the face is not always the nearest, as in -h <= x <= h for h: the term that tells."""
+    side = 1 if samples.ends(face.distance)[1] > 0 else -1
+    for bound in (h.poly for h in goal.hypotheses if h.relation != "integer" and is_affine(h.poly)):
+        if (slope := dict(slopes(bound)).get(face.position, 0)) * side > 0:
+            gap = bound / abs(slope) - face.distance * side
+            if samples.ends(gap)[0] < 0:
+                return gap
+    return None
 
 
 def _lowest_face(samples: Samples, goal: Goal, fact: Fact) -> Face:

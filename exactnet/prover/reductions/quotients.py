@@ -30,6 +30,9 @@ class Clearing(Argument):
         for known in self.assumed:
             if known.is_strict and known.poly.as_unknown() is not None:
                 self.positives[known.poly] = known
+        pi = self.terms.apply("pi")
+        if any(pi.unknowns() <= fact.poly.unknowns() for fact in self.goal.hypotheses):
+            self.positives[pi] = self.derive(Fact(">", pi), thoroughly=False)
         return super().studied()
 
     def study(self, name: int) -> None:
@@ -59,8 +62,7 @@ class Clearing(Argument):
             raise Unknown("no sum of squares shows it")
         with suppress(Unknown), self.budget.limited(self.budget.left // 8):
             return self._with_signs(goal)
-        wholes = [known for known in self.assumed if known.fact.relation == "integer"]
-        premises = [*self.known, *wholes]
+        premises = self.premises()
         # A case of a ReLU often holds without its assumption, which would hinder a cover.
         bounds = [known for known in premises if is_bound(self.terms, known.fact)]
         with suppress(Unknown), self.budget.limited(self.budget.left // 2):
@@ -71,7 +73,9 @@ class Clearing(Argument):
         return self._handed_back(premises, goal)
 
     def _handed_back(self, premises: Sequence[Known], goal: Fact) -> Known:
-        if goal in self.goal.facts and {k.fact for k in premises} == set(self.goal.hypotheses):
+        terms, polys = self.terms, [fact.poly for fact in self.goal.facts]
+        is_fewer = len(terms.reachable([goal.poly])[0]) < len(terms.reachable(polys)[0])
+        if not (is_fewer or terms.gates(polys) & {"inverse", "pi"}) or goal in self.goal.facts:
             raise Inapplicable("it has nothing to clear")
         return deduced(self.prover, self.goal, premises, [goal])[0]
 

@@ -56,16 +56,21 @@ def _choices(prover: Prover, goal: Goal) -> Iterator[Scales]:
         i for i, (low, is_open) in lows.items() if low is not None and (low, is_open) > (0, False)
     ]
     homogeneous = []
+    only_scales = all(atom.gate in ("root", "log") for atom in curved)
     for unit in units:
-        powers = dict(pair for z in arguments for pair in _powers(terms, z, unit))
-        if scales := {i: _power(terms, unit, powers[i]) for i in free if powers.get(i)}:
+        pairs = {pair for z in arguments for pair in _powers(terms, z, unit)}
+        powers = dict(pairs)
+        scales = {i: _power(terms, unit, powers[i]) for i in free if powers.get(i)}
+        if scales and len(powers) == len(pairs):  # or it would tie another argument
             yield scales
-        elif ranges[unit][:2] == (0, None) and all(a.gate in ("root", "log") for a in curved):
+        elif ranges[unit][:2] == (0, None) and only_scales:
             unbounded = [i for i in free if i != unit and not any(ranges[i][:2])]
             homogeneous += [dict.fromkeys(unbounded, variable(unit))] if unbounded else []
     yield from homogeneous[:1]
-    if "pi" in terms.gates(fact.poly for fact in goal.hypotheses) and free:
-        yield dict.fromkeys(free, terms.apply("pi"))
+    if len(free) == goal.dimension == 1 and "pi" in terms.gates(
+        fact.poly for fact in goal.hypotheses
+    ):
+        yield {0: terms.apply("pi")}
 
 
 def _powers(terms: Terms, z: Poly, unit: int) -> Iterator[tuple[int, mpq]]:
@@ -80,7 +85,7 @@ def _powers(terms: Terms, z: Poly, unit: int) -> Iterator[tuple[int, mpq]]:
                 exponents[name] = exponents.get(name, 0) + n
         power = exponents.pop(-1 - unit, 0)
         others = [(name, n) for name, n in exponents.items() if name < 0 and n]
-        if power and len(others) == 1:
+        if len(others) == 1:
             yield -1 - others[0][0], mpq(-power, others[0][1])
 
 

@@ -29,7 +29,7 @@ Vector = tuple[mpq, mpq]
 Product = tuple[Poly, Poly]
 
 _SAMPLES = 24
-_GUESSES = 5
+_GUESSES = 3
 _NEAR = 2**20  # times nearer to a variable's lower end
 _AXES = [(ONE, ZERO), (ZERO, ONE), (-ONE, ZERO), (ZERO, -ONE)]
 
@@ -39,9 +39,16 @@ def separated(prover: Prover, goal: Goal, premises: Sequence[Known], fact: Fact)
     roots = components(prover.terms, map(Poly.unknown, fact.poly.unknowns()))
     groups = sorted({root for root in roots.values() if root < 0})
     ways = (_products(fact.poly, {n for n in roots if roots[n] == group}) for group in groups)
-    products = next(filter(None, ways), None) if groups[1:] and fact.relation != "=" else None
-    if products is None:
-        raise Inapplicable("its variables do not separate")
+    # The ways differ in the side that constants such as pi take.
+    for products in filter(None, ways) if groups[1:] and fact.relation != "=" else ():
+        with suppress(Unknown), prover.budget.limited(prover.budget.left // 2):
+            return _by_products(prover, goal, premises, fact, products)
+    raise Inapplicable("its variables do not separate")
+
+
+def _by_products(
+    prover: Prover, goal: Goal, premises: Sequence[Known], fact: Fact, products: list[Product]
+) -> Known:
     domain = goal._replace(hypotheses=tuple(known.fact for known in premises))
     points = list(_points(prover, domain))
     for _ in range(_GUESSES):

@@ -17,8 +17,8 @@ from ...kernel.gates import OPAQUE
 from ...kernel.terms import Terms, variable
 from ..points.domain import Ends
 from ..points.sampling import simple_point
-from ..proof.derivation import Known, added, given, instance, used
-from ..tactic import Counterexample, Open, Prover, Vanishing
+from ..proof.derivation import Known, Theorem, added, given, instance, used
+from ..tactic import Counterexample, Inapplicable, Open, Prover, Vanishing
 
 _MOST_RENUMBERED = 400  # gates; the certificate would have to spell them all again
 
@@ -118,6 +118,15 @@ class Subgoal:
             if _slopes(total.poly) or not total.holds_on(evaluate(self.terms, total.poly)):
                 sums[total] = added(relation, [(c, self._premises[fact]) for c, fact in pair])
         return sums
+
+
+def by_projection(prover: Prover, goal: Goal) -> Theorem:
+    """Without the variables that only bounds read, as x in 0 < x < y < pi/2."""
+    assumed = list(map(given, goal.hypotheses))
+    subgoal = Subgoal(prover, goal, assumed)
+    if subgoal.goal.dimension == goal.dimension:
+        raise Inapplicable("every variable matters")
+    return Theorem.of(assumed, subgoal.prove(), goal.facts)
 
 
 def is_bound(terms: Terms, fact: Fact) -> bool:
