@@ -22,7 +22,8 @@ def is_installed() -> bool:
 def run(name: str, setup: str, expression: str, patience: float) -> Answer | None:
     """None if Sollya does not answer in time."""
     script = f"""verbosity=0!; {setup}
-        t = time(answer = {expression}); print("RESULT", t, answer); quit;
+        t = time(answer = {expression}); shown = display; display = decimal!;
+        write("RESULT ", t, " "); display = shown!; print(answer); quit;
     """
     try:
         done = subprocess.run(
