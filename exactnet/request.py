@@ -7,6 +7,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cache
@@ -31,7 +32,7 @@ from .reader.advice import advised, require_known
 from .reader.lexer import typed_tokens
 from .reader.names import own_names
 from .reader.products import with_dots
-from .reader.text import claim_tokens, domain_text, parameter
+from .reader.text import claim_tokens, domain_text, is_plain, parameter
 from .statements.given import Given
 from .statements.replay import state
 
@@ -258,10 +259,15 @@ def error_request(
     if relative not in (True, False):
         raise BadInput(f"relative is True or False, not {quoted(str(relative))}")
     graphs: dict[str, Graph] = {}
-    texts = side_parameters({"approximant": approximant, "target": target}, graphs)
+    sides = {"approximant": approximant, "target": target}
     numbers = {"bound": bound, "tolerance": tolerance}
-    texts |= {n: _parameter(n, value, graphs) for n, value in numbers.items() if value is not None}
-    texts |= {"domain": domain_parameter(domain), "relative": "true" if relative else "false"}
+    texts = {n: _parameter(n, value, graphs) for n, value in numbers.items() if value is not None}
+    texts["relative"] = "true" if relative else "false"
+    if is_plain(approximant) and is_plain(target) and is_plain(domain, interval=True):
+        with suppress(BadInput):  # the reader then has the advice
+            typed = {name: str(text) for name, text in (sides | {"domain": domain}).items()}
+            return _checked("error", typed | texts, graphs, None)
+    texts = side_parameters(sides, graphs) | texts | {"domain": domain_parameter(domain)}
     return _checked("error", texts, graphs, None)
 
 

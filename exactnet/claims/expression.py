@@ -69,7 +69,7 @@ class Expression(NamedTuple):
         """Its own, and those in its sums and choices."""
         for operation in self.program:
             yield operation
-            for inner in operation.inner:
+            for inner in operation.inner if operation.bound or operation.choice else ():
                 yield from inner.operations
 
     @property

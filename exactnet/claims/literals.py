@@ -20,6 +20,8 @@ _POWER_BITS = 2**22  # enough for 10^EXPONENT_LIMIT
 
 def parse_literal(text: str) -> mpq:
     """The value of a text that matches LITERAL."""
+    if text.isdigit():
+        return mpq(mpz(text, 10))
     if is_single(text):
         return _nearest_single(parse_literal(text[:-1]))
     text = text.lower().removesuffix("l")

@@ -50,10 +50,10 @@ def tokens(text: str) -> list[Token]:
     require(len(text) <= limits.TEXT_LENGTH, f"a text passes {limits.TEXT_LENGTH} characters")
     found = []
     for match in _TOKEN.finditer(text):
-        kind = "symbol" if match[0] in KEYWORDS else str(match.lastgroup)
-        found.append(Token(kind, match[0], match.start() + 1))
-        if match.lastgroup == "symbol" and match[0] not in SIGNS:
-            found[-1].refuse(f"{match[0]!r} has no meaning here")
+        word, kind = match[0], match.lastgroup or ""
+        found.append(Token("symbol" if word in KEYWORDS else kind, word, match.start() + 1))
+        if kind == "symbol" and word not in SIGNS:
+            found[-1].refuse(f"{word!r} has no meaning here")
     return [*found, Token("end", "", len(text.rstrip()) + 1)]
 
 
@@ -71,7 +71,7 @@ class Cursor:
         return self.tokens[min(self.position + count, len(self.tokens) - 1)]
 
     def take(self) -> Token:
-        token = self.next
+        token = self.tokens[self.position]
         self.position += token.kind != "end"
         return token
 

@@ -1,8 +1,5 @@
 """The kernel's only error."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 
 class Rejected(Exception):
     """The kernel cannot accept what it was given. This never means that a claim is false."""
@@ -18,10 +15,15 @@ def quoted(text: str) -> str:
     return repr(text[:60])
 
 
-@contextmanager
-def at(place: str) -> Iterator[None]:
+class at:
     """Name the place in any rejection raised inside."""
-    try:
-        yield
-    except Rejected as error:
-        raise Rejected(f"{place}: {error}") from None
+
+    def __init__(self, place: str) -> None:
+        self.place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, Rejected):
+            raise Rejected(f"{self.place}: {error}") from None

@@ -86,10 +86,10 @@ def spend_apart(units: int) -> None:
 
 def cost(value: mpq, exponent: int = 1) -> int:
     """The work of one operation on value^exponent. A long odd denominator needs a slow gcd."""
-    bits = (value.numerator.bit_length() + value.denominator.bit_length() - 2) * exponent
+    bottom = value.denominator
+    bits = (value.numerator.bit_length() + bottom.bit_length() - 2) * exponent
     if bits < 1024:
         return 1
-    bottom = value.denominator
     odd = (bottom.bit_length() - 1 - (bottom.bit_scan1() or 0)) * exponent >> 10
     return 1 + (bits >> 8) + 4 * odd * isqrt(odd)
 

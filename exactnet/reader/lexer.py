@@ -84,6 +84,8 @@ def _blanked(comment: re.Match[str]) -> str:
 
 def _word(token: Token) -> Token:
     text = _SPELLINGS.get(token.text, token.text)
+    if text == token.text and token.kind == "symbol" and text in SIGNS:
+        return token
     if text in KEYWORDS or text in SIGNS or text in _WAITING:
         return token._replace(kind="symbol", text=text)
     if text in _WORDS:

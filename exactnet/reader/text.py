@@ -1,13 +1,17 @@
 """From typed text to the printed grammar: a user's names first, then spellings and shorthand."""
 
+import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
 from ..claims.expression import Expression
+from ..claims.literals import LITERAL
 from ..claims.parser import parse_domain, parse_expression
-from ..claims.tokens import Token, tokens
+from ..claims.tokens import NAME, Token, tokens
+from ..kernel import limits
 from ..kernel.errors import Rejected, at
+from ..kernel.functions import FUNCTIONS
 from .advice import advised, require_known
 from .binders import in_full
 from .brackets import flattened
@@ -17,6 +21,8 @@ from .names import own_names, respelled
 from .products import with_dots_in
 
 _VERBATIM = ("bits", "variant", "normalisation", "name", "networks")  # they hold no expression
+_PLAIN_WORDS = {"x", "pi", *FUNCTIONS}
+_NOT_ARITHMETIC = re.compile(rf"{LITERAL}|[-+*/^() ]+|({NAME}|(?s:.))")
 
 
 def statements(typed: Sequence[Token]) -> list[list[Token]]:
@@ -77,6 +83,18 @@ def parameter(name: str, text: str) -> str:
                 part[:] = with_dots_in([], [part])[1][0]
                 texts.append(parse_expression(part).text)
     return as_typed(text, joined(parts)) or "; ".join(texts)
+
+
+def is_plain(text: object, *, interval: bool = False) -> bool:
+    """Whether it has only x, numbers, arithmetic and built-in functions, in their own spellings.
+
+    If the parser takes such a text, there was nothing in it to respell.
+    """
+    if not isinstance(text, str) or len(text) > limits.TEXT_LENGTH:
+        return False
+    if interval and (text[:1], text[-1:]) == ("[", "]"):
+        text = text[1:-1].replace(",", " ", 1)
+    return all(word in _PLAIN_WORDS for word in _NOT_ARITHMETIC.findall(text) if word)
 
 
 def as_typed(text: str, read: Sequence[Token]) -> str | None:

@@ -57,16 +57,17 @@ class Balls:
 
     def ball(self, coefficients: list[mpz], radius: mpz, exponent: int) -> Ball:
         require_bits(abs(exponent))
-        kept, norm = coefficients, sum(map(abs, coefficients), radius)
+        kept = coefficients
         if len(kept) > self.order + 1:
             kept, radius = kept[: self.order + 1], sum(map(abs, kept[self.order + 1 :]), radius)
+        norm = sum(map(abs, kept), radius)
         shift = norm.bit_length() - self.precision
         spend(4 + (len(kept) * (len(kept) + 16) * self._cost >> 12))
         if shift <= 0:
             return Ball(kept, radius, exponent, norm)
         kept, radius = [c >> shift for c in kept], (radius >> shift) + 1 + len(kept)
         norm = (norm >> shift) + 2 * len(kept) + 2
-        while len(kept) > 1 and -2 < kept[-1] < 2:
+        while len(kept) > 1 and kept[-1].bit_length() < 2:
             radius += abs(kept.pop())
         return Ball(kept, radius, exponent + shift, norm)
 

@@ -4,6 +4,7 @@ The weights are positive inside the interval, and at its two ends the polynomial
 and the last coefficient.
 """
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, repeat
@@ -178,6 +179,10 @@ def check_tree(coefficients: Sequence[mpq], values: Range, tree: str, *, strict:
 def check_row(
     row: Row, tree: str, strict: bool, low_open: bool = False, high_open: bool = False
 ) -> None:
+    """An empty tree leaves the halving to `doubtful_place`."""
+    if not tree:
+        require(doubtful_place(row, strict) is None, "halving does not show the sign")
+        return
     stack = [(row, low_open, high_open, 0)]
     for mark in tree:
         require(stack, "the bisection tree is too long")
@@ -192,7 +197,7 @@ def check_row(
     require(not stack, "the bisection tree is cut short")
 
 
-def doubtful_place(row: Row, strict: bool) -> mpq | None:
+def doubtful_place(row: Row, strict: bool, deepest: int = limits.HALVINGS) -> mpq | None:
     """None if halving shows the sign on [0, 1]. Otherwise, a place near which it is not seen."""
     stack = [(row, 0, 0)]
     while stack:
@@ -200,27 +205,33 @@ def doubtful_place(row: Row, strict: bool) -> mpq | None:
         if passes(row, strict, False, False):
             continue
         for end, value in ((start, row[0]), (start + 1, row[-1])):
-            if value < 0 or (strict and value == 0) or depth == limits.HALVINGS:
+            if value < 0 or (strict and value == 0) or depth == deepest:
                 return mpq(end, 1 << depth)
-        if not _is_positive_bowl(row):
+        level = level_place(row)
+        if level is None or value_at(row, level[0]) <= level[1]:
             left, right = halves(row)
             stack += [(right, 2 * start + 1, depth + 1), (left, 2 * start, depth + 1)]
     return None
 
 
-def _is_positive_bowl(row: Row) -> bool:
-    """If p'' >= m > 0, then p >= p(t) - p'(t)^2 / 2m, whatever t is.
+def level_place(row: Row) -> tuple[mpz, mpz] | None:
+    """For a convex row: a place t near its minimum, and by how much p(t) may be above that.
 
-    The differences are the rows of p' / n and of p'' / n(n - 1), and n / 2(n - 1) is at most 1.
+    If p'' >= m > 0, then p >= p(t) - p'(t)^2 / 2m, whatever t is. The differences are the rows of
+    p' / n and of p'' / n(n - 1), and n / 2(n - 1) is at most 1.
     """
-    slopes = list(map(sub, row[1:], row))
-    if not slopes[0] < 0 < slopes[-1]:
-        return False
-    bends: Row = list(map(sub, slopes[1:], slopes))
+    if len(row) < 3 or not (row[0] > row[1] and row[-1] > row[-2]):
+        return None
+    slopes: Row = [*map(sub, row[1:], row)]
+    bends: Row = [*map(sub, slopes[1:], slopes)]
     if (least := min(bends)) <= 0:
-        return False
-    place, slope = near_root(slopes)
-    return value_at(row, place) * least > (abs(slope) + 1) ** 2
+        return None
+    # The slopes' own polygon gives a first place, and a rate for a step of Newton's from it.
+    k, end = bisect_right(slopes, 0) - 1, mpz(1) << PLACE_BITS
+    rate = bends[k] * len(bends)
+    place = (k * bends[k] - slopes[k]) * end // rate
+    place = min(max(place - value_at(slopes, place) * end // rate, mpz(0)), end)
+    return place, (abs(value_at(slopes, place)) + 1) ** 2 // least + 1
 
 
 def value_range(coefficients: Sequence[mpq], z: Interval, depth: int) -> Interval:

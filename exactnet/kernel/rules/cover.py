@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gmpy2 import mpq, mpz
 
 from .. import limits
-from ..arithmetic.bernstein import Band, check_row, doubtful_place
+from ..arithmetic.bernstein import Band, check_row
 from ..arithmetic.interval import Interval
 from ..arithmetic.numbers import ZERO, bit_size, floor, read_number, require_bits
 from ..arithmetic.polynomial import Poly
@@ -309,12 +309,8 @@ def _check_band(goal: Fact, band: Band, tree: object) -> None:
     """The band is that of the goal's term, times a positive function."""
     signs = {">=": [1], ">": [1], "=": [1, -1], "!=": [1 if band.row[0] > 0 else -1]}
     require(goal.relation in signs, "a sign does not show that a term is an integer")
-    strict = goal.relation in (">", "!=")
-    for row in map(band.lower, signs[goal.relation]):
-        if read_text(tree):
-            check_row(row, read_text(tree), strict)
-        else:
-            require(doubtful_place(row, strict) is None, "halving does not show the sign")
+    for sign in signs[goal.relation]:
+        check_row(band.lower(sign), read_text(tree), goal.relation in (">", "!="))
 
 
 def at_end(table: Table, todo: Obligation, index: int, end: mpq, side: int) -> list[Obligation]:

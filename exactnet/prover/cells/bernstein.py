@@ -6,7 +6,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from ...kernel.arithmetic.bernstein import bernstein, dense, halves, passes, sparse
+from ...kernel.arithmetic.bernstein import bernstein, dense, doubtful_place, halves, passes, sparse
 from ...kernel.arithmetic.numbers import HALF, ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.arithmetic.roots import common_factor, divide, sign_variations
@@ -15,12 +15,19 @@ from ...kernel.gates import horner
 from ..points.rationals import simplest_between
 from ..tactic import Counterexample, Unknown
 
+_LONG_ROW = 20
 _EUCLID_LENGTH = 24  # up to here, finding common factors takes less time than importing sympy
 
 
 def sign_tree(coefficients: Sequence[mpq], values: Range, *, strict: bool, depth: int) -> str:
     """A tree that shows the sign. A violation is a point of the closed interval."""
-    marks, stack = [], [(bernstein(coefficients, values.low, values.high)[0], values, 0)]
+    row, _ = bernstein(coefficients, values.low, values.high)
+    if len(row) > _LONG_ROW:  # the kernel's own halving stops far sooner at each minimum
+        if (share := doubtful_place(row, strict, depth + len(row) // 4)) is None:
+            return ""
+        if horner(coefficients, x := values.low + share * (values.high - values.low)) < 0:
+            raise Counterexample([x])
+    marks, stack = [], [(row, values, 0)]
     while stack:
         row, (low, high, low_open, high_open, _), level = stack.pop()
         if passes(row, strict, low_open, high_open):

@@ -1,15 +1,17 @@
 """The greatest |error| / scale on an interval, by branch and bound on Bernstein coefficients."""
 
 import heapq
-from operator import sub
+from itertools import repeat
+from operator import floordiv, lshift, mul, rshift, sub
 from typing import NamedTuple
 
 from gmpy2 import mpq, mpz
 
-from ...kernel.arithmetic.bernstein import PLACE_BITS, Band, Row, halves, near_root, value_at
+from ...kernel.arithmetic.bernstein import PLACE_BITS, Band, Row, halves, level_place, value_at
 from ...kernel.arithmetic.numbers import ZERO, floor, magnitude, two_to
 
 _MOST_HALVINGS = 4000
+_END = 1 << PLACE_BITS
 
 
 class Height(NamedTuple):
@@ -25,29 +27,29 @@ class Ratio:
 
     def __init__(self, error: Band, scale: Band | None, bits: int) -> None:
         self.error, self.scale = _lengthened(error, bits), scale and _lengthened(scale, bits)
-        self._shift, self._unit = 0, self.error.unit
+        self._rows, self._shift, self._unit = [self.error.row], 0, self.error.unit
         if self.scale is not None:
+            self._rows.append(self.scale.row)
             self._shift = max(self.scale.row).bit_length()
             self._unit /= self.scale.unit * two_to(self._shift)
 
     @property
     def noise(self) -> mpq:
         """About how far the ratio may be from that of the polynomials."""
-        rows = self._rows()
+        rows = self._rows
         return max(self._at(rows, end, 1) - self._at(rows, end, -1) for end in (0, -1)) * self._unit
 
     def crude(self) -> Height:
-        rows = self._rows()
-        lower, share = max((self._at(rows, end, -1), mpq(-end)) for end in (0, -1))
-        return Height(lower * self._unit, self._top(rows) * self._unit, share)
+        lower, share = max((self._at(self._rows, end, -1), mpq(-end)) for end in (0, -1))
+        return Height(lower * self._unit, self._top(self._rows) * self._unit, share)
 
     def sharp(self, enough: mpq, tolerance: mpq) -> Height:
         """Halve until nothing can pass `enough`, or the best point by more than `tolerance`."""
-        rows, least, bits = self._rows(), floor(enough / self._unit), -magnitude(tolerance) + 1
+        rows, least, bits = self._rows, floor(enough / self._unit), -magnitude(tolerance) + 1
         best, ceiling, share = max(
             (self._at(rows, end, -1), self._at(rows, end, 1), mpq(-end)) for end in (0, -1)
         )
-        heap, degree = [(-self._top(rows), 0, 0, True, rows)], len(rows[0]) - 1
+        heap, degree = [(-self._top(rows), 0, 0, True, rows)], repeat(len(rows[0]) - 1)
         for _ in range(_MOST_HALVINGS):
             top, level, start, is_crude, rows = heap[0]
             if -top <= max(least, ceiling + max(best >> bits, (ceiling - best) >> bits // 2) + 2):
@@ -56,43 +58,43 @@ class Ratio:
                 bound, place, there = summit
                 heapq.heapreplace(heap, (max(top, -bound), level, start, False, rows))
             else:
-                parts = [[[c >> degree for c in half] for half in halves(row)] for row in rows]
+                parts = [[[*map(rshift, half, degree)] for half in halves(row)] for row in rows]
                 left, there = [part[0] for part in parts], [part[1] for part in parts]
                 heapq.heapreplace(heap, (-self._top(left), level + 1, 2 * start, True, left))
                 heapq.heappush(heap, (-self._top(there), level + 1, 2 * start + 1, True, there))
-                place = mpz(1) << PLACE_BITS - 1
+                place = mpz(_END // 2)
             if (value := self._at(there, 0, 1)) > ceiling:
                 best, ceiling = self._at(there, 0, -1), value
                 share = mpq((start << PLACE_BITS) + place, 1 << PLACE_BITS + level)
         return Height(max(best * self._unit, ZERO), -heap[0][0] * self._unit, share)
 
     def _summit(self, rows: list[Row]) -> tuple[mpz, mpz, list[Row]] | None:
-        """If the ratio is one even hump: a bound on it, its place, and the rows' values there.
+        """If the ratio is one hump: a bound on it, its place, and the rows' values there.
 
         The place is where error - height * scale is level, for the best height so far.
         """
         error, scale = rows[0], rows[-1] if self.scale else [mpz(1)]
-        least, middle = min(scale), len(error) // 2
-        if len(error) < 4 or min(error) * max(error) <= 0 or 8 * (max(scale) - least) > least:
+        if len(error) < 4:
             return None
-        error = error if error[0] > 0 else [-c for c in error]
-        height, unit = error[middle], scale[len(scale) // 2]
+        low, high, least = min(error), max(error), min(scale)
+        if max(high, -low) < 2 * min(high, -low) or 2 * (max(scale) - least) > least:
+            return None
+        error = error if high > -low else [-c for c in error]
+        index = error.index(max(high, -low))
+        height, unit = error[index], scale[index if self.scale else 0]
         for _ in rows:
-            pairs = zip(error, scale, strict=False)
-            gap = [e * unit - s * height for e, s in pairs] if self.scale else error
-            slopes = list(map(sub, gap[1:], gap))
-            falls = list(map(sub, slopes, slopes[1:]))
-            if not (slopes[0] > 0 > slopes[-1] and max(falls) < 3 * min(falls)):
+            gap = error
+            if self.scale:
+                gap = [*map(sub, map(mul, error, repeat(unit)), map(mul, scale, repeat(height)))]
+            if (level := level_place([-c for c in gap])) is None:
                 return None
-            (place, slope), before = near_root(slopes), (height, unit)
-            height, unit = value_at(error, place), value_at(scale, place)
-        gain = abs(height * before[1] - unit * before[0]) * (max(scale) - least) // least
-        excess = ((abs(slope) + 1) ** 2 // min(falls) + gain) // least + 2
+            (place, excess), before = level, (height, unit)
+            height, unit = value_at(error, place), value_at(scale, place) if self.scale else unit
+        excess += abs(height * before[1] - unit * before[0]) * (max(scale) - least) // least
         there = [[height], [unit]][: len(rows)]
-        return self._at([[height + excess], [unit]], 0, 1), place, there
-
-    def _rows(self) -> list[Row]:
-        return [self.error.row, self.scale.row] if self.scale else [self.error.row]
+        bound = self._at([[height + excess // least + 2], [unit]], 0, 1)
+        other_sign = self._at([[max(min(high, -low), mpz(0))], [least]], 0, 1)
+        return max(bound, other_sign), place, there
 
     def _at(self, rows: list[Row], index: int, side: int) -> mpz:
         """An upper bound on one coefficient's ratio, for the side 1, or else a lower bound."""
@@ -102,12 +104,11 @@ class Ratio:
         return (size << self._shift) // (rows[1][index] - side * self.scale.radius)
 
     def _top(self, rows: list[Row]) -> mpz:
-        radius, shift = self.error.radius, self._shift
         if self.scale is None:
-            return max(max(rows[0]), -min(rows[0])) + radius
-        slack = self.scale.radius
-        pairs = zip(rows[0], rows[1], strict=True)
-        return max([(abs(e) + radius << shift) // (s - slack) for e, s in pairs])
+            return max(max(rows[0]), -min(rows[0])) + self.error.radius
+        sizes: Row = [*map(floordiv, map(lshift, rows[0], repeat(self._shift)), rows[1])]
+        top, least = max(max(sizes), -min(sizes)) + 1, min(rows[1])
+        return (top * least + (self.error.radius << self._shift)) // (least - self.scale.radius)
 
 
 def _lengthened(band: Band, bits: int) -> Band:

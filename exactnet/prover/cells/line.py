@@ -47,19 +47,18 @@ def frame_for(low: mpq, high: mpq, bits: int, depth: int, anchor: int = 0, decay
     return Frame(low, high, anchor, min(2 + bits // max(decay, 3), most), bits + 12 + depth)
 
 
-def sized(terms: Terms, poly: Poly, point: Sequence[mpq], precision: int) -> tuple[mpq, mpq]:
+def sized(valuation: Valuation, poly: Poly) -> tuple[mpq, mpq]:
     """About |poly|, and the size of what cancels in working it out. Both may be 0."""
     with suppress(Rejected):
         while True:
-            valuation = Valuation(terms, [point], precision)
-            value = Interval.of(valuation.column(poly)[0])
+            value, precision = Interval.of(valuation.column(poly)[0]), valuation.precision
             if value.width and magnitude(value.width) < -_UNDERFLOW_BITS:
                 value = Interval.of(abs(value).high)
             if abs(value).low > value.width * 16 or not value.width or precision >= MOST_BITS // 2:
                 parts = (Poly({monomial: c}) for monomial, c in poly.coefficients.items())
                 sizes = [abs(Interval.of(valuation.column(part)[0])).high for part in parts]
                 return abs(value).low, max([value.width * two_to(precision - 2), *sizes])
-            precision *= 4
+            valuation = Valuation(valuation.terms, valuation.points, 4 * precision)
     return ZERO, ZERO
 
 

@@ -28,6 +28,7 @@ from .tree import Expansion, Leaf, paired
 
 _MOST_DEPTH = 200
 _WIDE_ORDER, _SHALLOW = 32, 6  # on a wide leaf, a high order costs less than the cuts that it saves
+_WIDE = 6  # no series of a step-like function converges on half of this
 _SLIVER_BITS = 40  # a leaf so short, for its place, holds a jump or a pole
 _FEW_STEPS = 4  # of a floor, so few that they are cut before anything is modelled
 _SWEPT_STEPS = 48  # and so few that they are all cut at once
@@ -130,10 +131,17 @@ class Fitter:
         if self._suppose(leaf):
             return leaf.children
         parts = self._cut(leaf, variable(0) - self._cut_point(leaf))
-        if isinstance(leaf.fit, Frame) and shortfall > leaf.fit.order * 5 // 4:
+        if isinstance(leaf.fit, Frame) and self._is_far_off(leaf, leaf.fit, shortfall):
             halves = [(part, variable(0) - middle(*part.values[:2])) for part in parts]
             return [quarter for part, form in halves for quarter in self._cut(part, form)]
         return parts
+
+    def _is_far_off(self, leaf: Leaf, frame: Frame, shortfall: int) -> bool:
+        """Whether halves would fail too. Halving gains about a bit for each order."""
+        if shortfall:
+            return shortfall > frame.order * 5 // 4
+        gates = {atom.gate for atom in self._landmarks_of(leaf).atoms}
+        return length(leaf.values) > _WIDE and bool(gates & {"erf", "erfc", "sigmoid"})
 
     def _add_pieces(self, leaf: Leaf, pieces: list[Piece]) -> list[Leaf]:
         leaf.moves = [["pieces"]] if pieces else []
@@ -219,6 +227,9 @@ class Fitter:
         """Whether the bound is so far above the leaf's that its own models must show it."""
         modeller, room = self.modeller(frame), bound - (leaf.upper or ZERO)
         for (error, scale), ratio in zip(paired(leaf.polys), leaf.ratios, strict=True):
+            is_plain = not (frame.anchor or any(modeller.model(p).growth for p in (error, scale)))
+            if is_plain and 16 * ratio.noise + bound * two_to(16 - frame.precision) < room:
+                continue
             power = modeller.reduced(scale).power if ratio.scale else 0
             least = ratio.scale.values.low if ratio.scale else ONE
             for goal in within(error, scale * bound):

@@ -8,6 +8,7 @@ from gmpy2 import mpq
 
 from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, magnitude, two_to
 from ...kernel.errors import Rejected
+from ...kernel.evaluation import Valuation
 from ...kernel.facts import Fact, Range
 from ...kernel.rules.region import Region
 from ..points.geometry import Point, centre, probe
@@ -81,7 +82,7 @@ class Smooth:
             probe(terms, region, goal, [self._point(region, x)], precision)
             # Beside a zero at an end, the margin is small only because that zero is near.
             x = x if ZERO < share < ONE else x + (low + high - 2 * x) / 3
-            margin, scale = sized(terms, goal.poly, self._point(region, x), precision)
+            margin, scale = sized(Valuation(terms, [self._point(region, x)], precision), goal.poly)
             needed = magnitude(scale) - magnitude(margin) + 8 if margin else 0
             if needed > _MANY_BITS or not margin:
                 for origin in self.landmarks.far_centres(low, high, 4):

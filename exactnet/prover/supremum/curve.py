@@ -13,10 +13,11 @@ from gmpy2 import mpq
 
 from ...claims.deviation import Deviation
 from ...claims.sequent import Goal
-from ...kernel.arithmetic.interval import round_down
+from ...kernel import limits
+from ...kernel.arithmetic.interval import Interval, round_down
 from ...kernel.arithmetic.numbers import ZERO, magnitude
 from ...kernel.errors import Rejected
-from ...kernel.evaluation import evaluate
+from ...kernel.evaluation import Valuation
 from ...kernel.facts import Fact, Range
 from ...kernel.rules.cover import Obligation
 from ...kernel.rules.model import Frame
@@ -137,10 +138,11 @@ class Curve:
                 return
             x = low + share * (high - low)
             leaf = next((leaf for leaf in root.children if x < leaf.values.high), root)
+            valuation = Valuation(self.terms, [[x]], 192)
             for error, scale in paired(leaf.polys):
                 with suppress(Rejected):
-                    size, cancelling = sized(self.terms, error, [x], 128)
-                    if unit := evaluate(self.terms, scale, [x], 128).low:
+                    size, cancelling = sized(valuation, error)
+                    if unit := Interval.of(valuation.column(scale)[0]).low:
                         self.sampled = max(self.sampled, size / abs(unit))
                         self._cancelling = max(self._cancelling, cancelling / abs(unit))
 
@@ -150,7 +152,10 @@ class Curve:
         if self.ceiling is not None:
             slack = max(slack, min(self.ceiling - height, height / 256 or self.ceiling))
         if slack:
-            self.fitter.bits = max(magnitude(self._cancelling) - magnitude(slack), 0) + 10
+            self.fitter.bits = max(magnitude(self._cancelling) - magnitude(slack), 0) + 6
+            # A witness must show the error through all that cancels.
+            needed = min(self.fitter.bits + 64, limits.PRECISION)
+            self.proof.precision = max(self.proof.precision, needed)
         parts = [part for leaf in leaves for part in self.fitter.smooth_parts(leaf)]
         for leaf in parts:
             leaf.upper, leaf.is_sharp = None, False

@@ -115,7 +115,7 @@ def settle_deviation(goals: Goals, proof: Proof, *, is_own: bool = False) -> str
                 return refute_at(goals, proof, _sampled_worst(proof, deviation))
         with suppress(Unknown), proof.tentatively():
             maximum = CellMaximum.of(proof, deviation, goals.tolerance)
-            is_curved = len(maximum.domain) > 1 and not all(p.is_flat for p in maximum.pieces)
+            is_curved = not all(piece.is_flat for piece in maximum.pieces)
             return settle_by(maximum, goals, deviation, tight=not (is_own and is_curved))
     return settle_bound(goals, deviation, proof)
 

@@ -41,7 +41,7 @@ from .univariate import points_along, settle_curve, towards_data
 
 _POLE_DEGREE = 200
 _FAR = two_to(64)  # poles beyond it are not looked for
-_LONG_POLYNOMIAL, _LONG_QUOTIENT = 100, 16  # coefficients
+_LONG_POLYNOMIAL, _LONG_QUOTIENT = 260, 16  # coefficients
 _PIECEWISE_POLYNOMIAL = {"relu", "floor", "product", "polynomial"}
 _EXACT_L1_DEGREE = 16
 _FAR_ZERO = two_to(8)  # nor are zeros of the target, on an infinite domain

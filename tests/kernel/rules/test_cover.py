@@ -277,7 +277,7 @@ REJECTED = {
         cover(["real 0 2", "real 0 1"], ["1 - x0^2 >="], sign("0")),
     ),
     "a short tree": ("tree is cut short", cover(UNIT, ["x0^2 >="], sign("10"))),
-    "an empty tree": ("tree is cut short", cover(UNIT, ["-x0^2 >="], sign(""))),
+    "an empty tree": ("halving does not show", cover(UNIT, ["-x0^2 >="], sign(""))),
     "a long tree": ("tree is too long", cover(UNIT, ["x0^2 >="], sign("00"))),
     "a deep tree": ("tree is too deep", cover(UNIT, ["x0^2 >="], sign("1" * 1001))),
     "a tree that is deep on the right": (
