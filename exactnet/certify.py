@@ -157,6 +157,7 @@ def rough_bounds(request: Request, keep: Callable[[bytes], object]) -> None:
             keep(certificate(loose, effort, extras=False))
 
 
+@collector_paused()
 def settle(request: Request) -> Result:
     """Prove or refute. Whatever stops the search or the replay gives "unknown"."""
     try:

@@ -51,6 +51,9 @@ class Valuation:
                 columns[name] = columns.get(name) or self._atom(name)
         return _column(poly, columns, len(points))
 
+    def unknown(self, name: int) -> Column:
+        return self._columns.get(name) or self.column(Poly.unknown(name))
+
     def _atom(self, name: int) -> Column:
         atom, count = self.terms.atoms[name], len(self.points)
         gate, arguments, parameter = atom
@@ -85,8 +88,8 @@ def _column(poly: Poly, columns: dict[int, Column], count: int) -> Column:
             if monomial:
                 term: Any = coefficient
                 for name, n in monomial:
-                    term = term * (columns[name][0] if n == 1 else _power(columns[name][0], n))
-                value = value + term
+                    term = (columns[name][0] if n == 1 else _power(columns[name][0], n)) * term
+                value = term + value
         return [value]
     total: Column = [poly.constant] * count
     for monomial, coefficient in poly.coefficients.items():

@@ -111,7 +111,7 @@ def exp(z: Interval, precision: int) -> Interval:
     if z.high > cap:
         raise Rejected(f"the argument of exp passes {cap}")
     down, up = directed(precision)
-    low, high = _floats(Interval(max(z.low, -cap), max(z.high, -cap)), precision)
+    low, high = _floats(z if z.low >= -cap else Interval(-cap, max(z.high, -cap)), precision)
     return Interval(ZERO if z.low < -cap else mpq(down.exp(low)), mpq(up.exp(high)))
 
 
@@ -168,10 +168,11 @@ def cos(z: Interval, precision: int) -> Interval:
 def _wave(wave: Callable[[gmpy2.context, mpfr], mpfr], z: Interval, precision: int) -> Interval:
     """A second derivative of at most 1 keeps a wave within width^2/8 of its chord."""
     whole = Interval(-ONE, ONE)
-    if z.width > 4 or abs(z).high > two_to(precision):
+    if z.width > 4 or max(-z.low, z.high) > two_to(precision):
         return whole
     ends = _floats(z, precision)
-    values = [mpq(wave(context, end)) for end in set(ends) for context in directed(precision)]
+    distinct = ends[:1] if ends[0] == ends[1] else ends
+    values = [mpq(wave(context, end)) for end in distinct for context in directed(precision)]
     sag = (mpq(ends[1]) - mpq(ends[0])) ** 2 / 8
     return Interval(min(values) - sag, max(values) + sag).meet(whole)
 

@@ -86,7 +86,11 @@ class Poly:
         return self._cost
 
     def unknowns(self) -> set[int]:
-        return {name for monomial in self.coefficients for name, _ in monomial}
+        names = set()
+        for monomial in self.coefficients:
+            for name, _ in monomial:
+                names.add(name)
+        return names
 
     def as_unknown(self) -> int | None:
         """The unknown's name, if this polynomial is one unknown and nothing more."""

@@ -103,7 +103,7 @@ class Modeller:
                     continue
                 if self._constant.issuperset(self.terms.reads[name]):
                     self._constant.add(name)
-                    value = Interval.of(self._valuation.column(Poly.unknown(name))[0])
+                    value = Interval.of(self._valuation.unknown(name)[0])
                     self._known[name] = Model(self.balls.constant(value))
                 else:
                     self._known[name] = self._gate(*self.terms.atoms[name])

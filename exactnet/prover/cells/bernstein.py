@@ -92,12 +92,13 @@ def in_variable(coefficients: Sequence[mpq], x: Poly) -> Poly:
 def _narrowed(simple: Sequence[mpq], low: mpq, high: mpq) -> tuple[mpq, mpq]:
     rising, start = horner(simple, low) < 0, min(high - low, ONE)
     while high - low > start / 2**64:
-        middle = simplest_between((2 * low + high) / 3, (low + 2 * high) / 3)
+        middle = (low + high) / 2
         value = horner(simple, middle)
         if value == ZERO:
             return middle, middle
         low, high = (middle, high) if (value < 0) == rising else (low, middle)
-    return low, high
+    simplest = simplest_between(low, high)
+    return (low, high) if horner(simple, simplest) else (simplest, simplest)
 
 
 def _to_sympy(coefficients: Sequence[mpq]) -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from math import prod
 
 from gmpy2 import mpq
 
@@ -10,7 +11,7 @@ from ...kernel import limits
 from ...kernel.arithmetic.bernstein import Band, doubtful_place
 from ...kernel.arithmetic.interval import Interval
 from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, floor, magnitude, two_to, write_number
-from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.arithmetic.polynomial import Monomial, Poly
 from ...kernel.arithmetic.scales import UNIT
 from ...kernel.errors import Rejected
 from ...kernel.evaluation import Valuation
@@ -55,11 +56,15 @@ def sized(valuation: Valuation, poly: Poly) -> tuple[mpq, mpq]:
             if value.width and magnitude(value.width) < -_UNDERFLOW_BITS:
                 value = Interval.of(abs(value).high)
             if abs(value).low > value.width * 16 or not value.width or precision >= MOST_BITS // 2:
-                parts = (Poly({monomial: c}) for monomial, c in poly.coefficients.items())
-                sizes = [abs(Interval.of(valuation.column(part)[0])).high for part in parts]
+                sizes = [abs(c) * _size(valuation, m) for m, c in poly.coefficients.items()]
                 return abs(value).low, max([value.width * two_to(precision - 2), *sizes])
             valuation = Valuation(valuation.terms, valuation.points, 4 * precision)
     return ZERO, ZERO
+
+
+def _size(valuation: Valuation, monomial: Monomial) -> mpq:
+    factors = (Interval.of(valuation.unknown(name)[0]) for name, n in monomial for _ in range(n))
+    return prod((max(-factor.low, factor.high) for factor in factors), start=ONE)
 
 
 class Landmarks:
