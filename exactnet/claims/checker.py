@@ -19,8 +19,9 @@ from ..kernel.terms import Terms
 from .approach import has_limits_at, read_towards
 from .claim import TIGHT
 from .deviation import Deviation, error_measures
-from .evidence import At, Evidence, Witness, shortened, simplest
+from .evidence import At, Evidence, Witness, Worst, shortened, simplest
 from .goals import Goals
+from .intervals import from_left_to_right, in_order
 from .poles import has_pole, is_removable
 from .sequent import Goal
 
@@ -40,6 +41,8 @@ def confirm(goals: Goals, evidence: Evidence) -> None:
         _show_hypotheses(goals.emptiness, evidence)
     if goals.deviation is not None:
         _confirm_error(goals.deviation, evidence, goals.tolerance)
+    if goals.parts:
+        _confirm_union(goals.deviations, evidence, goals.tolerance)
     if goals.cited is not None:
         goals.cited.confirm(goals, evidence)
 
@@ -49,7 +52,9 @@ def refute(goals: Goals, evidence: Evidence) -> None:
     require(not goals.claim.existential, existential)
     evidence.require(*goals.premises)
     evidence.measured |= goals.sizes
-    if goals.deviation is not None and "target_zero" in evidence:
+    if goals.parts:
+        refute(goals.parts[read_index(evidence.take("part"), len(goals.parts))], evidence)
+    elif goals.deviation is not None and "target_zero" in evidence:
         evidence.require(*goals.goals)  # or else a pole of the target could pass for a zero
         _refute_at_zero_of_target(goals.deviation, evidence)
     elif goals.deviation is not None and "unbounded" in evidence:
@@ -81,7 +86,7 @@ def _show_hypotheses(emptiness: list[Goal], evidence: Evidence) -> None:
         evidence.remark = PERHAPS_VACUOUS
 
 
-def _confirm_error(deviation: Deviation, evidence: Evidence, tolerance: mpq) -> None:
+def _confirm_error(deviation: Deviation, evidence: Evidence, tolerance: mpq) -> Worst:
     evidence.worst = worst = deviation.worst(evidence, evidence.take("error"))
     evidence.measured |= error_measures(worst.error, tolerance)
     if deviation.bound is not None:
@@ -101,6 +106,30 @@ def _confirm_error(deviation: Deviation, evidence: Evidence, tolerance: mpq) -> 
         evidence.remark = f"the L1 error is left out: {NO_L1[reason]}"
     if "nearest_pole" in evidence:
         _locate_pole(deviation, evidence)
+    return worst
+
+
+def _confirm_union(deviations: list[Deviation], evidence: Evidence, tolerance: mpq) -> None:
+    """The worst of the boxes' errors, and the sum of their L1 errors if no two overlap."""
+    before, found, areas = evidence.measured, [], []
+    offers = read_list(evidence.take("parts"), len(deviations))
+    for deviation, offer in zip(deviations, offers, strict=True):
+        evidence.measured, evidence.towards = {}, None
+        with evidence.reading(offer):
+            found.append((_confirm_error(deviation, evidence, tolerance), evidence.towards))
+        if isinstance(area := evidence.measured.get("l1_error"), Interval):
+            areas.append(area)
+    worst, evidence.towards = max(found, key=lambda pair: pair[0].error.low)
+    error = Interval(worst.error.low, max(other.error.high for other, _ in found))
+    bound = {key: value for key, value in evidence.measured.items() if key == "bound"}
+    evidence.worst = worst._replace(error=error)
+    evidence.measured = before | error_measures(error, tolerance) | bound
+    if len(areas) == len(deviations):
+        boxes = from_left_to_right(evidence.terms, [deviation.domain for deviation in deviations])
+        if all(evaluate(evidence.terms, fact.poly).low >= 0 for fact in in_order(boxes)):
+            evidence.measured["l1_error"] = shortened(sum(areas[1:], areas[0]))
+        else:
+            evidence.remark = "the L1 error is left out: the intervals overlap"
 
 
 def _integrate(deviation: Deviation, evidence: Evidence) -> None:

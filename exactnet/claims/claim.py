@@ -4,19 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
 from ..kernel.errors import Rejected, require
 from ..kernel.graph import Graph
 from .expression import Expression
-from .syntax import Declaration, Domain, ForAll
-
-if TYPE_CHECKING:
-    from .evidence import Evidence
-    from .goals import Goals
-    from .sequent import Goal
+from .syntax import Declaration, Domain, ForAll, Union
 
 VERSION = 3
 TIGHT = mpq(1, 10**6)
@@ -73,7 +67,7 @@ class SupError:
     """
 
     variables: tuple[str, ...]
-    domain: Domain
+    domain: Domain | Union
     approximants: tuple[Expression, ...]
     targets: tuple[Expression, ...]
     bound: Expression | None
@@ -107,26 +101,11 @@ class SupError:
 
 
 @dataclass(frozen=True)
-class Cited:
-    """What the language cannot say: the conclusion of a cited theorem, defined in its file."""
-
-    @property
-    def inputs(self) -> int:
-        """How many the subject must have, if there is one."""
-        return 1
-
-    def premises(self, goals: Goals) -> list[Goal]:
-        return []
-
-    def confirm(self, goals: Goals, evidence: Evidence) -> None:
-        """Check the theorem's hypotheses, and record the figures that follow."""
-        raise Rejected("no theorem is cited")
-
-    def refute(self, goals: Goals, evidence: Evidence) -> None:
-        raise Rejected("this claim is not refuted by a point")
+class Conclusion:
+    """What the language cannot say. It prints as a sentence, and goals.Cited checks it."""
 
 
-Condition = ForAll | SupError | Cited
+Condition = ForAll | SupError | Conclusion
 
 
 @dataclass(frozen=True)

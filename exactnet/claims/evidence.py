@@ -1,8 +1,9 @@
 """What a certificate offers in support of a claim, and what is found from it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from gmpy2 import mpq
 
@@ -93,6 +94,15 @@ class Evidence:
     def take(self, key: str) -> Any:
         require(key in self._data, f"the proof gives no {key!r}")
         return self._data.pop(key)
+
+    @contextmanager
+    def reading(self, data: object) -> Iterator[None]:
+        """Inside, the data is this object, all of which must be used."""
+        require(isinstance(data, dict), "the proof's data must be an object")
+        outer, self._data = self._data, dict(cast(dict[str, Any], data))
+        yield
+        read_object(self._data, ())
+        self._data = outer
 
     def cite(self, theorem: str) -> None:
         self.table.cited[theorem] = None

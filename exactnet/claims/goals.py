@@ -3,26 +3,49 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ..kernel.arithmetic.polynomial import Poly
-from ..kernel.errors import at, require
+from ..kernel.errors import Rejected, at, require
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact
 from ..kernel.terms import Terms, variable, variables
-from .claim import TIGHT, Cited, Claim, SupError
+from .claim import TIGHT, Claim, Conclusion, SupError
 from .deviation import Deviation
+from .evidence import Evidence
 from .expression import Expression, applied
 from .interpreter import Interpreter, Outputs
 from .quantifiers import constant_intervals, expand
 from .ranges import range_facts
 from .sequent import Goal, definedness
-from .syntax import ForAll
+from .syntax import Domain, ForAll, Union
 from .values import Scope, entries
 
 if TYPE_CHECKING:
     from .measures import Case
+
+
+@dataclass(frozen=True)
+class Cited(Conclusion):
+    """The conclusion of a cited theorem, defined in its file."""
+
+    @property
+    def inputs(self) -> int:
+        """How many the subject must have, if there is one."""
+        return 1
+
+    def premises(self, goals: Goals) -> list[Goal]:
+        return []
+
+    def confirm(self, goals: Goals, evidence: Evidence) -> None:
+        """Check the theorem's hypotheses, and record the figures that follow."""
+        raise Rejected("no theorem is cited")
+
+    def refute(self, goals: Goals, evidence: Evidence) -> None:
+        raise Rejected("this claim is not refuted by a point")
 
 
 class Goals:
@@ -39,6 +62,7 @@ class Goals:
         # That the hypotheses cannot be met. None where it is plain that they can.
         self.emptiness: list[Goal] | None = None
         self.deviation: Deviation | None = None
+        self.parts: list[Goals] = []  # of an error on a union: each has a deviation, and this none
         self.tolerance = TIGHT
         # The last statement's variables, and the ranges of its integers.
         self.scope: Scope = {}
@@ -54,9 +78,14 @@ class Goals:
             elif claim.subject and not claim.graph:
                 continue
             elif isinstance(condition, SupError):
-                self._sup_error(condition)
-            else:
+                if isinstance(condition.domain, Union):
+                    self._divide(condition)
+                else:
+                    self._sup_error(condition, condition.domain)
+            elif isinstance(condition, ForAll):
                 self.goals += self._for_all(condition)
+            else:
+                raise Rejected("no theorem is cited")
         name = claim.subject.name if claim.subject else ""
         if self.cited and name in claim.networks and not self.interpreter.applications[name]:
             self.subject(self.cited.inputs)  # so that a proof can name its nodes
@@ -66,6 +95,11 @@ class Goals:
         """Every node's value: network by network, and for each, one use after another."""
         uses = (use for known in self.interpreter.applications.values() for use in known.values())
         return [value for use in uses for value in use.values]
+
+    @property
+    def deviations(self) -> list[Deviation]:
+        """One for each box of an error's domain."""
+        return [part.deviation for part in self.parts or [self] if part.deviation]
 
     @property
     def refutable(self) -> list[Goal]:
@@ -97,10 +131,34 @@ class Goals:
         self.emptiness = None if expansion.is_plain or statement.exists else expansion.emptiness
         return expansion.goals
 
-    def _sup_error(self, condition: SupError) -> None:
+    def _divide(self, condition: SupError) -> None:
+        """One claim for each box of a union. A limit goes to the one box that reaches its point."""
+        boxes = condition.domain.parts
+        with at("limits"):
+            reached = [[b for b in boxes if self._reaches(b, place)] for place in condition.limits]
+            is_clear = all(len(found) == 1 for found in reached)
+            require(is_clear, "a limit's point must be in one interval, and touch no other")
+        for box in boxes:
+            limits = (p for p, found in zip(condition.limits, reached, strict=True) if box in found)
+            part, own = copy(self), replace(condition, domain=box, limits=tuple(limits))
+            part.claim = replace(self.claim, conditions=(own,))
+            part.premises, part.goals, part.parts = [], [], []
+            part._sup_error(own, box)
+            self.parts.append(part)
+            self.premises += part.premises
+            self.goals += part.goals
+        self.tolerance = condition.tolerance
+
+    def _reaches(self, box: Domain, place: Expression) -> bool:
+        (_, low, high), *_ = constant_intervals(self.interpreter, box)
+        x = self.interpreter.constant(place)
+        gaps = [*([] if low is None else [x - low]), *([] if high is None else [high - x])]
+        return all(evaluate(self.terms, gap).high >= 0 for gap in gaps)
+
+    def _sup_error(self, condition: SupError, box: Domain) -> None:
         names, hypotheses, sides = condition.variables, list[Fact](), []
         with at("domain"):
-            intervals = constant_intervals(self.interpreter, condition.domain)
+            intervals = constant_intervals(self.interpreter, box)
         for index, (factor, low, high) in enumerate(intervals):
             require(not factor.integer, "an error is taken over real intervals, such as [0,1]")
             hypotheses += range_facts(factor, low, variable(index), high)

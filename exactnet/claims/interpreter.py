@@ -36,6 +36,7 @@ from .words import ARITIES, BUILT_IN, DERIVED, REDUCTIONS, RESERVED, SYNONYMS, Y
 
 _FEW_VALUES = 1024  # so few that an exponent or a count is given each of them in turn
 _FEW_COUNTERS = 32  # in place of that, for a claim with recursions or sums
+Outcome = tuple[Value, dict[Fact, bool]]  # with what it needs
 
 
 class Outputs(NamedTuple):
@@ -61,8 +62,9 @@ class Interpreter:
         self.groups: dict[str, Group] = {}
         self.declared: dict[str, Declaration] = {}
         self._few_values = _FEW_COUNTERS if _has_counters(claim) else _FEW_VALUES
-        self._constants: dict[str, tuple[Value, dict[Fact, bool]]] = {}
-        self._lengths: dict[str, int] = {}  # of each function, with its calls written out
+        self._constants: dict[str, Outcome] = {}
+        # Within one outermost call, a function is read once for each list of arguments.
+        self._calls: dict[object, Outcome] = {}
         self._depth = 0
         self._words = YIELDING - {declaration.name.text for declaration in claim.definitions}
         for name in claim.networks:
@@ -267,11 +269,7 @@ class Interpreter:
             definition.name.refuse(
                 f"{name} calls itself, so it needs a base clause, such as {name}(0)"
             )
-        if definition.parameters or inputs:
-            self._lengths[name] = sum(self._length(o) for o in definition.body.program)
-            if self._lengths[name] > limits.CLAIM_WORK:
-                definition.name.refuse(f"written out, {name} passes {limits.CLAIM_WORK} operations")
-        else:
+        if not (definition.parameters or inputs):
             self.operations.needs = {}
             self._constants[name] = self.value(definition.body, {}), self.operations.needs
         if isinstance(definition, Family):
@@ -281,8 +279,11 @@ class Interpreter:
                 self.families[name] = gates(design(self, definition).layout)
         self.declared[name] = definition
 
-    def _length(self, operation: Operation) -> int:
-        return self._lengths.get(operation.token.text, 1) if operation.kind != "name" else 1
+    def _recalled(self, value: Value, needs: dict[Fact, bool]) -> Value:
+        spend(len(needs) // 4)
+        for fact, defining in needs.items():
+            self.operations.need(fact, defining=defining)
+        return value
 
     def _named(self, token: Token, scope: Scope) -> Value:
         name = token.text
@@ -291,10 +292,7 @@ class Interpreter:
         if name in ("pi", "e"):
             return self.terms.apply("pi") if name == "pi" else self.operations.e
         if name in self._constants:
-            value, needs = self._constants[name]
-            for fact, defining in needs.items():
-                self.operations.need(fact, defining=defining)
-            return value
+            return self._recalled(*self._constants[name])
         if name in self.sequences.numbers:
             token.refuse(f"{name} is a sequence; write {name}[k] for an entry")
         if name in BUILT_IN or name in self.networks or name in self.declared:
@@ -387,7 +385,14 @@ class Interpreter:
         known = _derived(name) if name in DERIVED and name not in ARITIES else None
         match self.declared.get(name, known):
             case Definition(_, parameters, body):
-                return self.body(name, body, _given(name, parameters, values))
+                key = name, tuple(values), self.counting
+                if not self._depth:
+                    self._calls = {}
+                if key not in self._calls:
+                    with operations.apart() as needs:
+                        value = self.body(name, body, _given(name, parameters, values))
+                    self._calls[key] = value, needs
+                return self._recalled(*self._calls[key])
             case Family(_, parameters):
                 require(not parameters, f"write {name}(m)(x), with the parameters first")
                 return self._member(name, [], values)

@@ -79,9 +79,9 @@ def parse_declaration(text: Text) -> Declaration:
     return definition
 
 
-def parse_domain(text: Text) -> Domain:
+def parse_domain(text: Text) -> Domain | Union:
     parser = _Parser(text)
-    domain = parser.domain()
+    domain = parser.union()
     if parser.next.kind != "end":
         parser.next.refuse(_DOMAINS)
     return domain

@@ -50,6 +50,8 @@ def _advice(before: Sequence[Token], token: Token, reason: str) -> str | None:
     if token.text == "forall" and reason == NO_VALUE:
         is_mixed = any(t.text == "exists" for t in before)
         return _WHOLE if is_mixed else "forall comes first, with all its variables"
+    if token.text == "U" and depth:
+        return "U joins whole boxes, as in [0,1] x [0,1] U [2,3] x [0,1]"
     if token.text == "(" and before and before[-1].text == "forall":
         return "write x, y in [0,1] for two numbers, or x in [0,1]^2 for a vector"
     if token.text == "in":

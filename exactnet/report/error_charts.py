@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def error_chart(result: Result, goals: Goals, deviation: Deviation) -> Chart:
     """Along the first input through the marked point, or else along the domain's diagonal."""
     terms, graph, (mark, point) = goals.terms, goals.claim.graph, marked(result)
-    domains = [c.domain.factors for c in goals.claim.conditions if isinstance(c, SupError)]
+    domains = [c.domain.parts[0].factors for c in goals.claim.conditions if isinstance(c, SupError)]
     cube = [Factor(parse_expression("0"), parse_expression("1"))] * deviation.domain.dimension
     interpreter, given = Interpreter(goals.claim, Terms()), iter(point)
     first, *others = box = list(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ..claims.evidence import At
 from ..claims.goals import Goals
 from ..claims.syntax import ForAll
 from ..errors import BadInput
@@ -20,6 +21,7 @@ from .labels import label
 from .markdown import Figure, checked
 from .notes import paper_of
 from .paper_charts import paper_chart
+from .slices import marked
 
 if TYPE_CHECKING:
     from ..result import Result
@@ -62,12 +64,26 @@ def chart(result: Result, goals: Goals) -> Chart:
     """Raises NoPlot where none makes sense."""
     if special := paper_chart(result, goals):
         return special
+    if goals.parts:
+        goals = _marked_part(result, goals.parts)
     cited, first = goals.cited, goals.claim.conditions[0]
     if deviation := cited.deviation(goals) if isinstance(cited, Approximation) else goals.deviation:
         return error_chart(result, goals, deviation)
     if not isinstance(first, ForAll) or (result and result.reason):  # it may be vacuous
         raise NoPlot
     return formula_chart(result, goals.claim, first)
+
+
+def _marked_part(result: Result, parts: list[Goals]) -> Goals:
+    """Of a union, the box in which the error is worst."""
+    _, point = marked(result)
+    for part in parts:
+        box = part.deviations[0].domain
+        if len(point) == box.dimension and all(
+            map(At(part.terms, point, 64).holds, box.hypotheses)
+        ):
+            return part
+    return parts[0]
 
 
 def _shares(result: Result) -> list[Figure]:

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 from gmpy2 import mpq
 
-from ..claims.claim import Cited, Claim, Subject
+from ..claims.claim import Claim, Subject
 from ..claims.classes import FunctionClass, read_class, require_member
 from ..claims.evidence import Evidence, shortened
 from ..claims.expression import number
-from ..claims.goals import Goals
+from ..claims.goals import Cited, Goals
+from ..claims.intervals import from_left_to_right
 from ..claims.misfit import Misfit
 from ..claims.parser import parse_class
 from ..claims.sequent import Goal
@@ -60,7 +61,7 @@ class Best(Cited):
 
     def confirm(self, goals: Goals, evidence: Evidence) -> None:
         graph, worst, size = goals.claim.graph, evidence.worst, None
-        if graph is None or worst is None or goals.deviation is None:
+        if graph is None or worst is None:
             raise Rejected("the approximant is missing")
         if self.wanted is not None:
             size = read_integer(evidence.take("size"), self.least_size, limits.DENSE_DEGREE)
@@ -73,7 +74,7 @@ class Best(Cited):
         among = self.sized(goals, size)
         require_member(among, graph)
         if len(parts := domain_parts(goals)) > 1:
-            evidence.require(*without_poles(parts, list(goals.deviation.approximant.needs)))
+            evidence.require(*without_poles(parts, list(goals.deviations[0].approximant.needs)))
         if self.rounding:
             are_floats = all(_is_float(c, *FLOATS[self.rounding]) for c in graph.parameters())
             require(are_floats, f"a coefficient is not a {self.rounding}")
@@ -136,17 +137,16 @@ def error_claim(given: Given, approximant: Graph | None) -> Claim:
 
 
 def domain_parts(goals: Goals) -> list[Goal]:
-    deviation = goals.deviation
-    if deviation is None or deviation.domain.dimension != 1 or len(deviation.errors) != 1:
+    deviations = goals.deviations
+    if not deviations or deviations[0].domain.dimension != 1 or len(deviations[0].errors) != 1:
         raise Rejected("a best approximation has one input and one output")
-    return [deviation.domain]
+    return from_left_to_right(goals.terms, [deviation.domain for deviation in deviations])
 
 
 def target_misfit(goals: Goals) -> Misfit:
     """The needs hold at no point where the target is only a limit."""
-    deviation, terms = goals.deviation, goals.terms
-    if deviation is None:
-        raise Rejected("the target is missing")
+    require(goals.deviations, "the target is missing")
+    deviation, terms = goals.deviations[0], goals.terms
     (target,), needs = deviation.target
     if deviation.relative:
         return Misfit(Poly.of(1), -terms.inverse(target), [*needs, Fact("!=", target)])

@@ -49,7 +49,8 @@ def error(given: Given) -> Claim:
     text = given.text("domain")
     with given.reading("domain") as goals:
         domain = parse_domain(text)
-        dimension = len(constant_intervals(goals.interpreter, domain))
+        dimension, *others = (len(constant_intervals(goals.interpreter, p)) for p in domain.parts)
+        require(set(others) <= {dimension}, "U joins whole boxes, which need the same dimension")
     with at("definitions"):
         texts = given.items("definitions") if "definitions" in given else []
         definitions = tuple(map(parse_declaration, texts))

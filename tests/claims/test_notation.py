@@ -194,3 +194,65 @@ def test_a_long_claim_is_refuted_by_its_one_false_comparison():
     result = en.prove(f"forall x in [1,1]: {true} and sin(x) <= 1/2 and {true}")
     assert result.reason.startswith("it is false that sin(x) <= 1/2, whose sides are about 0.8414")
     assert result.to_json()["failing"][0]["right"] == "1/2"
+
+
+@pytest.mark.parametrize(
+    ("sides", "domain", "worst", "area"),
+    [
+        (("x", "sign(x)"), "[-1,-0.5] U [0.25,1]", mpq(3, 4), mpq(13, 32)),
+        (("x", "0"), "[1,2] ∪ [-1,0]", 2, 2),
+        (("x", "0"), "[0,2] U [1,3]", 3, None),
+        (("x*y", "0"), "[2,3]x[0,1] U [0,1]^2", 3, None),
+        (("1", "(x^2 - 1)/(x - 1)"), "[-3,-2] U [0,2]", 3, None),
+    ],
+)
+def test_the_error_on_a_union_is_the_worst_of_its_boxes(sides, domain, worst, area):
+    measured = en.error(*sides, domain).measured
+    assert worst in measured["sup_error"]
+    if area is not None:
+        assert area in measured["l1_error"]
+    assert en.error(*sides, domain, worst).verdict == "proved"
+    assert en.error(*sides, domain, worst - mpq(1, 100)).verdict == "refuted"
+
+
+def test_overlapping_intervals_give_no_l1_error():
+    result = en.error("x", "0", "[0,2] U [1,3]")
+    assert "l1_error" not in result.measured and "overlap" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("target", "domain", "message"),
+    [
+        ("x", "[0,1] U [0,1]^2", "the same dimension"),
+        ("x", "([0,1] U [2,3])^2", "U joins whole boxes"),
+        ("x/abs(x)", "[-1,0] U (0,1]", "touch no other"),
+    ],
+)
+def test_a_union_without_one_reading_is_refused(target, domain, message):
+    with pytest.raises(en.BadInput, match=message):
+        en.error("0", target, domain)
+
+
+@pytest.mark.parametrize(
+    ("forge", "reason"),
+    [
+        (lambda parts: parts.pop(), "2 items|length|list"),
+        (lambda parts: parts[1].update(error={"upper": "1"}), "the error is within the bound"),
+        (lambda parts: parts[0]["error"].update(x=["3"]), "outside the domain"),
+        (lambda parts: parts[0].update(spare=1), "spare"),
+        (lambda parts: parts.__setitem__(0, []), "must be an object"),
+    ],
+)
+def test_each_box_of_a_union_needs_its_own_proof(forge, reason):
+    document = json.loads(en.error("x", "0", "[0,1] U [2,3]").certificate)
+    forge(document["proof"]["data"]["parts"])
+    with pytest.raises(Rejected, match=reason):
+        replay(json.dumps(document).encode())
+
+
+def test_a_function_that_is_called_twice_is_read_once():
+    assert en.error("x = 2*relu(x) - 4*relu(x - 1/2);" * 30, "1/2", "[0,1]", "1/2")
+    claim = "let r(t) = 1/t; let g(t) = (t != 0 ? r(t) : 0) + 0*r(t); g(0) = 0"
+    assert en.prove(claim).reason == "it is false that each expression is defined"
+    claim = claim.replace("g(0) = 0", "forall x in [0,1]: g(x) >= 0")
+    assert en.prove(claim).reason == "it is false that each expression is defined"

@@ -100,7 +100,8 @@ def test_a_file_of_claims_gets_one_page(tmp_path, read_page):
         "empty": "forall x in [0,1] where x > 2: g(x) < 0",
     }
     for name, claim in claims.items():
-        en.prove(claim, name=name, g=en.constructions.sawtooth(1)).save(tmp_path / f"{name}.json")
+        networks = {"g": en.constructions.sawtooth(1)} if "g(" in claim else {}
+        en.prove(claim, name=name, **networks).save(tmp_path / f"{name}.json")
     out = tmp_path / "out"
     write_site([tmp_path / f"{name}.json" for name in claims], out)
     pages = {page.name for page in out.iterdir() if not page.name.startswith("theorem_")}

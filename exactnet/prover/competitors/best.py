@@ -10,6 +10,7 @@ from gmpy2 import mpq
 
 from ...claims.claim import SupError
 from ...claims.classes import FunctionClass, ReluNetworks
+from ...claims.evidence import At
 from ...claims.expression import number
 from ...claims.goals import Goals
 from ...errors import BadInput
@@ -79,9 +80,9 @@ class _Question:
         self.parameters, self.graphs, self.budget = parameters, graphs, budget
         (self.best,) = (c for c in state("best", self._given()).conditions if isinstance(c, Best))
         self.blank = blank = self._with_limits()
-        deviation, terms = blank.deviation, blank.terms
+        terms = blank.terms
         parts = [part.hypotheses for part in domain_parts(blank)]
-        function = deviation.target.polys[0] if deviation else Poly.of(0)
+        function = blank.deviations[0].target.polys[0]
         weight = terms.inverse(function) if parameters["relative"] == "true" else Poly.of(1)
         with floating(128):
             self.target = Target(terms, function, weight, parts, budget)
@@ -114,17 +115,19 @@ class _Question:
         proof = self._proof(goals)
         for premise in goals.premises:
             assume(proof, premise)
-        if measure_error(goals, proof, extras=False) != PROVED or goals.deviation is None:
+        if measure_error(goals, proof, extras=False) != PROVED:
             places = proof.data.get("x") or proof.data.get("pole", [[]])[0]
             raise Overlooked(read_number(places[0]) if places else None)
         establish(
-            proof, without_poles(domain_parts(goals), list(goals.deviation.approximant.needs))
+            proof, without_poles(domain_parts(goals), list(goals.deviations[0].approximant.needs))
         )
         if is_estimated and found.upper:
-            proof.data["error"] = {
-                "upper": proof.data["error"]["upper"],
-                "x": [write_number(found.worst)],
-            }
+            worst = At(goals.terms, [found.worst], proof.precision)
+            offers = proof.data.get("parts", [proof.data])
+            for deviation, data in zip(goals.deviations, offers, strict=True):
+                data["error"] = {"upper": data["error"]["upper"]}
+                if not goals.parts or all(map(worst.holds, deviation.domain.hypotheses)):
+                    data["error"]["x"] = [write_number(found.worst)]
             proof.precision = max(proof.precision, self.target.bits_at(found.worst))
         for key, witness in (("alternation", found.witness), ("smaller", smaller)):
             if witness and witness.offer:

@@ -51,6 +51,8 @@ _L1_PIECES = 2**14
 
 
 def measure_error(goals: Goals, proof: Proof, *, extras: bool = True) -> str:
+    if goals.parts:
+        return _measure_union(goals, proof, extras)
     proof.precision += 2 * max(-magnitude(goals.tolerance) - 20, 0)
     deviation = goals.deviation
     if settle_goals(goals, proof) == REFUTED or deviation is None:
@@ -77,6 +79,27 @@ def measure_error(goals: Goals, proof: Proof, *, extras: bool = True) -> str:
     if verdict == PROVED and extras:
         _add_figures(deviation, proof, None)
     return verdict
+
+
+def _measure_union(goals: Goals, proof: Proof, extras: bool) -> str:
+    """A box that is left open does not stand in the way of a refutation on another."""
+    offers, failures = [], []
+    for number, part in enumerate(goals.parts):
+        proof.data = {}
+        try:
+            with proof.budget.limited(proof.budget.left // min(len(goals.parts) - number, 2)):
+                verdict = measure_error(part, proof, extras=extras)
+        except Unknown as failure:
+            failures.append(failure)
+            continue
+        if verdict == REFUTED:
+            proof.data["part"] = number
+            return REFUTED
+        offers.append({key: value for key, value in proof.data.items() if key != "nearest_pole"})
+    if failures:
+        raise failures[0]
+    proof.data = {"parts": offers}
+    return PROVED
 
 
 def _measure_curve(goals: Goals, deviation: Deviation, proof: Proof, extras: bool) -> str:

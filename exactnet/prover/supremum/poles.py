@@ -25,9 +25,13 @@ _MOST_POINTS = 24
 def more_limits(goals: Goals, proof: Proof) -> str | None:
     """Prove that the target is defined. If one more limit would mend a failure, list them all."""
     condition, deviation = goals.claim.conditions[0], goals.deviation
-    if not isinstance(condition, SupError) or deviation is None or len(condition.variables) > 1:
+    if not isinstance(condition, SupError) or len(condition.variables) > 1:
         return None
     known = [place.text for place in condition.limits]
+    if deviation is None:
+        more = next(filter(None, (more_limits(part, proof) for part in goals.parts)), None)
+        places = {*known, *more.split("; ")} if more else set()
+        return "; ".join(sorted(places, key=lambda place: _value(goals, place))) or None
     try:
         establish(proof, [g for g in (*goals.premises, *goals.goals) if "the target" in g.text])
     except NoProof as failure:
@@ -56,7 +60,7 @@ def _suspects(goals: Goals, condition: SupError, failure: NoProof) -> list[str]:
         ends = sorted(x / _value(goals, "pi") for x in failure.start + failure.end)
         turns = simplest_between(ends[0] - two_to(-100), ends[1] + two_to(-100))
         return [f"{turns}*pi" if turns != 1 else "pi"] if turns.denominator < 1000 else []
-    factor = condition.domain.factors[0]
+    factor = condition.domain.parts[0].factors[0]
     return [end.text for end in (factor.low, factor.high) if end]
 
 

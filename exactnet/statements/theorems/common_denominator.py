@@ -11,9 +11,8 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from ...claims.claim import Cited
 from ...claims.evidence import Evidence
-from ...claims.goals import Goals
+from ...claims.goals import Cited, Goals
 from ...claims.sequent import Goal
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.document import read_integer

@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ...claims.claim import Cited
 from ...claims.evidence import Evidence, Measured, shortened
 from ...claims.expression import Expression
-from ...claims.goals import Goals
+from ...claims.goals import Cited, Goals
 from ...claims.sequent import Goal
 from ...kernel.arithmetic.bernstein import dense
 from ...kernel.arithmetic.interval import Interval

@@ -5,9 +5,8 @@ Each step is a lemma whose variables include the sizes, so it holds for all of t
 
 from dataclasses import dataclass
 
-from ...claims.claim import Cited
 from ...claims.evidence import Evidence
-from ...claims.goals import Goals
+from ...claims.goals import Cited, Goals
 from ...claims.sequent import Goal
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact, between, equal

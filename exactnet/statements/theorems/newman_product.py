@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 from gmpy2 import context, mpfr, mpq
 
-from ...claims.claim import Cited
 from ...claims.deviation import error_measures
 from ...claims.evidence import Evidence, Measured, Witness, simplest
-from ...claims.goals import Goals
+from ...claims.goals import Cited, Goals
 from ...kernel.arithmetic import interval
 from ...kernel.arithmetic.interval import Interval, directed, round_down
 from ...kernel.arithmetic.numbers import ONE, read_number

@@ -5,9 +5,8 @@ from itertools import groupby
 
 from gmpy2 import mpq
 
-from ...claims.claim import Cited
 from ...claims.evidence import Evidence, shortened
-from ...claims.goals import Goals
+from ...claims.goals import Cited, Goals
 from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import HALF, floor, power, read_number
 from ...kernel.arithmetic.polynomial import Poly

@@ -10,11 +10,10 @@ from dataclasses import dataclass
 
 from gmpy2 import mpq
 
-from ...claims.claim import Cited
 from ...claims.deviation import Deviation, error_measures
 from ...claims.evidence import Evidence, Witness, Worst, shortened, simplest
 from ...claims.expression import Expression
-from ...claims.goals import Goals
+from ...claims.goals import Cited, Goals
 from ...claims.interpreter import Outputs
 from ...claims.sequent import Goal, definedness
 from ...kernel import limits
