@@ -63,6 +63,7 @@ class Interpreter:
         self.declared: dict[str, Declaration] = {}
         self._few_values = _FEW_COUNTERS if _has_counters(claim) else _FEW_VALUES
         self._constants: dict[str, Outcome] = {}
+        self._lengths: dict[str, int] = {}  # of each function, with its calls written out
         # Within one outermost call, a function is read once for each list of arguments.
         self._calls: dict[object, Outcome] = {}
         self._depth = 0
@@ -269,7 +270,11 @@ class Interpreter:
             definition.name.refuse(
                 f"{name} calls itself, so it needs a base clause, such as {name}(0)"
             )
-        if not (definition.parameters or inputs):
+        if definition.parameters or inputs:
+            self._lengths[name] = self._length(definition.body.program)
+            if self._lengths[name] > limits.CLAIM_WORK:
+                definition.name.refuse(f"written out, {name} passes {limits.CLAIM_WORK} operations")
+        else:
             self.operations.needs = {}
             self._constants[name] = self.value(definition.body, {}), self.operations.needs
         if isinstance(definition, Family):
@@ -278,6 +283,16 @@ class Interpreter:
             with at(definition.name.place):
                 self.families[name] = gates(design(self, definition).layout)
         self.declared[name] = definition
+
+    def _length(self, program: Sequence[Operation]) -> int:
+        """Calls that are plainly the same count once, as they are read once."""
+        lengths: dict[object, int] = {}
+        for end, operation in enumerate(program, 1):
+            span = program[end - 1 - operation.arity : end]
+            is_plain = all(argument.kind == "name" for argument in span[:-1])
+            key = tuple(o.token.text for o in span) if operation.arity and is_plain else end
+            lengths[key] = self._lengths.get(operation.token.text, 1) if operation.arity else 1
+        return sum(lengths.values())
 
     def _recalled(self, value: Value, needs: dict[Fact, bool]) -> Value:
         spend(len(needs) // 4)

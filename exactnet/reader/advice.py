@@ -19,6 +19,7 @@ _NO_BINDER = "the index comes first, as in sum(k in 1..n: k^2); or give a vector
 _COMMA = "a comma only separates arguments; write 0.5 for 0,5"
 _WHOLE = "exists only begins a claim, and none has both exists and forall"
 _CONDITIONAL = "write a implies b, or forall x in R where a: b; for a choice, where(c, a, b)"
+_OPENERS = ("if", "sequence", "network", "exists")
 _WORDS = {
     "for": "the variables come first, as in forall x in [0,1]: x <= 1",
     **dict.fromkeys(("if", "then", "when", "else"), _CONDITIONAL),
@@ -72,7 +73,9 @@ def _advice(before: Sequence[Token], token: Token, reason: str) -> str | None:
 def _lacks_forall(before: Sequence[Token], token: Token) -> bool:
     """Whether the claim opens with one unknown word, and then goes on as a binder would."""
     is_first = len(before) == 1 or (len(before) > 1 and before[-2].text == ";")
-    is_word = is_first and before[-1].kind == "name" and before[-1].text not in (*BUILT_IN, "if")
+    is_word = (
+        is_first and before[-1].kind == "name" and before[-1].text not in (*BUILT_IN, *_OPENERS)
+    )
     return is_word and (token.kind == "name" or token.text in ("in", ","))
 
 

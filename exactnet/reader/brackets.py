@@ -32,7 +32,7 @@ Item = Token | Group
 
 
 def grouped(
-    tokens: Iterable[Token], rewrite: Callable[[Group, Sequence[Item]], None] = lambda *_: None
+    tokens: Iterable[Token], rewrite: Callable[[Group, list[Item]], None] = lambda *_: None
 ) -> list[Item]:
     """`rewrite` sees each group as it closes, and so the inner first, with the items before it."""
     top: list[Item] = []

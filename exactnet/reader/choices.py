@@ -30,7 +30,7 @@ def is_declaration(tokens: Sequence[Token]) -> bool:
     return is_named or texts[:1] == ["let"]
 
 
-def _rewrite(group: Group, before: Sequence[Item]) -> None:
+def _rewrite(group: Group, before: list[Item]) -> None:
     callee = before[-1] if before and group.text == "(" else None
     is_where = callee is not None and callee.text == "where"
     is_where = is_where and not (len(before) > 1 and ends_value(before[-2]))
@@ -50,6 +50,11 @@ def _rewrite(group: Group, before: Sequence[Item]) -> None:
         read = _operands if is_where and not start else _value
         group.items += [*read(items[start:end]), *items[end : end + 1]]
         start = end + 1
+    if is_plain and len(group.items) == 2 and group.items[0].text == "where":
+        word, call = group.items  # it has brackets of its own
+        if isinstance(call, Group) and call.closer:
+            before.append(word)
+            group.items = call.items
 
 
 def _operands(items: Sequence[Item]) -> list[Item]:
