@@ -40,7 +40,7 @@ def read_sides(texts: Mapping[str, str]) -> dict[str, str]:
     A `let` also holds in the later texts. An assignment does not, as a name may be assigned again.
 
     >>> read_sides({"approximant": "t = x**2; t *= x; x - t/6"})
-    {'approximant': 'x - t_2(x)/6', 'definitions': 'let t(x) = x^2; let t_2(x) = t(x)*(x)'}
+    {'approximant': 'x - t_2(x)/6', 'definitions': 'let t(x) = x^2; let t_2(x) = t(x)*x'}
     """
     sides = {}
     for role, text in texts.items():
