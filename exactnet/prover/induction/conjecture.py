@@ -20,6 +20,7 @@ from .matching import Matcher
 from .runs import calls_in
 
 _MATCHING_ROUNDS = 2
+_BRIEF, _USUAL = 150_000, 2_000_000  # for one fact in one case
 
 
 class Counter(NamedTuple):
@@ -70,18 +71,20 @@ class Conjecture:
         self.stuck: Stuck | None = None
         levels = range(counter.depth) if counter else ()
         self._sides = [cases((measure or Poly.of(0)) - level - 1) for level in levels]
+        self._is_helped = False  # by an instance of a lemma or of a helper
         self._cases: dict[int, Case] = {}
         self._sources: dict[Known, tuple[Conjecture, Fact]] = {}
         self._instances: list[tuple[Conjecture, list[Fact]]] = []
 
-    def prove(self, fact: Fact, search: Search, units: int) -> bool:
+    def prove(self, fact: Fact, search: Search) -> bool:
         """From its own facts at smaller measures, and from those of its helpers."""
         shown, levels = list[Known](), range(len(self._sides) + 1)
         for level in levels:
             self.stuck = Stuck(fact, level if level < len(self._sides) else None)
             try:
                 case = self._case(level, search)
-                with self.arithmetic.budget.limited(units):
+                is_bare = not (self.counter or self._is_helped or search.patience)
+                with self.arithmetic.budget.limited(_BRIEF if is_bare else _USUAL):
                     shown.append(search.prove(case, fact))
             except Unknown:
                 if self.arithmetic.budget.left <= 0:
@@ -150,14 +153,15 @@ class Conjecture:
         for number in range(_MATCHING_ROUNDS):
             seen = {(key[0], *map(case.rewriter.normal, key[1:])) for key in seen}  # type: ignore[arg-type]
             found = []
-            if is_step and not number and not case.false:
-                found += [self._implied(self, a) for a in fresh(self, self._hypotheses(case))]
             for lemma in () if case.false else self.lemmas:
                 theorem, matched = lemma.theorem, _matched(case, lemma)
                 found += [Implication.of(self.terms, theorem, a) for a in fresh(theorem, matched)]
             for helper in () if case.false or number else self.helpers:
                 matched = helper.places(case, is_generic=self.is_generic)
                 found += [self._implied(helper, a) for a in fresh(helper, matched)]
+            self._is_helped = self._is_helped or bool(found)
+            if is_step and not number and not case.false:
+                found += [self._implied(self, a) for a in fresh(self, self._hypotheses(case))]
             if found or not number:
                 case = search.with_premises(case.extended((), found))
         return case
@@ -213,7 +217,7 @@ def _matched(case: Case, lemma: Lemma) -> list[Sequence[Poly]]:
     return found
 
 
-def establish(top: Conjecture, search: Search, units: int) -> bool:
+def establish(top: Conjecture, search: Search) -> bool:
     """Prove all the facts of `top`, and those of its helpers that this takes.
 
     A helper's fact that resists is dropped, and whatever leaned on it is proved again.
@@ -223,7 +227,7 @@ def establish(top: Conjecture, search: Search, units: int) -> bool:
         needed = dict.fromkeys((top, fact) for fact in top.facts)
         queue = list(needed)
         for conjecture, fact in queue:
-            if fact not in conjecture.proofs and not conjecture.prove(fact, search, units):
+            if fact not in conjecture.proofs and not conjecture.prove(fact, search):
                 if conjecture is top:
                     return False
                 conjecture.facts.remove(fact)

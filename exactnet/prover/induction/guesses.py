@@ -12,7 +12,7 @@ from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, floor
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
-from ...kernel.gates import OPAQUE
+from ...kernel.gates import OPAQUE, Parameter
 from ...kernel.recursion import call, counter_past_start, unfolding
 from ...kernel.terms import Terms, variable, variables
 from ..algebra.products.powers import is_power
@@ -53,6 +53,15 @@ class Family:
         self.runs = self._runs()
         self._columns: dict[Poly, list[mpq]] = {}
 
+    @property
+    def kinds(self) -> set[Parameter]:
+        """The recursions that it speaks for, which are those that pass their arguments on."""
+        kinds = (self.terms.atoms[_name(state)].parameter for state in self.states)
+        return {kind for kind in kinds if not moved_arguments(self.terms, int(kind[0]))}
+
+    def guessed(self, facts: Sequence[Fact]) -> Goal:
+        return self.goal._replace(facts=list(dict.fromkeys(facts)))
+
     def plain_guesses(self) -> list[Fact]:
         """Guards, integers, equations, signs and constant bounds."""
         if len(self.runs) < _FEWEST_RUNS:
@@ -63,10 +72,8 @@ class Family:
             found += islice(filter(self._holds, whole), 1)
         found += self._equations()
         for side in (side for state in self._values for side in (state, -state)):
-            bounds = self._bounds(side, Poly.of(1))
-            found += (
-                bounds if bounds[:1] and bounds[0].poly.constant > 0 else [*bounds, Fact(">", side)]
-            )
+            found += [*self._bounds(side, Poly.of(1)), Fact(">", side)]
+            found += islice((fact for unit in self._units for fact in self._bounds(side, unit)), 1)
         return list(dict.fromkeys(filter(self._holds, found)))
 
     def scaled_guesses(self) -> list[Fact]:
@@ -117,6 +124,7 @@ class Family:
             unit = tuple(pair for pair in monomial if is_unit.get(pair[0]))
             units += filter(None, (unit, rewriter.quotient((), unit)))
         others = [g for g in gates if not is_unit[_name(g)] and terms.gates([g]) != {"log"}]
+        others = [g for g in others if terms.atoms[_name(g)].gate != "relu" or not self._counts(g)]
         return list(map(monomial_term, dict.fromkeys(units))), others
 
     def _runs(self) -> list[Run]:
@@ -255,6 +263,14 @@ def is_guard(terms: Terms, state: Poly) -> bool:
     return base.value == step.value == Poly.of(1)
 
 
+def moved_arguments(terms: Terms, number: int) -> set[int]:
+    """The places, after the counter, at which a step does not just pass its argument on."""
+    polys = [poly for member in terms.recursions[number].members for poly in member.step.polys]
+    atoms = map(terms.atoms.__getitem__, terms.reachable(polys)[1])
+    earlier = (atom.arguments for atom in atoms if atom.gate == "previous")
+    return {i for arguments in earlier for i, z in enumerate(arguments) if z != variable(i + 1)}
+
+
 def closure(runner: Runner, root: Poly, counter: int) -> list[Poly]:
     """The call, and those at about its counter that its step leads to."""
     terms, k, found = runner.terms, variable(counter), [root]
@@ -308,26 +324,49 @@ def families(arithmetic: Arithmetic, runner: Runner, goal: Goal) -> Iterator[Fam
         )
 
 
-def generic_families(arithmetic: Arithmetic, runner: Runner, top: Goal) -> Iterator[Family]:
-    """One for each recursion that was run, for any arguments that are like those it was given."""
-    terms, seen = runner.terms, dict[tuple[int, int], list[tuple[mpq, ...]]]()
-    for run in runner.samples(top, 40, 4, simple=8):
-        for number, member, arguments in run.world.calls:
-            seen.setdefault((number, member), []).append(arguments)
-    covered: set[tuple[mpq, ...]] = set()
-    found = []
-    for (number, member), rows in sorted(seen.items(), reverse=True):
-        count, k = len(rows[0]) - 1, variable(len(rows[0]) - 1)
-        root = call(terms, number, member, [k, *variables(count)])
-        if not (is_power(terms, _name(root)) or (number, member) in covered):
+def generic_families(
+    arithmetic: Arithmetic, runner: Runner, top: Goal, covered: set[Parameter]
+) -> Iterator[Family]:
+    """One for each other recursion that is run, for any arguments like those that it is given."""
+    terms, found = runner.terms, []
+    for root, hypotheses in reversed(list(_generic_calls(runner, top))):
+        if terms.atoms[_name(root)].parameter not in covered:
+            count = len(hypotheses)
             states = closure(runner, root, count)
-            covered |= {terms.atoms[_name(state)].parameter for state in states}
-            start = max((k - counter_past_start(terms, state)).constant for state in states)
-            ranges = (_like(variable(i), [row[i + 1] for row in rows]) for i in range(count))
-            hypotheses = *(f for facts in ranges for f in facts), Fact(">=", k - start)
-            goal = Goal("", count + 1, (*hypotheses, Fact("integer", k)), ())
+            covered = covered | {terms.atoms[_name(state)].parameter for state in states}
+            goal = _counted(terms, states, hypotheses)
             found.append(Family(arithmetic, runner, goal, [states]))
     return reversed(found)
+
+
+def generic_guards(runner: Runner, top: Goal) -> Iterator[Goal]:
+    """That each recursion which is run is defined, whatever those arguments are that it changes."""
+    terms = runner.terms
+    for root, hypotheses in _generic_calls(runner, top):
+        if is_guard(terms, root):
+            moved = moved_arguments(terms, int(terms.atoms[_name(root)].parameter[0]))
+            kept = [() if index in moved else facts for index, facts in enumerate(hypotheses)]
+            yield _counted(terms, [root], kept)._replace(facts=[Fact(">", root)])
+
+
+def _generic_calls(runner: Runner, top: Goal) -> Iterator[tuple[Poly, list[Sequence[Fact]]]]:
+    """Each at variables, with its counter last; and what was true of each other argument."""
+    terms, seen = runner.terms, dict[tuple[int, int], list[tuple[mpq, ...]]]()
+    for run in runner.samples(top, 40, 3, simple=8):
+        for number, member, arguments in run.world.calls:
+            seen.setdefault((number, member), []).append(arguments[1:])
+    for (number, member), rows in sorted(seen.items()):
+        *others, k = variables(len(rows[0]) + 1)
+        root = call(terms, number, member, [k, *others])
+        if not is_power(terms, _name(root)):
+            yield root, [list(_like(x, [row[i] for row in rows])) for i, x in enumerate(others)]
+
+
+def _counted(terms: Terms, states: Sequence[Poly], ranges: Sequence[Sequence[Fact]]) -> Goal:
+    k = variable(len(ranges))
+    start = max((k - counter_past_start(terms, state)).constant for state in states)
+    hypotheses = *(f for facts in ranges for f in facts), Fact(">=", k - start), Fact("integer", k)
+    return Goal("", len(ranges) + 1, hypotheses, ())
 
 
 def _like(term: Poly, values: Sequence[mpq]) -> Iterator[Fact]:
@@ -335,6 +374,7 @@ def _like(term: Poly, values: Sequence[mpq]) -> Iterator[Fact]:
     is_whole = all(value.denominator == 1 for value in values)
     yield from [Fact("integer", term)] if is_whole else []
     lows = [low for low in (1, 0, -1) if min(values) >= low]
-    yield from (Fact(">=", term - low) for low in lows[:1])
+    for low in lows[:1]:
+        yield Fact(">" if not (low or 0 in values or is_whole) else ">=", term - low)
     if lows and max(values) <= 1 and not is_whole:
         yield Fact(">=", 1 - term)

@@ -12,7 +12,7 @@ from ...kernel.terms import variable, variables
 from ..algebra.identities import cofactor
 from ..algebra.products.case import Case
 from ..algebra.products.powers import is_power
-from ..algebra.products.rewriter import Rewriter, monomial_term
+from ..algebra.products.rewriter import Rewriter
 
 Binding = dict[int, Poly]  # by the index of a lemma's variable
 _MOST_FOUND, _MOST_KEPT = 64, 8
@@ -99,7 +99,7 @@ class Matcher:
         for gap in left:
             index, *others = self._free(gap)
             if not others and (value := self._root(gap, index)) is not None:
-                yield from self._solutions(left, binding | {index: value})
+                yield from self._solutions([g for g in left if g != gap], binding | {index: value})
                 return
         for index, value in self._guesses(left[0]):
             yield from self._solutions(left, binding | {index: value})
@@ -112,9 +112,14 @@ class Matcher:
         if not slope.coefficients or self._free(slope) or self._free(rest):
             return None
         ((monomial, c), *others) = slope.coefficients.items()
-        opposite = None if others else rewriter.quotient((), monomial)
-        inverse = self.terms.inverse(slope) if opposite is None else monomial_term(opposite) / c
-        return rewriter.normal(-rest * inverse)
+        value = -rest * self.terms.inverse(slope) if others else -rest / c
+        for factor, exponent in () if others else monomial:
+            is_inverse = factor >= 0 and self.terms.atoms[factor].gate == "inverse"
+            term = Poly.unknown(factor)
+            value *= (
+                self.terms.atoms[factor].arguments[0] if is_inverse else self.terms.inverse(term)
+            ) ** exponent
+        return rewriter.normal(value)
 
     def _guesses(self, gap: Poly) -> Iterator[tuple[int, Poly]]:
         """For one of several variables: its default, or a factor of the target."""

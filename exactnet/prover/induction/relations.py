@@ -36,9 +36,9 @@ def relations(
     residues = {feature: [_residue(row[i]) for row in rows] for i, feature in enumerate(exact)}
     # Each has its pivot, then a column with 1 there, followed by the monomials that make it up.
     basis: list[tuple[int, list[int]]] = []
-    monomials, leads, found = list[Monomial](), list[Monomial](), 0
+    monomials, leads, found = list[Monomial](), list[Monomial](), set[object]()
     for monomial, factors in _monomials(rewriter, list(exact), leads):
-        if len(basis) + _SPARE_ROWS >= len(rows) or found >= min(len(wanted), _MOST_RELATIONS):
+        if len(basis) + _SPARE_ROWS >= len(rows) or len(found) >= min(len(wanted), _MOST_RELATIONS):
             return
         vector = [1] * len(rows)
         for factor in factors:
@@ -59,8 +59,11 @@ def relations(
         weights = [weight for weight in map(_rational, vector[len(rows) :]) if weight is not None]
         if len(weights) == len(monomials):
             poly = Poly({**dict(zip(monomials, weights, strict=True)), monomial: ONE})
-            if poly.unknowns() & wanted and len(poly.coefficients) <= _MOST_SUMMANDS:
-                found += 1
+            is_wanted = poly.unknowns() & wanted and len(poly.coefficients) <= _MOST_SUMMANDS
+            shape = _without_units(rewriter, poly)
+            has_factor = set.intersection(*(set(dict(m)) for m in shape)) and len(shape) > 1
+            if is_wanted and not has_factor and shape not in found:
+                found.add(shape)
                 yield poly
 
 
@@ -75,6 +78,13 @@ def _monomials(
             if monomial not in seen and all(rewriter.quotient(monomial, m) is None for m in leads):
                 seen.add(monomial)
                 yield monomial, factors
+
+
+def _without_units(rewriter: Rewriter, poly: Poly) -> frozenset[Monomial]:
+    """It is the same for an equation and its multiples by powers."""
+    return frozenset(
+        tuple(p for p in m if p[0] not in rewriter.reciprocals) for m in poly.coefficients
+    )
 
 
 def _residue(value: mpq) -> int:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ceiling, floor
-from ...kernel.facts import Fact
 from ...kernel.terms import Terms, variable
 from ..algebra.products.powers import is_power
 from ..algebra.products.search import Search
@@ -14,13 +13,13 @@ from ..algebra.products.tactic import Arithmetic
 from ..points.domain import ranges_of, solved
 from ..proof.derivation import Theorem
 from ..tactic import Prover, Unknown
+from ..verdict import shown
 from .conjecture import Conjecture, Counter, Lemma, establish
 from .diagnosis import diagnosis
-from .guesses import Family, families, generic_families
+from .guesses import families, generic_families, generic_guards, is_guard
 from .runs import Runner, calls_in, counters_of
 
-_QUICK, _PATIENT = 700_000, 4_000_000  # for one fact in one case
-_MOST_COUNTERS = 3
+_MOST_COUNTERS, _SAMPLING = 3, 50_000
 
 
 def by_induction(prover: Prover, goal: Goal) -> Theorem:
@@ -37,9 +36,14 @@ class Induction:
         self._first: Conjecture | None = None  # the failure that the reason will show
 
     def prove(self) -> Theorem:
+        with self.prover.budget.at_most(_SAMPLING):
+            for run in self.runner.samples(self.goal, 12, 3, simple=6):
+                if not all(map(run.holds, self.goal.facts)):
+                    self.prover.refute(self.goal, run.point)
+                    raise Unknown(f"it seems to fail at {shown(run.point, self.goal.names)}")
         for top, patience in self._attempts():
             search = Search(self.arithmetic.theory, patience)
-            if establish(top, search, _PATIENT if patience else _QUICK):
+            if establish(top, search):
                 return top.theorem
             if top.counter in self.counters[:1] and not (self._first and self._first.helpers):
                 self._first = top
@@ -47,43 +51,69 @@ class Induction:
 
     def _attempts(self) -> Iterator[tuple[Conjecture, int]]:
         """Each with the patience that its search is to have."""
-        yield from ((top, 0) for top in self._tops(()))
-        own = list(families(self.arithmetic, self.runner, self.goal))
-        plain = {family: family.plain_guesses() for family in own}
-        if any(plain.values()):
-            yield from ((top, 0) for top in self._tops(self._helpers(plain)))
-        generic = generic_families(self.arithmetic, self.runner, self.goal)
-        wider = {family: family.plain_guesses() for family in generic}
-        if any(wider.values()):
-            yield from ((top, 0) for top in self._tops(self._helpers(wider | plain, len(wider))))
-        scaled = {family: [*plain[family], *family.scaled_guesses()] for family in own}
+        arithmetic, runner, goal = self.arithmetic, self.runner, self.goal
+        guards = (
+            self._helpers(generic_guards(runner, goal), (), lemmas=()) if self._is_guard else []
+        )
+        if guards:
+            yield Conjecture(arithmetic, goal, None, (), guards), 0
+        yield from self._tops([])
+        own = list(families(arithmetic, runner, goal))
+        plain = [family.guessed(family.plain_guesses()) for family in own]
+        yield from self._tops(self._helpers((), plain), needs_help=True)
+        covered = {kind for family in own for kind in family.kinds}
+        others = generic_families(arithmetic, runner, goal, covered)
+        generic = [family.guessed(family.plain_guesses()) for family in others]
+        if any(guess.facts for guess in generic):
+            yield from self._tops(self._helpers(generic, plain))
+        scaled = [
+            family.guessed([*guess.facts, *family.scaled_guesses()])
+            for family, guess in zip(own, plain, strict=True)
+        ]
         if scaled != plain:
-            yield from ((top, 0) for top in self._tops(self._helpers(scaled)))
-        yield from ((top, 2) for top in self._tops(()))
+            yield from self._tops(self._helpers(generic, scaled))
+        yield from self._tops([], patience=2)
         for depth in (2, 3):
-            yield from ((top, 0) for top in self._tops((), depth))
-        if any(plain.values()):
-            yield from ((top, 1) for top in self._tops(self._helpers(plain), 2))
+            yield from self._tops([], depth)
+        yield from self._tops(self._helpers(generic, plain), 2, patience=1, needs_help=True)
 
-    def _tops(self, helpers: Sequence[Conjecture], depth: int = 1) -> Iterator[Conjecture]:
+    @property
+    def _is_guard(self) -> bool:
+        """Whether the goal only says of recursions that they are defined."""
+        terms, polys = self.terms, [fact.poly for fact in self.goal.facts]
+        calls = [poly for poly in polys if poly.as_unknown() in calls_in(terms, [poly])]
+        return any(is_guard(terms, poly) for poly in calls)
+
+    def _tops(
+        self,
+        helpers: Sequence[Conjecture],
+        depth: int = 1,
+        *,
+        patience: int = 0,
+        needs_help: bool = False,
+    ) -> Iterator[tuple[Conjecture, int]]:
         """The goal with no induction, and with one on each counter."""
         inductions = [counter._replace(depth=depth) for counter in self.counters]
         for counter in inductions if depth > 1 else [None, *inductions]:
-            yield Conjecture(self.arithmetic, self.goal, counter, self.lemmas, helpers)
+            if helpers or not needs_help:
+                yield (
+                    Conjecture(self.arithmetic, self.goal, counter, self.lemmas, helpers),
+                    patience,
+                )
 
-    def _helpers(self, guesses: dict[Family, list[Fact]], generic: int = 0) -> list[Conjecture]:
-        """The first few families are generic. Each may lean on those before it."""
+    def _helpers(
+        self, generic: Iterable[Goal], own: Iterable[Goal], lemmas: Sequence[Lemma] | None = None
+    ) -> list[Conjecture]:
+        """Each may lean on those before it. Only the goal's own share its variables."""
         found: list[Conjecture] = []
-        for position, (family, facts) in enumerate(guesses.items()):
-            goal = family.goal._replace(facts=list(dict.fromkeys(facts)))
-            index = goal.dimension - 1
-            counter = Counter(index, variable(index) - (ranges_of(goal)[0][index].low or 0))
-            lemmas = self.lemmas
-            if position < generic:
-                lemmas = [Lemma(lemma.theorem, [None] * len(lemma.defaults)) for lemma in lemmas]
-            if facts:
-                found.append(Conjecture(self.arithmetic, goal, counter, lemmas, found.copy()))
-                found[-1].is_generic = position < generic
+        lemmas = self.lemmas if lemmas is None else lemmas
+        unnamed = [Lemma(lemma.theorem, [None] * len(lemma.defaults)) for lemma in lemmas]
+        for guesses, offered in ((generic, unnamed), (own, lemmas)):
+            for goal in (guess for guess in guesses if guess.facts):
+                index = goal.dimension - 1
+                counter = Counter(index, variable(index) - (ranges_of(goal)[0][index].low or 0))
+                found.append(Conjecture(self.arithmetic, goal, counter, offered, found.copy()))
+                found[-1].is_generic = offered is unnamed
         return found
 
     def _diagnosis(self) -> str:

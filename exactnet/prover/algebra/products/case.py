@@ -125,6 +125,10 @@ class Case:
             self.done.add(key)
         return found or []
 
+    def retire(self, known: Known) -> None:
+        """A better fact is on its way."""
+        del self.facts[known.fact]
+
     def without_pending(self) -> Case:
         case = copy(self)
         case.pending, case.watched = [], []
@@ -177,10 +181,10 @@ class Case:
 
     def _saturate(self, findings: list[Finding]) -> None:
         for count in range(_MOST_ROUNDS):
-            before = set(self.facts)
+            before, rules = set(self.facts), set(self.rewriter.rules)
             self._add(findings)
             self._add([f for poly in self.watched for f in self._meet(self.rewriter.normal(poly))])
-            if count and before <= self.facts.keys():
+            if count and rules == self.rewriter.rules.keys():
                 self.linear.assume([k for fact, k in self.facts.items() if fact not in before])
             else:
                 self.linear = Linear(self.terms, self.budget, self.facts.values())
@@ -200,9 +204,10 @@ class Case:
                 self.pending.append(implication)
             yield from findings or ()
 
-    def cancel(self, name: int, other: int, equation: Known) -> list[Finding]:
-        """From now on these two unknowns, whose product is 1, cancel. Returns what to add again."""
-        return [*self.rewriter.cancel(name, other, equation), *self._withdrawn(name)]
+    def cancel(self, inverse: Known, positive: Known, equation: Known) -> list[Finding]:
+        """Two positive unknowns with product 1 cancel from now on. Returns what to add anew."""
+        (name,) = inverse.poly.unknowns()
+        return [*self.rewriter.cancel(inverse, positive, equation), *self._withdrawn(name)]
 
     def _withdrawn(self, name: int) -> list[Finding]:
         self.budget.spend(2 * len(self.facts))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -21,7 +21,7 @@ from .rewriter import Rewriter, monomial_term
 
 _AT_ONCE = 12  # cuts that are added between two solutions
 _MOST_SQUARE_ROUNDS = 12
-_MOST_FACTOR_SUMMANDS = 12
+_MOST_FACTOR_SUMMANDS, _FEW_FACTS = 12, 12
 _FINEST_TANGENT = 2**10
 _ONE = given(Fact(">", Poly.of(1)))
 
@@ -50,7 +50,8 @@ class Cuts:
     def __init__(self, rewriter: Rewriter, facts: Sequence[Known]) -> None:
         self.rewriter, self.budget = rewriter, rewriter.budget
         self.linear = Linear(rewriter.terms, self.budget, facts)
-        self._monomials = dict.fromkeys(m for k in (_ONE, *facts) for m in k.poly.coefficients)
+        polys = (k.poly for k in (_ONE, *facts) if k.poly.as_unknown() not in rewriter.reciprocals)
+        self._monomials = dict.fromkeys(m for poly in polys for m in poly.coefficients)
         strongest = _strongest(k for k in facts if k.fact.relation in (">=", ">", "="))
         self._signs = _signs(strongest)
         self._base = [
@@ -66,17 +67,22 @@ class Cuts:
         if false := self.linear.relaxed_contradiction():
             return false
         known = self._monomials
-        self._offer(self._pairs(known, spare=1), self._multiples(self._base, known, spare=1))
-        if (false := self._search()) or not thoroughly:
-            return false
-        self._offer(self._pairs(known, spare=3), self._powers())
+        for spare in (0, 1):
+            self._offer(self._pairs(known, spare), self._multiples(self._base, known, spare))
+            if false := self._search(briefly=not (thoroughly and spare)):
+                return false
+        if not thoroughly:
+            return None
+        self._offer(
+            self._pairs(known, spare=5 if len(self._base) <= _FEW_FACTS else 3), self._powers()
+        )
         first = list(self._candidates.values())
         wider = known | dict.fromkeys(m for item in first for m in item.fact.poly.coefficients)
         self._offer(
             self._multiples([*self._base, *first], wider, spare=0),
             (p for item in first for f in self._base if (p := self._times(item, f, wider, 0))),
         )
-        return self._search()
+        return self._search(briefly=False)
 
     def _offer(self, *batches: Iterable[Product]) -> None:
         for batch in batches:
@@ -84,7 +90,7 @@ class Cuts:
                 if not item.fact.is_trivial:
                     self._candidates.setdefault(item.fact, item)
 
-    def _search(self) -> Known | None:
+    def _search(self, *, briefly: bool) -> Known | None:
         monomials = self._monomials | dict.fromkeys(
             m for fact in self._candidates for m in fact.poly.coefficients
         )
@@ -98,14 +104,15 @@ class Cuts:
             cuts = list(map(self._derived, violated[:_AT_ONCE]))
             if not cuts and rounds < _MOST_SQUARE_ROUNDS:
                 rounds += 1
-                cuts = [cut for item in squares if (cut := self._tangent(item, model))][:_AT_ONCE]
+                tangents = (self._tangent(item, model) for item in squares)
+                cuts = list(islice(filter(None, tangents), _AT_ONCE))
             if cuts:
                 self.linear.assume(cuts)
                 false, is_checked = self.linear.relaxed_contradiction(), False
             elif is_checked:
                 return None
             else:
-                false, is_checked = self.linear.contradiction(), True
+                false, is_checked = self.linear.contradiction(briefly=briefly), True
             if false:
                 return false
 
@@ -267,7 +274,8 @@ class Cuts:
             self.budget.spend(2 * len(alike) ** 2)
             for low, high in combinations(alike, 2):
                 middle = _halved(self._product(low, high))
-                if middle in monomials:
+                is_flat = all(n in reciprocals for n, _ in set(low) ^ set(high))
+                if middle in monomials and not is_flat:
                     shared = dict(high)
                     common = (
                         (n, e if n in reciprocals else min(e, shared.get(n, 0))) for n, e in low

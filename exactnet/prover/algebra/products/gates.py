@@ -5,23 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
 
-from ....kernel.arithmetic.numbers import ONE
 from ....kernel.arithmetic.polynomial import Poly
 from ....kernel.facts import Fact
 from ....kernel.gates import GateName
 from ....kernel.recursion import counter_past_start, entry_range
-from ....kernel.terms import Terms, variable, variables
+from ....kernel.terms import Terms, variables
 from ...proof.derivation import (
     Known,
     Theorem,
     added,
-    applied,
-    by_contradiction,
     gate,
-    law,
-    product,
     rewritten,
-    square,
     squeezed,
     unfolded,
     unfolding,
@@ -43,8 +37,6 @@ class Gates(Theory):
 
     def __init__(self, terms: Terms, laws: Laws | None, ranges: Callable[[int], list[Theorem]]):
         self.terms, self.laws, self._ranges = terms, laws, ranges
-        positive = Fact(">", terms.apply("exp", variable(0)))
-        self._exp_is_positive = Theorem([], [positive], lambda: [_exp_is_positive(terms)])
 
     def whole(self, case: Case, poly: Poly) -> Known | None:
         return integers.whole(case, self.laws, poly)
@@ -61,7 +53,9 @@ class Gates(Theory):
         if kind == "entry":
             return unfolding(value, entry_range(terms, value))
         if kind == "exp":
-            return applied(terms, self._exp_is_positive, arguments, ())
+            rewriter = case.rewriter
+            other = rewriter.reciprocals[name][:1] if name in rewriter.reciprocals else ()
+            return map(rewriter.positive, (name, *other))
         return [unfolded(terms, value)] if kind == "root" else ()
 
     def consequences(self, case: Case) -> Iterator[Finding]:
@@ -83,29 +77,16 @@ class Gates(Theory):
         ]
         if changes:
             return (yield from changes)
-        for name in kinds.get("floor", ()):
-            if known := integers.simpler_floor(case, self.laws, name):
-                yield known, name
+        floors = kinds.get("floor", [])
+        if changes := [(k, n) for n in floors if (k := integers.simpler_floor(case, self.laws, n))]:
+            return (yield from changes)
+        yield from integers.digits(case, self.laws, floors)
         yield from powers.bounds(case, self.laws) if self.laws else ()
         yield from integers.rounded_bounds(case, self.laws)
         yield from _congruences(case)
         for name in names:
             for theorem in self._ranges(name):
                 yield from case.once(theorem, self.terms.atoms[name].arguments)
-
-
-def _exp_is_positive(terms: Terms) -> Known:
-    """exp(x) and exp(-x) are squares, and their product is 1."""
-    x = variable(0)
-
-    def refute(negation: Known) -> Known:
-        is_square = law(terms, "exp-sum", [-x / 2, -x / 2])
-        other = added(">=", [(ONE, is_square), (ONE, square(terms.apply("exp", -x / 2)))])
-        both = product(">=", Poly.of(1), negation, other)
-        minus_one = added(">=", [(ONE, both), (-ONE, law(terms, "exp-sum", [x, -x]))])
-        return Known(Fact(">", Poly.of(0)), "combine", [(ONE, 1), (ONE, 0)], [minus_one])
-
-    return by_contradiction(Fact(">", terms.apply("exp", x)), refute)
 
 
 def _decided(case: Case, name: int) -> Iterator[Finding]:
@@ -146,11 +127,11 @@ def _inverse(case: Case, name: int) -> list[Finding]:
         (other,) = terms.inverse(Poly.unknown(factors[0])).unknowns()
         one, is_positive = facts(signs[0] or positive)
         case.done.add(("inverse", other))
-        return [(is_positive, None), *case.cancel(other, factors[0], one)]
+        return [(is_positive, None), *case.cancel(is_positive, signs[0] or positive, one)]
     case.done.add(("inverse", name))
     scale = abs(z.coefficients[max(z.coefficients)])
     if len(z.coefficients) == 1 or scale == 1:
-        return [(inverts, name if not factors else None), (sign, None)]
+        return [(inverts, None), (sign, None)]
     plain, _ = facts(added(">", [(1 / scale, positive)]))
     parts = [(terms.inverse(z / scale) / scale, inverts), (-value, plain)]
     return [(multiples("=", parts), name)]

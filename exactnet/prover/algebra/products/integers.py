@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import permutations
 
 from gmpy2 import mpq
 
@@ -11,7 +12,7 @@ from ....kernel.arithmetic.numbers import ONE, ceiling, floor
 from ....kernel.arithmetic.polynomial import Monomial, Poly
 from ....kernel.facts import Fact
 from ...points.rationals import spacing
-from ...proof.derivation import Known, combination, given, product, squeezed
+from ...proof.derivation import Known, added, combination, given, product, squeezed
 from ...proof.gate_lemmas import at_least_zero, floor_facts
 from .case import Case, Finding
 from .laws import Laws
@@ -19,6 +20,7 @@ from .powers import exponents, growth
 from .rewriter import monomial_term
 
 _UNIT = Poly.of(1)
+_MOST_FLOORS = 8
 
 
 def whole(case: Case, laws: Laws | None, poly: Poly) -> Known | None:
@@ -44,7 +46,7 @@ def summand(case: Case, laws: Laws | None, monomial: Monomial, c: mpq) -> Known 
     term = Poly({monomial: c})
     if not monomial:
         return given(Fact("integer", term)) if c.denominator == 1 else None
-    finest = case.remembered(("whole", monomial), partial(_finest, case, laws, monomial))
+    finest = _finest_multiple(case, laws, monomial)
     count = c / finest.poly.coefficients[monomial] if finest else None
     if finest is None or count is None or count.denominator != 1:
         return None
@@ -54,23 +56,67 @@ def summand(case: Case, laws: Laws | None, monomial: Monomial, c: mpq) -> Known 
 def monomial_facts(case: Case, laws: Laws | None) -> Iterator[Finding]:
     """The simplex branches only on what it is told is an integer."""
     for monomial in case.monomials():
-        known = summand(case, laws, monomial, ONE)
+        is_unit = all(name in case.rewriter.reciprocals for name, _ in monomial)
+        known = None if is_unit else summand(case, laws, monomial, ONE)
         if known and known.fact not in case.facts:
             yield known, None
 
 
 def rounded_bounds(case: Case, laws: Laws | None) -> Iterator[Finding]:
-    """An integer that is above a number is at least the next integer."""
+    """A bound gives way to a better one, if some multiple of its term is an integer."""
+    rewriter = case.rewriter
     for known in list(case.facts.values()):
-        if known.fact.relation in (">=", ">") and ("rounded", known.fact) not in case.done:
-            varying = known.poly - known.poly.constant
-            for scale in dict.fromkeys((ONE, 1 / spacing(list(varying.coefficients.values())))):
-                low = -known.poly.constant * scale
-                least = floor(low) + 1 if known.is_strict else ceiling(low)
-                if least > low and (is_whole := whole(case, laws, varying * scale)):
-                    case.done.add(("rounded", known.fact))
-                    poly = varying * scale - least
-                    yield at_least_zero(poly, [(scale, known)], [(ONE, is_whole)]), None
+        poly = known.poly
+        if known.fact.relation not in (">=", ">") or ("rounded", known.fact) in case.done:
+            continue
+        units = [tuple(p for p in m if p[0] in rewriter.reciprocals) for m in poly.coefficients]
+        better = _rounded(case, laws, known)
+        for unit in dict.fromkeys(units) if known.is_strict and units[1:] else ():
+            if unit and not better:
+                sign = rewriter.unit_sign(rewriter.quotient((), unit) or ())
+                scaled = _rounded(case, laws, rewriter.simplified(product(">", _UNIT, known, sign)))
+                better = scaled and product(">=", _UNIT, scaled, rewriter.unit_sign(unit))
+        if better:
+            case.done.add(("rounded", known.fact))
+            case.retire(known)
+            yield better, None
+
+
+def _rounded(case: Case, laws: Laws | None, known: Known) -> Known | None:
+    varying, counts = known.poly - known.poly.constant, []
+    for monomial, c in varying.coefficients.items():
+        if (finest := _finest_multiple(case, laws, monomial)) is None:
+            break
+        counts.append(c / finest.poly.coefficients[monomial])
+    is_whole = len(counts) == len(varying.coefficients) > 0
+    scale = 1 / spacing(counts) if is_whole else ONE
+    low = -known.poly.constant * scale
+    least = floor(low) + 1 if known.is_strict else ceiling(low)
+    if least == low or not (integer := whole(case, laws, varying * scale)):
+        return None
+    return at_least_zero(varying * scale - least, [(scale, known)], [(ONE, integer)])
+
+
+def digits(case: Case, laws: Laws | None, names: Sequence[int]) -> Iterator[Finding]:
+    """floor(D z) - D floor(z) lies between 0 and D - 1, for a power D that is an integer."""
+    rewriter, atoms = case.rewriter, case.terms.atoms
+    for coarse, fine in permutations(names[:_MOST_FLOORS], 2):
+        (z,), (y,) = atoms[coarse].arguments, atoms[fine].arguments
+        if ("digit", coarse, fine) in case.done or len(z.coefficients) != len(y.coefficients):
+            continue
+        own, c = next(iter(z.coefficients.items()))
+        for monomial, d in y.coefficients.items():
+            unit = rewriter.quotient(monomial, own)
+            if not unit or d / c < 0 or not all(n in rewriter.reciprocals for n, _ in unit):
+                continue
+            sign = rewriter.unit_sign(unit, d / c)
+            if rewriter.normal(sign.poly * z) == y and summand(case, laws, unit, d / c):
+                case.done.add(("digit", coarse, fine))
+                _, below, near = floor_facts(z, Poly.unknown(coarse))
+                _, fine_below, fine_near = floor_facts(y, Poly.unknown(fine))
+                for outer, inner in ((below, fine_near), (near, fine_below)):
+                    scaled = product(outer.fact.relation, _UNIT, outer, sign)
+                    yield added(">", [(ONE, scaled), (ONE, inner)]), None
 
 
 def simpler_floor(case: Case, laws: Laws | None, name: int) -> Known | None:
@@ -90,6 +136,10 @@ def simpler_floor(case: Case, laws: Laws | None, name: int) -> Known | None:
                 if known := _unnested(case, laws, name, inner, unit, c):
                     return known
     return None
+
+
+def _finest_multiple(case: Case, laws: Laws | None, monomial: Monomial) -> Known | None:
+    return case.remembered(("whole", monomial), partial(_finest, case, laws, monomial))
 
 
 def _finest(case: Case, laws: Laws | None, monomial: Monomial) -> Known | None:

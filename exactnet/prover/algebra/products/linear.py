@@ -16,8 +16,8 @@ from ...smt.theory import Solved, Solver
 from ...tactic import Budget
 
 Model = Mapping[Monomial, mpq]
-_ONE_QUESTION = 30_000  # branching on integers need not end
-_ONE_REFUTATION = 200_000
+_ONE_QUESTION = 15_000  # branching on integers need not end
+_PER_BRANCHING = 6_000  # for a refutation, with each ReLU and each integer
 
 
 def value_in(model: Model, poly: Poly) -> mpq:
@@ -32,7 +32,7 @@ def fails_in(model: Model, fact: Fact) -> bool:
 
 class Linear:
     def __init__(self, terms: Terms, budget: Budget, facts: Iterable[Known]) -> None:
-        self.budget, self._solver = budget, Solver(terms, budget, facts)
+        self.budget, self._solver, self._atoms = budget, Solver(terms, budget, facts), terms.atoms
         self._models: list[Model] = []  # which answer most questions without a search
 
     def assume(self, facts: Iterable[Known]) -> None:
@@ -48,8 +48,12 @@ class Linear:
         """0 > 0, if it follows with no case split. Only right after facts have been assumed."""
         return self._solver.refute([]) if self._solver.conflict() else None
 
-    def contradiction(self) -> Known | None:
-        with self.budget.at_most(_ONE_REFUTATION), suppress(Solved):
+    def contradiction(self, *, briefly: bool = False) -> Known | None:
+        program = self._solver.program
+        names = {name for monomial in program.monomials for name, _ in monomial if name >= 0}
+        branchings = len(program.whole) + 2 * sum(self._atoms[n].gate == "relu" for n in names)
+        units = _ONE_QUESTION // 2 if briefly else _ONE_QUESTION + _PER_BRANCHING * branchings
+        with self.budget.at_most(units), suppress(Solved):
             return self._solver.refute([])
         return None
 

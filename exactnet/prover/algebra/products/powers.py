@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from itertools import combinations
 from math import gcd
 
 from gmpy2 import mpq, remove
@@ -51,23 +51,34 @@ def growth(case: Case, laws: Laws, base: Base, exponent: Poly) -> Sequence[Known
 
 def bounds(case: Case, laws: Laws) -> Iterator[Finding]:
     for base, exponent in _occurring(case):
-        for side in (exponent, -exponent):
-            shifted = _shifted(case, side)
-            yield from case.once(laws.growth(base), [shifted]) if shifted else ()
+        yield from _bounds(case, laws, base, exponent)
 
 
 def comparisons(case: Case, laws: Laws) -> Iterator[Finding]:
-    """Between two powers of one base, and between a power and its exponent."""
+    """Between two powers of one base, and between a power and an exponent that occurs beside it."""
     occurring = _occurring(case)[:_MOST_COMPARED]
-    for (base, high), (other, low) in permutations(occurring, 2):
-        if base == other and high != -low and (shifted := _shifted(case, high - low)):
-            yield from case.once(laws.growth(base), [shifted])
-    read = {name for poly in case.polys() if poly.degree > 1 for name in poly.unknowns()}
-    read |= {n for poly in case.polys() for n in poly.unknowns() if max(poly.unknowns()) >= 0}
+    for (base, high), (other, low) in combinations(occurring, 2):
+        if base == other and _is_mixed(high - low):
+            yield from _bounds(case, laws, base, high - low)
+    mixed = (poly for poly in case.polys() if max(poly.unknowns(), default=-1) >= 0)
+    read = {name for poly in mixed for name in poly.unknowns()}
     for base, exponent in occurring:
         for side in (exponent, -exponent) if exponent.unknowns() <= read else ():
             shifted = _shifted(case, side)
             yield from case.once(laws.bernoulli(base), [shifted]) if shifted else ()
+
+
+def _bounds(case: Case, laws: Laws, base: Base, exponent: Poly) -> Iterator[Finding]:
+    """Those of this power, and not those of its reciprocal."""
+    for index, side in enumerate((exponent, -exponent)):
+        shifted = _shifted(case, side)
+        if shifted and ("bound", base, shifted, index) not in case.done:
+            case.done.add(("bound", base, shifted, index))
+            yield from ((known, None) for known in growth(case, laws, base, side)[index:][:1])
+
+
+def _is_mixed(exponent: Poly) -> bool:
+    return len({c > 0 for c in exponent.coefficients.values()}) > 1
 
 
 def respellings(case: Case, laws: Laws | None, names: Sequence[int]) -> Iterator[Finding]:
@@ -147,9 +158,13 @@ def _in_primes(
 
 
 def _occurring(case: Case) -> list[tuple[Base, Poly]]:
-    monomials = case.monomials()
+    """Each single power, and each quotient of powers. The bounds of a product follow from these."""
+    signs = {fact.poly for fact in case.facts if fact.relation == ">"}
+    polys = [poly for poly in case.polys() if poly not in signs or poly.as_unknown() is None]
+    monomials = list(dict.fromkeys(m for poly in polys for m in poly.coefficients))
     single = (((name, 1),) for monomial in monomials for name, _ in monomial)
-    pairs = (pair for m in (*single, *monomials) for pair in exponents(case.terms, m)[0].items())
+    pairs = [pair for m in single for pair in exponents(case.terms, m)[0].items()]
+    pairs += [p for m in monomials for p in exponents(case.terms, m)[0].items() if _is_mixed(p[1])]
     return [(base, e) for base, e in dict.fromkeys(pairs) if not e.is_constant]
 
 

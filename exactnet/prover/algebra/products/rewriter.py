@@ -14,9 +14,23 @@ from gmpy2 import mpq
 
 from ....kernel.arithmetic.numbers import ONE
 from ....kernel.arithmetic.polynomial import Monomial, Poly
-from ....kernel.facts import Fact
+from ....kernel.facts import FALSE, Fact
 from ....kernel.terms import Terms, variable, variables
-from ...proof.derivation import Known, added, combination, given, law, rewritten, unfolded
+from ...proof.derivation import (
+    Known,
+    Theorem,
+    added,
+    applied,
+    by_contradiction,
+    combination,
+    gate,
+    given,
+    law,
+    product,
+    rewritten,
+    square,
+    unfolded,
+)
 from ...tactic import Budget, Unknown
 
 _MOST_SUMMANDS = 600
@@ -48,13 +62,16 @@ class Rewriter:
         self.reciprocals: dict[
             int, tuple[int, Known]
         ] = {}  # the other, and that their product is 1
+        self._signs: dict[int, Known] = {}  # of those that are not exponentials
+        positive = Fact(">", terms.apply("exp", variable(0)))
+        self._exp_is_positive = Theorem([], [positive], lambda: [_exp_is_positive(terms)])
         self._links: dict[int, Link] = {}
         self._below: dict[int, frozenset[int]] = {}
 
     def copy(self) -> Rewriter:
         other = copy(self)
         other.rules, other.reciprocals = self.rules.copy(), self.reciprocals.copy()
-        other._links = self._links.copy()
+        other._links, other._signs = self._links.copy(), self._signs.copy()
         return other
 
     def below(self, names: Iterable[int]) -> set[int]:
@@ -76,10 +93,23 @@ class Rewriter:
         self.rules[name] = equation
         return stale
 
-    def cancel(self, name: int, other: int, equation: Known) -> list[tuple[Known, int]]:
-        """The same, for two unknowns whose product is 1."""
+    def cancel(self, inverse: Known, positive: Known, equation: Known) -> list[tuple[Known, int]]:
+        """The same, for two positive unknowns whose product is 1."""
+        (name,), (other,) = inverse.poly.unknowns(), positive.poly.unknowns()
+        self._signs |= {name: inverse, other: positive}
         self.reciprocals |= {name: (other, equation), other: (name, equation)}
         return self._forget(name)
+
+    def positive(self, name: int) -> Known:
+        """For an exponential, or any unknown that has a reciprocal."""
+        if name in self._signs:
+            return self._signs[name]
+        return applied(self.terms, self._exp_is_positive, self.terms.atoms[name].arguments, ())[0]
+
+    def unit_sign(self, unit: Monomial, c: mpq = ONE) -> Known:
+        """That a product of such unknowns, and of a positive number, is positive."""
+        factors = [self.positive(name) for name, exponent in unit for _ in range(exponent)]
+        return product(">", Poly.of(c), *factors)
 
     def product(self, left: Monomial, right: Monomial) -> Monomial:
         if not (left and right):
@@ -186,16 +216,29 @@ class Rewriter:
         if name in self.rules or name < 0:
             return self.rules.get(name)
         terms, value = self.terms, Poly.unknown(name)
-        gate, arguments, parameter = terms.atoms[name]
-        if gate in ("product", "polynomial"):
+        kind, arguments, parameter = terms.atoms[name]
+        if kind in ("product", "polynomial"):
             return unfolded(terms, value)
         links = list(map(self.link, arguments))
         if any(link.equation for link in links):
-            template = terms.apply(gate, *variables(len(links)), parameter=parameter)
-            new = terms.apply(gate, *(link.form for link in links), parameter=parameter)
+            template = terms.apply(kind, *variables(len(links)), parameter=parameter)
+            new = terms.apply(kind, *(link.form for link in links), parameter=parameter)
             sames = [link.equation or _NOTHING for link in links]
             return rewritten(value - new, template, arguments, sames)
-        return self._exp_step(name, arguments[0]) if gate == "exp" else None
+        if kind == "inverse" and name not in self.reciprocals:
+            return self._inverse_step(value, arguments[0])
+        return self._exp_step(name, arguments[0]) if kind == "exp" else None
+
+    def _inverse_step(self, value: Poly, z: Poly) -> Known | None:
+        """The inverse of a product is the product of the reciprocals, if the factors have them."""
+        (monomial, c), *others = z.coefficients.items()
+        opposite = None if others or c < 0 else self.quotient((), monomial)
+        if opposite is None:
+            return None
+        multiplier = monomial_term(opposite) / c
+        inverts = gate("inverse", z, Fact("=", z * value - 1), self.unit_sign(monomial, c))
+        one = self.link(multiplier * z).equation or _NOTHING
+        return multiples("=", [(multiplier, inverts), (-value, one)])
 
     def _exp_step(self, name: int, z: Poly) -> Known | None:
         """What remains is exp(monomial/q) or exp(-monomial/q), for a whole number q."""
@@ -215,6 +258,20 @@ class Rewriter:
         if c > 0:
             return equation
         return multiples("=", [(Poly.of(1 / base), one), (-Poly.unknown(name) / base, equation)])
+
+
+def _exp_is_positive(terms: Terms) -> Known:
+    """exp(x) and exp(-x) are squares, and their product is 1."""
+    x = variable(0)
+
+    def refute(negation: Known) -> Known:
+        is_square = law(terms, "exp-sum", [-x / 2, -x / 2])
+        other = added(">=", [(ONE, is_square), (ONE, square(terms.apply("exp", -x / 2)))])
+        both = product(">=", Poly.of(1), negation, other)
+        minus_one = added(">=", [(ONE, both), (-ONE, law(terms, "exp-sum", [x, -x]))])
+        return combination(FALSE, [(ONE, minus_one)])
+
+    return by_contradiction(Fact(">", terms.apply("exp", x)), refute)
 
 
 def logarithm_base(terms: Terms, name: int) -> mpq | None:

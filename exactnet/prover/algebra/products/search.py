@@ -84,13 +84,18 @@ class Search:
         tried: set[Fact] = set()
         while not case.false and (fresh := [p for p in _open_premises(case) if p not in tried]):
             tried.add(fresh[0])
+            if (
+                max(case.rewriter.normal(fresh[0].poly).unknowns(), default=0) < 0
+                and fresh[0].poly.degree == 1
+            ):
+                continue  # the simplex has had its say
             with case.budget.at_most(_ONE_PREMISE), suppress(Unrefuted):
                 known = Search(self.theory, 0).prove(case.without_pending(), fresh[0])
                 case = case.extended([known])
         return case
 
     def _refute(self, case: Case, patience: int, depth: int) -> Known:
-        if false := case.false or case.linear.contradiction():
+        if false := case.false or case.linear.contradiction(briefly=True):
             return false
         premise = next(_open_premises(case), None)
         split = _boundary(case, premise) if premise else _entangled_relu(case)
