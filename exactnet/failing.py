@@ -109,7 +109,11 @@ class _Reading:
             return self._compared(formula, is_wanted)
         if not isinstance(formula, Connective):
             if formula.name != "integer":
-                return [] if self._interpreter.is_layered(formula.argument) != is_wanted else None
+                return (
+                    []
+                    if self._interpreter.is_layered(formula.argument, self._scope) != is_wanted
+                    else None
+                )
             sides = formula.argument, parse_expression(f"floor({formula.argument.text})")
             return self._compared(Comparison(sides, (Token("symbol", "="),)), is_wanted)
         if formula.word == "not":

@@ -198,11 +198,17 @@ class Interpreter:
                     token.refuse(str(error))
         return stack
 
-    def is_layered(self, network: Expression) -> bool:
-        kind, token, *_ = network.program[-1]
+    def is_layered(self, network: Expression, scope: Scope) -> bool:
+        *parameters, (kind, token, *_) = network.program
         if kind == "name" and token.text in self.networks:
             return not any(self.networks[token.text].carried)
-        token.refuse("write layered(f), for a stored network f; a family is always layered")
+        family = self.declared.get(token.text)
+        if kind not in ("name", "call") or not isinstance(family, Family):
+            token.refuse("write layered(f), for a network f")
+        from .families import sizes
+
+        sizes(self, family, self.run(parameters, scope))  # which lays it out in layers, or refuses
+        return True
 
     def apply_network(self, name: str, arguments: tuple[Poly, ...]) -> Value:
         known = self.applications[name]

@@ -126,7 +126,7 @@ class Reading:
             case Comparison():
                 logic = self._comparison(formula, scope)
             case Predicate("layered", network):
-                logic = ALWAYS if self.interpreter.is_layered(network) else NEVER
+                logic = ALWAYS if self.interpreter.is_layered(network, scope) else NEVER
             case Predicate(name, argument):
                 polys = entries(self.interpreter.value(argument, scope))
                 logic = joined(True, [Fact("integer", p) for p in polys if name == "integer"])

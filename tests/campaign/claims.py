@@ -130,6 +130,20 @@ def compare_with_z3(rng, count):
     return tally
 
 
+def compare_exists_with_z3(rng, count):
+    """Half of the formulas are put inside a choice."""
+    tally = Counter()
+    for _ in range(count):
+        claim, _, hypotheses, formula = random_claim(rng)
+        binders, _, text = claim.removeprefix("forall").partition(":")
+        text = rng.choice([text, f"({text} ? 2 : 3) = 2"])
+        result = en.prove(f"exists {binders}: {text}")
+        tally[result.verdict] += 1
+        if result.verdict != "unknown":
+            expect(_satisfiable(hypotheses, formula) in (bool(result), None), claim)
+    return tally
+
+
 def shape(value):
     """A parsed claim, without the places of its tokens or the spelling of its numbers."""
     if isinstance(value, Token):

@@ -7,6 +7,7 @@ from itertools import product
 from random import Random
 
 import pytest
+from campaign.claims import compare_exists_with_z3
 from gmpy2 import mpq
 from oracles import fraction
 
@@ -123,6 +124,11 @@ def test_refusals(claim, message):
         en.prove(claim, **networks)
 
 
+def test_random_claims_with_exists_agree_with_z3():
+    tally = compare_exists_with_z3(Random(0), 40)
+    assert tally["proved"] > 10 < tally["refuted"]
+
+
 def test_exists_gives_its_point_as_the_example():
     result = en.prove("exists n in 1..9, x in [0,1]: n*x > 8.5")
     n, x = result.example["x"]
@@ -163,6 +169,13 @@ def test_layered_and_the_width_with_what_skips_a_layer():
     result = en.prove("width(f) <= 1 and width(g) <= 1", f=chain(skips=False), g=chain(skips=True))
     found = [(n["layered"], n["layered_width"]) for n in result.networks.values()]
     assert (result.verdict, found) == ("proved", [(True, 1), (False, 3)])
+
+
+def test_a_family_is_layered_if_it_is_a_network():
+    claim = "network F(m)(x) = sum(k in 1..m: relu(x - k)); forall m in 1..inf: layered(F(m))"
+    assert en.prove(claim)
+    with pytest.raises(en.BadInput):
+        en.prove(claim.replace("relu(x - k)", "x*x"))
 
 
 def test_a_step_is_an_activation():
