@@ -56,8 +56,8 @@ CLAIMS = {
         (
             "let g(t) = relu(t) - floor(relu(t)) - relu(-t)/(1 + relu(-t)); "
             "let h(t) = 60 + 60*g(1 - 60*(g(-t - 4) - g(-t - 5))); "
-            "let saw(t) = abs(t - 2*floor((t + 1)/2)); "
-            "forall x, y in [0,1]: h(x + y) - h(x) - h(y) + 30 + saw(x) = x + {}*x*y",
+            "forall x, y in [0,1/8]^8: h(sum(x + y)) - h(sum(x)) - h(sum(y)) + 30 "
+            "= {}*sum(x)*sum(y)",
             "2",
             "2.001",
         ),
@@ -88,7 +88,7 @@ def test_a_claim_is_proved_and_its_near_miss_refuted(claim, true, false):
 def test_the_solvers_for_formulas_need_each_reduction(tactic):
     claim, true, _ = CLAIMS[tactic][-1]
     goals = claim_request(claim.format(true), networks_of(claim)).goals()
-    solvers = {"simplex", "cells", "identities", "positivity", "integer cases"} - {tactic}
+    solvers = {"simplex", "cells", "identities", "positivity"}
 
     def prove(names, effort):
         proof = Proof(goals.terms)

@@ -1,7 +1,8 @@
 """A proof as it is being written."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 from gmpy2 import mpq
@@ -132,8 +133,8 @@ class Proof:
 
     def unproved(self, hypotheses: Iterable[Fact], facts: Iterable[Fact]) -> list[Fact]:
         """The facts that no lemma yet concludes from these hypotheses."""
-        allowed = set(hypotheses)
-        return [fact for fact in dict.fromkeys(facts) if self._source(allowed, fact) is None]
+        source = self._source_under(hypotheses)
+        return [fact for fact in dict.fromkeys(facts) if source(fact) is None]
 
     def theorem(self, number: int) -> Theorem:
         return Theorem(*self.lemmas[number], lambda: number)
@@ -142,9 +143,9 @@ class Proof:
         """One theorem for facts that the lemmas so far conclude from these hypotheses."""
 
         def derive() -> list[Known]:
-            allowed, shown = set(hypotheses), []
+            source, shown = self._source_under(hypotheses), []
             for fact in facts:
-                if (known := self._source(allowed, fact)) is None:
+                if (known := source(fact)) is None:
                     raise Unknown("a lemma that it needs was taken back")
                 shown.append(absurd(known, fact) if known.fact == FALSE else known)
             return shown
@@ -195,17 +196,22 @@ class Proof:
         self.lemmas.append(Lemma(lemma.hypotheses, list(lemma.conclusions)))
         return len(self.lemmas) - 1
 
-    def _source(self, allowed: set[Fact], fact: Fact) -> Known | None:
-        """The fact, or what the kernel takes in its place, as given or from one lemma."""
-        signs = [Fact(">", fact.poly), Fact(">", -fact.poly)] if fact.relation == "!=" else []
-        for wanted in (fact, *signs, FALSE):
-            if wanted in allowed or wanted.is_trivial:
-                return given(wanted)
-            for number in self._sources.get(wanted, ()):
-                hypotheses, conclusions = self.lemmas[number]
-                if allowed.issuperset(hypotheses):
-                    return Known(wanted, "use", (self.theorem(number), (), conclusions))
-        return None
+    def _source_under(self, hypotheses: Iterable[Fact]) -> Callable[[Fact], Known | None]:
+        """For a fact: it, or what the kernel takes in its place, as given or from one lemma."""
+        allowed = set(hypotheses)
+        applies = cache(lambda number: allowed.issuperset(self.lemmas[number].hypotheses))
+
+        def source(fact: Fact) -> Known | None:
+            signs = [Fact(">", fact.poly), Fact(">", -fact.poly)] if fact.relation == "!=" else []
+            for wanted in (fact, *signs, FALSE):
+                if wanted in allowed or wanted.is_trivial:
+                    return given(wanted)
+                for number in filter(applies, self._sources.get(wanted, ())):
+                    rule = self.theorem(number)
+                    return Known(wanted, "use", (rule, (), rule.conclusions))
+            return None
+
+        return source
 
     def _cited(self, facts: Iterable[Fact]) -> Json:
         return [[fact.relation, self.named(fact.poly)] for fact in facts]

@@ -43,11 +43,7 @@ class Subgoal:
         if len(atoms) > _MOST_RENUMBERED:
             self.indices = list(range(max(self.indices, default=-1) + 1))
         if self.indices != list(range(len(self.indices))):
-            places = {index: variable(place) for place, index in enumerate(self.indices)}
-            zero = Poly.of(0)
-            facts = instance(
-                self.terms, facts, [places.get(i, zero) for i in range(max(places) + 1)]
-            )
+            facts = _renumbered(self.terms, facts, self.indices, atoms)
         count = len(self._premises)
         self.goal = Goal(goal.text, len(self.indices), tuple(facts[:count]), facts[count:])
         has_names = len(goal.names) == goal.dimension and not (goal.shown or arguments)
@@ -145,6 +141,18 @@ def _is_variable(monomial: Monomial) -> bool:
 
 def _slopes(poly: Poly) -> list[tuple[int, mpq]]:
     return [(-1 - m[0][0], c) for m, c in poly.coefficients.items() if _is_variable(m)]
+
+
+def _renumbered(
+    terms: Terms, facts: Sequence[Fact], indices: Sequence[int], atoms: Sequence[int]
+) -> list[Fact]:
+    """As `instance`, but in time that does not grow with the variables' numbers."""
+    values = {-1 - index: variable(place) for place, index in enumerate(indices)}
+    for name in atoms:
+        gate, arguments, parameter = terms.atoms[name]
+        moved = (argument.substitute(values.__getitem__) for argument in arguments)
+        values[name] = terms.apply(gate, *moved, parameter=parameter)
+    return [fact._replace(poly=fact.poly.substitute(values.__getitem__)) for fact in facts]
 
 
 def deduced(
