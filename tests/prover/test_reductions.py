@@ -56,10 +56,10 @@ CLAIMS = {
         (
             "let g(t) = relu(t) - floor(relu(t)) - relu(-t)/(1 + relu(-t)); "
             "let h(t) = 60 + 60*g(1 - 60*(g(-t - 4) - g(-t - 5))); "
-            "forall x, y in [0,1/8]^8: h(sum(x + y)) - h(sum(x)) - h(sum(y)) + 30 "
-            "= {}*sum(x)*sum(y)",
-            "2",
-            "2.001",
+            "let saw(t) = abs(t - 2*floor((t + 1)/2)); "
+            "forall x in [0,1/4]^7: saw(h(sum(x))/64) = (sum(x) + 5)*(sum(x) + {})/64",
+            "6",
+            "6.001",
         ),
     ],
     "integer cases": [
