@@ -75,6 +75,11 @@ def certificate(request: Request, effort: int | None = None, *, extras: bool = T
 def _settled(request: Request, goals: Goals, proof: Proof) -> tuple[Goals, Proof, str]:
     """A claim with counters is refuted in one of its instances, which has a proof of its own."""
     terms = goals.terms
+    if goals.cases is not None:
+        from .prover.competitors.measured import settle_measured
+
+        _prepare(request, goals, proof)
+        return settle_measured(goals, proof, lowered)
     if not (terms.recursions or terms.sequences or goals.claim.scope == "all-parameters"):
         _prepare(request, goals, proof)
         return goals, proof, settle_claim(goals, proof)

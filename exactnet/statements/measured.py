@@ -69,7 +69,7 @@ def refute(goals: Goals, evidence: Evidence) -> None:
     bounds = _all_bounds(case, fields["measures"], evidence, is_shown=True)
     opposite = negation(case, goal, read_index(fields["fact"], len(goal.facts)))
     evidence.require(given_bounds(evidence.terms, case, bounds, opposite))
-    evidence.witness = Witness(f"{reason} that {goal.text}", point or None)
+    evidence.witness = Witness(f"{reason} that {goal.text}", point)
     return None
 
 
@@ -124,6 +124,11 @@ def read_bounds(
     table: Table, precision: int, under: Goal, measure: Measure, offer: object
 ) -> Bounds:
     terms, (kind, body, parts, among) = table.terms, measure
+    if among is not None and offer is None:  # an error is never negative
+        needs = read_misfit(terms, body, under.dimension + 1).needs
+        return Bounds(
+            [Poly.of(0)], [], [p.that("the weight is not negative", needs) for p in parts]
+        )
     if among is not None:
         misfit, is_integral = read_misfit(terms, body, under.dimension + 1), kind == "integral"
         misfit, needs = misfit._replace(needs=[]), misfit.needs

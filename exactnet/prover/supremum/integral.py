@@ -28,7 +28,13 @@ class TooManyPieces(Unknown):
 
 
 def integral_points(
-    proof: Proof, poly: Poly, values: Range, scale: mpq = ZERO, most_pieces: int = limits.PIECES
+    proof: Proof,
+    poly: Poly,
+    values: Range,
+    scale: mpq = ZERO,
+    most_pieces: int = limits.PIECES,
+    *,
+    signed: bool = False,
 ) -> Json:
     """Cut the part with the widest enclosure until the sum is tight. `scale` is about max|poly|."""
     terms, order = proof.terms, min(8 + max(-magnitude(scale), 0) // 3, 30)
@@ -40,7 +46,7 @@ def integral_points(
         nonlocal lower, width
         entry = (False, ZERO, low, high, ZERO, piece)
         with suppress(Rejected):
-            part = part_integral(terms, piece, low, high, order, proof.precision)
+            part = part_integral(terms, piece, low, high, order, proof.precision, signed=signed)
             part = part.rounded(96) if part.width else part
             entry = (True, -part.width, low, high, part.low, piece)
         lower, width = lower + entry[4], width - entry[1]
@@ -53,7 +59,7 @@ def integral_points(
         add(piece, low, high)
     costs = (enclosure_cost(terms, terms.reachable([e[-1]])[1], 1, order) for e in heap[:16])
     for _ in range(_EFFORT // max(costs, default=1) + 4 * len(heap)):
-        if not heap or (heap[0][0] and width <= lower * TIGHT / 2):
+        if not heap or (heap[0][0] and width <= abs(lower) * TIGHT / 2):
             break
         _, narrowness, low, high, counted, piece = heapq.heappop(heap)
         lower, width = lower - counted, width + narrowness
