@@ -87,16 +87,19 @@ def _settled(request: Request, goals: Goals, proof: Proof) -> tuple[Goals, Proof
 
     instances = Instances(goals, proof.budget, lowered)
     instances.check_premises()
-    if found := instances.by_sampling():
+    is_opaque = bool(terms.recursions or terms.sequences)  # so no tactic can try a point
+    if is_opaque and (found := instances.by_sampling()):
         return *found, REFUTED
     try:
         with proof.budget.limited(proof.budget.left * 3 // 4):
             _prepare(request, goals, proof)
-            return goals, proof, settle_claim(goals, proof)
+            verdict = settle_claim(goals, proof)
     except Unknown as failure:
-        if found := instances.by_proving():
+        if found := instances.by_proving() or instances.at_suspects(proof.suspects):
             return *found, REFUTED
         raise Unknown(f"{failure}{instances.summary()}") from None
+    found = instances.by_sampling() if verdict == REFUTED else None  # at lesser counters
+    return *(found or (goals, proof)), verdict
 
 
 def _prepare(request: Request, goals: Goals, proof: Proof) -> None:

@@ -196,7 +196,9 @@ class Family:
 
     def _scales(self) -> list[Poly]:
         terms, normal, k, units = self.terms, self._rewriter.normal, self.counter, self._units
-        rates = [*units, *(root for unit in units if (root := _square_root(unit)))]
+        doubling = terms.apply("exp", k * terms.apply("log", Poly.of(2)))
+        rates = [*units, doubling, terms.inverse(doubling)]
+        rates += [terms.inverse(s) for s in self._values if self._holds(Fact(">=", s - 1))]
         rates += [
             terms.inverse(k + shift) for shift in (0, 1) if self._holds(Fact(">", k + shift))
         ][:1]
@@ -218,16 +220,21 @@ class Family:
         self.runner.budget.spend(3 * len(ratios))
         if len(ratios) < _FEWEST_RUNS:
             return []
+        halves = [_simple_below(min(r for _, r in ratios[start::2])) for start in (0, 1)]
         ratios.sort(key=lambda pair: pair[0])
         least, late = (min(r for _, r in ratios[start:]) for start in (0, 2 * len(ratios) // 3))
         early = min(r for _, r in ratios[: len(ratios) // 2])
         c = _simple_below(least)
         if scale.is_constant:
-            is_wanted = abs(c) <= 16 or early == least
+            is_wanted = (abs(c) <= 2 or halves[0] == halves[1]) and (abs(c) <= 16 or early == least)
         elif slack:
             is_wanted = c > 0 and early < 2 * least
         else:
-            is_wanted = abs(c) <= 16 and abs(late - c) < abs(c) * mpq(2, 3) > abs(early - c)
+            is_wanted = (
+                abs(c) <= 16
+                and halves[0] == halves[1]
+                and abs(late - c) < abs(c) * mpq(2, 3) > abs(early - c)
+            )
         if not is_wanted:
             return []
         facts = [Fact(relation, term - scale * c) for relation in (">", ">=")]
@@ -237,12 +244,6 @@ class Family:
 
 def _name(term: Poly) -> int:
     return max(term.unknowns())
-
-
-def _square_root(unit: Poly) -> Poly | None:
-    (monomial,) = unit.coefficients
-    is_square = not any(exponent % 2 for _, exponent in monomial)
-    return monomial_term(tuple((n, e // 2) for n, e in monomial)) if is_square else None
 
 
 def _simple_below(value: mpq) -> mpq:

@@ -52,6 +52,13 @@ class Instances:
             return self.by_proving(found[0]) or self._at_point(found[1])
         return None
 
+    def at_suspects(self, suspects: Sequence[tuple[Goal, Sequence[mpq]]]) -> Refutation | None:
+        """The points are in the variables of this claim, or else they refute nothing."""
+        for goal, point in suspects:
+            if found := self._at_point(named_values(goal, Run(self._worlds[0], point))):
+                return found
+        return None
+
     def by_proving(self, below: int = _FURTHEST) -> Refutation | None:
         undecided = 0
         with self.budget.at_most(_PROVING):

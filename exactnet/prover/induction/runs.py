@@ -199,6 +199,9 @@ class Space:
         else:
             denominator = random.choice((64, 81, 101, 125))
             share = mpq(random.randrange(1, denominator), denominator)
+            share /= (
+                1 if random.randrange(6) else 1024
+            )  # close to the end, which may be another point
         if is_whole and low is not None and high is not None:
             count = max(int(high - low), 0)
             return low + (floor(share * count) if style < 2 else random.randint(0, count))
@@ -222,14 +225,15 @@ def calls_in(terms: Terms, polys: Sequence[Poly]) -> Iterator[int]:
 
 
 def counters_of(terms: Terms, goal: Goal) -> list[int]:
-    """The integers that a counter, an index or an exponent reads, and unbounded ones in calls."""
+    """The integers that a counter, an index or an exponent reads, and any that has no upper end."""
     polys = [fact.poly for fact in (*goal.hypotheses, *goal.facts)]
     atoms = [terms.atoms[name] for name in terms.reachable(polys)[1]]
     read = [atom.arguments[0] for atom in atoms if atom.gate in ("call", "entry", "exp")]
     passed = [z for atom in atoms if atom.gate == "call" for z in atom.arguments[1:]]
     ranges, others = ranges_of(goal)
     indices = set(terms.reachable(read)[0])
-    for index in terms.reachable(passed)[0]:
+    bounded = [index for index, ends in enumerate(ranges) if ends.low is not None]
+    for index in (*terms.reachable(passed)[0], *bounded):
         own = [f for f in others if max(terms.reachable([f.poly])[0], default=0) == index]
         if ranges[index].high is None and all(c > 0 for _, c, _ in solved(terms, own, index)):
             indices.add(index)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ceiling, floor
@@ -17,6 +18,7 @@ from ..verdict import shown
 from .conjecture import Conjecture, Counter, Lemma, establish
 from .diagnosis import diagnosis
 from .guesses import families, generic_families, generic_guards, is_guard
+from .handover import by_exponentials, close
 from .runs import Runner, calls_in, counters_of
 
 _MOST_COUNTERS, _SAMPLING = 3, 50_000
@@ -30,7 +32,10 @@ class Induction:
     def __init__(self, prover: Prover, goal: Goal) -> None:
         self.prover, self.terms = prover, prover.terms
         self.goal = goal._replace(facts=list(dict.fromkeys(goal.facts)))
-        self.arithmetic, self.runner = Arithmetic(prover), Runner(prover.terms, prover.budget)
+        self.arithmetic, self.runner = (
+            Arithmetic(prover, has_slopes=True),
+            Runner(prover.terms, prover.budget),
+        )
         self.lemmas = list(_lemmas(prover, goal))
         self.counters = list(counters(self.terms, goal))[:_MOST_COUNTERS]
         self._first: Conjecture | None = None  # the failure that the reason will show
@@ -40,17 +45,26 @@ class Induction:
             for run in self.runner.samples(self.goal, 12, 3, simple=6):
                 if not all(map(run.holds, self.goal.facts)):
                     self.prover.refute(self.goal, run.point)
+                    self.prover.proof.suspects.append((self.goal, run.point))
                     raise Unknown(f"it seems to fail at {shown(run.point, self.goal.names)}")
-        for top, patience in self._attempts():
-            search = Search(self.arithmetic.theory, patience)
-            if establish(top, search):
+        theorem = self._first_proved(self._plain_attempts())
+        theorem = theorem or by_exponentials(self.arithmetic, self.goal)
+        theorem = theorem or self._first_proved(self._further_attempts())
+        if theorem is None:
+            raise Unknown(self._diagnosis())
+        return theorem
+
+    def _first_proved(self, attempts: Iterator[tuple[Conjecture, int]]) -> Theorem | None:
+        """Each comes with the patience that its search is to have."""
+        for top, patience in attempts:
+            closer = partial(close, self.prover) if patience > 1 else None
+            if establish(top, Search(self.arithmetic.theory, patience, closer)):
                 return top.theorem
             if top.counter in self.counters[:1] and not (self._first and self._first.helpers):
                 self._first = top
-        raise Unknown(self._diagnosis())
+        return None
 
-    def _attempts(self) -> Iterator[tuple[Conjecture, int]]:
-        """Each with the patience that its search is to have."""
+    def _plain_attempts(self) -> Iterator[tuple[Conjecture, int]]:
         arithmetic, runner, goal = self.arithmetic, self.runner, self.goal
         guards = (
             self._helpers(generic_guards(runner, goal), (), lemmas=()) if self._is_guard else []
@@ -58,6 +72,10 @@ class Induction:
         if guards:
             yield Conjecture(arithmetic, goal, None, (), guards), 0
         yield from self._tops([])
+
+    def _further_attempts(self) -> Iterator[tuple[Conjecture, int]]:
+        """With ever more guesses, and then with more patience and more steps at once."""
+        arithmetic, runner, goal = self.arithmetic, self.runner, self.goal
         own = list(families(arithmetic, runner, goal))
         plain = [family.guessed(family.plain_guesses()) for family in own]
         yield from self._tops(self._helpers((), plain), needs_help=True)
@@ -71,11 +89,11 @@ class Induction:
             for family, guess in zip(own, plain, strict=True)
         ]
         if scaled != plain:
-            yield from self._tops(self._helpers(generic, scaled))
+            yield from self._tops(self._helpers(generic, scaled), patience=1)
         yield from self._tops([], patience=2)
         for depth in (2, 3):
             yield from self._tops([], depth)
-        yield from self._tops(self._helpers(generic, plain), 2, patience=1, needs_help=True)
+        yield from self._tops(self._helpers(generic, plain), patience=2, needs_help=True)
 
     @property
     def _is_guard(self) -> bool:

@@ -48,6 +48,8 @@ class Proof:
         # Those that the claim in hand names itself, each with any arguments that are given for it.
         self.using: list[tuple[Goal, Sequence[Sequence[Poly]]]] = []
         self.meanings: dict[int, Meaning] = {}  # of the recursions, for messages
+        # Points at which a goal seems to fail, though the kernel cannot evaluate its recursions.
+        self.suspects: list[tuple[Goal, Sequence[mpq]]] = []
         self.data: dict[str, Json] = {}
         self.precision = 256
         self.budget = Budget.for_claim(len(terms.atoms))  # for all that goes into it

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 from ....kernel.arithmetic.polynomial import Poly
@@ -12,7 +12,6 @@ from ....kernel.recursion import counter_past_start, entry_range
 from ....kernel.terms import Terms, variables
 from ...proof.derivation import (
     Known,
-    Theorem,
     added,
     gate,
     rewritten,
@@ -26,6 +25,7 @@ from .case import Case, Finding, Theory
 from .implication import Implication
 from .laws import Laws
 from .rewriter import multiples
+from .smooth import Smooth
 
 _LONGEST_UNROLLING = 24  # of a call whose counter has become constant
 _WIDEST_GAP = 6  # between two counters, for the greater to be unfolded
@@ -35,8 +35,8 @@ _MOST_COMPARED = 10  # calls of one function
 class Gates(Theory):
     """Without `laws`, as in their own proofs, nothing is known of the size of a power."""
 
-    def __init__(self, terms: Terms, laws: Laws | None, ranges: Callable[[int], list[Theorem]]):
-        self.terms, self.laws, self._ranges = terms, laws, ranges
+    def __init__(self, terms: Terms, laws: Laws | None, smooth: Smooth | None) -> None:
+        self.terms, self.laws, self._smooth = terms, laws, smooth
 
     def whole(self, case: Case, poly: Poly) -> Known | None:
         return integers.whole(case, self.laws, poly)
@@ -66,7 +66,7 @@ class Gates(Theory):
             kinds.setdefault(self.terms.atoms[name].gate, []).append(name)
         _unfold(case)
         for name in kinds.get("inverse", ()):
-            if found := _inverse(case, name):
+            if found := _inverse(case, name) or self._negative_inverse(case, name):
                 return (yield from found)
         calls = [name for name in kinds.get("call", ()) if powers.is_power(self.terms, name)]
         changes = [
@@ -84,9 +84,19 @@ class Gates(Theory):
         yield from powers.bounds(case, self.laws) if self.laws else ()
         yield from integers.rounded_bounds(case, self.laws)
         yield from _congruences(case)
-        for name in names:
-            for theorem in self._ranges(name):
-                yield from case.once(theorem, self.terms.atoms[name].arguments)
+        yield from self._smooth.findings(case, names) if self._smooth else ()
+
+    def _negative_inverse(self, case: Case, name: int) -> list[Finding]:
+        """1/z = -1/(-z)"""
+        value, (z,) = Poly.unknown(name), self.terms.atoms[name].arguments
+        if self._smooth is None or ("inverse", name) in case.done:
+            return []
+        found, sign = case.once(self._smooth.negative_inverse, [z]), case.show(Fact(">", -z))
+        if not (found and sign):
+            return []
+        other = self.terms.inverse(-z)
+        inverts = gate("inverse", -z, Fact("=", -z * other - 1), sign)
+        return [(multiples("=", [(-other, found[0][0]), (-value, inverts)]), name)]
 
 
 def _decided(case: Case, name: int) -> Iterator[Finding]:

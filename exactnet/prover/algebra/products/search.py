@@ -30,8 +30,8 @@ from .rewriter import multiples
 
 _DEEPEST = 40  # splits, one inside another
 _ONE_PREMISE = 300_000
-# Another way to find 0 > 0 in a case that has nothing left to split.
-Closer = Callable[[Case], Known | None]
+# Another way to find 0 > 0, from a case that has nothing left to split and the goal's negation.
+Closer = Callable[[Case, Known], Known | None]
 
 
 class Unrefuted(Unknown):
@@ -55,6 +55,7 @@ class Search:
 
     def __init__(self, theory: Gates, patience: int = 1, closer: Closer | None = None) -> None:
         self.theory, self.patience, self.closer = theory, patience, closer
+        self._negation: Known | None = None
 
     def prove(self, case: Case, goal: Fact) -> Known:
         """Raises Unrefuted at the first case in which the goal's negation survives."""
@@ -69,15 +70,19 @@ class Search:
             whole, below, _ = floor_facts(poly, case.terms.floor(poly))
             zero = squeezed(below, self.prove(case, Fact(">=", -below.poly)))
             return combination(goal, [(ONE, whole), (ONE, zero)])
+        self._negation = None
         if relation == "!=":
             outer, inner = cases(poly), cases(-poly)
             false = self._refute(case.extended([outer[0], inner[0]]), self.patience, 0)
             return joined(outer, joined(inner, false, inner[1], Fact(">", poly)), outer[1], goal)
         if poly.is_constant:
             return absurd(self._refute(case, self.patience, 0), goal)
-        return by_contradiction(
-            goal, lambda negation: self._refute(case.extended([negation]), self.patience, 0)
-        )
+
+        def refute(negation: Known) -> Known:
+            self._negation = negation
+            return self._refute(case.extended([negation]), self.patience, 0)
+
+        return by_contradiction(goal, refute)
 
     def with_premises(self, case: Case) -> Case:
         """The case with each pending premise that can be proved, so that all goals share them."""
@@ -111,7 +116,12 @@ class Search:
                 return false
             split = _disagreement(case, model)
             is_last = split is None and patience == self.patience
-            if is_last and self.closer and (false := self.closer(case)):
+            if (
+                is_last
+                and self.closer
+                and self._negation
+                and (false := self.closer(case, self._negation))
+            ):
                 return false
             if split is None and patience:
                 split, patience = next(_doubts(case), None), patience - 1
@@ -182,8 +192,8 @@ def _entangled_relu(case: Case) -> Poly | None:
         if kind == "relu" and (name in tangled or nonlinear & arguments[0].unknowns()):
             return arguments[0]
         is_open = kind == "inverse" and ("inverse", name) not in case.done
-        if is_open and not case.show(Fact(">=", -arguments[0])):
-            return -arguments[0]
+        if is_open and arguments[0].unknowns() and not case.show(Fact("=", arguments[0])):
+            return arguments[0] if case.show(Fact(">=", -arguments[0])) else -arguments[0]
     return None
 
 
@@ -201,15 +211,18 @@ def _disagreement(case: Case, model: Model) -> Poly | None:
 
 
 def _doubts(case: Case) -> Iterator[Poly]:
-    """For the factors of nonlinear monomials: an unknown sign, or an integer's least value."""
+    """Whether a counter has its least value; or a factor has that, or is not negative."""
     factors = _factors(case)
-    for name in factors:
+    counters = (case.terms.atoms[max(call.unknowns())].arguments[0] for call in case.unfolded_to)
+    inner = sorted((n for n in case.rewriter.below(factors) if n < 0), reverse=True)
+    for name in (
+        *(n for counter in counters for n in sorted(case.rewriter.normal(counter).unknowns())),
+        *factors,
+        *inner,
+    ):
         term = Poly.unknown(name)
-        if not (case.show(Fact(">=", term)) or case.show(Fact(">=", -term))):
+        if name in factors and not (case.show(Fact(">=", term)) or case.show(Fact(">=", -term))):
             yield term
-    counters = sorted((n for n in case.rewriter.below(factors) if n < 0), reverse=True)
-    for name in (*factors, *counters):
-        term = Poly.unknown(name)
         for side in (term, -term) if case.is_whole(name) else ():
             if bound := case.linear.lower_bound(side):
                 yield side - ceiling(-bound.poly.constant) - 1

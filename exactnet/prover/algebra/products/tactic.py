@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache, partial
 
 from ....claims.sequent import Goal
 from ....kernel.arithmetic.polynomial import Poly
 from ....kernel.facts import Fact
-from ....kernel.gates import GateName, Parameter
 from ....kernel.terms import variable
 from ...proof.derivation import Known, Theorem, given
-from ...proof.gate_ranges import RANGES, lemma_in_one_variable
 from ...tactic import Prover
 from .case import Case
 from .gates import Gates
 from .implication import Implication
 from .laws import Laws
 from .search import Search
+from .smooth import Smooth
 
 _X = variable(0)
 
@@ -25,31 +23,17 @@ _X = variable(0)
 class Arithmetic:
     """The laws that a search may use, and the case from which it starts."""
 
-    def __init__(self, prover: Prover) -> None:
+    def __init__(self, prover: Prover, *, has_slopes: bool = False) -> None:
         self.prover, self.terms, self.budget = prover, prover.terms, prover.budget
-        self._ranges = cache(self._range_theorems)
         self.laws = Laws(self.terms, self._law)
-        self.theory = Gates(self.terms, self.laws, self._ranges_at)
+        self.theory = Gates(self.terms, self.laws, Smooth(prover, has_slopes=has_slopes))
 
     def case(self) -> Case:
         return Case(self.terms, self.budget, self.theory)
 
-    def _ranges_at(self, name: int) -> list[Theorem]:
-        kind, _, parameter = self.terms.atoms[name]
-        return self._ranges(kind, parameter) if kind in (*RANGES, "root") and kind != "exp" else []
-
-    def _range_theorems(self, kind: GateName, parameter: Parameter) -> list[Theorem]:
-        value = self.terms.apply(kind, _X, parameter=parameter)
-        if kind == "root":
-            statements = [([Fact(sign, _X)], [Fact(sign, value)]) for sign in (">=", ">")]
-        else:
-            statements = [([], RANGES[kind](value, self.terms.apply("pi")))]
-        proof = self.prover.proof
-        return [Theorem(*s, partial(lemma_in_one_variable, proof, *s)) for s in statements]
-
     def _law(self, hypotheses: Sequence[Fact], conclusions: Sequence[Fact]) -> Theorem:
         def derive() -> list[Known]:
-            theory = Gates(self.terms, None, lambda _: [])
+            theory = Gates(self.terms, None, None)
             earlier = Implication.recurrence(self.terms, theorem, [_X - 1])
             with self.budget.freely():
                 case = Case(self.terms, self.budget, theory)
