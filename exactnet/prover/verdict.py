@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 
 from gmpy2 import context, mpfr, mpq
 
@@ -19,7 +18,7 @@ from .probes import Density, density
 from .proof.certificate import Proof, write_point
 from .proof.wording import spelled_facts
 from .schedule import Scheduler, trace
-from .tactic import Counterexample, NoProof, Open, Unconfirmed, Unknown, Vanishing
+from .tactic import Counterexample, Exhausted, NoProof, Open, Unconfirmed, Unknown, Vanishing
 
 _FEW_CASES, _BRIEF = 8, 20_000
 PROVED, REFUTED = "proved", "refuted"
@@ -58,9 +57,13 @@ def establish(proof: Proof, goals: Sequence[Goal]) -> None:
 def _reason(proof: Proof, failure: Open, *, is_part: bool) -> str:
     goal, tried = failure.goal, []
     spelled = partial(spelled_facts, proof.terms, goal, meanings=proof.meanings)
+    exhausted = [name for name, why in failure.tried.items() if isinstance(why, Exhausted)]
     for name, why in failure.tried.items():
         needed = isinstance(why, Open) and spelled(why.goal.facts)
-        tried.append(f"{name} ({f'it needs {needed}, which is open' if needed else why})")
+        if name not in exhausted:
+            tried.append(f"{name} ({f'it needs {needed}, which is open' if needed else why})")
+    if exhausted:
+        tried.append(f"{', '.join(exhausted)} (ran out of effort)")
     sentences = [f"could not decide whether {goal.text}"]
     if is_part or goal.defining:
         sentences.append(f"The open part is {spelled(goal.facts)}")

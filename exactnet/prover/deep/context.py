@@ -1,4 +1,4 @@
-"""What follows from one list of hypotheses: normal forms, ranges, shadows and sample points."""
+"""What follows from one list of hypotheses: normal forms, ranges, surrogates and sample points."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from .normal.links import Link, chained
 from .normal.normalise import Normaliser
 from .points import scattered
 from .polynomial.folds import Folds
-from .polynomial.remainder import Shadows
+from .polynomial.remainder import Surrogates
 from .ranges.backsubstitution import Ranges
 from .ranges.hulls import relaxation
 from .ranges.intervals import End, Span
@@ -59,7 +59,7 @@ class Context:
         self.fans, self.stages = Fans(self.digits), Stages(proof, self.ranges)
         self.normaliser = Normaliser(self.fans)
         self.folds = Folds(proof, self.normaliser)
-        self.shadows = Shadows(self.folds, self.stages)
+        self.surrogates = Surrogates(self.folds, self.stages)
         self.ranges.smooth = self.stages.span
         self.fans.sharpen, self.fans.confirm = self._sharpen, self._confirm
         self.hypotheses: list[Known] = []  # in normal form
@@ -187,9 +187,9 @@ class Context:
     def _sharpen(self, name: int) -> None:
         """Peeling cannot see that the terms of a squarer add up to a square."""
         u = Poly.unknown(name)
-        if self.shadows.has_folds(u):
-            self.ranges.tighten(name, self.shadows.span(u))
-            reach, ends = self.shadows.of(u).reach().ends, self.ranges.of_base(name).ends
+        if self.surrogates.has_folds(u):
+            self.ranges.tighten(name, self.surrogates.span(u))
+            reach, ends = self.surrogates.of(u).reach().ends, self.ranges.of_base(name).ends
             if reach and ends and max(reach[0], ends[0]) < min(reach[1], ends[1]):
                 self.fans[name].core = max(reach[0], ends[0]), min(reach[1], ends[1])
 
@@ -199,14 +199,14 @@ class Context:
             return None
         if not self.samples or not self.ranges.of_base(max(form.unknowns())).facts:
             return None
-        if self.shadows.has_folds(form) and (self.shadows.of(form).reach().low or ZERO) < 0:
+        if self.surrogates.has_folds(form) and (self.surrogates.of(form).reach().low or ZERO) < 0:
             return None
-        known = self._by_hulls(form) if self.shadows.has_folds(form) else self._locally(form)
+        known = self._by_hulls(form) if self.surrogates.has_folds(form) else self._locally(form)
         self._doubts += -1 if known else 1
         return known
 
     def _by_hulls(self, form: Poly) -> Known | None:
-        """The hulls of a chain's folds often show what its shadow misses by the error."""
+        """The hulls of a chain's folds often show what its surrogate misses by the error."""
         with self.effort.at_most(4 * _CONFIRMING):
             known = self.solver([form], self._chain_length(form)).lower_bound(form)
             if known is not None and known.poly.constant <= form.constant:

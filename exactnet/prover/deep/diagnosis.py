@@ -13,7 +13,11 @@ def diagnosis(side: Inequality, number: int, count: int, *, is_deep: bool) -> st
     side.by_samples()
     part = f"in part {number + 1} of its {count} comparisons, the" if count > 1 else "the"
     proved = f"is at least {figure(side.bound.value, 4)}" if side.bound else "has no lower bound"
-    seen = f", and the least found is {figure(side.hunt.found[0][0], 4)}" if side.hunt.found else ""
+    seen = (
+        f", and the least found is {figure(side.search.found[0][0], 4)}"
+        if side.search.found
+        else ""
+    )
     advice = f"; {_advice(side)}" if is_deep else ""
     return f"{part} margin, which must not be negative, {proved}{seen}{advice}"
 

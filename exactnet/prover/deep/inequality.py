@@ -20,7 +20,7 @@ from .homogeneous import Scaling
 from .ideals import by_cover
 from .ranges.hulls import heights
 from .ranges.intervals import End, stronger
-from .witness import Hunt
+from .witness import WitnessSearch
 from .zero_one import Separated
 
 _BRIEF = 400_000  # effort
@@ -38,20 +38,20 @@ class Inequality:
         self._refutes = refutes
 
     @cached_property
-    def hunt(self) -> Hunt:
+    def search(self) -> WitnessSearch:
         def inspect(trace: Trace) -> None:
             if not trace.holds(self.goal):
                 self._refutes(trace)
 
-        return Hunt(self.context, self.goal.poly, inspect)
+        return WitnessSearch(self.context, self.goal.poly, inspect)
 
     def by_bounds(self) -> Known | None:
         """Methods whose work grows with the network's size, and no faster."""
         context, form = self.context, self.goal.poly
         self.bound = context.ranges.lower(form)
-        if not self._is_settled() and context.shadows.is_curved(form):
+        if not self._is_settled() and context.surrogates.is_curved(form):
             with suppress(Rejected):
-                self.bound = stronger(self.bound, context.shadows.span(form).below)
+                self.bound = stronger(self.bound, context.surrogates.span(form).below)
         return context.ranges.settled(self.goal, self.bound)
 
     def by_structure(self) -> Known | None:
@@ -70,43 +70,43 @@ class Inequality:
             return None
 
     def by_samples(self) -> None:
-        self.hunt.sample()
+        self.search.sample()
 
     def by_glance(self) -> None:
-        self.hunt.glance()
+        self.search.glance()
 
     def by_search(self) -> None:
-        self.hunt.run()
+        self.search.run()
 
     def by_chance(self) -> None:
-        self.hunt.wander()
+        self.search.wander()
 
     def by_ideal(self) -> Known | None:
         """The goal holds if it does for the ideal, with the error at its worst."""
         context, form = self.context, self.goal.poly
-        if not context.shadows.is_curved(form):
+        if not context.surrogates.is_curved(form):
             return None
-        shadow = context.shadows.of(form)
-        is_same = shadow.is_exact and not (
-            context.shadows.has_folds(form) or context.digits.is_eager
+        surrogate = context.surrogates.of(form)
+        is_same = surrogate.is_exact and not (
+            context.surrogates.has_folds(form) or context.digits.is_eager
         )
-        if is_same or shadow.ideal.is_constant or shadow.error.below is None:
+        if is_same or surrogate.ideal.is_constant or surrogate.error.below is None:
             return None
-        if len(context.terms.reachable([shadow.ideal])[0]) > _MOST_COVERED:
+        if len(context.terms.reachable([surrogate.ideal])[0]) > _MOST_COVERED:
             return None
-        ideal = Fact(self.goal.relation, shadow.ideal + shadow.error.below.value)
+        ideal = Fact(self.goal.relation, surrogate.ideal + surrogate.error.below.value)
         try:
             known = by_cover(context, ideal)
         except (Counterexample, Vanishing) as failure:
             point = [*failure.points[0], *[ZERO] * context.dimension][: context.dimension]
-            if found := self.hunt.attempt(point):
-                self.hunt.descend(found[1])
+            if found := self.search.attempt(point):
+                self.search.descend(found[1])
             return None
         except Exhausted:
             raise
         except (Unknown, Rejected):
             return None
-        return context.forms.conclude(self.goal, [(ONE, known), (ONE, shadow.error.below.known)])
+        return context.forms.conclude(self.goal, [(ONE, known), (ONE, surrogate.error.below.known)])
 
     def by_splits(self) -> Known | None:
         """None only if the solver's solution is spoilt by a gate that it does not know."""
@@ -119,11 +119,11 @@ class Inequality:
         for height in (*(h for h in _HEIGHTS if h < tallest), None):
             with self.effort.at_most(self.effort.left // (8 if height else 1)):
                 solver = context.solver([self.goal.poly], height)
-                solver.watcher = self.hunt.offer
+                solver.watcher = self.search.offer
                 try:
                     return solver.prove(self.goal)
                 except Solved as solution:
-                    self.hunt.offer(solution.values)
+                    self.search.offer(solution.values)
         return None
 
     def _is_settled(self) -> bool:
@@ -140,7 +140,7 @@ class Inequality:
                 span = self.context.ranges.of_base(-1 - index)
                 end = span.high if is_above else span.low
                 values[-1 - index] = (ONE if is_above else ZERO) if end is None else end
-            self.hunt.offer(values)
+            self.search.offer(values)
             return None
 
     def _by_twins(self) -> Known | None:
@@ -155,10 +155,10 @@ class Inequality:
             try:
                 return Twins(context.fans, self.goal).prove(finish, context.samples[2:5])
             except Steep as steep:
-                facts, self.hunt.has_twins = [self.goal.negated()], True
+                facts, self.search.has_twins = [self.goal.negated()], True
                 for base, low, high in steep.pieces:
                     u = Poly.unknown(base)
                     facts += [] if low is None else [Fact(">=", u - low)]
                     facts += [] if high is None else [Fact(">=", high - u)]
-                self.hunt.solve(facts)
+                self.search.solve(facts)
         return None

@@ -14,7 +14,7 @@ from ..smt.theory import Solved, Solver
 from .context import Context
 from .cuts import integer_cut, real_cut
 from .inequality import Inequality
-from .sawtooth import Waves
+from .sawtooth import Sawtooths
 
 if TYPE_CHECKING:
     from .tactic import DeepProver
@@ -78,7 +78,7 @@ class Task:
     def is_chancy(self) -> bool:
         """Whether it may fail only where several errors are at their worst together."""
         is_curved = not (self.is_linear or self.depth or self.selector)
-        return is_curved and self.context.shadows.has_folds(self.normal.poly)
+        return is_curved and self.context.surrogates.has_folds(self.normal.poly)
 
     def run(self, table: Table) -> Known | None:
         for method in table:
@@ -108,7 +108,7 @@ class Task:
         if context.digits.is_eager or goal.relation == "!=":
             return None
         with self.effort.at_most(effort):
-            same = Waves(context.fans).closed(goal.poly) if self.is_linear else None
+            same = Sawtooths(context.fans).closed(goal.poly) if self.is_linear else None
             is_identity = goal.relation == "=" and not self.is_linear
             if same or is_identity or context.ranges.whole or context.normaliser.has_powers:
                 other = Fact(goal.relation, goal.poly - same.poly) if same else goal

@@ -22,7 +22,7 @@ _SHORTEST = 3  # folds that are worth a floor
 _MOST_WAVES = 12
 
 
-class Waves:
+class Sawtooths:
     def __init__(self, fans: Fans) -> None:
         self.fans, self.forms, self.terms = fans, fans.forms, fans.forms.terms
         self.lemmas, self.ranges = fans.ranges.lemmas, fans.ranges

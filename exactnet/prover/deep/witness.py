@@ -31,7 +31,7 @@ _NEARLY = 1 - two_to(-64)
 _SOLVING = 300_000  # effort, to reach one side of a knot
 
 
-class Hunt:
+class WitnessSearch:
     """`inspect` is shown each new lowest point, and may end the search by raising."""
 
     def __init__(self, context: Context, form: Poly, inspect: Callable[[Trace], None]) -> None:

@@ -161,7 +161,7 @@ class _Attempt:
                 continue
             except Open:
                 if not (bounds := [g for g in guesses if g.poly - g.poly.constant in self._ranged]):
-                    raise
+                    raise Unknown("it is still open with variables for its subterms") from None
                 chosen += bounds  # on a box, cells can decide it
                 continue
             except NoProof:

@@ -1,4 +1,4 @@
-"""The sup error of a deep network: shadows bound it above, and a search finds where it is met."""
+"""The sup error of a deep network: surrogates bound it above, and a search finds its peak."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ class DeepMaximum(Maximum):
         return self.roof is not None and self.roof <= self.height * (1 + self.tolerance / 2)
 
     def has_few_cells(self, most: int) -> bool:
-        return self.context.dimension == 1 and self.sides[0].hunt.has_few_cells(most)
+        return self.context.dimension == 1 and self.sides[0].search.has_few_cells(most)
 
     def search(self) -> None:
         for side in self._sides(self.height) if self.deviation.relative else self.sides:
@@ -64,7 +64,7 @@ class DeepMaximum(Maximum):
                     side.by_search()
                 self._note(side)
                 with self.effort.at_most(min(_SEARCHING, self.effort.left // 16)):
-                    if not self.is_tight and self.context.shadows.has_folds(side.goal.poly):
+                    if not self.is_tight and self.context.surrogates.has_folds(side.goal.poly):
                         side.by_chance()
                 self._note(side)
 
@@ -74,9 +74,9 @@ class DeepMaximum(Maximum):
             self.prover.prove(Lemma(goal.hypotheses, goal.facts))
         except Counterexample as failure:
             for side in self._sides(self.height):
-                if (found := side.hunt.attempt(failure.point)) and found[0] < 0:
+                if (found := side.search.attempt(failure.point)) and found[0] < 0:
                     with self.effort.at_most(_SEARCHING // 4):
-                        side.hunt.descend(found[1])
+                        side.search.descend(found[1])
                     self._note(side)
             raise
 
@@ -92,7 +92,7 @@ class DeepMaximum(Maximum):
 
     def _note(self, *sides: Inequality) -> None:
         for side in sides or self.sides:
-            for _, trace in side.hunt.found[:1]:
+            for _, trace in side.search.found[:1]:
                 with suppress(Rejected):
                     at = At(self.proof.terms, trace.point, max(self.proof.precision, _PRECISION))
                     if (height := self.deviation.at(at).low) > self.height or not self.point:

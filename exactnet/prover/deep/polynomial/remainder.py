@@ -1,7 +1,7 @@
 """Writing a form as an ideal polynomial plus a bounded error.
 
 A pass goes back through the fans. Chains of folds become squares, squares combine into products,
-and the forms that are multiplied or clipped cast shadows of their own.
+and the forms that are multiplied or clipped have surrogates of their own.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ _MOST_PAIRS = 2**14  # of terms, in one product of ideals
 _MOST_COEFFICIENTS = 100  # in Bernstein's basis, of a polynomial in several unknowns
 
 
-class Shadow(NamedTuple):
+class Surrogate(NamedTuple):
     """`error` bounds a form less its ideal, and `reach` gives bounds on the ideal."""
 
     ideal: Poly
@@ -45,30 +45,30 @@ class Shadow(NamedTuple):
         return self.error.ends == (ZERO, ZERO)
 
 
-class Shadows:
+class Surrogates:
     def __init__(self, folds: Folds, stages: Stages) -> None:
         self.folds, self.stages, self.fans = folds, stages, folds.fans
         self.terms, self.forms, self.ranges = folds.terms, folds.forms, folds.ranges
-        self.states: dict[Hashable, tuple[Fingerprint, Shadow]] = {}
+        self.states: dict[Hashable, tuple[Fingerprint, Surrogate]] = {}
         self._curvatures: dict[int, int] = {}
         self._degrees: dict[int, int] = {}
 
-    def of(self, form: Poly) -> Shadow:
+    def of(self, form: Poly) -> Surrogate:
         """A form whose ideal would be too large is its own."""
         try:
             return _Pass(self, form).run()
         except Rejected:
             plain = self.forms.expanded(form)
-            shadow = Shadow(
+            surrogate = Surrogate(
                 plain, summed(self.forms, form - plain, ()), lambda: self.ranges.span(plain)
             )
             found = self.forms.fingerprint(form)
-            self.states[found.direction,] = found, shadow
-            return shadow
+            self.states[found.direction,] = found, surrogate
+            return surrogate
 
     def span(self, form: Poly) -> Span:
-        shadow = self.of(form)
-        return summed(self.forms, form, [(ONE, shadow.reach()), (ONE, shadow.error)])
+        surrogate = self.of(form)
+        return summed(self.forms, form, [(ONE, surrogate.reach()), (ONE, surrogate.error)])
 
     def is_curved(self, form: Poly) -> bool:
         """Whether anything in it might stand for a square or a product."""
@@ -108,9 +108,9 @@ class Shadows:
 
 
 class _Pass:
-    def __init__(self, shadows: Shadows, form: Poly) -> None:
-        self.shadows, self.folds, self.fans = shadows, shadows.folds, shadows.fans
-        self.terms, self.forms, self.ranges = shadows.terms, shadows.forms, shadows.ranges
+    def __init__(self, surrogates: Surrogates, form: Poly) -> None:
+        self.surrogates, self.folds, self.fans = surrogates, surrogates.folds, surrogates.fans
+        self.terms, self.forms, self.ranges = surrogates.terms, surrogates.forms, surrogates.ranges
         self.rest = Residue(self.forms, form)
         self.handed: dict[int, list[tuple[mpq, int]]] = {}  # squares of children, by their parent
         self.echelon, self.quadratic = Echelon(self.forms), Poly.of(0)  # in the echelon's signals
@@ -122,7 +122,7 @@ class _Pass:
         self.equations: list[tuple[mpq, Known]] = []
         self._visited: list[tuple[Hashable, Fingerprint, Poly, int, int]] = []
 
-    def run(self) -> Shadow:
+    def run(self) -> Surrogate:
         form, is_fresh = self.rest.form, True
         while not (is_fresh and self._is_remembered()):
             latest = self.rest.latest
@@ -134,12 +134,12 @@ class _Pass:
         ideal = Poly.sum(poly for poly, _ in self.ideals)
         reach = cache(lambda: self._reach(ideal))
 
-        def since(state: Poly, errors: int, equations: int) -> Shadow:
+        def since(state: Poly, errors: int, equations: int) -> Surrogate:
             parts = self.errors[errors:], lambda: self.equations[equations:]
-            return Shadow(ideal, summed(self.forms, state - ideal, *parts), reach)
+            return Surrogate(ideal, summed(self.forms, state - ideal, *parts), reach)
 
         for key, found, *start in self._visited:
-            self.shadows.states[key] = found, since(*start)  # type: ignore[arg-type]
+            self.surrogates.states[key] = found, since(*start)  # type: ignore[arg-type]
         return since(form, 0, 0)
 
     def _is_remembered(self) -> bool:
@@ -149,21 +149,21 @@ class _Pass:
             return False
         squares = sorted((child, w) for some in self.handed.values() for w, child in some)
         key = found.direction, *((child, w / found.first) for child, w in squares)
-        if key not in self.shadows.states:
+        if key not in self.surrogates.states:
             if not self._visited or (len(self._visited) < _REMEMBERED >= len(self.rest.bases)):
                 state = self.rest.form + Poly.combination(
                     (w, self.folds.square(c)) for c, w in squares
                 )
                 self._visited.append((key, found, state, len(self.errors), len(self.equations)))
             return False
-        old, shadow = self.shadows.states[key]
+        old, surrogate = self.surrogates.states[key]
         scale = found.first / old.first
         shift = found.constant - scale * old.constant
-        ideal = shadow.ideal * scale + shift
+        ideal = surrogate.ideal * scale + shift
         self.ideals.append(
-            (ideal, lambda: summed(forms, ideal, [(scale, shadow.reach())], constant=shift))
+            (ideal, lambda: summed(forms, ideal, [(scale, surrogate.reach())], constant=shift))
         )
-        self.errors.append((scale, shadow.error))
+        self.errors.append((scale, surrogate.error))
         return True
 
     def _step(self, base: int) -> bool:
@@ -253,7 +253,7 @@ class _Pass:
     def _leave(self, base: int, share: Shape) -> None:
         """What is to be done with a share that is no parabola."""
         u, kind = Poly.unknown(base), self.forms.kind(base)
-        if share.kinks and self.shadows.is_curved(u) and not self.shadows.of(u).is_exact:
+        if share.kinks and self.surrogates.is_curved(u) and not self.surrogates.of(u).is_exact:
             self.bends.append((linear(self._signal(u))[0][0], base, share))
             return
         self.plain.append(self.forms.term(Shape(ZERO, share.kinks), base))
@@ -262,7 +262,7 @@ class _Pass:
             return
         if kind == "name":
             self.rest.add(self.forms.definitions[base], share.slope)
-        elif self.shadows.degree(base) > _MOST_DEGREE:
+        elif self.surrogates.degree(base) > _MOST_DEGREE:
             self.plain.append(u * share.slope)
         elif kind == "product" or len(coefficients) == 3:
             self._keep_gate(share.slope, u)
@@ -272,7 +272,7 @@ class _Pass:
     def _is_expanded(self, base: int, weight: mpq) -> bool:
         """Multiply out a polynomial gate, if its argument has no error."""
         _, (z,), coefficients = self.terms.atoms[base]
-        inner, template = self.shadows.of(z), sparse(coefficients)
+        inner, template = self.surrogates.of(z), sparse(coefficients)
         size = len(coefficients) * inner.ideal.degree
         if not inner.is_exact or size ** len(inner.ideal.unknowns()) > _MOST_DEGREE:
             return False
@@ -303,7 +303,7 @@ class _Pass:
     def _bend(self, base: int, shape: Shape) -> None:
         """The error of a base passes through a function of it, times that function's slopes."""
         u, forms = Poly.unknown(base), self.forms
-        inner, slopes = self.shadows.of(u), shape.slopes
+        inner, slopes = self.surrogates.of(u), shape.slopes
         ideal, reach = shape.term(self.terms, inner.ideal), inner.reach()
         change = forms.term(shape, base) - ideal
 
@@ -342,8 +342,10 @@ class _Pass:
         basis, coordinates = shortest(forms, signals, old)
         quadratic = old.substitute(lambda name: coordinates[-1 - name])
         self._change_basis(old, [poly.substitute(lambda n: basis[-1 - n]) for poly in coordinates])
-        inner = {name: self.shadows.of(basis[-1 - name]) for name in sorted(quadratic.unknowns())}
-        sizes = {name: len(shadow.ideal.coefficients) for name, shadow in inner.items()}
+        inner = {
+            name: self.surrogates.of(basis[-1 - name]) for name in sorted(quadratic.unknowns())
+        }
+        sizes = {name: len(surrogate.ideal.coefficients) for name, surrogate in inner.items()}
         pairs = sum(sizes[m[0][0]] * sizes[m[-1][0]] for m in quadratic.coefficients if m)
         require(pairs <= _MOST_PAIRS, "its ideal is too large to multiply out")
         forms.effort.spend(pairs * (8 + sum(len(s.ideal.unknowns()) for s in inner.values())))
@@ -351,13 +353,13 @@ class _Pass:
         def ideal_of(poly: Poly) -> Poly:
             return poly.substitute(lambda name: inner[name].ideal)
 
-        for name, shadow in inner.items():
+        for name, surrogate in inner.items():
             slope = partial_derivative(quadratic, name)
             actual, ideal = slope.substitute(lambda n: basis[-1 - n]), ideal_of(slope)
             mean = (actual + ideal) * HALF
-            if shadow.is_exact:
+            if surrogate.is_exact:
                 self.equations.append(
-                    (ONE, product("=", mean, squeezed(*shadow.error.closed_facts)))
+                    (ONE, product("=", mean, squeezed(*surrogate.error.closed_facts)))
                 )
                 continue
             parts = linear(slope)
@@ -371,12 +373,14 @@ class _Pass:
             reach = reach.meet(summed(forms, ideal, [(ONE, known), (-ONE, gap)]))
             known = known.meet(summed(forms, actual, [(ONE, reach), (ONE, gap)]))
             self.errors.append(
-                (ONE, times(shadow.error, summed(forms, mean, [(HALF, known), (HALF, reach)])))
+                (ONE, times(surrogate.error, summed(forms, mean, [(HALF, known), (HALF, reach)])))
             )
 
         def reach_of_all() -> Span:
-            spans = {name: shadow.reach() for name, shadow in inner.items()}
-            if (joint := self.shadows.stages.polynomial(quadratic, spans, _MOST_COEFFICIENTS)).ends:
+            spans = {name: surrogate.reach() for name, surrogate in inner.items()}
+            if (
+                joint := self.surrogates.stages.polynomial(quadratic, spans, _MOST_COEFFICIENTS)
+            ).ends:
                 return joint
             parts = []
             for monomial, c in quadratic.coefficients.items():
@@ -407,7 +411,7 @@ class _Pass:
         if poly.degree <= 1:
             return self.ranges.span(poly)
         spans = {name: self.ranges.span(Poly.unknown(name)) for name in poly.unknowns()}
-        return self.shadows.stages.polynomial(poly, spans, _MOST_COEFFICIENTS)
+        return self.surrogates.stages.polynomial(poly, spans, _MOST_COEFFICIENTS)
 
     def _reach(self, ideal: Poly) -> Span:
         direct = self._polynomial_span(ideal)
