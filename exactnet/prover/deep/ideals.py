@@ -13,6 +13,7 @@ from ..proof.certificate import Proof
 from ..proof.derivation import Known, Theorem, combination, given
 from ..tactic import Unknown
 from .context import Context
+from .normal.linear_forms import linear
 from .ranges.intervals import Span
 
 _MOST_STEPS = 256  # of a floor whose steps the cover lists
@@ -28,15 +29,33 @@ def by_cover(context: Context, goal: Fact) -> Known:
         context.ranges.of_base(-1 - index) if index in read else Span.constant(ZERO)
         for index in range(max(read, default=0) + 1)
     ]
-    smoothed = {}  # a floor with many steps is its argument, less a new variable
+    smoothed = _smoothed(context, poly, spans)
+    plain = Fact(goal.relation, poly.substitute(lambda u: smoothed.get(u) or Poly.unknown(u)))
+    return combination(goal, [(ONE, covered(context, plain, spans)), (ONE, same)])
+
+
+def _smoothed(context: Context, poly: Poly, spans: list[Span]) -> dict[int, Poly]:
+    """A floor with many steps is its argument less a new variable, whose span is added.
+
+    Beside a finer floor of the same quantity, the new variable is the digit between the two.
+    """
+    arguments, smoothed = {}, dict[int, Poly]()
     for name in sorted(poly.unknowns() & context.ranges.whole.keys()):
         ends = context.ranges.of_base(name).ends
         is_fine = name >= 0 and ends is not None and ends[1] - ends[0] > _MOST_STEPS
-        if is_fine and is_affine(z := terms.atoms[name].arguments[0]):
-            smoothed[name] = z - variable(len(spans))
+        if is_fine and is_affine(z := context.terms.atoms[name].arguments[0]):
+            arguments[name] = z
+    sizes = {name: abs(linear(z)[0][1]) for name, z in arguments.items()}
+    for name in sorted(arguments, key=sizes.__getitem__, reverse=True):
+        new, z = variable(len(spans)), arguments[name]
+        finer = [n for n in smoothed if arguments[n] == z * (sizes[n] / sizes[name])]
+        if finer and (base := sizes[finer[-1]] / sizes[name]).denominator == 1:
+            smoothed[name] = (smoothed[finer[-1]] - new) / base
+            spans.append(context.ranges.span(Poly.unknown(finer[-1]) - Poly.unknown(name) * base))
+        else:
+            smoothed[name] = z - new
             spans.append(context.ranges.fraction(name))
-    plain = Fact(goal.relation, poly.substitute(lambda u: smoothed.get(u) or Poly.unknown(u)))
-    return combination(goal, [(ONE, covered(context, plain, spans)), (ONE, same)])
+    return smoothed
 
 
 def covered(context: Context, goal: Fact, spans: Sequence[Span]) -> Known:

@@ -20,6 +20,7 @@ from .blocks import Fans, Place
 from .breakpoints import Shape
 from .linear_forms import linear
 from .links import Link, chained
+from .steps import StepFunctions
 
 Equations = list[tuple[mpq, Known]]
 _MOST_POWER = 4  # of a polynomial that an eager pass multiplies out
@@ -32,6 +33,7 @@ class Normaliser:
         self.forms, self.lemmas, self.terms = fans.forms, fans.ranges.lemmas, fans.forms.terms
         self.links: dict[int, Link] = {}  # by unknown
         self.has_powers = False  # whether a ReLU has been squared
+        self._steps = StepFunctions(self.ranges)
         self._stairs: dict[tuple[int, Shape], Known | None] = {}
 
     def normal(self, poly: Poly) -> Link:
@@ -117,6 +119,10 @@ class Normaliser:
     def _atom(self, name: int) -> Link:
         (gate, arguments, parameter), value = self.terms.atoms[name], Poly.unknown(name)
         self.forms.effort.spend(100)
+        if gate in ("relu", "floor"):
+            self._steps.note(name)
+        if gate == "floor" and (equation := self._steps.as_floor(name, self.normal)):
+            return self._through(value, equation)
         sums = [self._sum(argument) for argument in arguments]
         if gate == "relu":
             return self._relu(arguments[0], value, *sums[0])
