@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import click
 from click import argument, option
@@ -169,14 +170,38 @@ def _verify(
 
 
 @app.command("report")
-@_certificates
-@option("--out", type=Path, required=True, metavar="DIR", help="Where the site goes.")
+@argument("paths", nargs=-1, required=True, metavar="FILE.claims|CERTIFICATE|DIR...")
+@option("--out", type=Path, required=True, metavar="DIR", help="Where the report goes.")
+@option("--title", metavar="TEXT", help="The title.  [default: from the file's name]")
+@option("--format", type=click.Choice(["html", "tex"]), help="A page, or an appendix in LaTeX.")
+@option("--network", "networks", multiple=True, metavar="NAME=FILE", help="A network, by name.")
+@_jobs
+@_timeout
+@_verbose
 @_json
-def _report(paths: Sequence[str], out: Path, as_json: bool) -> Status:
-    """Replay certificates and write a static site about them."""
+def _report(
+    paths: Sequence[str],
+    out: Path,
+    title: str | None,
+    format: Literal["html", "tex"] | None,
+    networks: Sequence[str],
+    jobs: int | None,
+    timeout: float | None,
+    as_json: bool,
+) -> Status:
+    """Write a report on a .claims file, or a site about certificates.
+
+    A file's claims are proved or refuted, and all are listed in its order, with its definitions and
+    comments. Exits with 0 whatever the verdicts, unless some input is bad or invalid.
+
+    \b
+    exactnet report paper.claims --out site --title "Lemmas of Section 3"
+    exactnet report paper.claims --out site --format tex
+    exactnet report certificates --out site
+    """
     from .report import report
 
-    return report(paths, out, as_json)
+    return report(paths, out, title, format, networks, jobs, timeout, as_json)
 
 
 @app.command("eval", context_settings=_SIGNED)

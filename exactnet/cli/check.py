@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import BadInput
 from ..formats.load import load
 from ..kernel.errors import quoted
-from ..report.wording import tally
+from ..report.wording import counted, tally
 from ..runner.plan import Plan, plan, select
 from ..runner.single import prepared
 from .detail import detail, files
@@ -15,7 +15,7 @@ from .names import file_names
 from .running import Finished, settle_all
 from .status import OF_VERDICT, Status, overall
 from .summary import summary
-from .terminal import complain, counted, say, wrap
+from .terminal import complain, say, wrap
 
 
 def check(

@@ -10,10 +10,10 @@ from ..report.comparison import budget_mark
 from ..report.labels import label, show_measure
 from ..report.notes import note_on
 from ..report.numbers import short_exact, show
-from ..report.wording import example, layering, point, verdict, witness
+from ..report.wording import counted, example, layering, point, verdict, witness
 from ..result import Enclosure, Result
 from .names import Names, readable
-from .terminal import clipped, counted, table
+from .terminal import clipped, table
 
 _COMPARED_WITH_BOUND = ("sup_error", "error_upper_bound", "error_at_witness", "l1_lower_bound")
 _LONGEST_VALUE = 200

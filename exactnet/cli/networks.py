@@ -16,9 +16,10 @@ from ..kernel.arithmetic.interval import Interval
 from ..network.binary import binary
 from ..network.coerce import to_rational
 from ..network.network import Network, Value
+from ..report.wording import counted
 from .names import readable
 from .status import Status
-from .terminal import counted, emit, printable, say, table, wrap
+from .terminal import emit, printable, say, table, wrap
 
 Spelled = str | list[str]  # a number, or the ends of an enclosure
 

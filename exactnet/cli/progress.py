@@ -32,6 +32,9 @@ class Progress:
         self._thread.join()
         self._erase()
 
+    def update(self, done: int, total: int) -> None:
+        self.done, self._total = done, total
+
     @contextmanager
     def paused(self) -> Iterator[None]:
         with self._lock:

@@ -30,7 +30,7 @@ def prove(
     result_file: Path | None,
     as_json: bool,
 ) -> Status:
-    networks = _networks(assignments)
+    networks = named_networks(assignments)
     if source.lower().endswith((".vnnlib", ".vnnlib.gz", ".csv")):
         from .vnnlib import prove_instances
 
@@ -65,7 +65,7 @@ def _requests(source: str, names: Sequence[str], networks: dict[str, str]) -> li
     return [claim_request(source, networks)]
 
 
-def _networks(assignments: Sequence[str]) -> dict[str, str]:
+def named_networks(assignments: Sequence[str]) -> dict[str, str]:
     """NAME=FILE. A file alone is the network f."""
     networks: dict[str, str] = {}
     for assignment in assignments:

@@ -49,10 +49,6 @@ def clipped(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 3]}..."
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
 def table(rows: Iterable[Sequence[str]], indent: str = "") -> list[str]:
     """Aligned columns. The widest are narrowed until all fit, and their cells are wrapped.
 

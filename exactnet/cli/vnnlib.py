@@ -9,6 +9,7 @@ from pathlib import Path
 from ..errors import BadInput
 from ..reader.vnnlib_file import is_query
 from ..report.markdown import markdown_report
+from ..report.wording import counted
 from ..result import Result
 from ..runner.batch import Outcome, run_deferred
 from ..runner.instances import Instance, read_instances
@@ -18,7 +19,7 @@ from .progress import Progress
 from .result_file import ANSWERS, write_answer, write_table
 from .running import saved_files
 from .status import OF_VERDICT, Status, overall
-from .terminal import clipped, complain, counted, emit, say, wrap
+from .terminal import clipped, complain, emit, say, wrap
 
 _VACUITY = {True: "vacuous", None: "perhaps vacuous", False: ""}
 _LONGEST_CLAIM = 1500  # characters on the terminal; the report has it all

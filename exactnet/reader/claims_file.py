@@ -33,8 +33,26 @@ _DECLARATION = re.compile(rf"\s*(?:let|network|sequence)\s+({NAME})")
 _FAMILY = re.compile(rf"network\s+{NAME}\s*\(")
 _HEADING = re.compile(rf"\s*claim\s+({CLAIM_NAME})(\s+using\s|(?=\s*:))")
 _LEMMA = re.compile(rf"[\s,]*(?:({CLAIM_NAME})\s*|:)")
+_NO_CLAIM = "it holds no claim; write, say, claim one: forall x in [0,1]: x <= 1"
 _Declared = tuple[Declaration, list[Token]]
 _Uses = list[tuple[str, tuple[Expression, ...]]]  # each lemma, with its arguments if it has any
+
+
+class Entry(NamedTuple):
+    """A network's name, some declarations, or a claim's name with its request."""
+
+    lines: range
+    text: str  # as typed, without comments
+    network: str = ""
+    declarations: tuple[Declaration, ...] = ()
+    claim: str = ""
+    request: Request | BadInput | None = None
+
+
+class Contents(NamedTuple):
+    data: bytes
+    entries: list[Entry]
+    comments: dict[int, str]  # by line, each with its #
 
 
 def file_requests(
@@ -42,10 +60,26 @@ def file_requests(
 ) -> list[Request]:
     """Requests for the named claims, or for all. `networks` add to the file's, or replace them."""
     with _opened(path, networks) as file:
-        require(file.claims, "it holds no claim; write, say, claim one: forall x in [0,1]: x <= 1")
+        require(file.claims, _NO_CLAIM)
         requests = file.requests(list(dict.fromkeys(names or file.claims)))
     require_used(networks, (request.parameters for request in file.made.values()))
     return requests
+
+
+def file_contents(path: PathLike, networks: Mapping[str, object]) -> Contents:
+    """All of the file, in order. A claim that is bad input does not stop the others."""
+    with _reading(path) as (data, text):
+        texts = list(_entries(text))
+        file = _File(Path(path).parent, networks, texts)
+        entries = [file.add_leniently(line, entry) for line, entry in texts]
+        require(any(entry.claim for entry in entries), _NO_CLAIM)
+        entries = [file.with_request(entry) for entry in entries]
+    if not file.bad:  # or else it may be the bad claim that uses a network
+        require_used(networks, (request.parameters for request in file.made.values()))
+    matches = (
+        (n, m) for n, line in enumerate(text.splitlines(), 1) for m in _COMMENT.finditer(line)
+    )
+    return Contents(data, entries, {number: match[0] for number, match in matches if not match[1]})
 
 
 def file_family(path: PathLike, name: str) -> tuple[Claim, Family]:
@@ -56,14 +90,19 @@ def file_family(path: PathLike, name: str) -> tuple[Claim, Family]:
 
 @contextmanager
 def _opened(path: PathLike, networks: Mapping[str, object]) -> Iterator["_File"]:
-    try:
-        text = read_bytes(path, 4 * limits.TEXT_LENGTH).decode("utf-8-sig")
+    with _reading(path) as (_, text):
         entries = list(_entries(text))
-        declared = {match[1] for _, entry in entries if (match := _DECLARATION.match(entry))}
-        file = _File(Path(path).parent, networks, declared.union(networks))
+        file = _File(Path(path).parent, networks, entries)
         for line, entry in entries:
             file.add(line, entry)
         yield file
+
+
+@contextmanager
+def _reading(path: PathLike) -> Iterator[tuple[bytes, str]]:
+    try:
+        data = read_bytes(path, 4 * limits.TEXT_LENGTH)
+        yield data, data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise BadInput(f"{path}: it is not UTF-8 text") from None
     except Rejected as error:
@@ -117,9 +156,12 @@ class _Claim(NamedTuple):
 
 
 class _File:
-    """`own` has every name that the file declares or is given, wherever it does so."""
-
-    def __init__(self, folder: Path, networks: Mapping[str, object], own: set[str]) -> None:
+    def __init__(
+        self, folder: Path, networks: Mapping[str, object], entries: Sequence[tuple[int, str]]
+    ) -> None:
+        # Every name that the file declares or is given, wherever it does so.
+        own = {match[1] for _, e in entries if (match := _DECLARATION.match(e))}.union(networks)
+        self.bad: set[str] = set()
         self.claims: dict[str, _Claim] = {}
         self.made: dict[str, Request] = {}
         self._folder, self._given, self._declared = folder, networks, dict[str, tuple[int, Path]]()
@@ -157,11 +199,46 @@ class _File:
                 f"line {line}: expected network, let or claim; indent a line to continue an entry"
             )
 
+    def add_leniently(self, line: int, text: str) -> Entry:
+        """Any other bad entry is still refused, since the claims after it would change meaning."""
+        entry = Entry(range(line, line + text.rstrip().count("\n") + 1), text.strip())
+        heading, count = re.match(r"\s*claim\s+([^\s:]+)", text), len(self._definitions)
+        name = heading[1] if heading else ""
+        try:
+            require(name not in self.bad, f"line {line}: there is already a claim {name}")
+            self.add(line, text)
+        except Rejected as error:
+            if not heading:
+                raise
+            self.bad.add(name)
+            return entry._replace(claim=name, request=BadInput(str(error)))
+        network = _NETWORK.fullmatch(text.lstrip())
+        declarations = tuple(declaration for declaration, _ in self._definitions[count:])
+        return entry._replace(
+            network=network[1] if network else "", declarations=declarations, claim=name
+        )
+
+    def with_request(self, entry: Entry) -> Entry:
+        """Claims must be taken in their order."""
+        if not entry.claim or entry.request:
+            return entry
+        name, claim = entry.claim, self.claims[entry.claim]
+        try:
+            for lemma, _ in claim.uses:
+                require(lemma in self.made, f"it uses {lemma}, which is bad input")
+            self.made[name] = self._request(name, *claim)
+        except (BadInput, Rejected) as error:
+            self.bad.add(name)
+            return entry._replace(request=BadInput(str(error)))
+        return entry._replace(request=self.made[name])
+
     def _uses(self, entry: str, position: int, line: int) -> tuple[_Uses, int]:
         """The lemmas that a heading lists from this position on, and where its colon ends."""
         uses: _Uses = []
         while (match := _LEMMA.match(entry, position)) and match[1]:
             lemma, position = match[1], _past_brackets(entry, match.end())
+            is_bad = lemma in self.bad and lemma not in self.claims
+            require(not is_bad, f"line {line}: it uses {lemma}, which is bad input")
             require(lemma in self.claims, f"line {line}: no earlier claim is called {lemma}")
             is_bare = position == match.end()
             typed = typed_tokens(_from(entry[:position], match.end()), line)

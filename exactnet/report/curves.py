@@ -102,7 +102,7 @@ def _exact_rows(terms: Terms, polys: Sequence[Poly], points: Inputs) -> list[lis
 class Grid:
     """Places on a line, in runs that hold no jump and no point where a function is undefined.
 
-    `through` is one more place, such as the tip of a spike that samples would step over.
+    `through` has more places, such as the tip of a spike that samples would step over.
     """
 
     def __init__(
@@ -111,7 +111,7 @@ class Grid:
         line: Line,
         sources: Sequence[Source],
         defined: Sequence[Fact] = (),
-        through: mpq | None = None,
+        through: Sequence[mpq] = (),
     ) -> None:
         guards = source(terms, [fact.poly for fact in defined])
         count = min(MOST_SAMPLES, _WORK // sum(each.cost for each in (*sources, guards)))
@@ -124,8 +124,9 @@ class Grid:
         self._line, self._parts = line, parts or [line.span]
         runs = [_places(part, count / (line.high - line.low)) for part in self._parts]
         for run in runs:
-            if through is not None and (run[0] < through < run[-1] or not self.joined):
-                insort(run, through)
+            for place in through:
+                if run[0] < place < run[-1] or not self.joined:
+                    insort(run, place)
         self._is_cut = bool(defined)
         self._runs = [piece for run in runs for piece in self._cut(run, defined, guards)]
         self.places = [t for run in self._runs for t in run]

@@ -9,6 +9,7 @@ from ..claims.goals import Goals
 from ..claims.syntax import ForAll
 from ..errors import BadInput
 from ..kernel.errors import Rejected
+from ..kernel.graph import Graph
 from ..statements.theorems.sampled_steps import Approximation
 from . import diagram
 from .chart import Chart
@@ -19,7 +20,6 @@ from .error_charts import error_chart
 from .formula_charts import formula_chart
 from .labels import label
 from .markdown import Figure, checked
-from .notes import paper_of
 from .paper_charts import paper_chart
 from .slices import marked
 
@@ -33,27 +33,27 @@ def figures(result: Result) -> list[Figure]:
     finding = checked(result)
     if finding is None:
         return []
-    try:
-        found = [plot(chart(result, finding.goals))]
-    except (NoPlot, Rejected, BadInput):  # the last two are limits on work and on a number's length
-        found = _shares(result)
     claim = finding.goals.claim
-    own = result.id != "error" and not paper_of(result)
+    own = {f"The network {name}": graph for name, graph in claim.networks.items()}
     shown = (
-        {f"The network {n}": g for n, g in claim.networks.items()}
-        if own
-        else {"The network": claim.graph}
+        own if result.id == "claim" else {} if result.id == "best" else {"The network": claim.graph}
     )
     small = [(name, graph) for name, graph in shown.items() if graph and diagram.is_small(graph)]
-    for count, (name, graph) in enumerate(small[:_MOST_DIAGRAMS]):
-        found.append(
-            Figure(
-                f"network{count or ''}",
-                diagram.caption(name, graph),
-                diagram.diagram(graph).decode(),
-            )
-        )
-    return found
+    return plots_of(result, finding.goals) + [
+        network_figure(name, graph)._replace(name=f"network{count or ''}")
+        for count, (name, graph) in enumerate(small[:_MOST_DIAGRAMS])
+    ]
+
+
+def plots_of(result: Result, goals: Goals) -> list[Figure]:
+    try:
+        return [plot(chart(result, goals))]
+    except (NoPlot, Rejected, BadInput):  # the last two are limits on work and on a number's length
+        return _shares(result)
+
+
+def network_figure(subject: str, graph: Graph) -> Figure:
+    return Figure("network", diagram.caption(subject, graph), diagram.diagram(graph).decode())
 
 
 def plot(chart: Chart) -> Figure:
@@ -69,7 +69,7 @@ def chart(result: Result, goals: Goals) -> Chart:
     cited, first = goals.cited, goals.claim.conditions[0]
     if deviation := cited.deviation(goals) if isinstance(cited, Approximation) else goals.deviation:
         return error_chart(result, goals, deviation)
-    if not isinstance(first, ForAll) or (result and result.reason):  # it may be vacuous
+    if not isinstance(first, ForAll) or first.has_measures or result.vacuous is not False:
         raise NoPlot
     return formula_chart(result, goals.claim, first)
 

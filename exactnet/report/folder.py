@@ -68,3 +68,14 @@ class Folder(NamedTuple):
         # An old page must not go on vouching for a certificate that is no longer reported on.
         for name in sorted(ours - files.keys()):
             (self.path / name).unlink()
+
+
+def publish_site(out: Path, files: Files) -> None:
+    try:
+        site_folder(out).publish(files)
+    except OSError as error:
+        raise BadInput(f"cannot write in {out}: {error.strerror}") from None
+
+
+def site_folder(path: Path) -> Folder:
+    return Folder(path, "report", ["*.html"], ".csv")

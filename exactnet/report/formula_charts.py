@@ -83,7 +83,7 @@ class _Slice:
         terms, varied = self._interpreter.terms, self.varied
         line = Line(varied.low, varied.high, is_open=varied.is_open)
         functions = source(terms, [side.poly for side in sides], bits=512)
-        grid = Grid(terms, line, [functions], facts, through)
+        grid = Grid(terms, line, [functions], facts, [] if through is None else [through])
         return sides, list(map(grid.curve, grid.columns(functions))), bool(facts)
 
     def along_integers(self, around: mpq | None) -> tuple[list[_Side], list[Curve], bool]:

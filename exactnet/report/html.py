@@ -2,9 +2,10 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
@@ -34,7 +35,27 @@ _TEMPLATES.globals |= {
     "unverified": UNVERIFIED,
 }
 _BREAKS_AFTER = set("=≠<>≤≥+−∈⇒")
+_LIMITS, _BIG = {"msub": "munder", "msubsup": "munderover"}, ("∑", "∏", "max", "min", "sup")
 _TIGHT = set("|/∞")
+
+
+class Part(NamedTuple):
+    """Of a page. One with an anchor is set off as a section."""
+
+    markdown: str
+    figures: Sequence[Figure] = ()
+    anchor: str = ""
+    demoted: bool = False  # every heading is taken down a level
+
+
+def document(parts: Sequence[Part], navigation: Mapping[str, str] = {}) -> str:
+    """The first part opens with the title. `navigation` has an address for each label."""
+    bodies = [
+        (part.anchor, to_html(part.markdown, part.figures, demoted=part.demoted))
+        for part in parts
+        if part.markdown
+    ]
+    return render("page.html", bodies=bodies, navigation=navigation)
 
 
 def render(template: str, **values: object) -> str:
@@ -48,7 +69,14 @@ def mathml(tex: str, display: bool = False) -> str:
     for operator in row.iter("mo"):
         if operator.text in _TIGHT or operator.text in ("max", "min"):
             operator.attrib |= {"lspace": "0", "rspace": "0"}
-        operator.attrib.setdefault("stretchy", "true" if "fence" in operator.attrib else "false")
+        is_fence = "fence" in operator.attrib or "minsize" in operator.attrib
+        operator.attrib.setdefault("stretchy", "true" if is_fence else "false")
+    for node in list(row.iter()):
+        if node.tag in _LIMITS and node[0].text in _BIG:
+            node.tag = _LIMITS[node.tag] if display else node.tag
+            node[0].set("rspace", "0.17em")
+        elif node.text == "1" and node.get("mathvariant") == "bold":  # browsers ignore the variant
+            node.text = "𝟏"
     chunks = [""]
     for node in row:
         if node.text in _BREAKS_AFTER and chunks[-1]:
@@ -64,13 +92,13 @@ def mathml(tex: str, display: bool = False) -> str:
     return "<wbr>".join(f"{opening}{chunk}</math>" for chunk in chunks if chunk)
 
 
-_PARSER = MarkdownIt("js-default")  # with tables, and without raw HTML
-_PARSER.use(dollarmath_plugin, renderer=lambda tex, _: mathml(tex))
+PARSER = MarkdownIt("js-default")  # with tables, and without raw HTML
+PARSER.use(dollarmath_plugin, renderer=lambda tex, _: mathml(tex))
 
 
 def to_html(markdown: str, figures: Sequence[Figure] = (), *, demoted: bool = False) -> str:
     """`demoted` takes every heading down a level, to make a page into a section."""
-    tokens, pictures = _PARSER.parse(markdown), {figure.name: figure.svg for figure in figures}
+    tokens, pictures = PARSER.parse(markdown), {figure.name: figure.svg for figure in figures}
     columns: list[str] = []
     for token, following in pairwise([*tokens, Token("", "", 0)]):
         if token.type == "fence" and token.info == "math":
@@ -89,9 +117,9 @@ def to_html(markdown: str, figures: Sequence[Figure] = (), *, demoted: bool = Fa
             if child.type == "image":
                 data = b64encode(pictures[str(child.attrs["src"])].encode()).decode()
                 child.attrs["src"] = f"data:image/svg+xml;base64,{data}"
-    html = _PARSER.renderer.render(tokens, _PARSER.options, {})
+    html = PARSER.renderer.render(tokens, PARSER.options, {})
     # Users' text is escaped by now, so none of it can match.
-    html = re.sub("<strong>(proved, |proved|refuted|unknown|invalid)", _badge, html)
+    html = re.sub("<strong>(proved, |proved|refuted|unknown|invalid|bad input)", _badge, html)
     html = re.sub("(<td[^>]*>)(.+)</td>", r"\1<span>\2</span></td>", html)
     html = re.sub("</math></span>([.,;])", r"<mtext>\1</mtext></math></span>", html)  # on its line
     folded = r"<details><summary>\1</summary>\2</details>"
@@ -99,4 +127,5 @@ def to_html(markdown: str, figures: Sequence[Figure] = (), *, demoted: bool = Fa
 
 
 def _badge(match: re.Match[str]) -> str:
-    return f'<strong class="verdict {"vacuous" if "," in match[1] else match[1]}">{match[1]}'
+    kind = {"proved, ": "vacuous", "bad input": "invalid"}.get(match[1], match[1])
+    return f'<strong class="verdict {kind}">{match[1]}'

@@ -13,16 +13,20 @@ from itertools import starmap
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..claims.checker import VACUOUS
+from ..claims.claim import Claim
 from ..coq.coverage import UNVERIFIED, coverage
+from ..enclosure import Enclosure
 from ..statements.replay import Finding
 from . import comparison
-from .markup import code, link, printable, table, text
+from .markup import code, link, printable, table, text, verbatim
 from .notes import note_on, paper_of, theorem_summary
-from .numbers import short_exact
-from .typeset import typeset
-from .wording import example, layering, point, verdict, witness
+from .numbers import short_exact, show
+from .typeset import inline, typeset
+from .wording import example, full_stop, layering, point, verdict, witness
 
 if TYPE_CHECKING:
+    from ..failing import Failing
+    from ..request import Request
     from ..result import NetworkSummary, Result
 
 Links = Mapping[str, str]  # the address of "errata", of "certificate" and of each cited theorem
@@ -51,10 +55,7 @@ def page(
     )
     blocks = [f"# {note.title}", origin, f"**{verdict(result)}** {_meaning(result)}", note.caveat]
     blocks += [*_statement(result), *_points(result), *_numbers(result), note.remark]
-    blocks += [
-        f"![The figure that is described below]({f.name})\n\n{text(f.caption)}" for f in figures
-    ]
-    blocks += _assumptions(result, links)
+    blocks += [*pictured(figures), *_assumptions(result, links)]
     if certificate is not None:
         blocks += [
             *_beside_the_paper(result),
@@ -67,6 +68,54 @@ def page(
         if paper
         else markdown
     )
+
+
+def findings(result: Result) -> Iterator[str]:
+    """The verdict on a user's claim and what supports it, with no heading."""
+    badge, shown = f"**{verdict(result)}**", example(result)
+    if result.witness is not None:
+        first, *others = _counterexample(result)
+        yield from (f"{badge} {first}", *others)
+    elif result.verdict == "refuted":
+        yield f"{badge} No point meets the formula."
+    elif result.verdict == "unknown" or result.vacuous is not False:
+        yield f"{badge} {_meaning(result).replace('statement below', 'claim')}"
+    else:
+        scope = " It holds for all parameters." if result.scope == "all-parameters" else ""
+        yield badge + scope + (text(f" T{shown[1:]}.") if shown else "")
+    if figures := [f"{row.quantity} {row.certified}" for row in comparison.rows(result)]:
+        yield text(f"Certified: {'; '.join(figures)}.")
+    for name, gates in result.families.items():
+        yield (
+            f"The gates of {code(name)} are {', '.join(gates) or 'all linear'}. Its sizes are "
+            "those of one layout, and the same function may have a smaller network."
+        )
+
+
+def proof_outline(
+    result: Result, offered: Sequence[Request] = (), addresses: Mapping[str, str] = {}
+) -> Iterator[str]:
+    """`offered` are the claims that it names as lemmas, and `addresses` says where they are."""
+    from .outline import Outline, listed
+
+    finding = checked(result)
+    if not (result and finding and result.certificate):
+        return
+    outline = Outline(finding, result.certificate, offered)
+    if used := [link(code(name), addresses.get(name)) for name in outline.used]:
+        yield f"**Lemma{'s' if used[1:] else ''}.** The proof uses {listed(used)}."
+    yield from outline.inductions()
+    if finding.evidence.alternations:
+        from .alternation import alternation
+
+        yield from alternation(finding)
+    yield outline.methods()
+
+
+def pictured(figures: Sequence[Figure]) -> list[str]:
+    return [
+        f"![The figure that is described below]({f.name})\n\n{text(f.caption)}" for f in figures
+    ]
 
 
 def checked(result: Result) -> Finding | None:
@@ -92,7 +141,7 @@ def in_coq(name: str) -> str:
 
 def _meaning(result: Result) -> str:
     if result.verdict == "unknown":
-        return text(f"Neither proved nor refuted: {result.reason}.")
+        return text(full_stop(f"Neither proved nor refuted: {result.reason}"))
     if result.reason == VACUOUS:
         return "Nothing satisfies the hypotheses, so the statement below is true and says nothing."
     if result.verdict == "proved":
@@ -100,7 +149,7 @@ def _meaning(result: Result) -> str:
         accepted = (
             "The kernel replayed the certificate and accepted its proof of the statement below."
         )
-        return accepted + doubt if result.reason else accepted
+        return accepted + doubt if result.vacuous is None else accepted
     if paper_of(result) and result.networks:
         return (
             "The network in this certificate fails the statement below. That is a fact about "
@@ -118,7 +167,7 @@ def _statement(result: Result) -> Iterator[str]:
         if blocks
         else [f"> {text(result.statement)}"]
     )
-    if result.networks and not paper_of(result):
+    if result.networks and not paper_of(result) and result.id != "best":
         columns = ["Network", "Gates", "Inputs", "Outputs", "Width", "Depth", "Size", "Digest"]
         yield table(columns, starmap(_network, result.networks.items()))
         for name, network in result.networks.items():
@@ -138,10 +187,38 @@ def _points(result: Result) -> Iterator[str]:
         yield text(f"T{shown[1:]}.")
     if result.witness is not None:
         yield "## Counterexample"
-        place = f"At {witness(result)}," if witness(result) else "With no variable to choose,"
-        yield text(f"{place} {result.reason}.")
-        if not all(map(short_exact, result.witness.get("x", ()))):
-            yield "`exactnet verify --json` prints this point exactly."
+        yield from _counterexample(result)
+    elif result.formula:
+        yield "## Approximant"
+        yield verbatim([result.formula])
+
+
+def _counterexample(result: Result) -> Iterator[str]:
+    place, finding = witness(result), checked(result)
+    if result.failing and finding:
+        yield text(f"It fails at {place}:") if place else "It is false:"
+        yield table(
+            ["False comparison", "Left side", "Right side", "Left minus right"],
+            (_sides(failed, finding.goals.claim) for failed in result.failing),
+        )
+    else:
+        reason = result.reason or ""
+        yield text(f"At {place}, {reason}." if place else f"{reason[:1].upper()}{reason[1:]}.")
+    if result.formula:
+        yield f"The competitor is {code(result.formula)}."
+    if not all(map(short_exact, (result.witness or {}).get("x", ()))):
+        yield "`exactnet verify --json` prints this point exactly."
+
+
+def _sides(failed: Failing, claim: Claim) -> list[str]:
+    """The difference is given since the sides may agree in every digit that is shown."""
+    left, right = (comparison.ends(failed[side]) for side in ("left", "right"))
+    gap = Enclosure(left.lower - right.upper, left.upper - right.lower)
+    entry = "" if failed["entry"] is None else f", in entry {failed['entry']}"
+    return [
+        inline(failed["comparison"], claim) + entry,
+        *(text(show(v)) for v in (left, right, gap)),
+    ]
 
 
 def _numbers(result: Result) -> Iterator[str]:
@@ -157,6 +234,8 @@ def _numbers(result: Result) -> Iterator[str]:
         legend.append("A pair in brackets encloses the true value, rounded outward.")
     if "error_upper_bound" in result.measured:
         legend.append("The error is only bounded from above here; the true one may be smaller.")
+    if result.id == "best":
+        legend.append("No member of the class has an error below the least error's lower end.")
     if "depth" in result.measured:
         legend.append(
             "Nonlinear nodes are those with an activation other than the identity. Depth is the "
@@ -204,10 +283,15 @@ def _beside_the_paper(result: Result) -> Iterator[str]:
 
 def _argument(result: Result) -> Iterator[str]:
     note = note_on(result)
-    if result and note.argument:
+    # A small proof is not read again, unless there is an induction or an alternation to show.
+    has_outline = result.id in ("claim", "best") and (
+        "sign-alternation" in result.assumes or b'"measure":' in (result.certificate or b"")
+    )
+    if result and (note.argument or has_outline):
         yield "## How it is proved"
         yield note.construction and f"**The network.** {note.construction}"
         yield f"**The argument.** {note.argument}" if note.construction else note.argument
+        yield from proof_outline(result) if has_outline else ()
         if note.construction and result.scope == "instance":
             yield (
                 "This describes the catalogue's own network. A certificate made with `--network` "

@@ -36,6 +36,10 @@ The kernel first establishes that both functions are defined on the whole domain
 lemmas then bound the error from above at every point; typically they cut the domain into parts, and
 the kernel encloses the error on each. The lower end of the error comes from one point, at which the
 kernel evaluates both functions or takes their limit."""
+_BEST_ARGUMENT = """\
+The upper end of the least error is the approximant's own, which the certificate's lemmas bound at
+every point. The kernel checks from its coefficients that it is in the class. The lower end, unless
+it is 0, comes from an alternation."""
 
 
 @cache
@@ -64,6 +68,8 @@ def note_on(result: Result) -> Note:
     """A result's entry, overlaid by its sub-tables for this variant, scope and verdict."""
     if result.id == "error":
         return Note("Error of an approximation", argument=_ERROR_ARGUMENT)
+    if result.id == "best":
+        return Note("Best approximation", argument=_BEST_ARGUMENT)
     if paper_of(result) is None:
         return Note("Claim" if result.name == "claim" else f"Claim “{text(result.name)}”")
     fields = _entry(result.id)

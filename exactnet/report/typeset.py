@@ -6,34 +6,53 @@ that a formula can be read in one way only. A name of several letters is upright
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from enum import IntEnum
 from typing import NamedTuple
 
 from ..claims.claim import Claim, SupError
 from ..claims.expression import SIZES, Expression, Operation
 from ..claims.literals import parse_literal
-from ..claims.parser import parse_expression
+from ..claims.parser import parse_claim, parse_expression
 from ..claims.syntax import (
+    AnySequence,
+    Bound,
+    Choice,
     Comparison,
+    Competitor,
     Declaration,
     Definition,
     Domain,
     Factor,
+    Family,
     ForAll,
     Formula,
     Predicate,
     Union,
 )
 from ..kernel.errors import Rejected, require
-from .markup import text
+from .markup import code, text
 
-Level = IntEnum("Level", "SUM NEGATIVE QUOTIENT PRODUCT FRACTION POWER CALL ATOM")
+# What is OPEN, such as a maximum over an index, would seem to take in whatever follows it.
+Level = IntEnum("Level", "OPEN SUM NEGATIVE QUOTIENT PRODUCT FRACTION POWER CALL ATOM")
 
 _MOST_TEXT, _MOST_TEX = 2000, 4000  # characters in a claim, and in one of its formulas
 _MOST_STOREYS = 4  # of exponents, past which the type is too small to read
 _WIDEST_FRACTION = 32  # characters; a line cannot be broken inside one
+_WIDEST_CASES = 56  # likewise
 _MOST_NESTING = 12  # of what TeX reads recursively
 _SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+_NO_POLE = "whose denominator has no zero between the domain's ends"
+_CLASSES = {  # by a class's name, or by a keyword that only it has
+    "polynomials": "a polynomial of at most that degree",
+    "powers": "a combination of those powers alone",
+    "rational_functions": f"a quotient of polynomials of at most those degrees, {_NO_POLE}",
+    "terms": f"a quotient of polynomials with at most so many terms in all, {_NO_POLE}",
+    "piecewise": "made of at most so many polynomial pieces, which may jump, and are affine "
+    "unless a degree is given",
+    "relu_networks": "a ReLU network of at most those sizes, which may have skip connections",
+}
+_TALL = re.compile(r"\\(frac|sum|prod|int|binom|begin)(?![a-z])")
 _ENCLOSING = {
     "sqrt": r"\sqrt{%s}",
     "floor": r"\left\lfloor %s \right\rfloor",
@@ -62,16 +81,17 @@ def typeset(claim: Claim) -> list[str]:
     opening = [str(subject) if subject and subject.gates else "", claim.preamble]
     blocks = [_sentence(words) for words in opening if words]
     try:
-        blocks += map(setter.definition, claim.definitions)
+        blocks += [_display(setter.declaration(each)) for each in claim.definitions]
         if claim.premises:
             blocks += [
                 "It is given, and proved, that",
-                *map(setter.for_all, claim.premises),
+                *(_display(setter.for_all(premise)) for premise in claim.premises),
                 "Under those hypotheses:",
             ]
         for condition in claim.conditions:
             if isinstance(condition, ForAll):
-                blocks.append(setter.for_all(condition))
+                blocks.append(_display(setter.for_all(condition)))
+                blocks += [gloss(condition.competitor)] if condition.competitor else []
             elif isinstance(condition, SupError):
                 blocks.append(setter.sup_error(condition))
             else:
@@ -79,6 +99,39 @@ def typeset(claim: Claim) -> list[str]:
     except Rejected:
         return []
     return blocks if any(block.startswith("```math") for block in blocks) else []
+
+
+def displayed(part: Declaration | ForAll, claim: Claim) -> str:
+    """One part of a claim as a Markdown block: a formula, or its text if that is too much."""
+    setter = _Setter(claim)
+    try:
+        require(len(str(part)) <= _MOST_TEXT, "too long to typeset")
+        for earlier in claim.definitions:  # to learn which of them give vectors
+            with suppress(Rejected):
+                setter.declaration(earlier)
+        tex = setter.for_all(part) if isinstance(part, ForAll) else setter.declaration(part)
+        return _display(tex)
+    except Rejected:
+        return code(str(part), whole=True)
+
+
+def inline(source: str, claim: Claim) -> str:
+    """An expression, or a formula with no binder, within a line. Any other text is set as code."""
+    setter = _Setter(claim, has_vectors=False)
+    with suppress(Rejected):
+        require(len(source) <= _MOST_TEXT and "..." not in source, "it is not whole")
+        if re.search("[<>=]|^integer[(]", source):
+            return f"${setter.for_all(parse_claim(source)[1])}$"
+        return f"${setter.part(parse_expression(source)).tex}$"
+    return code(source)
+
+
+def gloss(competitor: Competitor) -> str:
+    """What a class holds, since a paper may count otherwise."""
+    among = competitor.among
+    keys = [key for key, _ in among.arguments if key in _CLASSES]
+    name, words = _name(competitor.name.text), _CLASSES[keys[0] if keys else among.name.text]
+    return f"Here ${name}$ is {words}. It has one input, and any real coefficients."
 
 
 def _sentence(words: str) -> str:
@@ -93,9 +146,19 @@ def _display(tex: str) -> str:
 
 def _fenced(opening: str, tex: str, closing: str) -> str:
     # Not \left and \right, between which a line cannot be broken.
+    if r"\begin" in tex:
+        return rf"\left{opening} {tex} \right{closing}"
     return (
-        rf"\Bigl{opening} {tex} \Bigr{closing}" if r"\frac" in tex else f"{opening}{tex}{closing}"
+        rf"\Bigl{opening} {tex} \Bigr{closing}" if _TALL.search(tex) else f"{opening}{tex}{closing}"
     )
+
+
+def _width(tex: str) -> int:
+    return len(re.sub(r"\\[a-zA-Z]+|[{}^_]", "", tex))
+
+
+def _applied_to(head: str, parts: Sequence[str]) -> str:
+    return head + _fenced("(", ", ".join(parts), ")") if parts else head
 
 
 def _name(name: str) -> str:
@@ -132,7 +195,7 @@ def _raised(base: str, exponent: _Part) -> str:
 
 
 def _quotient(top: _Part, bottom: _Part) -> tuple[str, Level]:
-    width = max(len(re.sub(r"\\[a-zA-Z]+|[{}^_]", "", part.tex)) for part in (top, bottom))
+    width = max(_width(top.tex), _width(bottom.tex))
     # Of two bars above one another, either could be taken for the main one.
     if width > _WIDEST_FRACTION or r"\frac" in top.tex + bottom.tex:
         return f"{top.at(Level.POWER)} / {bottom.at(Level.POWER)}", Level.QUOTIENT
@@ -142,42 +205,58 @@ def _quotient(top: _Part, bottom: _Part) -> tuple[str, Level]:
 class _Setter:
     """It follows which values may be vectors, on which |x| and x·y would be misread."""
 
-    def __init__(self, claim: Claim) -> None:
-        self._networks = claim.networks
+    def __init__(self, claim: Claim, *, has_vectors: bool = True) -> None:
+        self._networks, self._vectors, self._has_vectors = claim.networks, set[str](), False
+        self._own = {*claim.networks, *(each.name.text for each in claim.definitions)}
+        if has_vectors:
+            self._find_vectors(claim)
+
+    def _find_vectors(self, claim: Claim) -> None:
         self._vectors = {name for name, graph in claim.networks.items() if len(graph.outputs) > 1}
         statements = [each for each in claim.conditions if isinstance(each, ForAll)]
         binders = [binder for statement in statements for binder in statement.binders]
         vectors = [b for b in binders if not all(part.is_scalar for part in b.domain.parts)]
         self._vectors |= {name.text for binder in vectors for name in binder.names}
-        expressions = [d.body for d in claim.definitions if isinstance(d, Definition)] + [
-            e for s in statements for e in s.expressions
-        ]
-        kinds = {operation.kind for each in expressions for operation in each.program}
+        expressions = [e for each in (*claim.definitions, *statements) for e in each.expressions]
+        kinds = {operation.kind for each in expressions for operation in each.operations}
         self._has_vectors = bool(self._vectors) or "vector" in kinds
 
-    def definition(self, definition: Declaration) -> str:
-        if (
-            not isinstance(definition, Definition)
-            or definition.successor
-            or definition.start is not None
-        ):
-            raise Rejected("it has no typeset form")
-        parameters, outside = [p.text for p in definition.parameters], self._vectors
-        self._vectors = outside | set(parameters if self._has_vectors else ())
-        body, name = self._part(definition.body), definition.name.text
+    def declaration(self, declared: Declaration) -> str:
+        name = declared.name.text
+        if isinstance(declared, AnySequence):
+            values = self._factor(declared.range, is_alone=True)
+            return rf"\text{{let }} {_name(name)} \text{{ be any sequence in }} {values}"
+        inputs = [token.text for token in declared.inputs] if isinstance(declared, Family) else []
+        parameters, outside = [token.text for token in declared.parameters], self._vectors
+        self._vectors = outside | set([*parameters, *inputs] if self._has_vectors else ())
+        body = self.part(declared.body)
         self._vectors = outside | {name} if body.is_vector else outside
-        arguments = f"({', '.join(map(_name, parameters))})" if parameters else ""
-        return _display(rf"\text{{let }} {_name(name)}{arguments} = {body.tex}")
+        shown, word = list(map(_name, parameters)), "network"
+        if isinstance(declared, Definition):
+            shown[:1] = [f"{shown[0]} + 1"] if declared.successor else shown[:1]
+            shown, word = shown if declared.start is None else [str(declared.start), *shown], "let"
+        head = _applied_to(_applied_to(_name(name), shown), list(map(_name, inputs)))
+        return rf"\text{{{word} }} {head} = {body.tex}"
 
     def for_all(self, statement: ForAll) -> str:
         binders = r",\ ".join(
             rf"{', '.join(_name(name.text) for name in b.names)} \in {self._domain(b.domain)}"
             for b in statement.binders
         )
+        if competitor := statement.competitor:
+            among = competitor.among
+            sizes = [
+                rf"\mathrm{{{key}}} = {self.part(size).tex}" if key else self.part(size).tex
+                for key, size in among.arguments
+            ]
+            member = (
+                rf"{_name(competitor.name.text)} \in {_applied_to(_name(among.name.text), sizes)}"
+            )
+            binders = rf"{binders},\ {member}" if binders else member
         where = rf" \text{{ where }} {self._formula(statement.where)}" if statement.where else ""
         quantifier = r"\exists" if statement.exists else r"\forall"
         opening = rf"{quantifier} {binders}{where} : \quad " if binders else ""
-        return _display(opening + self._formula(statement.formula))
+        return opening + self._formula(statement.formula)
 
     def sup_error(self, condition: SupError) -> str:
         names = ", ".join(map(_name, condition.variables))
@@ -186,7 +265,7 @@ class _Setter:
             "abs", [_Part(f"{a.tex} - {t.at(Level.QUOTIENT)}", is_vector=a.is_vector)]
         )
         bound = (
-            self._part(condition.bound) if condition.bound else _Part(r"\text{the certified bound}")
+            self.part(condition.bound) if condition.bound else _Part(r"\text{the certified bound}")
         )
         most = (
             rf"{bound.at(Level.PRODUCT)} \cdot {self._call('abs', [t])}"
@@ -199,7 +278,7 @@ class _Setter:
         )
 
     def _listed(self, expressions: Sequence[Expression]) -> _Part:
-        first, *others = parts = list(map(self._part, expressions))
+        first, *others = parts = list(map(self.part, expressions))
         return (
             _Part(_fenced("[", ", ".join(p.tex for p in parts), "]"), is_vector=True)
             if others
@@ -213,8 +292,8 @@ class _Setter:
         )
 
     def _factor(self, factor: Factor, is_alone: bool) -> str:
-        low = self._part(factor.low).tex if factor.low else r"{-\infty}"
-        high = self._part(factor.high).tex if factor.high else r"\infty"
+        low = self.part(factor.low).tex if factor.low else r"{-\infty}"
+        high = self.part(factor.high).tex if factor.high else r"\infty"
         tex = _fenced("[("[factor.low_open], f"{low}, {high}", "])"[factor.high_open])
         if factor.is_range:  # not {a, ..., b}, since the ends need not be whole
             tex = (
@@ -224,14 +303,14 @@ class _Setter:
             )
         elif factor.low is None and factor.high is None:
             tex = r"\mathbb{Z}" if factor.integer else r"\mathbb{R}"
-        return _raised(tex, self._part(factor.power)) if factor.power else tex
+        return _raised(tex, self.part(factor.power)) if factor.power else tex
 
     def _formula(self, formula: Formula, *, is_inner: bool = False) -> str:
         if isinstance(formula, Comparison):
             signs = ["", *(f" {_SIGNS.get(sign.text, sign.text)} " for sign in formula.relations)]
-            return "".join(s + self._part(e).tex for s, e in zip(signs, formula.sides, strict=True))
+            return "".join(s + self.part(e).tex for s, e in zip(signs, formula.sides, strict=True))
         if isinstance(formula, Predicate):
-            argument = self._part(formula.argument)
+            argument = self.part(formula.argument)
             is_call = formula.name != "defined"
             return (
                 self._call(formula.name, [argument])
@@ -247,7 +326,7 @@ class _Setter:
             tex = word.join(self._formula(part, is_inner=True) for part in formula.parts)
         return _fenced("(", tex, ")") if is_inner else tex
 
-    def _part(self, expression: Expression) -> _Part:
+    def part(self, expression: Expression) -> _Part:
         if [operation.kind for operation in expression.program] == ["number"]:
             expression = parse_expression(expression.text)  # a statement may spell it as 2^-10
         stack: list[_Part] = []
@@ -264,7 +343,7 @@ class _Setter:
         is_number = is_number or name in ("dot", "norm")
         is_vector = (
             kind == "vector"
-            or (kind == "where" and self._has_vectors)
+            or (kind in ("where", "bound") and self._has_vectors)
             or (name in self._vectors and kind not in SIZES)
             or (any(p.is_vector for p in parts) and not is_number)
         )
@@ -282,7 +361,17 @@ class _Setter:
             case "name", _:
                 return _name(name), Level.POWER if name.endswith("'") else Level.ATOM
             case "width" | "depth" | "size", _:
-                return rf"\mathrm{{{operation.kind}}}({_name(name)})", Level.ATOM
+                network = _applied_to(_name(name), [part.tex for part in parts])
+                return _applied_to(rf"\mathrm{{{operation.kind}}}", [network]), Level.ATOM
+            case "member", _:
+                texs, count = [part.tex for part in parts], int(operation.value)
+                return _applied_to(_applied_to(_name(name), texs[:count]), texs[count:]), Level.CALL
+            case "bound", _ if operation.bound:
+                return self._bound(name, operation.bound)
+            case "call", [part] if name == "factorial" and name not in self._own:
+                return f"{part.at(Level.ATOM)}!", Level.POWER
+            case "call", [top, bottom] if name == "binomial" and name not in self._own:
+                return rf"\binom{{{top.tex}}}{{{bottom.tex}}}", Level.ATOM
             case "call", _:
                 # sin(x)² could be the sine of a square, so only a closed sign needs no bracket.
                 tex = self._call(name, parts)
@@ -290,10 +379,8 @@ class _Setter:
             case "iterate", [count, *arguments]:
                 inner = _fenced("(", ", ".join(part.tex for part in arguments), ")")
                 return rf"{_name(name)}^{{\circ {count.at(Level.POWER)}}}{inner}", Level.POWER
-            case "where", _ if choice := operation.choice:
-                values = (self._part(value).tex for value in (choice.first, choice.second))
-                inner = ", ".join([self._formula(choice.condition), *values])
-                return _name(name) + _fenced("(", inner, ")"), Level.CALL
+            case "where", _ if operation.choice:
+                return self._choice(operation.choice)
             case "vector", _:
                 return _fenced("[", ", ".join(part.tex for part in parts), "]"), Level.ATOM
             case "index", [vector, index]:
@@ -307,7 +394,7 @@ class _Setter:
                     else f" + {p.at(Level.QUOTIENT)}"
                     for p in others
                 )
-                return first.tex + "".join(terms), Level.SUM
+                return first.at(Level.SUM) + "".join(terms), Level.SUM
             case "*", [left, right]:
                 sign = r"\odot" if left.is_vector and right.is_vector else r"\cdot"
                 if left.level == Level.NEGATIVE and "/" not in left.tex:
@@ -318,6 +405,37 @@ class _Setter:
             case "^", [base, exponent]:
                 return _raised(base.at(Level.ATOM), exponent), Level.POWER
         raise Rejected(f"{operation.kind} has no typeset form")
+
+    def _bound(self, kind: str, bound: Bound) -> tuple[str, Level]:
+        name, body, factor = _name(bound.name.text), self.part(bound.body), bound.domain.factors[0]
+        whole = Union((bound.domain, *bound.others))
+        low, high = (end and self.part(end).tex for end in (factor.low, factor.high))
+        is_interval = len(whole.parts) == 1 and bound.domain.is_scalar and low and high
+        if kind == "integral":
+            limits = f"_{{{low}}}^{{{high}}}" if is_interval else f"_{{{self._domain(whole)}}}"
+            return rf"\int{limits} {body.at(Level.QUOTIENT)} \, d{name}", Level.QUOTIENT
+        if not (is_interval and factor.integer):
+            limits = rf"_{{{name} \in {self._domain(whole)}}}"
+        elif kind in ("sum", "prod"):
+            limits = f"_{{{name}={low}}}^{{{high}}}"
+        else:
+            limits = rf"_{{{name}={low}, \ldots, {high}}}"
+        tex = f"\\{kind}{limits} {body.at(Level.QUOTIENT)}"
+        return tex, Level.QUOTIENT if kind == "sum" and body.level > Level.OPEN else Level.OPEN
+
+    def _choice(self, choice: Choice) -> tuple[str, Level]:
+        condition = self._formula(choice.condition)
+        if (choice.first.text, choice.second.text) == ("1", "0"):
+            return r"\mathbf{1}" + _fenced("[", condition, "]"), Level.CALL
+        rows, last = [(self.part(choice.first).tex, rf"\text{{if }} {condition}")], choice.second
+        while len(last.program) == 1 and (inner := last.program[0].choice):
+            condition, last = rf"\text{{else if }} {self._formula(inner.condition)}", inner.second
+            rows.append((self.part(inner.first).tex, condition))
+        rows.append((self.part(last).tex, r"\text{otherwise}"))
+        if sum(max(map(_width, column)) for column in zip(*rows, strict=True)) > _WIDEST_CASES:
+            return _fenced("(", r",\ ".join(rf"{v} \ {c}" for v, c in rows), ")"), Level.ATOM
+        lines = r" \\ ".join(f"{{{value}}} & {case}" for value, case in rows)
+        return rf"\left\{{ \begin{{array}}{{ll}} {lines} \end{{array}} \right.", Level.OPEN
 
     def _call(self, name: str, parts: list[_Part]) -> str:
         inner = ", ".join(part.tex for part in parts)

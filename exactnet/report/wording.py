@@ -37,6 +37,24 @@ def tally(results: Sequence[Result]) -> list[str]:
     return [f"{counts[kind]} {word}" for kind, word in _TALLIED.items() if counts[kind]]
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def full_stop(words: str) -> str:
+    return words if words.endswith((".", "?")) else f"{words}."
+
+
+def brief_finding(result: Result) -> str:
+    """For a row of a table."""
+    if result.verdict == "unknown":
+        return result.reason if result.reason and len(result.reason) <= 60 else ""
+    if result.witness is None:
+        return "for all parameters" if result and result.scope == "all-parameters" else ""
+    place = witness(result)
+    return f"fails at {place}" if 0 < len(place) <= 60 else ""
+
+
 def witness(result: Result) -> str:
     """Empty if there is none, or if the claim has no variable."""
     fields = result.witness or {}
@@ -69,10 +87,19 @@ def layering(network: NetworkSummary) -> str:
 
 
 def point(values: Sequence[mpq], variables: Sequence[str]) -> str:
-    """By name, with the entries of each vector together."""
+    """By name. Entries 1, 2, ... stand together as a vector, and any others by their indices."""
     if len(variables) != len(values):
         return f"x = {show_point(values)}" if values else ""
-    groups: dict[str, list[mpq]] = {}
-    for name, value in zip(variables, values, strict=True):
-        groups.setdefault(name.partition("[")[0], []).append(value)
-    return ", ".join(f"{name} = {show_point(group)}" for name, group in groups.items())
+    groups: dict[str, dict[str, mpq]] = {}
+    for label, value in zip(variables, values, strict=True):
+        groups.setdefault(label.partition("[")[0], {})[label] = value
+    parts = []
+    for name, group in groups.items():
+        if (
+            group.keys() == set(labels := [f"{name}[{i + 1}]" for i in range(len(group))])
+            and labels[1:]
+        ):
+            parts.append(f"{name} = {show_point([group[label] for label in labels])}")
+        else:
+            parts += [f"{label} = {show_point([value])}" for label, value in group.items()]
+    return ", ".join(parts)

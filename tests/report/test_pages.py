@@ -133,7 +133,7 @@ def test_a_claims_page_has_its_networks_and_its_witness_by_name():
     result = en.prove("forall u, v in [0,1]: g(u) + v < 2", g=en.constructions.sawtooth(1))
     report = markdown_report(result, "c.json")
     assert "| `g` | relu | 1 | 1 | 2 | 2 | 3 | `sha256:" in report
-    assert "At u = 1/2, v = 1, it is false that g(u) + v < 2." in report
+    assert "It fails at u = 1/2, v = 1:" in report and "| $g(u) + v < 2$ | 2 | 2 | 0 |" in report
     assert "paper's result" not in report
 
 
@@ -149,7 +149,7 @@ def test_a_claims_page_says_whether_anything_meets_its_hypotheses():
 def test_no_name_makes_a_claim_pass_for_anything_else(name, read_page):
     page = read_page(en.prove("forall _a_, b in [0,1]: _a_*b*1 < 1", name=name)._repr_html_())
     assert f"Claim “{name}”\nA user's own statement, and not a result of either paper." in page.text
-    assert "it is false that _a_*b*1 < 1" in page.text
+    assert "_a_*b*1 < 1" in page.text
     assert page.verdicts == ["refuted"]
     assert "Coq" not in page.text
 

@@ -1,7 +1,4 @@
 import csv
-import os
-import subprocess
-import sys
 from decimal import Decimal
 from pathlib import Path
 
@@ -126,12 +123,10 @@ def test_a_long_sweep_is_folded_away(tmp_path, read_page):
     assert index.verdicts == ["proved"] * 9
 
 
-def test_jupyters_backend_need_not_be_installed(site, tmp_path):
-    command = ["-m", "exactnet", "report", site[0].parent / "r9.json", "--out", tmp_path]
-    subprocess.run(
-        [sys.executable, *command], env=os.environ | {"MPLBACKEND": "absent"}, check=True
-    )
-    assert "data:image/svg" in next(tmp_path.glob("rational_newman*")).read_text("utf-8")
+def test_a_site_takes_a_title(tmp_path, read_page):
+    en.prove("1 < 2").save(tmp_path / "c.json")
+    write_site([tmp_path / "c.json"], tmp_path, "<i>Mine</i>")
+    assert read_page(tmp_path / "index.html").text.count("<i>Mine</i>") == 2
 
 
 def test_a_file_in_place_of_the_folder_is_bad_input():

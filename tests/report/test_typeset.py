@@ -97,6 +97,21 @@ def test_random_expressions_read_as_they_were_written():
         ("sin(x)^2 = abs(f(x)[1])^2", r"(\mathrm{sin}(x))^{2} = |f(x)[1]|^{2}"),
         ("a/b/c = 1", r"\Bigl( \frac{a}{b} \Bigr) / c = 1"),
         ("iterate(g, n + 1)(x)^2 = depth(g)", r"(g^{\circ (n + 1)}(x))^{2} = \mathrm{depth}(g)"),
+        ("sum(k in 1..n: k + 1)*2 = 0", r"\Bigl( \sum_{k=1}^{n} (k + 1) \Bigr) \cdot 2 = 0"),
+        ("prod(k in 1..n: k) + 1 = 0", r"\Bigl( \prod_{k=1}^{n} k \Bigr) + 1 = 0"),
+        ("max(k in 1..n: a[k]) - 1 = 0", r"(\max_{k=1, \ldots, n} a[k]) - 1 = 0"),
+        ("factorial(n + 1) = binomial(x, 2)", r"(n + 1)! = \binom{x}{2}"),
+        ("depth(F(m, 2)) = F(m, 2)(x)", r"\mathrm{depth}(F(m, 2)) = F(m, 2)(x)"),
+        ("where(x < 4, 1, 0)*x = 0", r"\mathbf{1}[x < 4] \cdot x = 0"),
+        (
+            "exists x in [0,1] U [2,3]: x > 0",
+            r"\exists x \in [0, 1] \cup [2, 3] : \quad x > 0",
+        ),
+        (
+            "forall g in piecewise(8, degree=2): integral(x in [0,1]: g(x) + 1) > sup(t in R: t)",
+            r"\forall g \in \mathrm{piecewise}(8, \mathrm{degree} = 2) : \quad "
+            r"\int_{0}^{1} (g(x) + 1) \, dx > \sup_{t \in \mathbb{R}} t",
+        ),
         ("not a < 1 and b < 1", r"(\text{not }(a < 1)) \text{ and } b < 1"),
         (
             "a < 1 implies b < 1 implies integer(c)",
@@ -116,6 +131,23 @@ def test_random_expressions_read_as_they_were_written():
 def test_what_could_be_misread(claim, tex):
     assert formulas(claim) == [tex]
     assert "\\" not in mathml(tex)
+
+
+def test_each_kind_of_declaration():
+    text = (
+        "sequence a in [-1,1]; let g(0, x) = x; let g(m+1, x) = a[m]; network F(m)(x) = g(m, x); "
+        "let h(x) = where(x < 0, 2, where(x < 1, x, 3)); let factorial(n) = n; factorial(2) = 2"
+    )
+    assert formulas(text) == [
+        r"\text{let } a \text{ be any sequence in } [{-1}, 1]",
+        r"\text{let } g(0, x) = x",
+        r"\text{let } g(m + 1, x) = a[m]",
+        r"\text{network } F(m)(x) = g(m, x)",
+        r"\text{let } h(x) = \left\{ \begin{array}{ll} {2} & \text{if } x < 0 \\ "
+        r"{x} & \text{else if } x < 1 \\ {3} & \text{otherwise} \end{array} \right.",
+        r"\text{let } \mathrm{factorial}(n) = n",
+        r"\mathrm{factorial}(2) = 2",
+    ]
 
 
 def test_an_entrywise_operation_does_not_look_like_a_norm_or_a_dot_product():

@@ -1,7 +1,10 @@
-"""Facts as a reason shows them: in the user's names, and cut short where they are long."""
+"""Terms and facts in the claim language, with the user's names. Dots stand for what is cut."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import count
+from typing import NamedTuple
 
 from gmpy2 import context, mpfr, mpq
 
@@ -12,127 +15,245 @@ from ...kernel.arithmetic.bernstein import sparse
 from ...kernel.arithmetic.numbers import ONE, bit_size
 from ...kernel.arithmetic.polynomial import Monomial, Poly
 from ...kernel.facts import Fact
+from ...kernel.gates import GateName, Parameter
 from ...kernel.terms import Terms, variable
 
-_DEEPEST, _MOST_SUMMANDS, _MOST_FACTS = 4, 6, 2
-_LONGEST = 160  # characters of one term, beyond which it is shown less deeply
-_INDEXED = re.compile(r"(\w+\(\w+ in -?\d+\.\.)[^:]*(:.*)")  # around the upper limit
+_MOST_FACTS = 2
+_INDEXED = re.compile(r"(sum|prod|max|min)\((\S+) in ")
+_INDICES = 2**16  # the first of the variables that stand for the indices of sums
+
+
+class Room(NamedTuple):
+    """How much of a term is shown. One of more than `length` characters is shown less deeply."""
+
+    depth: int
+    summands: int
+    length: int
+
+
+IN_A_REASON = Room(4, 6, 160)
 
 
 def spelled_facts(
     terms: Terms, goal: Goal, facts: Sequence[Fact], meanings: Mapping[int, Meaning] | None = None
 ) -> str:
     """They are in the goal's variables. `meanings` has the names of recursions."""
-    shown = goal.shown or [variable(index) for index in range(len(goal.names))]
-    speller = _Speller(terms, dict(zip(shown, goal.names, strict=False)), meanings or {})
+    speller = Speller(terms, named_variables(goal), meanings or {})
     texts = list(map(speller.fact, facts[:_MOST_FACTS]))
     return " and ".join([*texts, "..."] if facts[_MOST_FACTS:] else texts)
+
+
+def named_variables(goal: Goal) -> dict[Poly, str]:
+    shown = goal.shown or [variable(index) for index in range(len(goal.names))]
+    return dict(zip(shown, goal.names, strict=False))
 
 
 def figure(value: mpq, digits: int) -> str:
     return format(mpfr(value, 53, context()), f".{digits}g")
 
 
-class _Speller:
+def fresh_name(wanted: str, taken: Sequence[str]) -> str:
+    return next(name for n in count() if (name := wanted + "'" * n) not in taken)
+
+
+class Speller:
     def __init__(
-        self, terms: Terms, names: dict[Poly, str], meanings: Mapping[int, Meaning]
+        self,
+        terms: Terms,
+        names: Mapping[Poly, str],
+        meanings: Mapping[int, Meaning],
+        room: Room = IN_A_REASON,
     ) -> None:
-        self.terms, self.names, self.meanings = terms, names, meanings
+        self.terms, self.names, self.meanings, self.room = terms, names, meanings, room
+        self._unknown = cache(self._spelled)
 
     def fact(self, fact: Fact) -> str:
-        if guarded := self._guarded(fact):
-            return guarded
+        if call := self.guarded(fact):
+            return f"defined({call})"
         if fact.relation == "integer":
-            return f"integer({self._fitted(fact.poly)})"
+            return f"integer({self.term(fact.poly)})"
         left = Poly({m: c for m, c in fact.poly.coefficients.items() if c > 0})
-        return f"{self._fitted(left)} {fact.relation} {self._fitted(left - fact.poly)}"
+        if left.is_constant and not fact.poly.is_constant:
+            sign = fact.relation.replace(">", "<")
+            return f"{self.term(left - fact.poly)} {sign} {self.term(left)}"
+        return f"{self.term(left)} {fact.relation} {self.term(left - fact.poly)}"
 
-    def _fitted(self, poly: Poly) -> str:
-        texts = (self._sum(poly, depth) for depth in range(_DEEPEST, -1, -1))
-        return next((text for text in texts if len(text) <= _LONGEST), "...")
+    def term(self, poly: Poly) -> str:
+        texts = (self._sum(poly, depth) for depth in range(self.room.depth, -1, -1))
+        return next((text for text in texts if len(text) <= self.room.length), "...")
 
     def _sum(self, poly: Poly, depth: int, inner: Poly | None = None) -> str:
         """`inner` takes the place of every unknown, if it is given."""
-        summands, text = sorted(poly.coefficients.items(), key=lambda item: not item[0]), ""
-        for monomial, c in summands[:_MOST_SUMMANDS]:
+        summands = sorted(poly.coefficients.items(), key=lambda item: (item[1] < 0, not item[0]))
+        text, mirrored = "", set[Monomial]()
+        for monomial, c in summands[: self.room.summands]:
+            if monomial in mirrored:
+                continue
             sign = (" + " if c > 0 else " - ") if text else "" if c > 0 else "-"
-            text += sign + self._product(monomial, abs(c), depth, inner)
-        return f"{text} + ..." if summands[_MOST_SUMMANDS:] else text or "0"
+            mirror = self._mirror(monomial) if inner is None and depth else None
+            if mirror and poly.coefficients.get(mirror) == c:
+                mirrored.add(mirror)
+                (z,) = self.terms.atoms[monomial[0][0]].arguments
+                text += sign + self._quotient(abs(c), [f"abs({self._sum(z, depth - 1)})"], [])
+            else:
+                text += sign + self._product(monomial, abs(c), depth, inner)
+        return f"{text} + ..." if summands[self.room.summands :] else text or "0"
+
+    def _mirror(self, monomial: Monomial) -> Monomial | None:
+        """For relu(z), relu(-z)."""
+        if not (arguments := self._arguments(Poly({monomial: ONE}), "relu")):
+            return None
+        return next(iter(self.terms.relu(-arguments[0]).coefficients))
+
+    def _arguments(self, poly: Poly, gate: GateName) -> Sequence[Poly]:
+        """None, unless the term is this gate."""
+        name = poly.as_unknown()
+        is_gate = name is not None and name >= 0 and self.terms.atoms[name].gate == gate
+        return self.terms.atoms[name or 0].arguments if is_gate else ()
 
     def _product(self, monomial: Monomial, c: mpq, depth: int, inner: Poly | None) -> str:
-        number = spelled_number(c) if bit_size(c) <= 64 else figure(c, 6)
-        factors = [] if c == ONE and monomial else [number]
+        above, below = list[str](), list[str]()
         for name, exponent in monomial:
-            if exponent > 1 or inner is not None:
-                base = self._factor(Poly.unknown(name) if inner is None else inner, depth)
-                factors.append(f"{base}^{exponent}" if exponent > 1 else base)
+            base = Poly.unknown(name) if inner is None else inner
+            if exponent > 1:
+                above.append(f"{self._operand(base, depth)}^{exponent}")
             else:
-                factors.append(self._unknown(name, depth))
-        return "*".join(factors)
+                for factor, is_divisor in self._factors(base, depth):
+                    (below if is_divisor else above).append(self._factor(factor, depth))
+        return self._quotient(c, above, below)
+
+    def _factors(self, poly: Poly, depth: int) -> Iterator[tuple[Poly, bool]]:
+        """Each with whether it divides."""
+        if depth and (factors := self._arguments(poly, "product")):
+            for factor in factors:
+                yield from self._factors(factor, depth - 1)
+        else:
+            divisors = self._arguments(poly, "inverse") if depth else ()
+            yield (divisors[0], True) if divisors else (poly, False)
+
+    def _quotient(self, c: mpq, above: list[str], below: list[str]) -> str:
+        if bit_size(c) > self.room.length:
+            above = [f"({figure(c, 6)}...)", *above]
+        elif "/" in spelled_number(c):
+            above = above if c.numerator == 1 else [str(c.numerator), *above]
+            below = [str(c.denominator), *below]
+        elif c != ONE:
+            above = [spelled_number(c), *above]
+        top = "*".join(above) or "1"
+        return f"{top}/({'*'.join(below)})" if below[1:] else "/".join([top, *below])
 
     def _factor(self, poly: Poly, depth: int) -> str:
-        name, text = poly.as_unknown(), self._sum(poly, depth)
-        is_plain = name is not None and (name < 0 or len(self.terms.atoms[name].parameter) == 0)
-        return text if is_plain and (text.endswith(")") or "*" not in text) else f"({text})"
+        name = poly.as_unknown()
+        return self._operand(poly, depth - 1) if name is None else self._unknown(name, depth)
 
-    def _unknown(self, name: int, depth: int) -> str:
+    def _operand(self, poly: Poly, depth: int) -> str:
+        """As it may stand beside any operator."""
+        name = poly.as_unknown()
+        text = self._sum(poly, max(depth, 0)) if name is None else self._unknown(name, depth)
+        return text if _is_closed(text) else f"({text})"
+
+    def _spelled(self, name: int, depth: int) -> str:
+        """It is closed, or else a power."""
         if name < 0:
             return self.names.get(Poly.unknown(name), f"x{-name}")
+        if not self.terms.atoms[name].arguments:
+            return self.terms.atoms[name].gate
+        text = self._gate(name, depth - 1) if depth > 0 else "(...)"
+        return text if len(text) <= 2 * self.room.length else "(...)"
+
+    def _gate(self, name: int, depth: int) -> str:
         gate, arguments, parameter = self.terms.atoms[name]
-        if not arguments:
-            return gate
-        if not depth:
-            return "(...)"
-        if gate == "product":
-            return "*".join(self._factor(z, depth - 1) for z in arguments)
+        if gate in ("product", "inverse"):
+            return f"({self._product(((name, 1),), ONE, depth + 1, None)})"
         if gate == "polynomial":
-            text = self._sum(sparse(parameter), depth - 1, arguments[0])
-            return f"({text})" if sum(map(bool, parameter)) > 1 or text[0] == "-" else text
-        if gate in ("inverse", "root", "power"):
-            exponent = -ONE if gate == "inverse" else parameter[0] ** (-1 if gate == "root" else 1)
-            return f"{self._factor(arguments[0], depth - 1)}^({exponent})"
+            text = self._sum(sparse(parameter), depth, arguments[0])
+            return text if parameter[-1] == 1 == sum(map(bool, parameter)) else f"({text})"
+        if gate == "root" and parameter[0] == 2:
+            return f"sqrt({self._sum(arguments[0], depth)})"
+        if gate in ("root", "power"):
+            exponent = 1 / parameter[0] if gate == "root" else parameter[0]
+            return self._power(arguments[0], Poly.of(exponent), depth)
         if gate == "exp" and (power := self._as_power(arguments[0])):
-            return "^".join(self._operand(z, depth) for z in power)
+            return self._power(*power, depth)
         if gate == "entry":
             return f"{self.terms.sequences[int(parameter[0])][0]}[{self._sum(arguments[0], depth)}]"
         if gate == "call":
             return self._call(name, depth)
-        return f"{gate}({', '.join(self._sum(z, depth - 1) for z in arguments)})"
+        inside = ", ".join([*(self._sum(z, depth) for z in arguments), *map(str, parameter)])
+        return f"{'bit' if gate == 'bits' else gate}({inside})"
 
-    def _operand(self, poly: Poly, depth: int) -> str:
-        text = self._sum(poly, depth - 1)
-        return text if re.fullmatch(r"\w+", text) else f"({text})"
+    def _power(self, base: Poly, exponent: Poly, depth: int) -> str:
+        return f"{self._operand(base, depth)}^{self._operand(exponent, depth)}"
 
     def _as_power(self, z: Poly) -> tuple[Poly, Poly] | None:
         """The base and the exponent, if this is the logarithm of a power."""
-        atoms, name = self.terms.atoms, z.as_unknown()
-        if name is not None and name >= 0 and atoms[name].gate == "product":
-            exponent, factor = atoms[name].arguments
-            inner = factor.as_unknown()
-            if inner is not None and inner >= 0 and atoms[inner].gate == "log":
-                return atoms[inner].arguments[0], exponent
+        if (factors := self._arguments(z, "product")) and (
+            bases := self._arguments(factors[1], "log")
+        ):
+            return bases[0], factors[0]
+        for name in z.unknowns():
+            bases, log = self._arguments(Poly.unknown(name), "log"), (name, 1)
+            if bases and all(log in monomial for monomial in z.coefficients):
+                rests = {tuple(p for p in m if p != log): c for m, c in z.coefficients.items()}
+                return bases[0], Poly(rests)
         return None
 
     def _call(self, name: int, depth: int) -> str:
-        _, (count, *others), (number, member) = self.terms.atoms[name]
-        label = self.meanings[int(number)].names[int(member)] if number in self.meanings else "call"
-        counter, rest = self._sum(count, depth), [self._sum(z, depth - 1) for z in others]
+        _, arguments, (number, member) = self.terms.atoms[name]
+        meaning = self.meanings.get(int(number))
+        label = meaning.names[int(member)] if meaning else f"recursion{number}_{member}"
         if label == "power":
-            return "^".join(self._operand(z, depth) for z in (*others, count))
-        if indexed := _INDEXED.fullmatch(label):  # its other arguments are the names that it reads
-            at = "" if all(text in label for text in rest) else f" at ({', '.join(rest)})"
-            return f"{indexed[1]}{counter}{indexed[2]}{at}"
-        if label.startswith("iterate("):
-            return f"{label[:-1]}, {counter})({', '.join(rest)})"
-        return (
-            f"{label}({', '.join([*rest, counter] if label == 'binomial' else [counter, *rest])})"
-        )
+            return self._power(arguments[1], arguments[0], depth)
+        indexed = _INDEXED.match(label)
+        if indexed and (text := self._indexed(indexed[1], indexed[2], name, depth)):
+            return text
+        counter, *rest = (self._sum(z, depth) for z in arguments)
+        if indexed:  # its other arguments are the names that it reads
+            return f"({label} up to {counter}{', at ' if rest else ''}{', '.join(rest)}...)"
+        function, bracket, entry = label.partition("[")
+        if function.startswith("iterate("):
+            return f"{function[:-1]}, {counter})({', '.join(rest)}){bracket}{entry}"
+        inside = ", ".join([*rest, counter] if label == "binomial" else [counter, *rest])
+        return f"{function}({inside}){bracket}{entry}"
 
-    def _guarded(self, fact: Fact) -> str | None:
-        """A recursion that is positive just where another is defined."""
-        name = fact.poly.as_unknown()
-        if name is None or name < 0 or self.terms.atoms[name].gate != "call":
+    def _indexed(self, kind: str, letter: str, name: int, depth: int) -> str | None:
+        """Its body is read from the recursion, so that it has the arguments of this call."""
+        terms = self.terms
+        _, (last, *others), (number, member) = terms.atoms[name]
+        start, members = terms.recursions[int(number)]
+        step = members[int(member)].step
+        if self.meanings[int(number)].role != "value":
             return None
+
+        def apply(gate: GateName, *inner: Poly, parameter: Parameter) -> Poly:
+            is_earlier = gate == "previous"
+            return Poly.of(1) if is_earlier else terms.apply(gate, *inner, parameter=parameter)
+
+        index = variable(_INDICES + len(self.names))
+        # A step is the new term times the previous value, or else plus something that reads it.
+        parts = (Poly({monomial: c}) for monomial, c in step.value.coefficients.items())
+        new = Poly.sum(p for p in parts if kind == "prod" or "previous" not in terms.gates([p]))
+        (body,) = terms.substitute([new], [index, *others], apply)
+        letter = fresh_name(letter, list(self.names.values()))
+        inner = Speller(terms, {**self.names, index: letter}, self.meanings, self.room)
+        limits = f"{start + (kind in ('sum', 'prod'))}..{self._sum(last, depth)}"
+        return f"{kind}({letter} in {limits}: {inner._sum(body, depth)})"
+
+    def guarded(self, fact: Fact) -> str | None:
+        """The call, if the fact says that one is defined: that its guard is positive."""
+        if fact.relation != ">" or not self._arguments(fact.poly, "call"):
+            return None
+        name = max(fact.poly.unknowns())
         meaning = self.meanings.get(int(self.terms.atoms[name].parameter[0]))
         is_guard = meaning is not None and meaning.role != "value"
-        return f"defined({self._call(name, _DEEPEST)})" if is_guard else None
+        return self._call(name, self.room.depth) if is_guard else None
+
+
+def _is_closed(text: str) -> bool:
+    """Whether it has no operator outside its brackets."""
+    depth = 0
+    for character in text:
+        depth += (character in "([") - (character in ")]")
+        if not depth and character in "+-*/^":
+            return False
+    return True

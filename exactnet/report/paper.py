@@ -1,0 +1,292 @@
+"""A report on one `.claims` file, in its order: a page, or an appendix in LaTeX."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from importlib.metadata import version
+from itertools import takewhile
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ..claims.claim import Claim
+from ..claims.syntax import ForAll
+from ..coq.coverage import UNVERIFIED
+from ..errors import BadInput
+from ..files import PathLike
+from ..kernel.errors import quoted
+from ..outputs import Kind, Seal, require_replaceable, write
+from ..reader.claims_file import Contents, Entry, file_contents
+from ..request import Request
+from ..result import NetworkSummary, Result, verify
+from ..runner.batch import run
+from ..runner.folder import prepare
+from . import latex
+from .comments import is_heading, prose
+from .diagram import is_small
+from .figures import network_figure, plots_of
+from .folder import publish_site, site_folder
+from .html import Part, document
+from .markdown import Figure, findings, in_coq, pictured, proof_outline
+from .markup import code, link, table, text, title_of, verbatim
+from .notes import theorem_summary
+from .outline import listed
+from .site import theorem_pages
+from .typeset import displayed, gloss
+from .wording import brief_finding, counted, full_stop, layering, tally, verdict
+
+Format = Literal["html", "tex"]
+FILE_NAMES = {"html": "index.html", "tex": "appendix.tex"}
+_CERTIFICATES = "certificates"
+_SEAL = Seal("report", "% {}")
+_APPENDIX = Kind("appendix", _SEAL.is_on)
+
+
+class Finished(NamedTuple):
+    """What became of one claim."""
+
+    name: str
+    result: Result | BadInput
+    certificate: Path | None = None
+
+
+def write_report(
+    path: PathLike,
+    out: PathLike,
+    *,
+    title: str | None = None,
+    format: Format = "html",
+    networks: Mapping[str, object] = {},
+    timeout: float | None = None,
+    jobs: int | None = None,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+) -> list[Finished]:
+    """Prove or refute each claim of a file, and write `out`/index.html or `out`/appendix.tex.
+
+    The certificates go to `out`/certificates, where a later run finds them. `timeout` is in seconds
+    for each claim. A claim that is bad input is listed as such. BadInput is raised if anything else
+    in the file is bad, or if somebody's file is in the way; an earlier report then stays.
+    """
+    if format not in FILE_NAMES:
+        raise BadInput(f"the format is html or tex, not {quoted(str(format))}")
+    heading = title_of(title, f"Report on {Path(path).name}")
+    contents, out = file_contents(path, networks), Path(out)
+    prepare(out)
+    target, folder = out / FILE_NAMES[format], site_folder(out)
+    if format == "tex":
+        require_replaceable(target, _APPENDIX)
+    else:
+        folder.require_replaceable([target.name], folder.ours())
+    claims = _settled(contents.entries, out / _CERTIFICATES, timeout, jobs, progress)
+    report = _Report(contents, Path(path).name, claims, has_figures=format == "html")
+    parts = list(report.parts(heading, list(networks)))
+    if format == "tex":
+        texts = ((latex.to_latex(part.markdown), part.anchor) for part in parts)
+        whole = latex.document([latex.closed_off(t) if anchor else t for t, anchor in texts])
+        write(target, _SEAL.added_to(whole.encode()), _APPENDIX)
+    else:
+        back = {"Report": target.name}
+        publish_site(out, theorem_pages(report.cited, back) | {target.name: document(parts)})
+    return list(claims.values())
+
+
+def _settled(
+    entries: Sequence[Entry],
+    folder: Path,
+    timeout: float | None,
+    jobs: int | None,
+    progress: Callable[[int, int], object],
+) -> dict[int, Finished]:
+    """By each claim's first line. Every verdict comes from a replay of the file that is kept."""
+    claims = [entry for entry in entries if entry.claim]
+    good = [(e, e.request) for e in claims if isinstance(e.request, Request)]
+    found = {
+        e.lines[0]: Finished(e.claim, e.request) for e in claims if isinstance(e.request, BadInput)
+    }
+    if good:
+        with closing(run([r for _, r in good], folder, jobs=jobs, timeout=timeout)) as outcomes:
+            for outcome in outcomes:
+                entry, path = good[outcome.index][0], outcome.certificate
+                found[entry.lines[0]] = Finished(
+                    entry.claim, verify(path) if path else outcome.result, path
+                )
+                progress(len(found), len(claims))
+    return dict(sorted(found.items()))
+
+
+def tallied(claims: Sequence[Finished]) -> str:
+    results = [claim.result for claim in claims if isinstance(claim.result, Result)]
+    bad = len(claims) - len(results)
+    return ", ".join(tally(results) + ([f"{bad} bad input"] if bad else []))
+
+
+class _Report:
+    def __init__(
+        self, contents: Contents, file_name: str, claims: dict[int, Finished], *, has_figures: bool
+    ) -> None:
+        self._contents, self._file_name, self._claims = contents, file_name, claims
+        self._has_figures = has_figures
+        results = [claim.result for claim in claims.values() if isinstance(claim.result, Result)]
+        self.cited = list(dict.fromkeys(name for result in results for name in result.assumes))
+        self._stated = {
+            entry.lines[0]: entry.request.claim()
+            for entry in contents.entries
+            if isinstance(entry.request, Request)
+        }
+        self._networks: dict[str, tuple[NetworkSummary, Claim]] = {
+            name: (claim.result.networks[name], self._stated[line])
+            for line, claim in claims.items()
+            if isinstance(claim.result, Result)
+            for name in self._stated[line].networks
+        }
+        self._anchors = {c.name: f"#line-{line}" for line, c in reversed(claims.items())}
+
+    def parts(self, heading: str, given: Sequence[str]) -> Iterator[Part]:
+        """`given` names the networks that come from outside the file."""
+        entries = self._contents.entries
+        # The comments that open the file, up to a gap before the first entry, introduce the report.
+        opening = self._comments(range(1, entries[0].lines[0]))
+        opening = list(takewhile(lambda comment: not is_heading(comment), opening))
+        previous = max((line for line, comment in enumerate(opening, 1) if not comment), default=0)
+        yield _part([heading, *prose(opening[:previous]), *self._summary()])
+        if not any(map(is_heading, self._comments(range(previous + 1, entries[0].lines[0])))):
+            yield _part(["## Definitions and claims"])
+        declared = {entry.network for entry in entries}
+        yield from (self._network(name) for name in given if name not in declared)
+        for entry in entries:
+            above = self._comments(range(previous + 1, entry.lines[0]))
+            # Of the comments above an entry, those that touch it are about it.
+            ends = [i for i, comment in enumerate(above, 1) if not comment or is_heading(comment)]
+            split, previous = max(ends, default=0), entry.lines[-1]
+            own = [*prose(above[split:]), *prose(self._comments(entry.lines))]
+            yield _part([*prose(above[:split]), *([] if entry.claim else own)])
+            if entry.claim:
+                yield self._claim(entry, own)
+            else:
+                yield self._network(entry.network) if entry.network else self._declared(entry)
+        rest = range(previous + 1, max(self._contents.comments, default=0) + 1)
+        yield _part([*prose(self._comments(rest)), *self._closing()])
+
+    def _comments(self, lines: range) -> list[str]:
+        return [self._contents.comments.get(line, "") for line in lines]
+
+    def _summary(self) -> Iterator[str]:
+        claims = list(self._claims.values())
+        yield (
+            f"{code(self._file_name)} has {counted(len(claims), 'claim')}: {tallied(claims)}. "
+            f"This is the report of exactnet {version('exactnet')}."
+        )
+        rows = [
+            [
+                link(code(name), f"#line-{line}"),
+                f"**{verdict(result) if isinstance(result, Result) else 'bad input'}**",
+                text(brief_finding(result)) if isinstance(result, Result) else "",
+            ]
+            for line, (name, result, _) in self._claims.items()
+        ]
+        yield table(["Claim", "Verdict", "Remark"], rows)
+
+    def _declared(self, entry: Entry) -> Part:
+        """As the claims that use it read it, since they may find a product in `c(1 - x)`."""
+        blocks = []
+        for typed in entry.declarations:
+            key = (typed.name.text, getattr(typed, "start", None))
+            uses = [
+                (claim, read)
+                for line, claim in self._stated.items()
+                for read in claim.definitions
+                if line > entry.lines[0] and (read.name.text, getattr(read, "start", None)) == key
+            ]
+            everywhere = Claim(
+                tuple(condition for claim, _ in uses for condition in claim.conditions),
+                {name: graph for claim, _ in uses for name, graph in claim.networks.items()},
+                tuple({str(d): d for claim, _ in uses for d in claim.definitions}.values())
+                or tuple(d for each in self._contents.entries for d in each.declarations),
+            )
+            blocks.append(displayed(uses[0][1] if uses else typed, everywhere))
+        return _part(blocks)
+
+    def _network(self, name: str) -> Part:
+        if name not in self._networks:
+            return _part([f"**Network** {code(name)} is not read by any claim that was checked."])
+        summary, claim = self._networks[name]
+        sizes = [
+            f"{size} {summary[size]}" for size in ("inputs", "outputs", "width", "depth", "size")
+        ]
+        words = (
+            f"**Network** {code(name)}: {', '.join(sizes)}. Its gates are "
+            f"{listed(summary['gates']) or 'all linear'}, and it is {layering(summary)}. Its "
+            f"weights are taken as exact reals, and their digest is {code(summary['digest'])}."
+        )
+        graph = claim.networks[name]
+        is_drawn = self._has_figures and is_small(graph)
+        return _part([words], [network_figure(f"The network {name}", graph)] if is_drawn else [])
+
+    def _claim(self, entry: Entry, comments: list[str]) -> Part:
+        line, request = entry.lines[0], entry.request
+        name, result, path = self._claims[line]
+        blocks = [f"### Claim {code(name)}", *comments]
+        if isinstance(request, Request):
+            claim = self._stated[line]
+            shared = {
+                d.name.text
+                for e in self._contents.entries
+                if e.lines[0] < line
+                for d in e.declarations
+            }
+            own = [each for each in claim.definitions if each.name.text not in shared]
+            statements = [each for each in claim.conditions if isinstance(each, ForAll)]
+            blocks += [displayed(part, claim) for part in (*own, *statements)]
+            blocks += [gloss(each.competitor) for each in statements if each.competitor]
+        else:
+            blocks.append(verbatim(entry.text.splitlines()))
+        if not (isinstance(result, Result) and isinstance(request, Request)):
+            blocks.append(f"**bad input** It was not checked: {text(full_stop(str(result)))}")
+            return _part(blocks, anchor=f"line-{line}")
+        blocks += [*findings(result), *proof_outline(result, request.using, self._anchors)]
+        if cited := list(map(_theorem, result.assumes)):
+            blocks.append(f"**Cited.** It rests on {listed(cited)}.")
+        finding = result.finding if self._has_figures and result.witness else None
+        plots = plots_of(result, finding.goals) if finding else []
+        blocks += pictured(plots)
+        if path:
+            address = f"{_CERTIFICATES}/{path.name}"
+            blocks.append(
+                f"{link(code(address), address)} is its certificate. {_in_coq(result, address)}"
+            )
+        return Part("\n\n".join(filter(None, blocks)), plots, f"line-{line}")
+
+    def _closing(self) -> Iterator[str]:
+        yield "## What was checked"
+        yield (
+            "A claim is proved or refuted only if exactnet's kernel, a small checker in exact "
+            "arithmetic, accepts a certificate for it. A proof covers every value of the claim's "
+            "variables, and includes that its expressions are defined wherever its hypotheses "
+            "hold. The formulas above are typeset from the checked claims. Whether they say what "
+            f"the paper says is for the reader to judge, and comments are not checked. {UNVERIFIED}"
+        )
+        yield "\n".join(
+            f"- **Cited theorem** {_theorem(name)}: {theorem_summary(name)} {in_coq(name)}"
+            for name in self.cited
+        )
+        digest = hashlib.sha256(self._contents.data).hexdigest()
+        yield f"The SHA-256 of {code(self._file_name)} is `{digest}`."
+        if any(claim.certificate for claim in self._claims.values()):
+            yield (
+                "From this report's folder, the first command replays the certificates. The second "
+                "checks in Coq those that it covers, without trusting the kernel."
+            )
+            yield verbatim(
+                [f"exactnet verify {_CERTIFICATES}", f"exactnet coq {_CERTIFICATES} --check"]
+            )
+
+
+def _theorem(name: str) -> str:
+    return link(name, f"theorem_{name}.html")
+
+
+def _in_coq(result: Result, address: str) -> str:
+    return f"To check it in Coq: {code(f'exactnet coq {address} --check')}"
+
+
+def _part(blocks: Sequence[str], pictures: Sequence[Figure] = (), anchor: str = "") -> Part:
+    return Part("\n\n".join(filter(None, [*blocks, *pictured(pictures)])), pictures, anchor)
