@@ -1,328 +1,230 @@
-"""Giving a leaf its bands, by a model or an expansion, and refining it where they are too wide."""
+"""Fitting terms in one variable on an interval: by a model, or by an expansion at one end."""
 
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from math import prod
+from typing import NamedTuple
 
-from gmpy2 import mpq, mpz
+from gmpy2 import mpq
 
-from ...claims.approach import Towards
-from ...kernel.arithmetic.balls import Ball
-from ...kernel.arithmetic.numbers import ONE, ZERO, floor, magnitude, two_to, write_number
-from ...kernel.arithmetic.polynomial import Poly
+from ...kernel import limits
+from ...kernel.arithmetic.bernstein import Band, doubtful_place
+from ...kernel.arithmetic.interval import Interval
+from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, magnitude, two_to, write_number
+from ...kernel.arithmetic.polynomial import Monomial, Poly
 from ...kernel.arithmetic.scales import UNIT
-from ...kernel.errors import Rejected, require
-from ...kernel.evaluation import evaluate
-from ...kernel.facts import within
-from ...kernel.rules.cover import apply_move
+from ...kernel.errors import Rejected
+from ...kernel.evaluation import Valuation
+from ...kernel.facts import Fact, Range
 from ...kernel.rules.expansion import Approach, Expander, approach_to
 from ...kernel.rules.model import Frame, Modeller
-from ...kernel.rules.pieces import Piece, joint_pieces
-from ...kernel.rules.region import is_affine
-from ...kernel.terms import variable
-from ..points.geometry import length
-from ..tactic import NoProof, Unknown
-from .bends import next_bend
-from .heights import Height, Ratio
-from .line import MOST_BITS, Landmarks, breakpoint_in, frame_for, middle, within_allowance
-from .search import Search
-from .tree import Expansion, Leaf, paired
+from ...kernel.rules.region import Region
+from ...kernel.work import metered, part
+from ..points.geometry import Point, centre, probe
+from ..proof.certificate import Json, Proof
+from .bends import COVER_UNIT
+from .singularities import UNDERFLOW_BITS, Landmarks
 
-_MOST_DEPTH = 200
-_WIDE_ORDER, _SHALLOW = 32, 6  # on a wide leaf, a high order costs less than the cuts that it saves
-_WIDE = 6  # no series of a step-like function converges on half of this
-_SLIVER_BITS = 40  # a leaf so short, for its place, holds a jump or a pole
-_FEW_STEPS = 4  # of a floor, so few that they are cut before anything is modelled
-_SWEPT_STEPS = 48  # and so few that they are all cut at once
-_COUNTS = (4, 4, 6, 10, 14, 18)  # of an expansion's terms, as it fails again and again
-_MANY_BITS = 200  # of cancellation, which an expansion may undo exactly
+MOST_BITS = 2**11
+_MOST_ORDER = 48
+_LEAST_BYTES = 400  # of a certificate with a move
+_MANY_BITS = 128  # of cancellation, which an expansion may undo exactly
+_COUNTS = (3, 6, 12, 24)  # of an expansion's terms
 
 
-class Unbounded(Unknown):
-    def __init__(self, towards: Towards) -> None:
-        super().__init__("the error is unbounded")
-        self.towards = towards
+class Expansion(NamedTuple):
+    """It keeps `size` terms, from the distance `least` to the approach's reach."""
+
+    approach: Approach
+    least: mpq
+    size: int
+
+
+Fit = Frame | Expansion
+
+
+class Doubt(Exception):
+    """A band does not show a goal. It comes nearest to failing at this share of its interval."""
+
+    def __init__(self, goal: Fact, share: mpq = HALF) -> None:
+        self.goal, self.share = goal, share
 
 
 class Fitter:
-    """Models keep `bits` of their summands. Heights are worked out to `height_bits`."""
+    """For fixed terms, on ever smaller intervals. Its fits keep `bits` of their summands."""
 
-    def __init__(self, search: Search, height_bits: int) -> None:
-        self.search, self.proof, self.terms = search, search.proof, search.proof.terms
-        self.bits, self.height_bits = 64, height_bits
-        self._landmarks: dict[tuple[Poly, ...], Landmarks] = {}
-        self._bounded: set[Towards] = set()
+    def __init__(self, proof: Proof, landmarks: Landmarks, bits: int) -> None:
+        self.proof, self.terms, self.landmarks, self.bits = proof, proof.terms, landmarks, bits
+        self.index, self._size = landmarks.index, 2 + len(landmarks.atoms)
+
+    def precision(self, depth: int) -> int:
+        return 2 * self.bits + 96 + 4 * depth
+
+    def fits(
+        self, values: Range, depth: int, frame: Callable[[int], Frame], counts: Sequence[int]
+    ) -> Iterator[Fit]:
+        """What to try in turn. `frame` is given the anchor, and `counts` are of terms."""
+        (low, high), landmarks = values[:2], self.landmarks
+        known = landmarks.known_anchors(low, high)
+        yield from map(frame, known)
+        if low == high or not landmarks.divides_by_zero(low, high):
+            yield frame(0)
+        for anchor in landmarks.anchors(low, high, self.precision(depth)) if low < high else [0]:
+            if anchor and anchor not in known:
+                yield frame(anchor)
+            approach = approach_to(high if anchor > 0 else low, False, low, high)
+            yield from (Expansion(*approach, count) for count in counts)
+
+    def far_fits(self, values: Range, steep: int, counts: Sequence[int]) -> Iterator[Expansion]:
+        """Expansions at infinity, if an exponent varies by more than `steep`."""
+        for origin in self.landmarks.far_centres(values.low, values.high, steep):
+            approach = approach_to(origin, True, values.low, values.high)
+            yield from (Expansion(*approach, count) for count in counts)
 
     def modeller(self, frame: Frame) -> Modeller:
-        return self.proof.table.modeller(0, frame)
+        return self.proof.table.modeller(self.index, frame)
 
-    def frame(self, leaf: Leaf, anchor: int = 0) -> Frame:
-        low, high = leaf.values[:2]
-        frame = frame_for(low, high, self.bits + leaf.extra, leaf.depth, anchor, leaf.decay)
-        if leaf.decay or leaf.depth > _SHALLOW:
-            return frame
-        return frame._replace(order=max(frame.order, min(self.bits, _WIDE_ORDER)))
+    def expander(self, fit: Expansion) -> Expander:
+        return Expander(self.terms, self.index, fit.approach, fit.size, self.bits + 64)
 
-    def steps(self, leaf: Leaf) -> mpq:
-        """About how many pieces the floors with affine arguments give it."""
-        atoms = self._landmarks_of(leaf).atoms
-        forms = (a.arguments[0] for a in atoms if a.gate == "floor" and is_affine(a.arguments[0]))
-        slopes = (abs(form.coefficients[((-1, 1),)]) for form in forms)
-        return max(slopes, default=ZERO) * length(leaf.values)
+    def pay_for(self, fit: Fit) -> None:
+        each = fit.order if isinstance(fit, Frame) else fit.size**2 * max(6, 2 * fit.size - 20)
+        self.proof.budget.spend(COVER_UNIT * (60 + self._size * each))
 
-    def sweep(self, root: Leaf) -> None:
-        """Simplify a new tree's terms, and list its pieces if it has many gates."""
-        if not root.tail:
-            root.polys = [fact.poly for fact in root.obligation().simplified()]
-            self._add_pieces(root, self.search.swept(root.obligation()) or [])
+    def move(self, fit: Fit, count: int) -> Json:
+        """For so many goals."""
+        if isinstance(fit, Frame):
+            return ["model", *fit[2:], [""] * count]
+        origin, far = write_number(fit.approach.centre), int(fit.approach.far)
+        return ["expand", origin, far, fit.size, self.bits + 64, [""] * count]
 
-    def smooth_parts(self, leaf: Leaf) -> list[Leaf]:
-        """The leaf, or else the parts between its few breakpoints."""
-        stack, parts = [leaf], []
-        while stack:
-            leaf = stack.pop()
-            if (bend := self._bend(leaf)) is not None and self.steps(leaf) <= _FEW_STEPS:
-                stack += self._cut(leaf, bend)
+    def check(self, fit: Fit, goals: Sequence[Fact]) -> None:
+        """Raises Doubt or Rejected unless the kernel will accept the fit's move."""
+        with within_allowance():
+            if isinstance(fit, Frame):
+                modeller = self.modeller(fit)
+                for goal in goals:
+                    _check(goal, modeller.band(modeller.reduced(goal.poly).ball))
             else:
-                parts.append(leaf)
-        return parts
+                expander = self.expander(fit)
+                for goal in goals:
+                    z = expander.expand(goal.poly)
+                    _check(goal, expander.band(z, next(iter(z), UNIT), fit.least))
 
-    def fit(self, leaf: Leaf) -> list[Height]:
-        """Give the leaf its bands, and return first bounds from them. There may be none."""
-        leaf.frame, leaf.fit, leaf.ratios, (low, high) = None, None, [], leaf.values[:2]
-        self.search.spend(20)
-        if any(
-            error.coefficients and not scale.coefficients for error, scale in paired(leaf.polys)
-        ):
-            raise Unknown("the target is 0 on an interval")
-        if leaf.tail:
-            self._expand(leaf, Approach(ZERO, leaf.tail, True, 1 / abs(low)), ZERO)
-        elif low == high or leaf.is_flat:
-            return [self._at_end(leaf, share) for share in (ZERO, ONE)]
-        elif not self._model_at_once(leaf):
-            for anchor in self._landmarks_of(leaf).anchors(low, high, self._precision(leaf)):
-                is_tried = leaf.frame == self.frame(leaf, anchor)
-                if not leaf.ratios and (is_tried or not self._model(leaf, anchor)):
-                    self._expand(leaf, *approach_to(low if anchor < 0 else high, False, low, high))
-            if not leaf.ratios and high - low < two_to(-_SLIVER_BITS - 8) * abs(high + low):
-                raise Unknown("the error seems to have a pole")
-        if not leaf.tail and self.bits + leaf.extra > _MANY_BITS:
-            for centre in self._landmarks_of(leaf).far_centres(low, high, 16)[:1]:
-                self._expand(leaf, *approach_to(centre, True, low, high))
-        heights = [ratio.crude() for ratio in leaf.ratios]
-        if heights and _is_sliver(leaf) and isinstance(leaf.fit, Frame) and not leaf.fit.anchor:
-            # At a jump, the error at one point may pass all that lies beside it.
-            with suppress(Rejected):
-                heights += [self._at_end(leaf, share)._replace(upper=ZERO) for share in (ZERO, ONE)]
-        return heights
+    def closing(self, goals: Sequence[Fact], region: Region, depth: int) -> Json | None:
+        """One move for the cell, but perhaps for one of its ends. Raises if a goal fails there."""
+        values = region.ranges[self.index] if region.ranges else Range(ZERO, ZERO)
+        low, high = values[:2]
+        # More terms are only worth their cost once smaller cells have not helped.
+        counts, bends = _COUNTS[: 2 + depth // 3 % 3], "relu" in self.landmarks.gates
+        for fit in self.fits(values, depth, partial(self._frame, values, depth), counts):
+            if isinstance(fit, Expansion):
+                if self._shows(fit, goals):
+                    return self.move(fit, len(goals))
+                if fit.size == counts[-1] and depth % 8 == 0 and low < high:
+                    self._probe_near(goals, region, fit.approach.centre, depth)
+            elif (found := self._sharpened(fit, goals, region, depth, counts)) is not None:
+                return self.move(found, len(goals))
+            elif (
+                bends
+                and low < high
+                and self.landmarks.has((2 * low + 5 * high) / 7, self.precision(depth))
+            ):
+                break  # a goal seems to be 0 throughout, which only deciding its gates can show
+        return None
 
-    def refine(self, leaf: Leaf, shortfall: int) -> list[Leaf]:
-        """The leaves to fit in place of a finite one, whose bands are so many bits too wide."""
-        if leaf.depth > _MOST_DEPTH or not length(leaf.values):
-            raise Unknown("a cell could not be settled, however small")
-        if isinstance(leaf.fit, Frame) and leaf.decay:
-            leaf.decay = 0
-            return [leaf]
-        if leaf.frame and leaf.extra < MOST_BITS and self._is_rounded(leaf, leaf.frame):
-            leaf.extra = 2 * leaf.extra + min(max(shortfall, 16), 128)
-            return [leaf]
-        if (bend := self._bend(leaf)) is not None:
-            if self.steps(leaf) > _SWEPT_STEPS or len(leaf.obligation().cell.waiting) > 64:
-                return self._cut(leaf, bend)
-            return self._add_pieces(leaf, list(joint_pieces(self.terms, leaf.polys, leaf.values)))
-        if self._suppose(leaf):
-            return leaf.children
-        parts = self._cut(leaf, variable(0) - self._cut_point(leaf))
-        if isinstance(leaf.fit, Frame) and self._is_far_off(leaf, leaf.fit, shortfall):
-            halves = [(part, variable(0) - middle(*part.values[:2])) for part in parts]
-            return [quarter for part, form in halves for quarter in self._cut(part, form)]
-        return parts
+    def _frame(self, values: Range, depth: int, anchor: int) -> Frame:
+        return frame_for(values.low, values.high, self.bits + depth, depth, anchor)
 
-    def _is_far_off(self, leaf: Leaf, frame: Frame, shortfall: int) -> bool:
-        """Whether halves would fail too. Halving gains about a bit for each order."""
-        if shortfall:
-            return shortfall > frame.order * 5 // 4
-        gates = {atom.gate for atom in self._landmarks_of(leaf).atoms}
-        return length(leaf.values) > _WIDE and bool(gates & {"erf", "erfc", "sigmoid"})
-
-    def _add_pieces(self, leaf: Leaf, pieces: list[Piece]) -> list[Leaf]:
-        leaf.moves = [["pieces"]] if pieces else []
-        for values, polys in pieces:
-            child = leaf.add_child(values, polys)
-            child.decay = max(1 - magnitude(length(values) / max(ONE, length(leaf.values) / 16)), 0)
-        return leaf.children
-
-    def _cut(self, leaf: Leaf, form: Poly) -> list[Leaf]:
-        move, parts = self.search.cut(leaf.obligation(), form)
-        leaf.moves, leaf.ratios = [move], []
-        return [leaf.add_cell(todo) for todo in parts]
-
-    def _suppose(self, leaf: Leaf) -> bool:
-        """On a sliver around an irrational jump, take each of the floor's two values in turn."""
-        if not (isinstance(leaf.fit, Frame) and _is_sliver(leaf)):
-            return False
-        todo, modeller = leaf.obligation(), self.modeller(leaf.fit)
-        for name, (z, *_) in todo.cell.undecided.items():
-            with suppress(NoProof, Rejected):
-                values = modeller.values(modeller.plain(z))
-                if self.terms.atoms[name].gate == "floor" and floor(values.low) < floor(
-                    values.high
-                ):
-                    level = write_number(mpq(floor(values.low)))
-                    move = ["either", self.proof.poly(Poly.unknown(name)), level]
-                    side, *cases = apply_move(self.proof.table, todo, move)
-                    leaf.moves = [move, *self.search.settle(side)]
-                    for case in cases:
-                        leaf.add_cell(case).supposed = True
-                    return True
+    def _shows(self, fit: Expansion, goals: Sequence[Fact]) -> bool:
+        self.pay_for(fit)
+        with suppress(Rejected, Doubt):
+            self.check(fit, goals)
+            return True
         return False
 
-    def _precision(self, leaf: Leaf) -> int:
-        return 2 * self.bits + 64 + 2 * leaf.depth
+    def _sharpened(
+        self, frame: Frame, goals: Sequence[Fact], region: Region, depth: int, counts: Sequence[int]
+    ) -> Fit | None:
+        """With more bits, for as long as the goals' margin asks for them."""
+        (low, high, anchor), precision = frame[:3], self.precision(depth)
+        values = Range(low, high)
+        while True:
+            self.pay_for(frame)
+            try:
+                self.check(frame, goals)
+                return frame
+            except Rejected:
+                return None
+            except Doubt as doubt:
+                goal, share = doubt.goal, doubt.share
+            x = high + share * (low - high) if anchor > 0 else low + share * (high - low)
+            probe(self.terms, region, goal, [self._point(region, x)], precision)
+            # Beside a zero at an end, the margin is small only because that zero is near.
+            x = x if ZERO < share < ONE else x + (low + high - 2 * x) / 3
+            there = Valuation(self.terms, [self._point(region, x)], precision)
+            margin, scale = sized(there, goal.poly)
+            needed = magnitude(scale) - magnitude(margin) + 8 if margin else 0
+            if needed > _MANY_BITS or not margin:
+                for fit in self.far_fits(values, 4, counts):
+                    if self._shows(fit, goals):
+                        return fit
+                if self.landmarks.far_centres(low, high, 64):
+                    return None
+            if needed <= self.bits + depth or self.bits > MOST_BITS // 2:
+                return None
+            self.bits = min(needed + 16, 2 * self.bits + 32)
+            frame = self._frame(values, depth, anchor)
 
-    def _at_end(self, leaf: Leaf, share: mpq) -> Height:
-        point, sizes = [leaf.values.high if share else leaf.values.low], []
-        for pair in paired(leaf.polys):
-            size, unit = (evaluate(self.terms, poly, point, self.proof.precision) for poly in pair)
-            sizes.append(abs(size) * unit.inverse() if unit.low > 0 else size * 0)
-        return Height(max(size.low for size in sizes), max(size.high for size in sizes), share)
+    def _probe_near(self, goals: Sequence[Fact], region: Region, end: mpq, depth: int) -> None:
+        step = centre(region)[self.index] - end
+        points = [self._point(region, end + step * two_to(-bits)) for bits in (4, 16, 64, 2048)]
+        for goal in goals:
+            probe(self.terms, region, goal, points, 4 * self.precision(depth))
 
-    def _model(self, leaf: Leaf, anchor: int) -> bool:
-        frame = leaf.frame = self.frame(leaf, anchor)
-        self.search.spend(60 + frame.order * (len(self._landmarks_of(leaf).atoms) + 2))
-        with suppress(Rejected), within_allowance():
-            modeller = self.modeller(frame)
-            leaf.fit, leaf.ratios = frame, [self._ratio(modeller, *p) for p in paired(leaf.polys)]
-        return bool(leaf.ratios)
-
-    def _model_at_once(self, leaf: Leaf) -> bool:
-        """With no anchor, unless a zero at an end is known to need one."""
-        (low, high), landmarks = leaf.values[:2], self._landmarks_of(leaf)
-        is_relative = not all(scale.is_constant for scale in leaf.scales)
-        # The usual place for a zero. No model that has it inside, or unanchored, would be of use.
-        if low <= 0 <= high and landmarks.divides_by_zero:
-            return not (low and high) and self._model(leaf, 1 if low else -1)
-        for anchor in landmarks.known_anchors(low, high) if is_relative else ():
-            if self._model(leaf, anchor):
-                return True
-        if not self._model(leaf, 0):
-            return False
-        # A ReLU whose argument touches 0 at an end is only decided from there.
-        if (
-            leaf.depth
-            and any(atom.gate == "relu" for atom in landmarks.atoms)
-            and self._is_bent(leaf)
-        ):
-            plain = leaf.fit, leaf.ratios
-            for anchor in landmarks.anchors(low, high, self._precision(leaf)):
-                if self._model(leaf, anchor) and not self._is_bent(leaf):
-                    return True
-            leaf.fit, leaf.ratios = plain
-            leaf.frame = self.frame(leaf)
-        return True
-
-    def _is_bent(self, leaf: Leaf) -> bool:
-        modeller = self.modeller(leaf.frame or self.frame(leaf))
-        return not all(modeller.model(error).analytic for error in leaf.errors)
-
-    def has_room(self, leaf: Leaf, frame: Frame, bound: mpq) -> bool:
-        """Whether the bound is so far above the leaf's that its own models must show it."""
-        modeller, room = self.modeller(frame), bound - (leaf.upper or ZERO)
-        for (error, scale), ratio in zip(paired(leaf.polys), leaf.ratios, strict=True):
-            is_plain = not (frame.anchor or any(modeller.model(p).growth for p in (error, scale)))
-            if is_plain and 16 * ratio.noise + bound * two_to(16 - frame.precision) < room:
-                continue
-            power = modeller.reduced(scale).power if ratio.scale else 0
-            least = ratio.scale.values.low if ratio.scale else ONE
-            for goal in within(error, scale * bound):
-                (_, radius, exponent, _), own, growth, *_ = modeller.reduced(goal.poly)
-                if own != power or growth or 2 * radius * two_to(exponent) >= room * least:
-                    return False
-        return True
-
-    def _ratio(self, modeller: Modeller, error: Poly, scale: Poly) -> Ratio:
-        if (scale.is_constant and scale.constant == 1) or not error.coefficients:
-            return Ratio(modeller.band(modeller.plain(error).ball), None, self.height_bits)
-        bottom = modeller.reduced(scale)
-        require(abs(bottom.ball.coefficients[0]) > bottom.ball.radius, "the target may be 0")
-        balls = modeller.in_units(modeller.reduced(error, bottom.power), bottom).ball, bottom.ball
-        count = max(len(ball.coefficients) for ball in balls)
-        above, below = (modeller.band(_padded(ball, count)) for ball in balls)
-        require(min(below.row) > 2 * below.radius, "the target may be 0")
-        return Ratio(above, below, self.height_bits)
-
-    def _expand(self, leaf: Leaf, approach: Approach, least: mpq) -> None:
-        """The leaf takes the expansion's bands, unless it has sharper ones."""
-        counts, terms = _COUNTS if approach.far else _COUNTS[:4], self.terms
-        size, leaf.tries = counts[min(leaf.tries, len(counts) - 1)], leaf.tries + 1
-        self.search.spend(6 * size**2 * (len(self._landmarks_of(leaf).atoms) + 2))
-        try:
-            with within_allowance():
-                expander, ratios = Expander(terms, 0, approach, size, self.bits + 64), []
-                for error, scale in paired(leaf.polys):
-                    z = expander.expand(terms.product(error, terms.inverse(scale)))
-                    ratios.append(Ratio(expander.band(z, UNIT, least), None, self.height_bits))
-        except Rejected:
-            if not least and leaf.tries > 1:
-                end = None if approach.far else approach.centre
-                self._require_bounded(leaf, leaf.chart.towards(end, approach.side))
-            return
-        if not leaf.ratios or max(r.noise for r in ratios) < max(r.noise for r in leaf.ratios):
-            leaf.fit, leaf.ratios = Expansion(approach, least, size), ratios
-
-    def _require_bounded(self, leaf: Leaf, towards: Towards) -> None:
-        if towards not in self._bounded:
-            self._bounded.add(towards)
-            with suppress(Rejected), within_allowance():
-                if leaf.case.near(towards) is None:
-                    raise Unbounded(towards)
-
-    def _is_rounded(self, leaf: Leaf, frame: Frame) -> bool:
-        """Whether the models' radii may be mostly rounding, which no cut would lessen."""
-        modeller, (indices, atoms) = self.modeller(frame), self.terms.reachable(leaf.polys)
-        with suppress(Rejected), within_allowance():
-            names = [*atoms, *(-1 - index for index in indices)]
-            parts = [
-                model.ball for n in names if not (model := modeller.model(Poly.unknown(n))).growth
-            ]
-            largest = max((part.norm.bit_length() + part.exponent for part in parts), default=0)
-            for model in map(modeller.model, leaf.errors):
-                coefficients, radius, exponent, _ = model.ball
-                is_short = model.analytic and len(coefficients) <= frame.order // 2
-                is_faint = radius.bit_length() + exponent <= largest - frame.precision + 10
-                is_lost = bool(leaf.ratios) or radius << 8 > model.ball.norm
-                if radius and is_lost and (is_short or (is_faint and not model.growth)):
-                    return True
-        return False
-
-    def _landmarks_of(self, leaf: Leaf) -> Landmarks:
-        if (key := tuple(leaf.polys)) not in self._landmarks:
-            self._landmarks[key] = Landmarks(self.terms, leaf.polys, 0, leaf.scales)
-        return self._landmarks[key]
-
-    def _bend(self, leaf: Leaf) -> Poly | None:
-        branches = any(atom.gate in ("relu", "floor") for atom in self._landmarks_of(leaf).atoms)
-        return next_bend(leaf.obligation().cell) if branches and not leaf.tail else None
-
-    def _cut_point(self, leaf: Leaf) -> mpq:
-        low, high = leaf.values[:2]
-        if low < 0 < high and self._landmarks_of(leaf).divides_by_zero:
-            return ZERO
-        if isinstance(leaf.fit, Expansion) and leaf.fit.approach.far:
-            centre, side, _, reach = leaf.fit.approach
-            if low < (beyond := centre + 2 * side / reach) < high:
-                return beyond
-        if isinstance(leaf.fit, Frame):
-            modeller = self.modeller(leaf.fit)
-            if all(modeller.model(error).analytic for error in leaf.errors) and not leaf.fit.anchor:
-                return middle(low, high)
-            if (near := breakpoint_in(modeller, leaf.errors)) is not None:
-                return near
-        return self._landmarks_of(leaf).cut(low, high, self._precision(leaf))
+    def _point(self, region: Region, x: mpq) -> Point:
+        point = centre(region)
+        point[self.index : self.index + 1] = [x] if point else []
+        return point
 
 
-def _is_sliver(leaf: Leaf) -> bool:
-    return length(leaf.values) <= (1 + abs(leaf.values.low)) * two_to(-_SLIVER_BITS)
+@contextmanager
+def within_allowance() -> Iterator[None]:
+    """Work that one move could not afford in a replay is given up."""
+    with metered(_LEAST_BYTES), part(limits.MOVE_WORK_PER_BYTE):
+        yield
 
 
-def _padded(ball: Ball, count: int) -> Ball:
-    zeros = [mpz(0)] * (count - len(ball.coefficients))
-    return ball._replace(coefficients=ball.coefficients + zeros)
+def frame_for(low: mpq, high: mpq, bits: int, depth: int, anchor: int = 0, decay: int = 0) -> Frame:
+    """For an error of 2^-bits of the summands, if each order gains `decay` bits, or else 3."""
+    bits = min(max(bits, 16), MOST_BITS)
+    most = _MOST_ORDER if bits < 400 else limits.MODEL_ORDER
+    return Frame(low, high, anchor, min(2 + bits // max(decay, 3), most), bits + 12 + depth)
+
+
+def sized(valuation: Valuation, poly: Poly) -> tuple[mpq, mpq]:
+    """About |poly|, and the size of what cancels in working it out. Both may be 0."""
+    with suppress(Rejected):
+        while True:
+            value, precision = Interval.of(valuation.column(poly)[0]), valuation.precision
+            if value.width and magnitude(value.width) < -UNDERFLOW_BITS:
+                value = Interval.of(abs(value).high)
+            if abs(value).low > value.width * 16 or not value.width or precision >= MOST_BITS // 2:
+                sizes = [abs(c) * _size(valuation, m) for m, c in poly.coefficients.items()]
+                return abs(value).low, max([value.width * two_to(precision - 2), *sizes])
+            valuation = Valuation(valuation.terms, valuation.points, 4 * precision)
+    return ZERO, ZERO
+
+
+def _size(valuation: Valuation, monomial: Monomial) -> mpq:
+    factors = (Interval.of(valuation.unknown(name)[0]) for name, n in monomial for _ in range(n))
+    return prod((max(-factor.low, factor.high) for factor in factors), start=ONE)
+
+
+def _check(goal: Fact, band: Band) -> None:
+    if goal.relation == "integer" or (goal.relation == "=" and (band.radius or any(band.row))):
+        raise Doubt(goal)
+    row = band.lower(-1 if goal.relation == "!=" and band.row[0] <= 0 else 1)
+    if (share := doubtful_place(row, goal.relation in (">", "!="))) is not None:
+        raise Doubt(goal, share)

@@ -36,7 +36,8 @@ from ..proof.certificate import Json
 from ..tactic import Counterexample, NoProof, Unknown, Vanishing
 from .bends import Cutter
 from .closers import enclose_move, enclosure_cost, expanded_degree, sign_move
-from .smooth import Smooth
+from .models import Fitter
+from .singularities import Landmarks
 from .taylor import blamed, cut_index, lower_bound, order_for, work_of
 
 _SIDE_EFFORT = 360_000
@@ -47,7 +48,7 @@ _EXPANDED_DEGREE = {0: 1, 1: 1000, 2: 40, 3: 16}  # by the number of variables
 
 @dataclass
 class Search(Cutter):
-    _smooths: dict[tuple[Fact, ...], Smooth] = field(default_factory=dict, init=False)
+    _fitters: dict[tuple[Fact, ...], Fitter] = field(default_factory=dict, init=False)
     _blame: tuple[Region, dict[int, float]] | None = field(default=None, init=False)
 
     def prove(self, domain: Domain, goals: Sequence[Fact], assumed: Sequence[Fact] = ()) -> int:
@@ -93,16 +94,14 @@ class Search(Cutter):
     def _is_rational(self, goals: list[Fact]) -> bool:
         return self.proof.terms.gates(goal.poly for goal in goals) <= {"relu", *RATIONAL_GATES}
 
-    def _smooth(self, goals: list[Fact], index: int) -> Smooth:
-        if (key := tuple(goals)) not in self._smooths:
-            bits = 24 + self.accuracy + self.cancellation
-            self._smooths[key] = Smooth(self.proof, goals, index, bits, self.spend)
-        return self._smooths[key]
-
     def _smoothly(
         self, todo: Obligation, goals: list[Fact], index: int, depth: int
     ) -> list[Json] | None:
-        move = self._smooth(goals, index).move(todo.cell.region, depth)
+        if (key := tuple(goals)) not in self._fitters:
+            polys, bits = [goal.poly for goal in goals], 24 + self.accuracy + self.cancellation
+            landmarks = Landmarks(self.proof.terms, polys, index, zeros=polys)
+            self._fitters[key] = Fitter(self.proof, landmarks, bits)
+        move = self._fitters[key].closing(goals, todo.cell.region, depth)
         return None if move is None else [move, *self.at_anchor(todo, move, index)]
 
     def at_anchor(self, todo: Obligation, move: Json, index: int) -> list[Json]:
@@ -215,7 +214,8 @@ class Search(Cutter):
         self.spend(enclosure_cost(terms, atoms, len(indices), order))
         if exact[0]:
             degree = expanded_degree(terms, goals[0].poly) or 0
-            self.spend(min(degree + 1, 4) ** len(indices) * len(indices) if is_solid else 0)
+            solid = min(degree + 1, 4) ** len(indices) * len(indices)
+            self.spend(solid if is_solid else degree**2 // 8)
             with suppress(Rejected):
                 move = sign_move(
                     self.proof, cell.region, goals[0], precision, attained=self.attained
@@ -339,9 +339,9 @@ class Search(Cutter):
             return variable(index) - (floor((ranges[index].low + ranges[index].high) / 2) + 1)
         shares = self._blame[1] if self._blame and self._blame[0] is cell.region else {}
         index = cut_index({i: shares.get(i, 0.0) for i in indices}, cell.region, whole)
-        if (smooth := self._smooths.get(tuple(goals))) is not None:
-            return variable(index) - smooth.landmarks.cut(
-                *ranges[index][:2], smooth.precision(depth)
+        if (fitter := self._fitters.get(tuple(goals))) is not None:
+            return variable(index) - fitter.landmarks.cut(
+                *ranges[index][:2], fitter.precision(depth)
             )
         return variable(index) - cut_point(ranges[index])
 

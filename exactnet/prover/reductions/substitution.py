@@ -22,8 +22,8 @@ from ...kernel.facts import Fact, Range, equal, reals
 from ...kernel.rules.enclosure import Encloser
 from ...kernel.rules.region import Box, is_affine, slopes
 from ...kernel.terms import variable, variables
-from ..cells.line import Landmarks
 from ..cells.search import Search
+from ..cells.singularities import Landmarks
 from ..points.domain import Ends, ranges_of, solved
 from ..points.geometry import Point, sign_at
 from ..points.sampling import points, simple_point

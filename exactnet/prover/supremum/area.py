@@ -11,13 +11,13 @@ from gmpy2 import mpq
 from ...kernel.arithmetic.numbers import ZERO, magnitude, two_to, write_number
 from ...kernel.errors import Rejected
 from ...kernel.rules.model import Frame
-from ..cells.line import frame_for, within_allowance
-from ..cells.tree import Leaf
+from ..cells.models import frame_for, within_allowance
 from ..points.geometry import length
 from ..proof.certificate import Json
 from ..tactic import Unknown
 from .curve import Curve
 from .integral import TooManyPieces
+from .leaves import Leaf
 
 MOST_STEPS = 6000  # of the floors together; the replay models each
 _MOST_CUTS = 120
@@ -36,7 +36,7 @@ class Area:
     def __init__(self, curve: Curve, bits: int) -> None:
         """The enclosure's width is to be about 2^-bits of it."""
         self.curve, self.bits, self._parts = curve, bits, dict[Leaf, Part | None]()
-        if sum(self.curve.fitter.steps(leaf) for leaf in self._leaves()) > MOST_STEPS:
+        if sum(self.curve.refiner.steps(leaf) for leaf in self._leaves()) > MOST_STEPS:
             raise TooManyPieces(f"the integrand has over {MOST_STEPS} steps")
 
     def refine(self) -> None:
@@ -87,12 +87,12 @@ class Area:
 
     def _part(self, leaf: Leaf) -> Part | None:
         (low, high), (error,) = leaf.values[:2], leaf.errors
-        frame = leaf.fit if isinstance(leaf.fit, Frame) else self.curve.fitter.frame(leaf)
-        if (steps := self.curve.fitter.steps(leaf)) > 1:
+        frame = leaf.fit if isinstance(leaf.fit, Frame) else self.curve.refiner.frame(leaf)
+        if (steps := self.curve.refiner.steps(leaf)) > 1:
             decay = max(magnitude(steps / (high - low)), 3)
             return Part(frame_for(low, high, frame.precision - 12, 0, 0, decay), ZERO, ZERO)
         with suppress(Rejected), within_allowance():
-            ball = self.curve.fitter.modeller(frame).plain(error).ball
+            ball = self.curve.refiner.modeller(frame).plain(error).ball
             places = [abs(k) for k in _EIGHTHS] if frame.anchor else _EIGHTHS
             values = [
                 reduce(lambda v, c: (v * k >> 3) + c, ball.coefficients[::-1]) for k in places

@@ -23,11 +23,8 @@ from ...kernel.rules.cover import Obligation
 from ...kernel.rules.model import Frame
 from ...kernel.rules.steps import Lemma
 from ...kernel.terms import variable
-from ..cells.heights import Height
-from ..cells.line import Doubt, expand_move, model_move, sized, within_allowance
-from ..cells.models import Fitter
+from ..cells.models import Doubt, Expansion, sized, within_allowance
 from ..cells.search import Search
-from ..cells.tree import Expansion, Leaf, bounded, is_point, paired, roots_for
 from ..probes import is_piecewise_linear
 from ..proof.certificate import Json, Proof
 from ..proof.writer import Transcript
@@ -35,6 +32,9 @@ from ..reductions.cases import Span, glue
 from ..reductions.substitution import Boxing
 from ..smt.tactic import decide
 from ..tactic import Unknown
+from .heights import Height
+from .leaves import Leaf, bounded, is_point, paired, roots_for
+from .refinement import Refiner
 
 _SHARES = [mpq(15, 16), mpq(9, 16), mpq(3, 32), mpq(11, 32), mpq(23, 32)]  # where to sample
 _MOST_EXTENSIONS = 14  # of one tail
@@ -54,13 +54,13 @@ class Curve:
     def __init__(self, proof: Proof, deviation: Deviation, tolerance: mpq) -> None:
         self.proof, self.terms, self.deviation = proof, proof.terms, deviation
         self.tolerance, self.end_bits = tolerance, 36 - magnitude(tolerance)
-        self.fitter = Fitter(Search(proof), self.end_bits)
+        self.refiner = Refiner(Search(proof), self.end_bits)
         self.ceiling: mpq | None = None  # a bound that is all that needs to be shown
         self.roots = {case: roots_for(case, self.end_bits) for case in deviation.cases}
         self._heap: list[tuple[bool, mpq, int, int, Leaf]] = []
         self._numbers, self.sampled, self._cancelling = count(), ZERO, ZERO
         for root in (root for roots in self.roots.values() for root in roots if not root.tail):
-            self.fitter.sweep(root)
+            self.refiner.sweep(root)
             self._sample(root)
             self.peak = Peak(ZERO, root.values.low, root)
 
@@ -88,20 +88,20 @@ class Curve:
                 self.refine(leaf, self._shortfall(leaf))
 
     def sharpen(self, leaf: Leaf, enough: mpq, tolerance: mpq) -> None:
-        self.fitter.search.spend(sum(len(ratio.error.row) ** 2 for ratio in leaf.ratios) // 2)
+        self.refiner.search.spend(sum(len(ratio.error.row) ** 2 for ratio in leaf.ratios) // 2)
         leaf.is_sharp = True
         self._record(leaf, [ratio.sharp(enough, tolerance) for ratio in leaf.ratios])
 
     def refine(self, leaf: Leaf, shortfall: int) -> list[Leaf]:
         """Replace a leaf whose bands are so many bits too wide, and return the new ones."""
         return self._enter(
-            self._extended(leaf) if leaf.tail else self.fitter.refine(leaf, shortfall)
+            self._extended(leaf) if leaf.tail else self.refiner.refine(leaf, shortfall)
         )
 
     def prove(self, bound: mpq, *, attained: bool = False) -> None:
         """Add the lemmas for this bound. A leaf whose own bands fail is left to the search."""
         accuracy = max(-magnitude(max(bound - self.peak.height, bound * self.tolerance)), 0)
-        search = Search(self.proof, min(accuracy, self.fitter.bits), attained=attained)
+        search = Search(self.proof, min(accuracy, self.refiner.bits), attained=attained)
         for case, roots in self.roots.items():
             goal = case.within(bound)
             if is_point(case):  # its facts read no variable
@@ -152,14 +152,14 @@ class Curve:
         if self.ceiling is not None:
             slack = max(slack, min(self.ceiling - height, height / 256 or self.ceiling))
         if slack:
-            self.fitter.bits = max(magnitude(self._cancelling) - magnitude(slack), 0) + 6
+            self.refiner.bits = max(magnitude(self._cancelling) - magnitude(slack), 0) + 6
             # A witness must show the error through all that cancels.
-            needed = min(self.fitter.bits + 64, limits.PRECISION)
+            needed = min(self.refiner.bits + 64, limits.PRECISION)
             self.proof.precision = max(self.proof.precision, needed)
-        parts = [part for leaf in leaves for part in self.fitter.smooth_parts(leaf)]
+        parts = [part for leaf in leaves for part in self.refiner.smooth_parts(leaf)]
         for leaf in parts:
             leaf.upper, leaf.is_sharp = None, False
-            if heights := self.fitter.fit(leaf):
+            if heights := self.refiner.fit(leaf):
                 self._record(leaf, heights)
             self._push(leaf)
         return parts
@@ -204,7 +204,7 @@ class Curve:
         far = near * max(abs(near) / 8, mpq(4))
         values = Range(min(near, far), max(near, far), high_open=True)
         root = Leaf(tail.case, tail.chart, values, tail.polys)
-        self.fitter.sweep(root)
+        self.refiner.sweep(root)
         tail.values, tail.depth = Range(far, far), tail.depth + 1
         roots.insert(1 if tail.tail < 0 else len(roots) - 1, root)
         return [*(root.children or [root]), tail]
@@ -231,17 +231,14 @@ class Curve:
         if leaf.upper is not None and leaf.upper <= bound:
             if leaf.is_flat:
                 return [["run"]]
+            fit, fitter, facts = leaf.fit, self.refiner.fitter(leaf), bounded(leaf.polys, bound)
             with suppress(Rejected, Doubt), within_allowance():
-                fit, facts = leaf.fit, bounded(leaf.polys, bound)
-                if isinstance(fit, Frame):
-                    move = ["model", *fit[2:], [""] * len(facts)]
-                    if not self.fitter.has_room(leaf, fit, bound):
-                        model_move(self.fitter.modeller(fit), facts)
-                    return [move, *search.at_anchor(todo(), move, 0)] if fit.anchor else [move]
-                if isinstance(fit, Expansion):
-                    place = leaf.values, fit.approach.centre, fit.approach.far, fit.size
-                    move = expand_move(self.terms, 0, *place, self.fitter.bits + 64, facts)
-                    return [move, *search.at_anchor(todo(), move, 0)]
+                if fit is not None:
+                    if not (isinstance(fit, Frame) and self.refiner.has_room(leaf, fit, bound)):
+                        fitter.check(fit, facts)
+                    move = fitter.move(fit, len(facts))
+                    is_whole = isinstance(fit, Frame) and not fit.anchor
+                    return [move] if is_whole else [move, *search.at_anchor(todo(), move, 0)]
         if search.attained and (
             moves := search.by_signs(leaf.obligation().cell.region, bounded(leaf.polys, bound))
         ):

@@ -23,10 +23,8 @@ from ...kernel.rules.region import Box
 from ...kernel.rules.sign import RATIONAL_GATES
 from ..cells.bernstein import real_roots, root_bound
 from ..cells.closers import expanded_degree
-from ..cells.line import within_allowance
-from ..cells.models import Unbounded
+from ..cells.models import within_allowance
 from ..cells.search import Search
-from ..cells.tree import is_point
 from ..points.domain import Ends, solved
 from ..probes import is_piecewise_linear
 from ..proof.certificate import Proof, write_point
@@ -37,6 +35,8 @@ from .area import Area
 from .curve import Curve
 from .deviation import settle_bound, settle_deep, settle_deviation
 from .integral import TooManyPieces, integral_points
+from .leaves import is_point
+from .refinement import Unbounded
 from .univariate import points_along, settle_curve, towards_data
 
 _POLE_DEGREE = 200

@@ -13,7 +13,7 @@ from ...kernel.arithmetic.interval import Interval
 from ...kernel.arithmetic.numbers import two_to
 from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate, evaluate_many
-from ..cells.line import within_allowance
+from ..cells.models import within_allowance
 from ..points.rationals import simplest_between
 from ..proof.certificate import Proof
 from ..tactic import Counterexample, NoProof, Unknown, Vanishing

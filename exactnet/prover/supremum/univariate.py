@@ -17,7 +17,7 @@ from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
 from ...kernel.rules.sign import RATIONAL_GATES
 from ...kernel.rules.steps import Lemma
-from ..cells.line import within_allowance
+from ..cells.models import within_allowance
 from ..points.rationals import simplest_between
 from ..proof.certificate import Json, Proof, write_point
 from ..reductions.cases import hull

@@ -1,81 +1,46 @@
-"""Tools for terms in one variable: how finely to model them, where to cut, and closing moves."""
+"""Where terms in one variable are not analytic, and so where to anchor a model or to cut."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
-from math import prod
 
 from gmpy2 import mpq
 
-from ...kernel import limits
-from ...kernel.arithmetic.bernstein import Band, doubtful_place
 from ...kernel.arithmetic.interval import Interval
-from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, floor, magnitude, two_to, write_number
-from ...kernel.arithmetic.polynomial import Monomial, Poly
-from ...kernel.arithmetic.scales import UNIT
+from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, floor, magnitude, two_to
+from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.evaluation import Valuation
-from ...kernel.facts import Fact, Range
 from ...kernel.gates import horner
-from ...kernel.rules.expansion import Expander, approach_to
-from ...kernel.rules.model import Frame, Modeller
+from ...kernel.rules.model import Modeller
 from ...kernel.rules.region import is_affine, slopes
 from ...kernel.terms import Terms
-from ...kernel.work import metered, part
 from ..points.rationals import simplest_between
-from ..proof.certificate import Json
 
-MOST_BITS = 2**11
-_MOST_ORDER = 48
 _SINGULAR = ("inverse", "log", "root", "power", "relu")  # the gates that are not analytic at 0
 _EXPONENTIAL = {"exp": 1, "sigmoid": 1, "erf": 2, "erfc": 2}  # the power of z in the exponent
-_UNDERFLOW_BITS = 2**15  # an enclosure so narrow is of an exponential, and not of 0
-_LEAST_BYTES = 400  # of a certificate with a move
+UNDERFLOW_BITS = 2**15  # an enclosure so narrow is of an exponential, and not of 0
 _WIDE = 16  # a cell whose ends have this ratio is cut by ratio
 
 
-@contextmanager
-def within_allowance() -> Iterator[None]:
-    """Work that one move could not afford in a replay is given up."""
-    with metered(_LEAST_BYTES), part(limits.MOVE_WORK_PER_BYTE):
-        yield
-
-
-def frame_for(low: mpq, high: mpq, bits: int, depth: int, anchor: int = 0, decay: int = 0) -> Frame:
-    """For an error of 2^-bits of the summands, if each order gains `decay` bits, or else 3."""
-    bits = min(max(bits, 16), MOST_BITS)
-    most = _MOST_ORDER if bits < 400 else limits.MODEL_ORDER
-    return Frame(low, high, anchor, min(2 + bits // max(decay, 3), most), bits + 12 + depth)
-
-
-def sized(valuation: Valuation, poly: Poly) -> tuple[mpq, mpq]:
-    """About |poly|, and the size of what cancels in working it out. Both may be 0."""
-    with suppress(Rejected):
-        while True:
-            value, precision = Interval.of(valuation.column(poly)[0]), valuation.precision
-            if value.width and magnitude(value.width) < -_UNDERFLOW_BITS:
-                value = Interval.of(abs(value).high)
-            if abs(value).low > value.width * 16 or not value.width or precision >= MOST_BITS // 2:
-                sizes = [abs(c) * _size(valuation, m) for m, c in poly.coefficients.items()]
-                return abs(value).low, max([value.width * two_to(precision - 2), *sizes])
-            valuation = Valuation(valuation.terms, valuation.points, 4 * precision)
-    return ZERO, ZERO
-
-
-def _size(valuation: Valuation, monomial: Monomial) -> mpq:
-    factors = (Interval.of(valuation.unknown(name)[0]) for name, n in monomial for _ in range(n))
-    return prod((max(-factor.low, factor.high) for factor in factors), start=ONE)
-
-
 class Landmarks:
-    """The points at which some terms are not analytic, or at which they vanish."""
+    """The points at which some terms are not analytic, or at which one of the others vanishes."""
 
-    def __init__(self, terms: Terms, polys: Sequence[Poly], index: int, zeros: Sequence[Poly]):
-        self.terms, self.index, self._zeros = terms, index, list(zeros)
+    def __init__(
+        self,
+        terms: Terms,
+        polys: Sequence[Poly],
+        index: int,
+        zeros: Sequence[Poly] = (),
+        divisors: Sequence[Poly] = (),
+    ) -> None:
+        self.terms, self.index = terms, index
         self.atoms = [terms.atoms[name] for name in terms.reachable(polys)[1]]
-        self._divisors = [*zeros, *(a.arguments[0] for a in self.atoms if a.gate == "inverse")]
-        self._zeros += [atom.arguments[0] for atom in self.atoms if atom.gate in _SINGULAR]
-        self._seen: dict[mpq, bool] = {}
+        self.gates = {atom.gate for atom in self.atoms}
+        own = [poly for poly in divisors if not poly.is_constant]
+        self._divisors = own + [atom.arguments[0] for atom in self.atoms if atom.gate == "inverse"]
+        self._zeros = [*zeros, *own, *(a.arguments[0] for a in self.atoms if a.gate in _SINGULAR)]
+        self._is_relative, self._seen = bool(own), dict[mpq, bool]()
 
     def has(self, x: mpq, precision: int) -> bool:
         if x not in self._seen:
@@ -84,25 +49,29 @@ class Landmarks:
             for poly in self._zeros:
                 with suppress(Rejected):
                     value = Interval.of(valuation.column(poly)[0])
-                    if not abs(value).low and magnitude(value.width) > -_UNDERFLOW_BITS:
+                    if not abs(value).low and magnitude(value.width) > -UNDERFLOW_BITS:
                         self._seen[x] = True
                         break
         return self._seen[x]
 
+    def divides_by_zero(self, low: mpq, high: mpq) -> bool:
+        """Whether a divisor vanishes at 0, the usual place, and that is in the interval."""
+        return low <= 0 <= high and self._divides_at_zero
+
     @cached_property
-    def divides_by_zero(self) -> bool:
-        """Whether a divisor, or one of the given terms, is exactly 0 at 0."""
+    def _divides_at_zero(self) -> bool:
         valuation = Valuation(self.terms, [[ZERO] * (self.index + 1)], 32)
         with suppress(Rejected):
-            values = (valuation.column(poly)[0] for poly in self._divisors if not poly.is_constant)
-            if any(Interval.of(value) == Interval.of(0) for value in values):
-                self._seen[ZERO] = True
-                return True
+            values = (Interval.of(valuation.column(poly)[0]) for poly in self._divisors)
+            return Interval.of(0) in values
         return False
 
     def known_anchors(self, low: mpq, high: mpq) -> list[int]:
-        """Those that an earlier look has found."""
-        return [side for side, end in ((-1, low), (1, high)) if self._seen.get(end)]
+        """Those that are known to be needed, for a divisor."""
+        ends = ((-1, low), (1, high)) if low < high else ()
+        if self.divides_by_zero(low, high):
+            return [side for side, end in ends if not end]
+        return [side for side, end in ends if self._is_relative and self._seen.get(end)]
 
     def is_near(self, x: mpq) -> bool:
         """Whether there seems to be one within a hair of x."""
@@ -129,6 +98,8 @@ class Landmarks:
 
     def cut(self, low: mpq, high: mpq, precision: int) -> mpq:
         """At a landmark if one is found, and else nearer to an end that is one."""
+        if low < 0 < high and self._divides_at_zero:
+            return ZERO
         margin = (high - low) / 2**20
         simplest = simplest_between(low + margin, high - margin)
         if self.has(simplest, precision):
@@ -177,42 +148,3 @@ def breakpoint_in(modeller: Modeller, polys: Sequence[Poly]) -> mpq | None:
             return None  # it only touches that level, so such cuts would creep
         return simplest_between(*((low + high + t * (high - low)) / 2 for t in beside))
     return None
-
-
-class Doubt(Exception):
-    """A band does not show a goal. It comes nearest to failing at this share of its interval."""
-
-    def __init__(self, goal: Fact, share: mpq | None) -> None:
-        self.goal, self.share = goal, share
-
-
-def model_move(modeller: Modeller, goals: Sequence[Fact]) -> Json:
-    for goal in goals:
-        _check(goal, modeller.band(modeller.reduced(goal.poly).ball))
-    return ["model", *modeller.frame[2:], [""] * len(goals)]
-
-
-def expand_move(
-    terms: Terms,
-    index: int,
-    values: Range,
-    centre: mpq,
-    far: bool,
-    count: int,
-    bits: int,
-    goals: Sequence[Fact],
-) -> Json:
-    approach, least = approach_to(centre, far, values.low, values.high)
-    expander = Expander(terms, index, approach, count, bits)
-    for goal in goals:
-        z = expander.expand(goal.poly)
-        _check(goal, expander.band(z, next(iter(z), UNIT), least))
-    return ["expand", write_number(centre), int(far), count, bits, [""] * len(goals)]
-
-
-def _check(goal: Fact, band: Band) -> None:
-    if goal.relation == "integer" or (goal.relation == "=" and (band.radius or any(band.row))):
-        raise Doubt(goal, None)
-    row = band.lower(-1 if goal.relation == "!=" and band.row[0] <= 0 else 1)
-    if (share := doubtful_place(row, goal.relation in (">", "!="))) is not None:
-        raise Doubt(goal, share)

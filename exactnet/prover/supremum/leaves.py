@@ -15,21 +15,15 @@ from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.evaluation import evaluate
 from ...kernel.facts import Fact, Range, within
 from ...kernel.rules.cover import Obligation
-from ...kernel.rules.expansion import Approach
 from ...kernel.rules.model import Frame
 from ...kernel.rules.region import Box, is_affine
 from ...kernel.terms import Terms, variable
+from ..cells.models import Expansion
+from ..cells.singularities import Landmarks
 from ..points.domain import solved
 from ..proof.certificate import Json
 from ..reductions.cases import closed, hull
 from .heights import Ratio
-from .line import Landmarks
-
-
-class Expansion(NamedTuple):
-    approach: Approach
-    least: mpq
-    size: int
 
 
 class Chart(NamedTuple):
@@ -164,7 +158,7 @@ def roots_for(case: Deviation, bits: int) -> list[Leaf]:
             beside[side] = Leaf(case, plain, Range(side * reach, side * reach), polys, tail=side)
     for fact, slope, rest in solved(terms, case.domain.hypotheses, 0):
         chart = Chart(terms, rest / -slope, int(slope))
-        if not rest.is_constant and Landmarks(terms, polys, 0, []).is_near(chart.place(ZERO)):
+        if not rest.is_constant and Landmarks(terms, polys, 0).is_near(chart.place(ZERO)):
             edge, step = low if chart.side > 0 else high, two_to(magnitude(high - low) - 4)
             joint = floor(edge / step + 2 * chart.side) * step
             length = (floor(abs(joint - edge) / step * 8) + 1) * step / 8
