@@ -20,6 +20,7 @@ from .timing import Row, print_cells, print_header, print_row, require_agreement
 
 _REFERENCE = 1e-7  # how far a listed figure may be from the truth
 
+_PATIENCE = 20  # seconds
 _SMALL = 0.02  # seconds; a case is called small if Sollya takes less
 # Targets, in a spelling that both programs read, each with its interval and its degrees.
 _FITTED = [
@@ -63,7 +64,8 @@ def fitted() -> list[dict]:
             call = f"supnorm({answer.text}, {target}, {interval}, {mode}, 1e-6)"
             sides = {"approximant": answer.text, "target": target, "domain": f"[{low},{high}]"}
             name = f"{target}, degree {degree}, {mode}"
-            cases.append({"id": name, **sides, "relative": relative, "sollya": call})
+            peer = {"sollya": call, "precision": 165 if degree <= 20 else 10 * degree}
+            cases.append({"id": name, **sides, "relative": relative, **peer})
     return cases
 
 
@@ -83,14 +85,14 @@ def ours(case: dict) -> tuple[float, float, tuple[float, float]]:
     return times[0], times[1], (low, high)
 
 
-def theirs(call: str) -> tuple[float, tuple[float, float] | None] | None:
+def theirs(call: str, precision: int) -> tuple[float, tuple[float, float] | None] | None:
     """Sollya remembers what it has worked out, so each repeat is a new process.
 
     Its timer runs on while a busy machine keeps it waiting, so the CPU time past start-up caps it.
     """
     runs: list[tuple[sollya.Answer, float]] = []
     while len(runs) < 5 and sum(answer.seconds for answer, _ in runs) < 3:
-        if (run := _run(call)) is None:
+        if (run := _run(call, precision)) is None:
             return None
         runs.append(run)
     timer, used = min(answer.seconds for answer, _ in runs), min(used for _, used in runs)
@@ -99,13 +101,13 @@ def theirs(call: str) -> tuple[float, tuple[float, float] | None] | None:
 
 @cache
 def _start_up() -> float:
-    return min(run[1] for _ in range(15) if (run := _run("0")))
+    return min(run[1] for _ in range(15) if (run := _run("0", 165)))
 
 
-def _run(call: str) -> tuple[sollya.Answer, float] | None:
+def _run(call: str, precision: int) -> tuple[sollya.Answer, float] | None:
     """Sollya's answer with its own timer, and the CPU time of its whole process."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    answer = sollya.run("", "prec=165!;", call, sollya.PATIENCE)
+    answer = sollya.run("", f"prec={precision}!;", call, _PATIENCE)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     used = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return answer and (answer, used)
@@ -119,7 +121,7 @@ def compare(name: str, cases: list[dict]) -> list[Row]:
         *times, (low, high) = ours(case)
         slowest[case["id"]] = max(times)
         if "sollya" in case and sollya.is_installed():
-            peer, ends = theirs(case["sollya"]) or (None, None)
+            peer, ends = theirs(case["sollya"], case.get("precision", 165)) or (None, None)
             if "sup_error" not in case:  # its figure is then the only check on ours
                 peer = peer if ends else None
                 require_agreement(not ends or (ends[0] <= high and low <= ends[1]), case["id"])

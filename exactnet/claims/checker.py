@@ -101,6 +101,9 @@ def _confirm_error(deviation: Deviation, evidence: Evidence, tolerance: mpq) -> 
         evidence.measured["l1_error"] = shortened(integral)
     elif "frames" in evidence:
         _integrate(deviation, evidence)
+    elif "zero_l1" in evidence:
+        require(evidence.take("zero_l1") is True and not worst.error.high, "the error is not 0")
+        evidence.measured["l1_error"] = Interval.of(0)
     elif "no_l1" in evidence:
         reason, _ = read_tagged([evidence.take("no_l1")], NO_L1)
         evidence.remark = f"the L1 error is left out: {NO_L1[reason]}"

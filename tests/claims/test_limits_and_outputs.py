@@ -108,3 +108,11 @@ def test_a_certificate_cannot_word_that_reason():
     document["proof"]["data"]["no_l1"] = "it is 0"
     with pytest.raises(en.InvalidCertificate, match="unknown name"):
         en.Result.replayed(encode(document))
+
+
+def test_only_an_error_of_zero_has_an_l1_error_of_zero_for_nothing():
+    assert en.error("sin(2*x)", "2*sin(x)*cos(x)", "[0,1]").measured["l1_error"] == (0, 0)
+    document = json.loads(en.error("x", "sin(x)", "[0,1]").certificate)
+    document["proof"]["data"] = {"error": document["proof"]["data"]["error"], "zero_l1": True}
+    with pytest.raises(en.InvalidCertificate, match="the error is not 0"):
+        en.Result.replayed(encode(document))

@@ -243,7 +243,7 @@ def test_equality_of_networks_is_decided(inputs):
 
 
 def test_unknown_keeps_certified_bounds_and_calls_them_bounds():
-    result = en.error("asinh(sinh(x))", "x", "[0,1]")
+    result = en.error("atan(tan(x))", "x", "[0,1]")
     assert result.verdict == "unknown"
     assert "sup_error" not in result.measured
     assert 0 < result.measured["error_upper_bound"] < mpq(1, 10**15)

@@ -39,7 +39,7 @@ def sampled(height: Height, region: Region, count: int) -> Peak:
 def climbed(height: Height, region: Region, start: Point, bits: int) -> Peak:
     """A local maximum near `start`, placed to about 2^-bits of the cell's size."""
     best, step = Peak(height(start), start), mpq(1, 64)
-    tries = 40 * bits if len(region.ranges) <= 3 else 4
+    tries = 40 * bits if len(region.ranges) <= 8 else 4
     while step * 2**bits > 1 and tries:
         before, tries = best, tries - 1
         for target in _targets(region, best.point, step):

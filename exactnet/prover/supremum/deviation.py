@@ -12,21 +12,19 @@ from ...kernel.arithmetic.numbers import ZERO, read_number, write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
-from ...kernel.facts import Fact
 from ...kernel.rules.region import Box
 from ..points.domain import box_of
 from ..points.evaluation import approximate
 from ..points.geometry import Point
 from ..points.peaks import sampled
 from ..points.sampling import simple_point
-from ..probes import Density, density, is_piecewise_linear, outline
+from ..probes import Density, density, outline
 from ..proof.certificate import Proof, write_point
-from ..proof.script import Steps
 from ..reductions.cases import hull
 from ..tactic import CLAIM_BUDGET, Counterexample, Unknown
 from ..verdict import PROVED, REFUTED, establish, refute_at, settle_claim
 from .cell_maximum import CellMaximum
-from .maximise import settle_by
+from .maximise import Maximum, settle_by
 
 _MANY_GATES = 200
 _FEW_CELLS, _LISTABLE_CELLS = 2**11, 2**17  # along one variable, by a rough count
@@ -88,14 +86,11 @@ def _settle_dense(goals: Goals, deviation: Deviation, proof: Proof) -> str:
 
     with np.errstate(all="ignore"):
         maximum = LinearMaximum(proof, deviation)
-        if deviation.bound is None:
-            maximum.search()
-            maximum.merge()
-            return settle_by(maximum, goals, deviation)
-        if (verdict := settle_bound(goals, deviation, proof)) == PROVED:
-            maximum.search()
-            proof.data["error"] |= maximum.witness(deviation)
-        return verdict
+        maximum.search()
+        if deviation.bound is not None:
+            return settle_bound(goals, deviation, proof, maximum)
+        maximum.merge()
+        return settle_by(maximum, goals, deviation)
 
 
 def settle_deviation(goals: Goals, proof: Proof, *, is_own: bool = False) -> str:
@@ -109,58 +104,33 @@ def settle_deviation(goals: Goals, proof: Proof, *, is_own: bool = False) -> str
             return _settle_dense(goals, deviation, proof)
     if deviation.bound is None:
         return settle_by(CellMaximum.of(proof, deviation, goals.tolerance), goals, deviation)
-    if _is_closed_box(deviation.domain) and not is_excess(deviation) and not deviation.cases[1:]:
+    maximum = None
+    if _is_closed_box(deviation.domain) and not deviation.cases[1:]:
         if len(proof.terms.atoms) > _MANY_GATES:
             with suppress(Unknown):
                 return refute_at(goals, proof, _sampled_worst(proof, deviation))
         with suppress(Unknown), proof.tentatively():
             maximum = CellMaximum.of(proof, deviation, goals.tolerance)
-            is_curved = not all(piece.is_flat for piece in maximum.pieces)
-            return settle_by(maximum, goals, deviation, tight=not (is_own and is_curved))
-    return settle_bound(goals, deviation, proof)
+            if not is_own or all(piece.is_flat for piece in maximum.pieces):
+                return settle_by(maximum, goals, deviation, tight=True)
+            with suppress(Unknown), proof.budget.limited(proof.budget.left // 64):
+                return settle_by(maximum, goals, deviation)
+    return settle_bound(goals, deviation, proof, maximum)
 
 
-def is_excess(deviation: Deviation) -> bool:
-    """Whether the error is relu(z) for a curved z, as when an inequality is put as an error."""
-    (error, *others), terms = deviation.errors, deviation.terms
-    name = error.as_unknown()
-    if others or deviation.relative or name is None or name < 0 or len(deviation.cases) > 1:
-        return False
-    return terms.atoms[name].gate == "relu" and not is_piecewise_linear(terms, [error])
-
-
-def settle_bound(goals: Goals, deviation: Deviation, proof: Proof) -> str:
-    """Decide the bound, or else 0, as any other claim, with no search for the worst point."""
+def settle_bound(
+    goals: Goals, deviation: Deviation, proof: Proof, maximum: Maximum | None = None
+) -> str:
+    """Decide the bound, or else 0, as any other claim. Only a `maximum` knows a bad point."""
     bound = evaluate(proof.terms, deviation.bound or Poly.of(0), (), proof.precision).low
     try:
-        if is_excess(deviation):
-            _bound_excess(deviation, proof, bound)
         establish(proof, [case.within(bound) for case in deviation.cases])
     except Counterexample as failure:
         return refute_at(goals, proof, failure.point)
     inner = hull(proof.terms, deviation.cases[0].domain, 64, outer=False)
-    proof.data["error"] = {"upper": write_number(bound), "x": write_point(map(simple_point, inner))}
+    lower = maximum.witness(deviation) if maximum else {"x": write_point(map(simple_point, inner))}
+    proof.data["error"] = {"upper": write_number(bound), **lower}
     return PROVED
-
-
-def _bound_excess(deviation: Deviation, proof: Proof, bound: mpq) -> None:
-    goal, z = (
-        deviation.within(bound),
-        proof.terms.atoms[max(deviation.errors[0].unknowns())].arguments[0],
-    )
-    below = Fact(">=", bound - z)
-    establish(proof, [goal._replace(facts=[below])])
-    steps, allowed = Steps(proof, goal.hypotheses), set(goal.hypotheses)
-    for number, lemma in enumerate(proof.lemmas):
-        if below in lemma.conclusions and allowed.issuperset(lemma.hypotheses):
-            steps.use(number, [])
-    steps.split(
-        z,
-        goal.facts,
-        lambda case, sign: [case.active(z, sign), below],
-        lambda case, sign: [case.inactive(z, sign)],
-    )
-    steps.conclude(goal.facts)
 
 
 def _is_closed_box(domain: Goal) -> bool:

@@ -1,25 +1,48 @@
-"""Finding the removable singularities of a target, where the claim takes its limit."""
+"""Singularities: a target's limits, an unbounded error, and an approximant's nearest pole."""
+
+from contextlib import suppress
+from itertools import islice
 
 from gmpy2 import mpq
 
-from ...claims.approach import has_limits_at
+from ...claims.approach import Towards, has_limits_at
+from ...claims.checker import rational_interval
 from ...claims.claim import SupError
 from ...claims.deviation import Deviation
 from ...claims.evidence import At
 from ...claims.goals import Goals
 from ...claims.parser import parse_expression
+from ...claims.poles import lowest_denominator, quotients
 from ...claims.wording import spelled_number
 from ...kernel.arithmetic.interval import Interval
-from ...kernel.arithmetic.numbers import two_to
-from ...kernel.errors import Rejected
+from ...kernel.arithmetic.numbers import ONE, two_to
+from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.errors import Rejected, require
 from ...kernel.evaluation import evaluate, evaluate_many
+from ...kernel.facts import Domain, Fact, Range, reals
+from ...kernel.rules.cover import Obligation
+from ...kernel.rules.points import meets_zero
+from ...kernel.rules.region import Box
+from ...kernel.rules.sign import RATIONAL_GATES
+from ..cells.bernstein import real_roots, root_bound
+from ..cells.closers import expanded_degree
 from ..cells.models import within_allowance
+from ..cells.search import Search
+from ..points.domain import Ends, solved
 from ..points.rationals import simplest_between
-from ..proof.certificate import Proof
+from ..proof.certificate import Proof, write_point
+from ..reductions.cases import closed, hull
 from ..tactic import Counterexample, NoProof, Unknown, Vanishing
-from ..verdict import establish
+from ..verdict import REFUTED, establish, refute_at
+from .leaves import is_point
+from .univariate import points_along, towards_data
 
 _MOST_POINTS = 24
+_POLE_DEGREE = 200
+_FAR = two_to(64)  # poles beyond it are not looked for
+_FAR_ZERO = two_to(8)  # nor are zeros of the target, on an infinite domain
+_MOST_ZEROS = 16
+_SIGN_EFFORT, _ZERO_EFFORT = 400_000, 2_400_000
 
 
 def more_limits(goals: Goals, proof: Proof) -> str | None:
@@ -105,3 +128,95 @@ def _looks_removable(proof: Proof, deviation: Deviation, zero: Vanishing) -> boo
         return False
     rows = (list(map(Interval.of, column)) for column in columns)
     return all(abs(a - b).high < (1 + abs(a).low) / 2**20 for a, *rest in rows for b in rest)
+
+
+def unbounded_end(deviation: Deviation) -> Towards | None:
+    terms = deviation.terms
+    for case in (case for case in deviation.cases if not is_point(case)):
+        ends = {
+            int(slope): rest / -slope for _, slope, rest in solved(terms, case.domain.hypotheses, 0)
+        }
+        for side in (1, -1):
+            towards = Towards(terms, ends.get(side), side if side in ends else -side)
+            with suppress(Rejected), within_allowance():
+                if all(map(towards.holds, case.domain.hypotheses)) and case.near(towards) is None:
+                    return towards
+    return None
+
+
+def refute_unbounded(goals: Goals, deviation: Deviation, proof: Proof, towards: Towards) -> str:
+    for x in points_along(towards, ONE) if deviation.bound is not None else ():
+        with suppress(Unknown):
+            return refute_at(goals, proof, [x])
+    proof.data = {"unbounded": towards_data(proof, towards)}
+    return REFUTED
+
+
+def has_target_zero(deviation: Deviation, proof: Proof) -> bool:
+    """Look for a zero of the target that the approximant does not share."""
+    for index, target in enumerate(deviation.target.polys):
+        parts = [case.domain for case in deviation.cases if case.target is deviation.target]
+        boxes = [list(map(_inner_box, hull(proof.terms, part, 64, outer=False))) for part in parts]
+        for box in islice(boxes, _MOST_ZEROS):  # the list grows as it is read
+            segment = _zero_of(proof, target, box)
+            if segment is None:
+                continue
+            around = [reals(min(pair), max(pair)) for pair in zip(*segment, strict=True)]
+            with suppress(NoProof, Rejected), proof.tentatively():
+                ends = (At(proof.terms, x, proof.precision) for x in segment)
+                require(len(set(map(deviation.case_at, ends))) == 1, "the segment leaves its part")
+                require(
+                    meets_zero(proof.terms, target, segment[0], segment[1], proof.precision),
+                    "no zero",
+                )
+                with proof.budget.limited(_SIGN_EFFORT):
+                    Search(proof).prove(around, [Fact("!=", deviation.errors[index])])
+                written = list(map(write_point, segment))
+                proof.data = {"target_zero": {"output": index, "segment": written}}
+                return True
+            for axis, (low, high, *_) in enumerate(box):  # this zero is shared; look beside it
+                gap = (high - low) / 2**10
+                sides = (low, around[axis].low - gap), (around[axis].high + gap, high)
+                boxes += [[*box[:axis], reals(a, b), *box[axis + 1 :]] for a, b in sides if a < b]
+    return False
+
+
+def _inner_box(ends: Ends) -> Range:
+    return closed(ends, _FAR_ZERO)._replace(low_open=ends.low_open, high_open=ends.high_open)
+
+
+def _zero_of(proof: Proof, poly: Poly, box: Domain) -> list[list[mpq]] | None:
+    """The ends of a short segment on which the term vanishes, if one is found."""
+    try:
+        with proof.tentatively(), proof.budget.limited(_ZERO_EFFORT):
+            Search(proof).solve(Obligation.of(proof.terms, Box.of(box), [Fact("!=", poly)]))
+    except Counterexample as zero:
+        return [zero.point, zero.point]
+    except Vanishing as zero:
+        return sorted([zero.start, zero.end])
+    except Unknown:
+        pass
+    return None
+
+
+def add_nearest_pole(deviation: Deviation, proof: Proof) -> None:
+    terms, (polys, needs) = proof.terms, deviation.approximant
+    low, high, *_ = rational_interval(deviation.domain)
+    if not needs or not terms.gates(polys) <= {"relu", *RATIONAL_GATES}:
+        return
+    if any((expanded_degree(terms, fact.poly) or 0) > _POLE_DEGREE for fact in needs):
+        return
+    poles = []
+    for part, top, bottom in quotients(terms, polys, reals(low - _FAR, high + _FAR)):
+        bottom = lowest_denominator(top, bottom)
+        reach = root_bound(bottom)
+        sides = (
+            (max(part.low, -reach), min(part.high, low)),
+            (max(part.low, high), min(part.high, reach)),
+        )
+        poles += [root for a, b in sides if a <= b for root in real_roots(bottom, a, b)]
+    if poles:
+        nearest = min(poles, key=lambda pole: max(pole[0] - high, low - pole[1]))
+        proof.data["nearest_pole"] = write_point(nearest)
+        if not 0 <= nearest[1] - nearest[0] < max(nearest[0] - high, low - nearest[1]):
+            raise Unknown("the pole was not told apart from the domain")
