@@ -36,7 +36,7 @@ def test_a_polynomial_with_many_equal_peaks():
     assert en.prove(claim.format("1.000001"))
     assert en.prove(claim.format("1")) and not en.prove(claim.format("0.999999"))
     lower, upper = en.error("chebyshev(120, x)", "0", "[-1,1]").measured["l1_error"]
-    assert lower < upper < lower * (1 + 1e-6) and abs(float(upper) - 4 / mpmath.pi) < 1e-3
+    assert 0 < upper - lower < lower / 10**6 and abs(float(upper) - 4 / mpmath.pi) < 1e-3
 
 
 @pytest.mark.parametrize(
