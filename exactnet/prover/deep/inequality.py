@@ -78,9 +78,6 @@ class Inequality:
     def by_search(self) -> None:
         self.search.run()
 
-    def by_chance(self) -> None:
-        self.search.wander()
-
     def by_ideal(self) -> Known | None:
         """The goal holds if it does for the ideal, with the error at its worst."""
         context, form = self.context, self.goal.poly

@@ -74,12 +74,6 @@ class Task:
         is_halving = self.depth and not self.is_linear and not self.context.ranges.whole
         return not (self.selector or is_halving)
 
-    @property
-    def is_chancy(self) -> bool:
-        """Whether it may fail only where several errors are at their worst together."""
-        is_curved = not (self.is_linear or self.depth or self.selector)
-        return is_curved and self.context.surrogates.has_folds(self.normal.poly)
-
     def run(self, table: Table) -> Known | None:
         for method in table:
             if method.applies(self) and (known := method.run(self, method.effort(self))):
@@ -202,14 +196,10 @@ PATIENT: Table = (
     Method(Task.by_solver,
            lambda t: t.goal.relation in ("integer", "!=") and not t.selector,
            lambda t: t.left // 2),
-    Method(_each(Inequality.by_chance),
-           lambda t: t.is_chancy, lambda t: 2 * t.brief),
     Method(_each(Inequality.by_search),
-           lambda t: t.is_chancy, lambda t: 2 * t.brief),
+           lambda t: not (t.is_linear or t.depth or t.selector), lambda t: 2 * t.brief),
     Method(Task.by_real_cases,
            lambda t: bool(t.sides) and not (t.is_linear or t.selector) and t.depth < _MOST_HALVINGS,
-           lambda t: t.left * 2 // 3 if t.is_chancy else t.left),
-    Method(_each(Inequality.by_chance),
-           lambda t: t.is_chancy, lambda t: t.left),
+           lambda t: t.left),
 )
 # fmt: on

@@ -74,28 +74,6 @@ class WitnessSearch:
         for target in targets:
             self.aim(*target)
 
-    def wander(self) -> None:
-        """Until the effort is spent: jump from a low point, and bring some remainders to a peak.
-
-        Several errors are at their worst together only by chance, if there are more of them than
-        there are variables.
-        """
-        random, peaks = self._random, self._peaks()
-        finest = 4 + max((self.context.fans[b].folds for b, _ in peaks), default=32)
-        while self.found and self._variables:
-            trace = self.found[min(random.randrange(len(self.found)) for _ in range(2))][1]
-            point, lowest = trace.point, self.found[0][0]
-            for name in random.sample(
-                self._variables, min(random.randint(1, 2), len(self._variables))
-            ):
-                point = self._jump(point, name, finest)
-            for base, places in random.sample(peaks, min(random.choice((0, 0, 1, 2)), len(peaks))):
-                start = self.context.trace(point)
-                point = self._preimages.of(base, random.choice(places), start) or point
-            if (found := self.attempt(point)) and found[0] < lowest:
-                with self.forms.effort.at_most(300 * len(self._atoms)):
-                    self.descend(found[1])
-
     def attempt(self, point: Point | None) -> tuple[mpq, Trace] | None:
         """The form's value, if the point meets the hypotheses."""
         trace = None if point is None else self.context.trace(point)
@@ -202,17 +180,6 @@ class WitnessSearch:
                     self.attempt(
                         moved(trace.point, line, self._reaches(trace, line)[0] or two_to(-512))
                     )
-
-    def _jump(self, point: Point, name: int, finest: int) -> Point:
-        """By a binary fraction of the range, so that what lay on a knot may do so again."""
-        span, line = self.ranges.of_base(name), {name: ONE}
-        width = span.ends[1] - span.ends[0] if span.ends else 4 * max(ONE, abs(point[-1 - name]))
-        step = (
-            width
-            * two_to(-self._random.randint(1, finest))
-            * self._random.choice((-3, -1, -1, 1, 1, 3))
-        )
-        return moved(point, line, mpq(floor(step) or 1) if name in self.ranges.whole else step)
 
     def _near_corners(self) -> None:
         """Step back from the lowest points by ever less, as slopes are steepest in tiny cells."""

@@ -63,10 +63,6 @@ class DeepMaximum(Maximum):
                     side.by_samples()
                     side.by_search()
                 self._note(side)
-                with self.effort.at_most(min(_SEARCHING, self.effort.left // 16)):
-                    if not self.is_tight and self.context.surrogates.has_folds(side.goal.poly):
-                        side.by_chance()
-                self._note(side)
 
     def prove(self, level: mpq, *, attained: bool = False) -> None:
         goal = self.deviation.within(level)
