@@ -55,6 +55,12 @@ class Profile:
         return is_piecewise_linear(self.terms, self.polys)
 
     @property
+    def is_polynomial(self) -> bool:
+        """Whether it is a small one, which algebra may prove faster than points can be tried."""
+        is_small = len(self.atoms) <= _FEW_GATES // 2 and len(self.polys) <= _FEW_GATES // 2
+        return is_small and self.gates <= {"product", "polynomial"}
+
+    @property
     def is_curved(self) -> bool:
         """Whether it is not piecewise linear, though its values can be worked out."""
         return not (self.is_piecewise_linear or self.is_opaque)

@@ -57,6 +57,11 @@ _FEW_BRANCHINGS = 8
 
 # fmt: off
 TABLE = (
+    Row("positivity", "algebra.positivity:by_brief_positivity",
+        lambda p: p.is_polynomial and p.is_curved and (p.dimension > 1 or not p.is_box),
+        (512, 0, 0)),
+    Row("points", "points.sampling:by_points",
+        lambda p: p.is_polynomial and not p.proof.single_precision, (512, 0, 0)),
     Row("induction", _INDUCTION,
         lambda p: p.is_opaque and p.is_countable, (1, 0, 0)),
     Row("lemmas", "reductions.instances:by_lemmas",
@@ -196,7 +201,11 @@ class Scheduler(Prover):
             return Transcript(self.proof).write(theorem)
 
     def try_points(self, goal: Goal) -> None:
-        if not (self.proof.single_precision or self.profile(goal).is_opaque):
+        if self.proof.single_precision or (profile := self.profile(goal)).is_opaque:
+            return
+        if profile.is_polynomial:  # the table has the other points
+            try_points(self.proof, goal, 1)
+        else:
             try_points(self.proof, goal)
 
     def parts(self, goal: Goal) -> list[Goal]:

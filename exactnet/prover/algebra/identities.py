@@ -55,7 +55,7 @@ class Algebra:
     def expanded(self, poly: Poly) -> tuple[Poly, list[Summand]]:
         """An equal polynomial, which is `poly` plus the multiples of equations that are listed."""
         used: list[Summand] = []
-        while multiples := self._reducing(poly):
+        while max(poly.unknowns(), default=-1) >= 0 and (multiples := self._reducing(poly)):
             parts = [(ONE, poly)]
             for factor, equation in multiples:
                 used.append((factor, [equation]))
@@ -70,7 +70,7 @@ class Algebra:
 
     def fact(self, known: Known) -> Known:
         poly, used = self.expanded(known.poly)
-        return summed(Fact(known.fact.relation, poly), [(ONE, [known]), *used])
+        return summed(Fact(known.fact.relation, poly), [(ONE, [known]), *used]) if used else known
 
     def _reducing(self, poly: Poly) -> list[tuple[Poly | mpq, Known]]:
         """Multiples of equations that remove every gate that stands alone, or else one other."""

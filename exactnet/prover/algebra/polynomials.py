@@ -32,7 +32,7 @@ def derived(goal: Fact, known: Sequence[Known], budget: Budget, *, thoroughly: b
     squares, cuts = (
         partial(method, goal, known, budget) for method in (by_squares, by_coefficients)
     )
-    methods = [(partial(squares, exactly=True), _BRIEF)]
+    methods = [(partial(squares, exactly=True), _BRIEF // 4 if thoroughly else _BRIEF)]
     if thoroughly:
         methods += [
             (partial(cuts, cuts=True), _BRIEF // 4),

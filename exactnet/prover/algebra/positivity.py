@@ -47,6 +47,7 @@ from .ring import Summand, quotient, summed
 
 _MOST_GATES = 200
 _FEW_GATES = 16  # besides products and polynomials; so few that each is studied
+_BRIEF = 3000
 _SAMPLES = 24
 _SLACK = mpq(1, 2**30)  # of the bounds on an irrational constant
 _MOVES = [(mpq(a, 8), mpq(b, 8)) for a, b in ((0, 0), (1, 0), (7, 0), (9, 0), (64, 1), (-8, -1))]
@@ -55,6 +56,12 @@ _X = variable(0)
 
 def by_positivity(prover: Prover, goal: Goal) -> Theorem:
     return Argument.theorem(prover, goal)
+
+
+def by_brief_positivity(prover: Prover, goal: Goal) -> Theorem:
+    with suppress(Unknown), prover.budget.limited(_BRIEF):
+        return Argument.theorem(prover, goal, thoroughly=False)
+    raise Inapplicable("it is not plain at a glance")
 
 
 class Argument:
@@ -80,23 +87,25 @@ class Argument:
         self._is_small = len(self._gates) <= _FEW_GATES
 
     @classmethod
-    def theorem(cls, prover: Prover, goal: Goal) -> Theorem:
+    def theorem(cls, prover: Prover, goal: Goal, *, thoroughly: bool = True) -> Theorem:
         is_whole = any(fact.relation == "integer" for fact in goal.facts)
         if is_whole or len(prover.profile(goal).atoms) > _MOST_GATES:
             raise Inapplicable
         assumed = [given(fact) for fact in goal.hypotheses]
-        return Theorem.of(assumed, cls._by_cases(prover, goal, assumed), goal.facts)
+        return Theorem.of(assumed, cls._by_cases(prover, goal, assumed, thoroughly), goal.facts)
 
     @classmethod
-    def _by_cases(cls, prover: Prover, goal: Goal, assumed: Sequence[Known]) -> list[Known]:
+    def _by_cases(
+        cls, prover: Prover, goal: Goal, assumed: Sequence[Known], thoroughly: bool
+    ) -> list[Known]:
         argument = cls(prover, goal, assumed).studied()
         if not argument.undecided:
-            return [argument._concluded(fact, thoroughly=True) for fact in goal.facts]
+            return [argument._concluded(fact, thoroughly=thoroughly) for fact in goal.facts]
         if len(assumed) == argument.given:
             with suppress(Unknown):
                 return [argument._concluded(fact, thoroughly=False) for fact in goal.facts]
         sides = cases(argument.undecided[0])
-        above, below = (cls._by_cases(prover, goal, [*assumed, side]) for side in sides)
+        above, below = (cls._by_cases(prover, goal, [*assumed, side], thoroughly) for side in sides)
         return joined_all(sides, above, below, goal.facts)
 
     def finish(self, goal: Fact, *, thoroughly: bool) -> Known:
@@ -260,8 +269,9 @@ class Argument:
     def studied(self) -> Self:
         """Inner gates first, so that what is decided of them simplifies the outer ones."""
         waiting = [known for known in self.assumed if known.fact.relation != "integer"]
+        lasts = {known: self._last_gate(known.poly) for known in waiting if self._gates}
         for name in self._gates:
-            ready = [known for known in waiting if self._last_gate(known.poly) < name]
+            ready = [known for known in waiting if lasts[known] < name]
             waiting = [known for known in waiting if known not in ready]
             for known in ready:
                 self._know(known)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from random import Random
+from typing import NoReturn
 
 from gmpy2 import mpq
 
@@ -12,9 +13,10 @@ from ...kernel.arithmetic.numbers import ZERO, ceiling, floor
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
+from ...kernel.facts import Fact
 from ...kernel.terms import Terms
 from ..proof.certificate import Proof
-from ..tactic import Counterexample
+from ..tactic import Counterexample, Inapplicable, Prover
 from .domain import Ends, ranges_of, solved
 from .geometry import Point, sign_at
 
@@ -23,19 +25,27 @@ _REACHES = [mpq(0), mpq(1), mpq(2), mpq(1, 2), mpq(10), mpq(1, 100), mpq(1000)]
 _WORK = 3000  # summands that may be evaluated for one goal
 
 
-def try_points(proof: Proof, goal: Goal) -> None:
+def by_points(prover: Prover, goal: Goal) -> NoReturn:
+    """It can only refute."""
+    try_points(prover.proof, goal)
+    raise Inapplicable("no counterexample was found")
+
+
+def try_points(proof: Proof, goal: Goal, most: int = 40) -> None:
     """Raises Counterexample if the goal fails at one."""
     terms, polys = proof.terms, [fact.poly for fact in (*goal.hypotheses, *goal.facts)]
     size = sum(1 + len(poly.coefficients) for poly in polys)
     size += sum(1 + len(terms.reads[name]) for name in terms.reachable(polys)[1])
-    refute_among(proof, goal, points(terms, goal, min(_WORK // size, 8 * goal.dimension + 1, 40)))
+    refute_among(proof, goal, points(terms, goal, min(_WORK // size, 8 * goal.dimension + 1, most)))
 
 
 def refute_among(proof: Proof, goal: Goal, candidates: Iterable[Point]) -> None:
     """Raises Counterexample at the first where the goal fails."""
+    tried: list[Point] = []
     for point in candidates:
-        if fails_at(proof.terms, goal, point, proof.precision):
+        if point not in tried and fails_at(proof.terms, goal, point, proof.precision):
             raise Counterexample(point)
+        tried.append(point)
 
 
 def fails_at(terms: Terms, goal: Goal, point: Point, precision: int) -> bool:
@@ -65,11 +75,13 @@ def points(terms: Terms, goal: Goal, count: int) -> Iterator[Point]:
     """Each coordinate keeps to the bounds that the earlier ones set. Other hypotheses may fail."""
     (ranges, others), random = ranges_of(goal), Random(0)
     last_read = [max(terms.reachable([fact.poly])[0], default=0) for fact in others]
+    bounds: dict[int, list[tuple[Fact, mpq, Poly]]] = {}
+    for fact, last in zip(others, last_read, strict=True):
+        bounds.setdefault(last, []).extend(solved(terms, [fact], last))
     for turn in range(count):
         point: Point = []
         for index, ends in enumerate(ranges):
-            facts = [fact for fact, last in zip(others, last_read, strict=True) if last == index]
-            for fact, slope, rest in solved(terms, facts, index):
+            for fact, slope, rest in bounds.get(index, ()):
                 with suppress(Rejected):
                     ends = ends.given(fact.relation, slope, evaluate(terms, rest, point, 32).low)
             choice = turn if turn < 3 else random.randrange(len(_SHARES))
