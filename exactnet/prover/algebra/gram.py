@@ -18,7 +18,7 @@ from ..smt.simplex import Bound, Tableau
 from .ring import Ring, Sparse, add_multiple, times
 
 _ROUNDINGS = (2, 5, 8, 12, 18, 26, 36)  # binary places
-_MOST_REDUCTIONS = 8
+_MOST_REDUCTIONS = 4
 
 
 class Block(NamedTuple):
@@ -107,9 +107,10 @@ class Gram:
         self.ring.budget.spend(solver_cost(sizes, len(self.rows)))
         if (solution := solve(sizes, self.rows)) is None:
             return None
-        if solution.is_interior or not reductions:
-            return next(filter(None, map(self._squares, self._roundings(solution.entries))), None)
-        for face in solution.faces():
+        for values in self._roundings(solution.entries) if solution.is_interior else ():
+            if found := self._squares(values):
+                return found
+        for face in solution.faces(self.ring.budget) if reductions else ():
             smaller = Gram(self.ring, list(map(_restricted, self.blocks, face)))
             if smaller.blocks and (
                 found := smaller.by_guessing() or smaller.by_solver(reductions - 1)

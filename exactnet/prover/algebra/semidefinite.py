@@ -1,7 +1,8 @@
 """The floating-point side of sums of squares: the solver's answer, and the face that it lies in."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import pairwise
+from operator import mul
 
 import clarabel
 import numpy as np
@@ -9,16 +10,21 @@ from gmpy2 import mpq
 from numpy.typing import NDArray
 from scipy.sparse import csc_matrix
 
+from ...kernel.arithmetic.numbers import ONE, ZERO
+from ..points.floats import Array, rounded
 from ..points.rationals import simplest_between
+from ..smt.lll import reduced
+from ..tactic import Budget
 from .ring import Sparse
 
-Array = NDArray[np.float64]
 Face = list[list[Sparse]]  # for each block, vectors that span its range
 
 _ACCURACY = 1e-12
 _NEGLIGIBLE = 1e-9  # a least eigenvalue, where the mean is 1
 _TOLERANCES = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 4e-2)  # for reading rationals
-_MOST_FACES = 3
+_SMALL, _GAP = 1e-2, 30  # an eigenvalue that may be 0, and its least ratio to the next
+_LENGTHS = (1e2, 1e4)
+_LARGEST_LATTICE = 24
 
 
 class Solution:
@@ -32,30 +38,36 @@ class Solution:
         pairs = zip(self.matrices, self.scales, strict=True)
         return [x for m, s in pairs for x in (m * np.outer(s, s))[np.tril_indices(len(s))].tolist()]
 
-    def faces(self) -> Iterator[Face]:
-        """Guesses at the ranges, with eigenvalues below each of the widest gaps taken for 0."""
+    def faces(self, budget: Budget) -> Iterator[Face]:
+        """Guesses at the matrices' ranges, each smaller than the whole."""
+        tried = [[[{i: ONE} for i in range(len(scales))] for scales in self.scales]]
+        for face in self._guesses(tried[0], budget):
+            if list(map(len, face)) not in [list(map(len, other)) for other in tried]:
+                tried.append(face)
+                yield face
+
+    def _guesses(self, whole: Face, budget: Budget) -> Iterator[Face]:
         spectra = [np.linalg.eigh(matrix) for matrix in self.matrices]
-        levels = np.sort(np.concatenate([values for values, _ in spectra]).clip(_ACCURACY))
-        gaps = [(b / a, a) for a, b in pairwise(levels) if a < 1e-2 < b / a / 3e3]
-        whole = [[{i: mpq(1)} for i in range(len(scales))] for scales in self.scales]
-        tried = [whole]
-
-        def guesses() -> Iterator[Face]:
-            for _, cut in sorted(gaps, reverse=True):
-                spans = [
-                    _rational_span(vectors[:, values > cut].T, scales)
-                    for (values, vectors), scales in zip(spectra, self.scales, strict=True)
-                ]
-                # A range that was not recognised may be clearer next time, or may be irrational.
-                kept = [old if new is None else new for new, old in zip(spans, whole, strict=True)]
-                for face in (kept, [span or [] for span in spans]):
-                    if face not in tried:
-                        tried.append(face)
-                        yield face
-
-        return islice(guesses(), _MOST_FACES)
+        spectra = [(values.clip(_ACCURACY), vectors) for values, vectors in spectra]
+        blocks = list(zip(spectra, self.scales, strict=True))
+        levels = np.sort(np.concatenate([values for values, _ in spectra]))
+        gaps = [(b / a, a) for a, b in pairwise(levels) if a < _SMALL and b > _GAP * a]
+        for _, cut in sorted(gaps, reverse=True)[:1]:
+            spans = [_rational_span(v[:, w > cut].T, scales) for (w, v), scales in blocks]
+            if None not in spans:
+                yield [span or [] for span in spans]
+        # A range may be irrational. A rational solution then lies in a smaller face.
+        if all(len(scales) <= _LARGEST_LATTICE or w[0] > _SMALL for (w, _), scales in blocks):
+            lattices = [_short_vectors(w, v, scales, budget) for (w, v), scales in blocks]
+            for most in _LENGTHS:
+                yield [[v for length, v in lattice if length < most] for lattice in lattices]
+        # A range that is not recognised may be clearer once the others are exact.
+        for _, cut in sorted(gaps, reverse=True)[:2]:
+            spans = [_rational_span(v[:, w > cut].T, scales) for (w, v), scales in blocks]
+            yield [old if new is None else new for new, old in zip(spans, whole, strict=True)]
 
 
+@np.errstate(all="ignore")
 def solve(sizes: Sequence[int], rows: Sequence[Sparse]) -> Solution | None:
     """Matrices whose entries make each row vanish, with the least eigenvalue as great as may be.
 
@@ -70,7 +82,7 @@ def solve(sizes: Sequence[int], rows: Sequence[Sparse]) -> Solution | None:
     )
     row = np.repeat(np.arange(len(rows)), [len(r) for r in rows])
     entry = np.array([n for r in rows for n in r], dtype=np.intp)
-    values = np.array([float(c) for r in rows for c in r.values()])
+    values = np.array([rounded(c) for r in rows for c in r.values()])
     scales = _balancing(row, left[entry], right[entry], values, starts[-1])
     is_diagonal = (left == right).astype(float)
     stretch = np.where(left == right, 1, np.sqrt(2))
@@ -89,16 +101,15 @@ def solve(sizes: Sequence[int], rows: Sequence[Sparse]) -> Solution | None:
     objective, bounds = np.zeros(count), np.zeros(1 + len(left))
     objective[-1], bounds[0] = starts[-1], 1
     cones = [clarabel.PSDTriangleConeT(n) if n > 1 else clarabel.NonnegativeConeT(1) for n in sizes]
-    answer = clarabel.DefaultSolver(
-        csc_matrix((count, count)),
-        objective,
-        matrix,
-        bounds,
-        [clarabel.ZeroConeT(1), *cones],
-        _settings(),
-    ).solve()
+    problem = csc_matrix((count, count)), objective, matrix, bounds, [clarabel.ZeroConeT(1), *cones]
+    try:
+        answer = clarabel.DefaultSolver(*problem, _settings()).solve()
+    except BaseException as error:  # Rust's panic, where LAPACK fails, is no Exception
+        if type(error).__name__ == "PanicException":
+            return None
+        raise
     least, entries = -answer.z[0], np.array(answer.z[1:]) / stretch
-    if "Solved" not in str(answer.status) or least < -1e-5:
+    if "Solved" not in str(answer.status) or least < -1e-5 or not np.isfinite(entries).all():
         return None
     matrices = [np.zeros((size, size)) for size in sizes]
     parts = np.split(entries + least * is_diagonal, np.cumsum([len(t[0]) for t in triangles]))
@@ -131,6 +142,21 @@ def _balancing(
         sizes -= (np.bincount(row, sizes) / lengths)[row]
         scales -= (np.bincount(left, sizes, count) + np.bincount(right, sizes, count)) / uses / 2
     return np.exp(scales)
+
+
+def _short_vectors(
+    values: Array, vectors: Array, scales: Array, budget: Budget
+) -> list[tuple[float, Sparse]]:
+    """A basis of integer vectors v, with v' X^-1 v for each. That is small only in X's range."""
+    if values[0] > _SMALL:
+        return [(0, {i: ONE}) for i in range(len(values))]
+    factor = vectors.T / np.sqrt(values)[:, None] / scales * scales.min()
+    columns = [[mpq(x) for x in column] for column in factor.T.tolist()]
+    gram = [[sum(map(mul, a, b), ZERO) for b in columns] for a in columns]
+    return [
+        (float(np.sum((factor @ list(map(float, v))) ** 2)), {i: c for i, c in enumerate(v) if c})
+        for v in reduced(gram, budget)
+    ]
 
 
 def _rational_span(vectors: Array, scales: Array) -> list[Sparse] | None:

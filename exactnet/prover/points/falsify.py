@@ -80,13 +80,13 @@ class _Hunt:
         self.budget.spend(20 + self.floats.size * (1 + len(points) // 256))
         return self.floats(points)
 
+    @np.errstate(all="ignore")
     def run(self, starts: int) -> None:
         random, count = np.random.default_rng(0), len(self.equations)
         points = np.array([_samples(ends, random) for ends in self.ranges]).T
         points = points.clip(self.lows, self.highs)
         values, sizes = self.values(points)
-        with np.errstate(all="ignore"):
-            shares = values / (sizes + 1e-300)
+        shares = values / (sizes + 1e-300)
         margins = np.nan_to_num(np.vstack([-abs(shares[:count]), shares[count:]]).min(0), nan=-9)
         best = np.argsort(-margins, kind="stable")
         for row in best[:3] if not count else ():
@@ -115,11 +115,10 @@ class _Hunt:
             """The constraints and their slopes. The last coordinate is the margin."""
             self.budget.spend(150 + dimension**2)
             values, sizes = self.values(start + (u[:-1] + steps) * units)
-            with np.errstate(all="ignore"):
-                scaled = values / weights[:, None]
-                if relatively:
-                    scaled[count:] = values[count:] / (sizes[count:] + 1e-9 * weights[count:, None])
-                slopes = (scaled[:, 1 : 1 + dimension] - scaled[:, 1 + dimension :]) / 2e-6
+            scaled = values / weights[:, None]
+            if relatively:
+                scaled[count:] = values[count:] / (sizes[count:] + 1e-9 * weights[count:, None])
+            slopes = (scaled[:, 1 : 1 + dimension] - scaled[:, 1 + dimension :]) / 2e-6
             is_sign = np.arange(len(values)) >= count
             constraints = np.nan_to_num(scaled[:, 0], nan=-1e9).clip(-1e9, 1e9) - is_sign * u[-1]
             slopes = np.nan_to_num(slopes).clip(-1e9, 1e9)
@@ -154,6 +153,7 @@ class _Hunt:
         point: Array = (start + found[:-1] * units).clip(self.lows, self.highs)
         return point
 
+    @np.errstate(all="ignore")
     def refute_near(self, point: Array) -> None:
         values, sizes = self.values(point[None])
         count = len(self.equations)
