@@ -90,6 +90,10 @@ class Profile:
         return any(fact.relation == "=" for fact in self.domain[1])
 
     @property
+    def has_curved_edges(self) -> bool:
+        return not is_piecewise_linear(self.terms, (fact.poly for fact in self.domain[1]))
+
+    @property
     def has_bystanders(self) -> bool:
         """Whether a hypothesis ties the facts' variables to one that they do not read."""
         facts = self.terms.reachable(fact.poly for fact in self.goal.facts)[0]

@@ -120,6 +120,9 @@ TABLE = (
         lambda p: p.has_values and (p.dimension > 1 or p.is_slanted), (512, 0, 0)),
     Row("equations", _EQUATIONS,
         lambda p: p.is_curved and p.is_small and p.has_equations, (8, 3, 0)),
+    Row("angles", "reductions.angles:by_angles",
+        lambda p: p.is_small and not p.gates.isdisjoint({"sin", "cos"}) and "pi" in p.gates
+        and (p.is_interval or p.dimension == 0) and not p.is_opaque, (8, 0, 0), nesting=2),
     Row("scaling", "reductions.scaling:by_scaling",
         lambda p: p.has_values and (p.is_smooth or "floor" in p.gates), (12, 3, 0)),
     Row("clearing", "reductions.quotients:by_clearing",
@@ -147,6 +150,8 @@ TABLE = (
         lambda p: p.is_curved and 0 < p.branchings <= _FEW_BRANCHINGS, (0, 6, 0), nesting=4),
     Row("products", _PRODUCTS,
         lambda p: p.is_curved and p.is_small, (0, 64, 0)),
+    Row("bounds", "reductions.bounds:by_bounds",
+        lambda p: p.has_values and p.has_curved_edges and not p.is_box, (0, 4, 0)),
     Row("sheared cells", "cells.tactic:by_sheared_cells",
         lambda p: p.is_slanted and p.is_curved and not p.is_constructed, (0, 10, 0)),
     Row("cells", _CELLS,

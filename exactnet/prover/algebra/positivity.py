@@ -75,6 +75,7 @@ class Argument:
         self.known: list[Known] = []  # from the hypotheses
         self.defining: dict[int, list[Known]] = {}  # what is known of each gate
         self.positives: dict[Poly, Known] = {}  # factors that may be cancelled
+        self.has_cancelled = False  # a divisor or a factor of the goal
         # For a gate v: that z > 0, that sign * v * z = 1, that sign * v > 0; and the sign.
         self._reciprocals: dict[int, tuple[Known, Known, Known, int]] = {}
         polys = [fact.poly for fact in (*self.goal.hypotheses, *goal.facts)]
@@ -160,6 +161,7 @@ class Argument:
         return summed(goal, [(ONE, [known]), *negated(used)])
 
     def _concluded(self, fact: Fact, *, thoroughly: bool) -> Known:
+        self.has_cancelled = False
         if fact.relation != "!=":
             return self.derive(fact, thoroughly=thoroughly)
         signs = [Fact(">", fact.poly), Fact(">", -fact.poly)]
@@ -174,9 +176,11 @@ class Argument:
     def _derive_expanded(self, goal: Fact, thoroughly: bool) -> Known:
         relation, poly = goal
         if divisors := poly.unknowns() & self._reciprocals.keys():
+            self.has_cancelled |= self.terms.atoms[max(divisors)].gate == "inverse"
             return self._clear(goal, max(divisors), thoroughly)
         for factor, positive in self.positives.items():
             if rest := quotient(poly, factor, self.budget):
+                self.has_cancelled = True
                 known = self._derive_expanded(Fact(relation, rest), thoroughly)
                 return summed(goal, [(ONE, [positive, known])])
         names = {self.terms.atoms[name].gate: name for name in sorted(poly.unknowns()) if name >= 0}

@@ -26,6 +26,8 @@ def by_clearing(prover: Prover, goal: Goal) -> Theorem:
 
 
 class Clearing(Argument):
+    is_new = False  # whether the goal is one that the prover has not seen
+
     def studied(self) -> Self:
         for known in self.assumed:
             if known.is_strict and known.poly.as_unknown() is not None:
@@ -73,9 +75,7 @@ class Clearing(Argument):
         return self._handed_back(premises, goal)
 
     def _handed_back(self, premises: Sequence[Known], goal: Fact) -> Known:
-        terms, polys = self.terms, [fact.poly for fact in self.goal.facts]
-        is_fewer = len(terms.reachable([goal.poly])[0]) < len(terms.reachable(polys)[0])
-        if not (is_fewer or terms.gates(polys) & {"inverse", "pi"}) or goal in self.goal.facts:
+        if not (self.has_cancelled or self.is_new):
             raise Inapplicable("it has nothing to clear")
         return deduced(self.prover, self.goal, premises, [goal])[0]
 

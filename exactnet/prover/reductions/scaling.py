@@ -26,6 +26,10 @@ Scales = dict[int, Poly]  # by the index of the variable
 _MOST_UNITS = 2
 
 
+class _Scaled(Clearing):
+    is_new = True
+
+
 def by_scaling(prover: Prover, goal: Goal) -> Theorem:
     choices = list(_choices(prover, goal))[:_MOST_UNITS]
     reason: Unknown = Inapplicable("it has no unit")
@@ -67,8 +71,10 @@ def _choices(prover: Prover, goal: Goal) -> Iterator[Scales]:
             unbounded = [i for i in free if i != unit and not any(ranges[i][:2])]
             homogeneous += [dict.fromkeys(unbounded, variable(unit))] if unbounded else []
     yield from homogeneous[:1]
-    if len(free) == goal.dimension == 1 and "pi" in terms.gates(
-        fact.poly for fact in goal.hypotheses
+    if (
+        free
+        and prover.profile(goal).is_interval
+        and "pi" in terms.gates(fact.poly for fact in goal.hypotheses)
     ):
         yield {0: terms.apply("pi")}
 
@@ -101,9 +107,7 @@ def _scaled(prover: Prover, goal: Goal, scales: Scales) -> Theorem:
     outer = [x * terms.inverse(scales[i]) if i in scales else x for i, x in enumerate(same)]
     hypotheses, facts = (instance(terms, side, inner) for side in (goal.hypotheses, goal.facts))
     try:
-        theorem = Clearing.theorem(
-            prover, Goal(goal.text, goal.dimension, tuple(hypotheses), facts)
-        )
+        theorem = _Scaled.theorem(prover, Goal(goal.text, goal.dimension, tuple(hypotheses), facts))
     except Counterexample as failure:
         raise Counterexample(
             [evaluate(terms, x, failure.point, 64).middle for x in inner]
