@@ -47,8 +47,7 @@ class Solution:
                 yield face
 
     def _guesses(self, whole: Face, budget: Budget) -> Iterator[Face]:
-        spectra = [np.linalg.eigh(matrix) for matrix in self.matrices]
-        spectra = [(values.clip(_ACCURACY), vectors) for values, vectors in spectra]
+        spectra = [(w.clip(_ACCURACY), v) for w, v in map(np.linalg.eigh, self.matrices)]
         blocks = list(zip(spectra, self.scales, strict=True))
         levels = np.sort(np.concatenate([values for values, _ in spectra]))
         gaps = [(b / a, a) for a, b in pairwise(levels) if a < _SMALL and b > _GAP * a]

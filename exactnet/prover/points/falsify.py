@@ -226,6 +226,7 @@ def _float_ends(ends: Ends) -> tuple[float, float]:
 def _samples(ends: Ends, random: np.random.Generator) -> Array:
     """The first are of moderate size. The later ones come near the ends, and go far out."""
     spread = np.linspace(0.6, 5, _SAMPLES) * random.standard_normal(_SAMPLES)
+    values: Array
     if ends.low is not None and ends.high is not None:
         low, high = rounded(ends.low), rounded(ends.high)
         values = low + (high - low) / (1 + np.exp(-2 * spread))

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ...claims.sequent import Goal
-from ...kernel.arithmetic.numbers import two_to
+from ...kernel.arithmetic.numbers import ZERO, two_to
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.derivative import derivative
 from ...kernel.facts import Fact
@@ -122,7 +122,7 @@ def _nearer_bound(samples: Samples, goal: Goal, face: Face) -> Poly | None:
     """Where the face is not always the nearest, as in -h <= x <= h for h: the term that tells."""
     side = 1 if samples.ends(face.distance)[1] > 0 else -1
     for bound in (h.poly for h in goal.hypotheses if h.relation != "integer" and is_affine(h.poly)):
-        if (slope := dict(slopes(bound)).get(face.position, 0)) * side > 0:
+        if (slope := dict(slopes(bound)).get(face.position, ZERO)) * side > 0:
             gap = bound / abs(slope) - face.distance * side
             if samples.ends(gap)[0] < 0:
                 return gap

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from gmpy2 import mpq
 
 from ...claims.sequent import Goal
-from ...kernel.arithmetic.numbers import ONE
+from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.evaluation import evaluate
 from ...kernel.facts import Fact
@@ -57,7 +57,9 @@ def _choices(prover: Prover, goal: Goal) -> Iterator[Scales]:
     arguments = [algebra.expanded(atom.arguments[0])[0] for atom in curved]
     lows = {i: (ranges[i].low, ranges[i].low_open) for i in reversed(read)}
     units = [
-        i for i, (low, is_open) in lows.items() if low is not None and (low, is_open) > (0, False)
+        i
+        for i, (low, is_open) in lows.items()
+        if low is not None and (low, is_open) > (ZERO, False)
     ]
     homogeneous = []
     only_scales = all(atom.gate in ("root", "log") for atom in curved)
@@ -67,7 +69,7 @@ def _choices(prover: Prover, goal: Goal) -> Iterator[Scales]:
         scales = {i: _power(terms, unit, powers[i]) for i in free if powers.get(i)}
         if scales and len(powers) == len(pairs):  # or it would tie another argument
             yield scales
-        elif ranges[unit][:2] == (0, None) and only_scales:
+        elif ranges[unit][:2] == (ZERO, None) and only_scales:
             unbounded = [i for i in free if i != unit and not any(ranges[i][:2])]
             homogeneous += [dict.fromkeys(unbounded, variable(unit))] if unbounded else []
     yield from homogeneous[:1]

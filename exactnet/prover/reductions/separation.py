@@ -122,10 +122,14 @@ def _cross(a: Vector, b: Vector) -> mpq:
     return a[0] * b[1] - a[1] * b[0]
 
 
+def _turn(a: Vector, b: Vector) -> int:
+    return (_cross(b, a) > 0) - (_cross(b, a) < 0)
+
+
 def _extremes(xs: Sequence[mpq], ys: Sequence[mpq]) -> tuple[Vector, Vector]:
     """The first and the last, anticlockwise, of vectors in a half-plane."""
     vectors = [(x, y) for x, y in zip(xs, ys, strict=True) if x or y] or _AXES[:1]
-    order = cmp_to_key(lambda a, b: (_cross(b, a) > 0) - (_cross(b, a) < 0))
+    order = cmp_to_key(_turn)
     return min(vectors, key=order), max(vectors, key=order)
 
 
