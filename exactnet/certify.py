@@ -103,6 +103,7 @@ def _settled(request: Request, goals: Goals, proof: Proof) -> tuple[Goals, Proof
 
 
 def _prepare(request: Request, goals: Goals, proof: Proof) -> None:
+    proof.meanings = goals.interpreter.meanings
     if request.using:
         from .using import offer_lemmas
 

@@ -19,7 +19,6 @@ from ..tactic import Exhausted, Unknown
 from .matching import Matcher
 from .runs import calls_in
 
-_MATCHING_ROUNDS = 2
 _BRIEF, _USUAL = 150_000, 2_000_000  # for one fact in one case
 
 
@@ -141,28 +140,31 @@ class Conjecture:
                 yield lower
 
     def _with_instances(self, case: Case, search: Search, is_step: bool) -> Case:
-        seen: set[tuple[object, ...]] = set()
+        """Lemmas are matched twice, since the first instances may change the calls."""
+        taken: list[tuple[object, Sequence[Poly]]] = []
 
         def fresh(owner: object, found: Sequence[Sequence[Poly]]) -> Iterator[Sequence[Poly]]:
+            normal = case.rewriter.normal
             for arguments in found:
-                key = owner, *map(case.rewriter.normal, arguments)
-                if key not in seen:
-                    seen.add(key)
+                earlier = (list(map(normal, old)) for other, old in taken if other is owner)
+                if list(map(normal, arguments)) not in earlier:
+                    taken.append((owner, arguments))
                     yield arguments
 
-        for number in range(_MATCHING_ROUNDS):
-            seen = {(key[0], *map(case.rewriter.normal, key[1:])) for key in seen}  # type: ignore[arg-type]
+        for is_first in (True, False):
+            if case.false:
+                break
             found = []
-            for lemma in () if case.false else self.lemmas:
-                theorem, matched = lemma.theorem, _matched(case, lemma)
-                found += [Implication.of(self.terms, theorem, a) for a in fresh(theorem, matched)]
-            for helper in () if case.false or number else self.helpers:
-                matched = helper.places(case, is_generic=self.is_generic)
-                found += [self._implied(helper, a) for a in fresh(helper, matched)]
+            for lemma in self.lemmas:
+                matched = fresh(lemma, _matched(case, lemma, is_first=is_first))
+                found += [Implication.of(self.terms, lemma.theorem, item) for item in matched]
+            for helper in self.helpers if is_first else ():
+                matched = fresh(helper, helper.places(case, is_generic=self.is_generic))
+                found += [self._implied(helper, item) for item in matched]
             self._is_helped = self._is_helped or bool(found)
-            if is_step and not number and not case.false:
-                found += [self._implied(self, a) for a in fresh(self, self._hypotheses(case))]
-            if found or not number:
+            if is_step and is_first:
+                found += [self._implied(self, item) for item in fresh(self, self._hypotheses(case))]
+            if found or is_first:
                 case = search.with_premises(case.extended((), found))
         return case
 
@@ -172,7 +174,7 @@ class Conjecture:
         matcher = Matcher(case, self.facts, variables(self.goal.dimension))
         for distance in range(1, len(self._sides) + 1):
             plain = self._earlier(distance)
-            if len(self._sides) == 1 and not matcher.novelty(plain):
+            if len(self._sides) == 1 and not matcher.novelty(plain, of_calls=True):
                 return [plain]
             found += matcher.arguments({index: plain[index]}) or [plain]
         return found
@@ -204,17 +206,24 @@ class Conjecture:
         return Implication(whole.premises, conclusions, derive)
 
 
-def _matched(case: Case, lemma: Lemma) -> list[Sequence[Poly]]:
-    """Without a gate to match, a lemma is tried at the variables of the same names."""
+def _matched(case: Case, lemma: Lemma, *, is_first: bool) -> list[Sequence[Poly]]:
+    """An instance may bring new calls only at first, and only if the user has given none.
+
+    A lemma that has no call to match is also tried at the variables of the same names.
+    """
     facts = [*lemma.theorem.conclusions, *lemma.theorem.hypotheses]
     matcher = Matcher(case, facts, lemma.defaults)
-    found: list[Sequence[Poly]] = [*lemma.arguments]
-    if not found or matcher.has_calls:
-        found += matcher.arguments({})
+    if lemma.arguments and not matcher.has_calls:
+        return [*lemma.arguments]
+    found: list[Sequence[Poly]] = [*matcher.arguments({})]
+    if lemma.arguments or not is_first:
+        return [
+            *lemma.arguments,
+            *(item for item in found if not matcher.novelty(item, of_calls=matcher.has_calls)),
+        ]
     same = [term for term in lemma.defaults if term is not None]
-    if len(same) == len(lemma.defaults) and not (found and matcher.has_calls):
-        found += [] if lemma.arguments else [same]
-    return found
+    is_tried = len(same) == len(lemma.defaults) and not (found and matcher.has_calls)
+    return [*found, same] if is_tried else found
 
 
 def establish(top: Conjecture, search: Search) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 
 from gmpy2 import mpq
 
@@ -27,6 +27,7 @@ _MOST_STATES, _MOST_SCALES, _MOST_BOUNDS = 6, 32, 14
 _SAMPLES, _SIMPLE_SAMPLES, _FEWEST_RUNS = 150, 24, 5
 _REACHES = (36, 8, 3)  # of the counters
 _RATIONAL = {"call", "entry", "exp", "log", "relu", "floor", "product", "polynomial", "inverse"}
+_PIECES = (2, 3, 4, 10)
 _ROUND = (ONE, mpq(1, 2), mpq(1, 4))
 
 
@@ -83,17 +84,37 @@ class Family:
         terms, normal, scales = self.terms, self._rewriter.normal, self._scales()
         kinds = {state: terms.atoms[_name(state)].parameter for state in self._values}
         gaps = [a - b for a, b in combinations(self._values, 2) if kinds[a] == kinds[b]]
-        found = [fact for fact in self.goal.facts if self._holds(fact)]
+        found = list(filter(self._holds, [*self.goal.facts, *self._closed_forms()]))
         for margin in [normal(fact.poly) for fact in found if fact.relation in (">=", ">")]:
             bounds = (fact for scale in scales for fact in self._bounds(margin, scale, slack=True))
             found += islice(bounds, 2)
         for side in (side for term in (*gaps, *self._values) for side in (term, -term)):
-            found += islice((fact for scale in scales for fact in self._bounds(side, scale)), 2)
+            found += islice(
+                (
+                    fact
+                    for scale in scales
+                    if not self._reads(scale, side)
+                    for fact in self._bounds(side, scale)
+                ),
+                2,
+            )
         for first, second in combinations([*self._values, *self._inputs()], 2):
             if first in self._values:
                 orders = (Fact(r, s) for s in (first - second, second - first) for r in (">", ">="))
                 found += islice((f for f in orders if self._holds(f) and self._is_tight(f)), 1)
         return list(dict.fromkeys(found))[:_MOST_BOUNDS]
+
+    def _closed_forms(self) -> Iterator[Fact]:
+        """A map that folds or cuts its input into equal pieces iterates to a periodic wave."""
+        terms = self.terms
+        for state in self._values:
+            step = unfolding(terms, state, False)[1].poly
+            arguments = terms.atoms[_name(state)].arguments[1:]
+            is_cut = not terms.gates([step]).isdisjoint(("relu", "floor"))
+            for x, count in product(arguments if is_cut else (), _PIECES):
+                y = x * terms.apply("exp", self.counter * terms.apply("log", Poly.of(count)))
+                waves = y - terms.floor(y), terms.absolute(y - 2 * terms.floor((y + 1) / 2))
+                yield from (Fact("=", state - wave) for wave in waves)
 
     def _plain_gates(self, polys: Sequence[Poly]) -> Iterator[Poly]:
         """The outermost gates that read no call but a power."""
@@ -164,15 +185,19 @@ class Family:
 
     def _is_tight(self, fact: Fact) -> bool:
         column = self._column(fact.poly)
-        return 8 * min(column) <= sorted(column)[len(column) // 2]
+        late = sorted(zip((run.point[-1] for run in self.runs), column, strict=True))
+        return 8 * min(value for _, value in late[len(late) // 2 :]) <= min(max(column), ONE)
 
     def _inputs(self) -> list[Poly]:
         """The variables that the calls read, and the gates that do not change with the counter."""
         terms = [*map(variable, self.terms.reachable(self._values)[0]), *self._others]
         return [term for term in terms if not self._counts(term)]
 
+    def _reads(self, term: Poly, other: Poly) -> bool:
+        return not other.unknowns().isdisjoint(self.runner.rewriter.below(term.unknowns()))
+
     def _counts(self, term: Poly) -> bool:
-        return _name(self.counter) in self.runner.rewriter.below(term.unknowns())
+        return self._reads(term, self.counter)
 
     def _equations(self) -> Iterator[Fact]:
         """Fewer terms reach a higher degree, so the counter and the other gates come second."""

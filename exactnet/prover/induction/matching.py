@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
+from ...kernel.arithmetic.numbers import power
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ...kernel.gates import OPAQUE
 from ...kernel.terms import variable, variables
 from ..algebra.identities import cofactor
 from ..algebra.products.case import Case
-from ..algebra.products.powers import is_power
+from ..algebra.products.powers import exponents, is_power
 from ..algebra.products.rewriter import Rewriter
 
 Binding = dict[int, Poly]  # by the index of a lemma's variable
@@ -31,6 +32,8 @@ class Matcher:
         self._calls = [n for n in gates if terms.atoms[n].gate in OPAQUE and not is_power(terms, n)]
         self.has_calls = bool(self._calls)
         self._anchors = [*self._calls, *(name for name in gates if name not in self._calls)]
+        floors = [name for name in gates if terms.atoms[name].gate == "floor"]
+        self._counted = [*self._calls, *floors] if self._calls else self._anchors
         self._present = {*case.calls(), *case.atoms()}
 
     def arguments(self, given: Mapping[int, Poly]) -> list[list[Poly]]:
@@ -42,15 +45,20 @@ class Matcher:
             bindings = (whole for start in starts for whole in self._completed(start, rest))
             for binding in islice(bindings, _MOST_FOUND):
                 found[tuple(binding[i] for i in range(len(self._defaults)))] = None
-        ranked = sorted(map(list, found), key=self.novelty)
-        least = self.novelty(ranked[0]) if ranked else 0
-        return [item for item in ranked[:_MOST_KEPT] if self.novelty(item) <= least + bool(least)]
+        novelties = {item: self.novelty(item) for item in found}
+        least = min(novelties.values(), default=0)
+        ranked = sorted(found, key=novelties.__getitem__)[:_MOST_KEPT]
+        return [
+            list(i)
+            for i in ranked
+            if novelties[i] == least or (self.has_calls and not self.novelty(i, of_calls=True))
+        ]
 
-    def novelty(self, arguments: Sequence[Poly]) -> int:
-        """How many of the lemma's calls, or else of its gates, the case does not have."""
+    def novelty(self, arguments: Sequence[Poly], *, of_calls: bool = False) -> int:
+        """How many of the lemma's calls and floors, or else of its gates, the case lacks."""
         binding = dict(enumerate(arguments))
-        images = (self._moved(Poly.unknown(name), binding) for name in self._calls or self._anchors)
-        return sum(not self._is_present(image) for image in images)
+        names = self._calls if of_calls else self._counted
+        return sum(not self._is_present(self._moved(Poly.unknown(n), binding)) for n in names)
 
     def _is_present(self, poly: Poly) -> bool:
         return all(name < 0 or name in self._present for name in poly.unknowns())
@@ -74,7 +82,8 @@ class Matcher:
             if is_open and (matches := list(self._matches(name, binding))):
                 for match in matches:
                     yield from self._completed(match, anchors[position + 1 :])
-                return
+                if name not in self._calls:  # a later gate may say better what a call is to be
+                    return
         defaults = {i: term for i, term in enumerate(self._defaults) if term is not None}
         if len(whole := defaults | binding) == len(self._defaults):
             yield whole
@@ -89,7 +98,7 @@ class Matcher:
 
     def _solutions(self, gaps: Sequence[Poly], binding: Binding) -> Iterator[Binding]:
         """The bindings that make each gap 0."""
-        moved = [self._moved(gap, binding) for gap in gaps]
+        moved = [self._in_exponents(self._moved(gap, binding)) for gap in gaps]
         if not all(self._free(gap) or self.case.show(Fact("=", gap)) for gap in moved):
             return
         left = sorted(filter(self._free, moved), key=lambda gap: len(self._free(gap)))
@@ -103,6 +112,19 @@ class Matcher:
                 return
         for index, value in self._guesses(left[0]):
             yield from self._solutions(left, binding | {index: value})
+
+    def _in_exponents(self, gap: Poly) -> Poly:
+        """For u b^x - u b^y, that is x - y."""
+        if len(gap.coefficients) != 2 or not self._free(gap):
+            return gap
+        (top, c), (bottom, d) = gap.coefficients.items()
+        quotient = self.case.rewriter.quotient(top, bottom)
+        powers, others = exponents(self.terms, quotient or ())
+        for base, exponent in powers.items() if len(powers) == 1 and not others else ():
+            for shift in (0, 1, -1, 2, -2):
+                if power(base.value, shift) == -c / d:
+                    return exponent + shift
+        return gap
 
     def _root(self, gap: Poly, index: int) -> Poly | None:
         """For a gap that is linear in the variable."""

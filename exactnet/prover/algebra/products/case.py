@@ -171,7 +171,7 @@ class Case:
         found: list[Known | None] = []
 
         def refute(negation: Known) -> Known:
-            found.append(Cuts(self.rewriter, [*relevant, negation]).refute(thoroughly=False))
+            found.append(Cuts(self.rewriter, [*relevant, negation], names).refute(thoroughly=False))
             return found[0] or negation
 
         known = by_contradiction(fact, refute)

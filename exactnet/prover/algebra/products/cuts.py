@@ -6,7 +6,7 @@ A product is a candidate if it needs few monomials that the facts lack.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import combinations, islice
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from .rewriter import Rewriter, monomial_term
 
 _AT_ONCE = 12  # cuts that are added between two solutions
 _MOST_SQUARE_ROUNDS = 12
-_MOST_FACTOR_SUMMANDS, _FEW_FACTS = 12, 12
+_MOST_FACTOR_SUMMANDS, _FEW_FACTS, _MOST_FACTS = 12, 12, 40
 _FINEST_TANGENT = 2**10
 _ONE = given(Fact(">", Poly.of(1)))
 
@@ -45,9 +45,9 @@ class Square(NamedTuple):
 
 
 class Cuts:
-    """The facts are in normal form."""
+    """The facts are in normal form. Those that keep to the unknowns in `focus` matter most."""
 
-    def __init__(self, rewriter: Rewriter, facts: Sequence[Known]) -> None:
+    def __init__(self, rewriter: Rewriter, facts: Sequence[Known], focus: Set[int]) -> None:
         self.rewriter, self.budget = rewriter, rewriter.budget
         self.linear = Linear(rewriter.terms, self.budget, facts)
         polys = (k.poly for k in (_ONE, *facts) if k.poly.as_unknown() not in rewriter.reciprocals)
@@ -59,6 +59,9 @@ class Cuts:
             for known in strongest
             if 1 < len(known.poly.coefficients) <= _MOST_FACTOR_SUMMANDS or not self._is_sign(known)
         ]
+        near = {*focus, *(rewriter.reciprocals[n][0] for n in focus if n in rewriter.reciprocals)}
+        self._base.sort(key=lambda p: (len(p.fact.poly.unknowns() - near), p.fact.poly.degree))
+        del self._base[_MOST_FACTS:]
         self._products: dict[tuple[Monomial, Monomial], Monomial] = {}
         self._candidates: dict[Fact, Product] = {}
 
@@ -73,9 +76,8 @@ class Cuts:
                 return false
         if not thoroughly:
             return None
-        self._offer(
-            self._pairs(known, spare=5 if len(self._base) <= _FEW_FACTS else 3), self._powers()
-        )
+        self._base, self._candidates = self._base[:_FEW_FACTS], {}
+        self._offer(self._pairs(known, 4), self._multiples(self._base, known, 1), self._powers())
         first = list(self._candidates.values())
         wider = known | dict.fromkeys(m for item in first for m in item.fact.poly.coefficients)
         self._offer(

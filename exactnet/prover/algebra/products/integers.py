@@ -16,7 +16,7 @@ from ...proof.derivation import Known, added, combination, given, product, squee
 from ...proof.gate_lemmas import at_least_zero, floor_facts
 from .case import Case, Finding
 from .laws import Laws
-from .powers import exponents, growth
+from .powers import exponents, growth, is_power
 from .rewriter import monomial_term
 
 _UNIT = Poly.of(1)
@@ -129,12 +129,34 @@ def simpler_floor(case: Case, laws: Laws | None, name: int) -> Known | None:
     if parts:
         part = Fact("integer", Poly.sum(known.poly for known in parts))
         return _shifted(case, name, combination(part, [(ONE, known) for known in parts]))
+    if nearby := _nearby_integer(case, z):
+        return _shifted(case, name, nearby)
     for monomial, c in z.coefficients.items():
         for inner, count in monomial:
             if count == 1 and inner >= 0 and case.terms.atoms[inner].gate == "floor":
                 unit = tuple(pair for pair in monomial if pair[0] != inner)
                 if known := _unnested(case, laws, name, inner, unit, c):
                     return known
+    return None
+
+
+def _nearby_integer(case: Case, z: Poly) -> Known | None:
+    """One that is z but for the arguments of a call, as a partial sum is near the whole sum."""
+    atoms = case.terms.atoms
+
+    def shapes(poly: Poly) -> dict[object, int]:
+        return {
+            (c, atoms[name].parameter, *(pair for pair in monomial if pair[0] != name)): name
+            for monomial, c in poly.coefficients.items()
+            for name, _ in monomial
+            if name >= 0 and atoms[name].gate == "call" and not is_power(case.terms, name)
+        }
+
+    own = shapes(z)
+    for known in case.facts.values() if own else ():
+        theirs = shapes(known.poly) if known.fact.relation == "integer" else {}
+        if theirs.keys() == own.keys() and z.unknowns().isdisjoint(theirs.values()):
+            return known
     return None
 
 

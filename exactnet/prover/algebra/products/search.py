@@ -104,27 +104,25 @@ class Search:
             return false
         premise = next(_open_premises(case), None)
         split = _boundary(case, premise) if premise else _entangled_relu(case)
-        is_leaf = split is None or depth >= _DEEPEST
-        if is_leaf and self.theory.laws:
+        if split is None:
             case = _with_comparisons(case, self.theory)
-        cuts = Cuts(case.rewriter, _strengthened(case, self.theory))
-        if false := case.false or cuts.refute(thoroughly=is_leaf):
+        if case.false:
+            return case.false
+        facts, goal = _strengthened(case, self.theory), self._negation
+        focus = case.rewriter.normal(goal.poly).unknowns() if goal else set()
+        doubt = next(_doubts(case), None) if split is None and patience else None
+        cuts = Cuts(case.rewriter, facts, focus)
+        if false := cuts.refute(thoroughly=split is None and doubt is None):
             return false
         model = cuts.linear.model()
-        if is_leaf:
-            if false := _by_clearing(case, self.theory):
+        split = split or _disagreement(case, model)
+        if split is None:
+            false = None if doubt else _by_clearing(case, facts, focus)
+            if not false and self.closer and goal and patience == self.patience:
+                false = self.closer(case, goal)
+            if false:
                 return false
-            split = _disagreement(case, model)
-            is_last = split is None and patience == self.patience
-            if (
-                is_last
-                and self.closer
-                and self._negation
-                and (false := self.closer(case, self._negation))
-            ):
-                return false
-            if split is None and patience:
-                split, patience = next(_doubts(case), None), patience - 1
+            split, patience = doubt, patience - 1
         if split is None or depth >= _DEEPEST:
             raise Unrefuted
         # Where a premise holds, the refutation may turn out not to need it.
@@ -133,9 +131,8 @@ class Search:
         found = [self._refute(_assuming(case, sides[first]), patience, depth + 1)]
         if sides[first] not in ancestors(found):
             return found[0]
-        found.insert(
-            1 - first, self._refute(_assuming(case, sides[1 - first]), patience, depth + 1)
-        )
+        other = self._refute(_assuming(case, sides[1 - first]), patience, depth + 1)
+        found.insert(1 - first, other)
         return joined(sides, found[0], found[1], FALSE)
 
 
@@ -241,8 +238,6 @@ def _with_comparisons(case: Case, theory: Gates) -> Case:
 def _strengthened(case: Case, theory: Gates) -> list[Known]:
     """The facts, the bounds that they imply for each factor, and which monomials are integers."""
     facts = list(case.facts.values())
-    if case.false:
-        return facts
     for name in _factors(case):
         for side in (Poly.unknown(name), -Poly.unknown(name)):
             bound = case.linear.lower_bound(side)
@@ -254,16 +249,17 @@ def _strengthened(case: Case, theory: Gates) -> list[Known]:
     return facts + [known for known, _ in integers.monomial_facts(case, theory.laws)]
 
 
-def _by_clearing(case: Case, theory: Gates) -> Known | None:
+def _by_clearing(case: Case, facts: Sequence[Known], focus: set[int]) -> Known | None:
     """With no reciprocal left: each fact times its own denominators, and times all of them."""
-    atoms, facts = case.terms.atoms, _strengthened(case, theory)
+    atoms = case.terms.atoms
     inverses = [
         name
         for name in sorted({n for known in facts for n in known.poly.unknowns()}, reverse=True)
         if ("inverse", name) in case.done and atoms[name].gate == "inverse"
     ]
-    if not inverses:
+    if focus.isdisjoint(inverses):
         return None
+    focus = case.rewriter.below(focus)
     plain = [k for k in facts if k.fact.relation in (">=", ">", "=")]
     own, common = plain, [k for k in plain if len(k.poly.unknowns()) > 1]
     for name in inverses:
@@ -272,7 +268,7 @@ def _by_clearing(case: Case, theory: Gates) -> Known | None:
         common = [_cleared(case, known, name, most) for known in common]
     whole = [known for known in facts if known.fact.relation == "integer"]
     for cleared in (own, own + common):
-        if false := Cuts(case.rewriter, whole + cleared).refute(thoroughly=True):
+        if false := Cuts(case.rewriter, whole + cleared, focus).refute(thoroughly=True):
             return false
     return None
 
