@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from math import inf
 from typing import TYPE_CHECKING, NamedTuple
@@ -38,10 +38,17 @@ if TYPE_CHECKING:
 
 class Row(NamedTuple):
     name: str  # shown in the trace and in reasons
-    tactic: str  # "module:function", imported when it first runs
+    tactic: Tactic | str  # or "module:function", to be imported when it first runs
     applies: Callable[[Profile], bool]
     rounds: tuple[int, int, int]  # in each, it gets the goal's budget divided by this; 0 sits out
     nesting: int = 1  # how many of its attempts may lie inside one another
+
+    def load(self) -> Tactic:
+        if not isinstance(self.tactic, str):
+            return self.tactic
+        module, function = self.tactic.split(":")
+        tactic: Tactic = getattr(import_module(f".{module}", __package__), function)
+        return tactic
 
 
 _BLOCKS, _CELLS = "deep.tactic:by_blocks", "cells.tactic:by_cells"
@@ -167,6 +174,7 @@ TABLE = (
 
 _DEEPEST = 12  # attempts inside one another
 _LEAST_SHARE = 100_000  # a smaller one is raised to this, if the goal's budget allows
+_KEPT_PERCENT = 45  # of a goal's budget, that the first two rounds try to leave to the last
 _FEE, _FEE_PER_GATE = 300, 10  # for an attempt, so that the budget bounds their number
 _FEW_GATES = 24
 _DEBUG, _INFO = 10, 20  # as in `logging`
@@ -180,10 +188,11 @@ class Scheduler(Prover):
         self._table, self._running = table, list[tuple[str, _Key]]()
         self._profiles: dict[tuple[int, _Key], Profile] = {}
         # By goal, tactic and depth: the most effort with which it has failed, and how.
-        self._failures: dict[tuple[_Key, str, int], tuple[float, Unknown]] = {}
+        self._failures: dict[tuple[_Key, Tactic | str, int], tuple[float, Unknown]] = {}
 
     def prove(self, goal: Goal) -> Theorem:
         if self.proof.unproved(goal.hypotheses, goal.facts):
+            self.budget.spend(_FEE)
             self.try_points(goal)
             with self.proof.tentatively():
                 for part in self.parts(goal):
@@ -228,34 +237,24 @@ class Scheduler(Prover):
     def settle(self, goal: Goal) -> None:
         """Add lemmas that show the goal's facts."""
         if goal.defining and len(goal.facts) > 2 and self.profile(goal).is_constructed:
-            blocks = next(row for row in self._table if row.name == "blocks")
-            self._run(
-                blocks, goal, self.budget.left // 16
-            )  # one pass through the stages serves all
+            # One pass through the stages serves all.
+            for row in [row for row in self._table if row.name == "blocks"][:1]:
+                self._run(row, goal, self.budget.left // 16)
         # A divisor is only meaningful once those inside it are known not to vanish.
         for facts in [[fact] for fact in goal.facts] if goal.defining else [goal.facts]:
             if facts := self.proof.unproved(goal.hypotheses, facts):
                 self._run_rounds(goal._replace(facts=facts))
 
     def _run_rounds(self, goal: Goal) -> None:
-        profile, whole, tried = self.profile(goal), self.budget.left, dict[str, Unknown]()
+        profile, tried = self.profile(goal), dict[str, Unknown]()
         names = [name for name, _ in self._running]
         if log := logger():
             log.info("%sgoal: %s", "    " * len(names), spelled_facts(self.terms, goal, goal.facts))
         is_circular = any(key == _key(goal) for _, key in self._running)
-        turns = [
-            (row, row.rounds[number])
-            for number in range(0 if is_circular or len(names) >= _DEEPEST else 3)
-            for row in self._table
-            if row.rounds[number] and names.count(row.name) < row.nesting
-        ]
-        for position, (row, divisor) in enumerate(turns):
-            if not row.applies(profile):
-                continue
-            units = max(whole // divisor, _LEAST_SHARE)
-            if 4 * units > 3 * self.budget.left:
-                is_last = not any(later.applies(profile) for later, _ in turns[position + 1 :])
-                units = self.budget.left if is_last else self.budget.left * 3 // 4
+        rows = [row for row in self._table if names.count(row.name) < row.nesting]
+        for row, units in (
+            () if is_circular or len(names) >= _DEEPEST else self._turns(rows, profile)
+        ):
             if (failure := self._run(row, goal, units)) is None:
                 return
             if not isinstance(failure, Inapplicable):
@@ -263,6 +262,24 @@ class Scheduler(Prover):
             if isinstance(failure, Hopeless):
                 raise Open(goal, {row.name: failure})
         raise Open(goal, tried)
+
+    def _turns(self, rows: Sequence[Row], profile: Profile) -> Iterator[tuple[Row, int]]:
+        """Each attempt that applies, with its share of what is left when its turn comes."""
+        whole = self.budget.left
+        turns = [(number, row) for number in range(3) for row in rows if row.rounds[number]]
+        for position, (number, row) in enumerate(turns):
+            if not row.applies(profile):
+                continue
+            units, left = max(whole // row.rounds[number], _LEAST_SHARE), self.budget.left
+            if left - units < whole * _KEPT_PERCENT // 100:
+                later = {n for n, other in turns[position + 1 :] if other.applies(profile)}
+                if number < 2 and 2 in later:
+                    units = max(left - whole * _KEPT_PERCENT // 100, left // 16)
+                elif later:
+                    units = min(units, left * 3 // 4)
+                else:
+                    units = left
+            yield row, units
 
     def _run(self, row: Row, goal: Goal, units: int) -> Unknown | None:
         """One attempt, and its failure. It is not repeated unless more effort could help."""
@@ -292,10 +309,8 @@ class Scheduler(Prover):
 
     def _apply(self, row: Row, goal: Goal) -> None:
         self.budget.spend(_FEE + _FEE_PER_GATE * len(self.profile(goal).atoms))
-        module, function = row.tactic.split(":")
-        tactic: Tactic = getattr(import_module(f".{module}", __package__), function)
         try:
-            theorem = tactic(self, goal)
+            theorem = row.load()(self, goal)
         except Counterexample as suspected:
             self.refute(goal, suspected.point)
             raise Unconfirmed from None
