@@ -9,7 +9,7 @@ from ..kernel.terms import variable
 from ..prover.proof.wording import Speller, fresh_name, named_variables
 from ..statements.replay import Finding
 from ..statements.theorems.sign_alternation import Alternation, Run
-from .numbers import decimal, short_exact
+from .numbers import briefly_exact, decimal
 from .outline import ROOM, listed
 from .typeset import inline
 from .wording import counted
@@ -42,29 +42,29 @@ class _Wording:
 
     def blocks(self) -> Iterator[str]:
         found = self._found
-        places = "intervals" if found.is_integral else "points"
+        places, at = ("intervals", "on") if found.is_integral else ("points", "at")
         least, changes = self._lower(found.least), self._term(found.changes)
         size = f"each of which adds at least {least} to the integral"
         size = size if found.is_integral else f"where its size is at least {least}"
         if found.pieces is None:
-            count = self._term(found.runs[0].repeats * len(found.runs[0].stretches))
+            count = found.runs[0].repeats * len(found.runs[0].stretches)
+            missed = self._term((count - found.changes - 1) / 2) if found.is_integral else "one"
             words = (
-                f"The error of one function, the pivot, alternates in sign at {count} {places}, "
-                f"{size}. The difference between a competitor and the pivot alternates at most "
-                f"{changes} times, so the competitor cannot do better at all of them."
+                f"The error of one function, the pivot, alternates in sign {at} "
+                f"{self._term(count)} {places}, {size}. A competitor minus the pivot has no more "
+                f"changes of sign than {changes}. So {at} at least {missed} of the {places} the "
+                "competitor does no better."
             )
         else:
-            count = self._term(Poly.sum(run.repeats for run in found.runs))
+            count = Poly.sum(run.repeats for run in found.runs)
             words = (
-                f"There are {count} runs of {places}, side by side. Along each, the error of a "
-                f"polynomial alternates in sign at {places} {size}. A competitor has at most "
-                f"{self._term(found.pieces)} pieces, so along some run it is one polynomial of "
-                f"degree at most {changes}, which cannot do better at all of them."
+                f"There are {self._term(count)} runs of {places}, side by side. Along each, the "
+                f"error of a polynomial alternates in sign {at} {places} {size}. A competitor has "
+                f"at most {self._term(found.pieces)} pieces. So along at least "
+                f"{self._term(count - found.pieces + 1)} of the runs it is one polynomial of degree "
+                f"at most {changes}, which cannot do better {at} all that run's {places}."
             )
-        total = (
-            f" Its integral is at least {self._lower(found.bound)}." if found.is_integral else ""
-        )
-        yield f"**Alternation.** {words}{total}"
+        yield f"**Alternation.** {words}"
         for number, run in enumerate(found.runs[:_MOST_RUNS], 1):
             which = f"The {places} of run {number}" if found.runs[1:] else f"The {places}"
             yield f"{which} are {self._places(run)}."
@@ -83,18 +83,18 @@ class _Wording:
         if run.repeats != Poly.of(1):
             return f"{text}, for ${self._counter}$ from 0 to {self._term(run.repeats - 1)}"
         numbers = [at.start.constant for at in run.stretches if at.start.is_constant]
-        return text if all(map(short_exact, numbers)) else f"{text}, to 7 digits"
+        return text if all(map(briefly_exact, numbers)) else f"{text}, to 7 digits"
 
     def _place(self, poly: Poly) -> str:
         if not poly.is_constant:
             return self._term(poly)
-        return (short_exact(poly.constant) or decimal(poly.constant, "nearest")).replace("-", "−")
+        return (briefly_exact(poly.constant) or decimal(poly.constant, "nearest")).replace("-", "−")
 
     def _lower(self, poly: Poly) -> str:
         if self._terms.reachable([poly])[0] or self._terms.gates([poly]) & {"call", "entry"}:
             return self._term(poly)
         low = evaluate(self._terms, poly).low
-        return inline(short_exact(low) or decimal(low, "down"), self._claim)
+        return inline(briefly_exact(low) or decimal(low, "down"), self._claim)
 
     def _term(self, poly: Poly) -> str:
         return inline(self._speller.term(poly), self._claim)

@@ -15,7 +15,7 @@ from .html import render
 from .labels import label
 from .markup import code, link, text
 from .notes import note_on, paper_of, table
-from .numbers import Rounding, decimal, short_exact
+from .numbers import Rounding, briefly_exact, decimal, short_exact
 from .wording import USUAL, tally, verdict, witness
 
 COLUMNS = ("Result", "Verdict", "Scope", "Claimed", "Certified")
@@ -125,7 +125,7 @@ def _headline(result: Result) -> tuple[str, str]:
         )
         if result.verdict == "refuted" or key == "l1_lower_bound":
             return claimed, f"{name} ≥ {_brief(lower, 'down')}"
-        relation = "=" if key == "sup_error" and lower == upper and _exact(upper) else "≤"
+        relation = "=" if key == "sup_error" and lower == upper and briefly_exact(upper) else "≤"
         return claimed, f"{name} {relation} {_brief(upper, 'up')}"
     limits = [
         f"{label(k)} ≤ {_brief(most)}{budget_mark(result, k)}" for k, most in result.claimed.items()
@@ -139,16 +139,11 @@ def _clipped(words: str, length: int) -> str:
     return words if len(words) <= length else f"{words[:length]}…"
 
 
-def _exact(value: mpq) -> str | None:
-    exact = short_exact(value)
-    return exact if exact and len(exact) <= 7 else None
-
-
 def _brief(value: mpq | Enclosure, rounding: Rounding = "nearest") -> str:
     lower, upper = ends(value)
     digits = decimal(lower, rounding, _DIGITS)
     if digits != decimal(upper, rounding, _DIGITS):
         return f"[{decimal(lower, 'down', _DIGITS)}, {decimal(upper, 'up', _DIGITS)}]"
-    return (lower == upper and _exact(lower)) or (
+    return (lower == upper and briefly_exact(lower)) or (
         f"about {digits}" if rounding == "nearest" else digits
     )

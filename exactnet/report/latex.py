@@ -82,7 +82,7 @@ def escaped(words: str, *, is_code: bool = False) -> str:
     """
     found = []
     for word in unicodedata.normalize("NFC", words).split(" "):
-        joint = "\\allowbreak{}" if len(word) > _LONGEST_WORD * (1 if is_code else 2) else ""
+        joint = r"\penalty200{}" if len(word) > _LONGEST_WORD * (1 if is_code else 2) else ""
         pieces = [_character(character, is_code) for character in word]
         found.append(joint.join("".join(pieces[i : i + 4]) for i in range(0, len(pieces), 4)))
     # Two of these in a row would become one other sign.
@@ -145,7 +145,9 @@ def _blocks(parent: SyntaxTreeNode) -> Iterator[str]:
                 yield _table([row.children for part in node.children for row in part.children])
             case _:
                 body = _VERDICT.sub(lambda m: rf"\textbf{{{m[1].capitalize()}.}}", _inline(node))
-                is_note = node.children[0].content.startswith("[`")
+                is_note = any(
+                    str(n.attrs.get("href")).endswith(".json") for n in node.children[0].children
+                )
                 yield rf"{{\footnotesize\raggedright {body}\par}}" if is_note else body
 
 

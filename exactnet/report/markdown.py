@@ -77,14 +77,15 @@ def findings(result: Result) -> Iterator[str]:
         first, *others = _counterexample(result)
         yield from (f"{badge} {first}", *others)
     elif result.verdict == "refuted":
-        yield f"{badge} No point meets the formula."
+        yield f"{badge} Nothing meets the formula."
+    elif result.formula:
+        yield f"{badge} It holds for {code(result.formula)}."
     elif result.verdict == "unknown" or result.vacuous is not False:
         yield f"{badge} {_meaning(result).replace('statement below', 'claim')}"
     else:
         scope = " It holds for all parameters." if result.scope == "all-parameters" else ""
         yield badge + scope + (text(f" T{shown[1:]}.") if shown else "")
-    if figures := [f"{row.quantity} {row.certified}" for row in comparison.rows(result)]:
-        yield text(f"Certified: {'; '.join(figures)}.")
+    yield from (text(f"Certified {r.quantity}: {r.certified}.") for r in comparison.rows(result))
     for name, gates in result.families.items():
         yield (
             f"The gates of {code(name)} are {', '.join(gates) or 'all linear'}. Its sizes are "
@@ -99,8 +100,8 @@ def proof_outline(
     from .outline import Outline, listed
 
     finding = checked(result)
-    if not (result and finding and result.certificate):
-        return
+    if not (finding and result.certificate) or bool(result) == finding.goals.claim.is_denied:
+        return  # a point settles it
     outline = Outline(finding, result.certificate, offered)
     if used := [link(code(name), addresses.get(name)) for name in outline.used]:
         yield f"**Lemma{'s' if used[1:] else ''}.** The proof uses {listed(used)}."
@@ -109,7 +110,8 @@ def proof_outline(
         from .alternation import alternation
 
         yield from alternation(finding)
-    yield outline.methods()
+    else:
+        yield outline.methods()
 
 
 def pictured(figures: Sequence[Figure]) -> list[str]:
@@ -189,7 +191,7 @@ def _points(result: Result) -> Iterator[str]:
         yield "## Counterexample"
         yield from _counterexample(result)
     elif result.formula:
-        yield "## Approximant"
+        yield "## Approximant" if result.id == "best" else "## A member that will do"
         yield verbatim([result.formula])
 
 
@@ -201,11 +203,12 @@ def _counterexample(result: Result) -> Iterator[str]:
             ["False comparison", "Left side", "Right side", "Left minus right"],
             (_sides(failed, finding.goals.claim) for failed in result.failing),
         )
+    elif result.formula:
+        where = text(f"at {place}, ") if place else ""
+        yield f"It fails {where}for the competitor {code(result.formula)}."
     else:
         reason = result.reason or ""
         yield text(f"At {place}, {reason}." if place else f"{reason[:1].upper()}{reason[1:]}.")
-    if result.formula:
-        yield f"The competitor is {code(result.formula)}."
     if not all(map(short_exact, (result.witness or {}).get("x", ()))):
         yield "`exactnet verify --json` prints this point exactly."
 

@@ -68,6 +68,12 @@ def short_exact(value: mpq) -> str | None:
     return None
 
 
+def briefly_exact(value: mpq) -> str | None:
+    """As `short_exact`, if that is no longer than a rounded decimal."""
+    exact = short_exact(value)
+    return exact if exact and len(exact) <= DIGITS else None
+
+
 def show(value: mpq | int | Enclosure, rounding: Rounding | None = None) -> str:
     """A number or an enclosure. Give `rounding` where the number is a lower or an upper bound.
 

@@ -173,7 +173,7 @@ class _Report:
         claims = list(self._claims.values())
         yield (
             f"{code(self._file_name)} has {counted(len(claims), 'claim')}: {tallied(claims)}. "
-            f"This is the report of exactnet {version('exactnet')}."
+            f"Checked by exactnet {version('exactnet')}."
         )
         rows = [
             [
@@ -244,15 +244,11 @@ class _Report:
             return _part(blocks, anchor=f"line-{line}")
         blocks += [*findings(result), *proof_outline(result, request.using, self._anchors)]
         if cited := list(map(_theorem, result.assumes)):
-            blocks.append(f"**Cited.** It rests on {listed(cited)}.")
+            blocks.append(f"**Cited theorem{'s' if cited[1:] else ''}:** {listed(cited)}.")
         finding = result.finding if self._has_figures and result.witness else None
         plots = plots_of(result, finding.goals) if finding else []
         blocks += pictured(plots)
-        if path:
-            address = f"{_CERTIFICATES}/{path.name}"
-            blocks.append(
-                f"{link(code(address), address)} is its certificate. {_in_coq(result, address)}"
-            )
+        blocks += [_how_to_check(result, f"{_CERTIFICATES}/{path.name}")] if path else []
         return Part("\n\n".join(filter(None, blocks)), plots, f"line-{line}")
 
     def _closing(self) -> Iterator[str]:
@@ -284,8 +280,9 @@ def _theorem(name: str) -> str:
     return link(name, f"theorem_{name}.html")
 
 
-def _in_coq(result: Result, address: str) -> str:
-    return f"To check it in Coq: {code(f'exactnet coq {address} --check')}"
+def _how_to_check(result: Result, address: str) -> str:
+    certificate = link("its certificate", address)
+    return f"To check {certificate} in Coq: {code(f'exactnet coq {address} --check')}"
 
 
 def _part(blocks: Sequence[str], pictures: Sequence[Figure] = (), anchor: str = "") -> Part:

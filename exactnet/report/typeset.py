@@ -146,6 +146,8 @@ def _display(tex: str) -> str:
 
 def _fenced(opening: str, tex: str, closing: str) -> str:
     # Not \left and \right, between which a line cannot be broken.
+    if opening == "|" and "|" in tex and not _TALL.search(tex):  # or it would look like a norm
+        return rf"\bigl| {tex} \bigr|"
     if r"\begin" in tex:
         return rf"\left{opening} {tex} \right{closing}"
     return (
@@ -186,7 +188,7 @@ def _number(operation: Operation) -> tuple[str, Level]:
 
 def _raised(base: str, exponent: _Part) -> str:
     # A browser leaves a tall bracket small if the exponent sits on it alone.
-    base = f"{{{base}}}" if r"\Bigr" in base else base
+    base = f"{{{base}}}" if r"igr" in base else base
     return (
         f"{base}^{exponent.tex}"
         if exponent.level == Level.NEGATIVE

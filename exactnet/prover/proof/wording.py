@@ -187,10 +187,10 @@ class Speller:
 
     def _as_power(self, z: Poly) -> tuple[Poly, Poly] | None:
         """The base and the exponent, if this is the logarithm of a power."""
-        if (factors := self._arguments(z, "product")) and (
-            bases := self._arguments(factors[1], "log")
-        ):
-            return bases[0], factors[0]
+        if factors := self._arguments(z, "product"):
+            for one, other in (factors, factors[::-1]):
+                if power := self._as_power(other):
+                    return power[0], self.terms.product(one, power[1])
         for name in z.unknowns():
             bases, log = self._arguments(Poly.unknown(name), "log"), (name, 1)
             if bases and all(log in monomial for monomial in z.coefficients):
