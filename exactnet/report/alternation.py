@@ -52,8 +52,8 @@ class _Wording:
             words = (
                 f"The error of one function, the pivot, alternates in sign {at} "
                 f"{self._term(count)} {places}, {size}. A competitor minus the pivot has no more "
-                f"changes of sign than {changes}. So {at} at least {missed} of the {places} the "
-                "competitor does no better."
+                f"changes of sign than {changes}. So the competitor does no better {at} "
+                f"{missed} or more of the {places}."
             )
         else:
             count = Poly.sum(run.repeats for run in found.runs)
@@ -61,8 +61,8 @@ class _Wording:
                 f"There are {self._term(count)} runs of {places}, side by side. Along each, the "
                 f"error of a polynomial alternates in sign {at} {places} {size}. A competitor has "
                 f"at most {self._term(found.pieces)} pieces. So along at least "
-                f"{self._term(count - found.pieces + 1)} of the runs it is one polynomial of degree "
-                f"at most {changes}, which cannot do better {at} all that run's {places}."
+                f"{self._term(count - found.pieces + 1)} of the runs it is one polynomial of "
+                f"degree at most {changes}, which cannot do better {at} all that run's {places}."
             )
         yield f"**Alternation.** {words}"
         for number, run in enumerate(found.runs[:_MOST_RUNS], 1):

@@ -66,6 +66,7 @@ def _row(result: Result, key: str, is_main: bool) -> Row:
         slack = f"{show(spare, 'down')} to spare" if spare else "none"
     relative = "relative " * (result.parameters.get("relative") == "true" and key != "l1_error")
     quantity = label(key).replace("error", f"{relative}error")
+    quantity = "least size" if (result.id, key) == ("best", "size") else quantity
     return Row(key, quantity, claimed, show_measure(key, value), slack)
 
 

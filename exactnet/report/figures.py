@@ -64,6 +64,8 @@ def chart(result: Result, goals: Goals) -> Chart:
     """Raises NoPlot where none makes sense."""
     if special := paper_chart(result, goals):
         return special
+    if goals.parts and goals.deviations[0].domain.dimension == 1:
+        return error_chart(result, goals, goals.deviations[0])
     if goals.parts:
         goals = _marked_part(result, goals.parts)
     cited, first = goals.cited, goals.claim.conditions[0]

@@ -18,16 +18,16 @@ from ..coq.coverage import UNVERIFIED
 from .markdown import Figure
 from .markup import code, link, table, text
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader(__package__ or ""),
-    autoescape=select_autoescape(["html", "svg"]),
+    autoescape=select_autoescape(["html", "svg"], default_for_string=False),
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
     keep_trailing_newline=True,
     auto_reload=False,
 )
-_TEMPLATES.globals |= {
+TEMPLATES.globals |= {
     "code": code,
     "link": link,
     "table": table,
@@ -59,7 +59,7 @@ def document(parts: Sequence[Part], navigation: Mapping[str, str] = {}) -> str:
 
 
 def render(template: str, **values: object) -> str:
-    return _TEMPLATES.get_template(template).render(values)
+    return TEMPLATES.get_template(template).render(values)
 
 
 @lru_cache(1024)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
@@ -10,7 +10,6 @@ from ..catalog.index import CATALOG
 from ..reader.numbers import parse_number
 from ..result import Enclosure, Result
 from .comparison import bounded_key, budget_mark, ends
-from .contents import contents
 from .html import render
 from .labels import label
 from .markup import code, link, text
@@ -86,18 +85,14 @@ def row(entry: Listed) -> list[str]:
 
 def errata_page(entries: Sequence[Listed]) -> str:
     """A verdict is shown only for a certificate among `entries`, which were just replayed."""
-    requests = contents()
 
-    def evidence(stem: str) -> str:
+    def evidence(witness: dict[str, Any]) -> str:
         for result, page, _ in entries:
-            if (result.id, result.parameters) == (requests[stem].id, requests[stem].parameters):
-                given = (
-                    {"bound": result.parameters["bound"]}
-                    if result.id == "error"
-                    else result.parameters
-                )
+            if (result.id, result.parameters) == (witness["id"], witness["parameters"]):
+                given = result.parameters
+                given = {"bound": given["bound"]} if result.id == "error" else given
                 return f"{link(result.id, page)} {settings(given)} is **{result.verdict}**"
-        return f"`proofs/{stem}.json` in the repository, not replayed for this report"
+        return f"`proofs/{witness['page']}.json` in the repository, not replayed for this report"
 
     return render(
         "errata.md", papers=table("notes")["papers"], errata=table("errata"), evidence=evidence
@@ -116,6 +111,9 @@ def _place(entry: Listed) -> tuple[object, ...]:
 def _headline(result: Result) -> tuple[str, str]:
     """The one comparison that matters most, as claimed and as certified."""
     key, measured = bounded_key(result), result.measured
+    if "best_error" in measured:
+        size = f" at size {measured['size']}" if "size" in measured else ""
+        return "", f"least error {_brief(measured['best_error'])}{size}"
     if key is not None:
         lower, upper = ends(measured[key])
         name, sign = ("L1 distance", "≥") if key == "l1_lower_bound" else ("error", "≤")

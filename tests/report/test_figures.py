@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
@@ -186,3 +187,23 @@ def test_a_diagram_names_any_activation():
     _, drawing = figures(en.prove("forall x in [0,1]: g(x) <= 1", g=network))
     assert ">tanh<" in drawing.svg
     assert drawing.caption.startswith("The network g,")
+
+
+@pytest.mark.parametrize(
+    ("target", "domain", "among", "count"),
+    [
+        ("abs(x)", "[-1,1]", "rational_functions(4, 4)", 10),
+        ("sign(x)", "[-1,-0.1] U [0.1,1]", "rational_functions(3, 2)", 7),
+        ("exp(-x)", "[0,inf)", "rational_functions(2, 2)", 5),  # the sixth stands for infinity
+    ],
+)
+def test_a_best_error_is_drawn_on_its_domain_with_its_alternation(target, domain, among, count):
+    result = en.best(target, domain, among)
+    *errors, marks = chart(result, result.finding.goals).panels[1].series
+    low, high = result.measured["best_error"]
+    (peaks,) = marks.curve.runs
+    assert len(peaks) == count
+    assert all(y * z < 0 for (_, y), (_, z) in pairwise(peaks))
+    assert all(low <= abs(y) <= high for _, y in peaks)
+    drawn = [point for series in errors for run in series.curve.runs for point in run]
+    assert all(abs(y) <= high and abs(x) < 1000 for x, y in drawn)

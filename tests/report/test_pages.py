@@ -45,7 +45,8 @@ def test_every_result_has_its_notes_and_every_cited_theorem_its_proof():
 
 
 def test_all_our_prose_is_well_formed(read_page):
-    for text in strings([table("notes"), table("errata")]):
+    errata = [item | {"witness": []} for paper in table("errata").values() for item in paper]
+    for text in strings([table("notes"), errata]):
         shown = read_page(to_html(text)).text
         assert not set(shown) & set("$`^{}\\*"), shown
 
@@ -119,6 +120,12 @@ def test_a_long_expression_is_shortened():
     assert len(report) < 6000
     assert "```math" not in report
     assert re.search(r"[0-9,]+ characters left out", report)
+
+
+def test_the_page_of_a_best_approximation():
+    report = markdown_report(en.best("x^2", "[0,1]", "polynomials", error="1/7"), "best.json")
+    assert "| least size | 1 |" in report
+    assert "The points are 0, 1/2 and 1." in report
 
 
 def test_notebook_display(read_page):

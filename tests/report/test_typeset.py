@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 import pytest
 
 import exactnet as en
+from book.contents import contents
 from exactnet.claims.claim import Claim
 from exactnet.claims.parser import parse_claim
-from exactnet.report.contents import contents
 from exactnet.report.html import mathml
 from exactnet.report.typeset import typeset
 from exactnet.request import catalog_request, error_request

@@ -2,12 +2,12 @@
 
 from gmpy2 import mpq
 
-from ..catalog.index import CATALOG
-from ..constructions.gadgets import clip, multiplier
-from ..kernel.arithmetic.polynomial import Poly
-from ..network.assembly import Assembly
-from ..network.network import Network
-from ..request import Request, catalog_request, error_request
+from exactnet.catalog.index import CATALOG
+from exactnet.constructions.gadgets import clip, multiplier
+from exactnet.kernel.arithmetic.polynomial import Poly
+from exactnet.network.assembly import Assembly
+from exactnet.network.network import Network
+from exactnet.request import Request, catalog_request, error_request
 
 # The other variant of a construction is shown once for each statement that it changes.
 _VARIANTS = {

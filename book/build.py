@@ -1,25 +1,27 @@
-"""The generated parts of proofs/: `python -m exactnet.report.book [--check | --reprove] [DIR]`."""
+"""Write the generated parts of proofs/, or check that they are up to date."""
 
 import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from ..catalog.index import CATALOG
-from ..certify import judged, settle
-from ..errors import BadInput, InvalidCertificate
-from ..kernel.document import parse_json
-from ..outputs import existing
-from ..request import Request
-from ..result import Result
-from ..statements.replay import FORMAT
+from exactnet.catalog.index import CATALOG
+from exactnet.certify import judged, settle
+from exactnet.errors import BadInput, InvalidCertificate
+from exactnet.kernel.document import parse_json
+from exactnet.outputs import existing
+from exactnet.report.figures import figures
+from exactnet.report.folder import Files, Folder
+from exactnet.report.html import TEMPLATES
+from exactnet.report.index import Listed, errata_page, groups
+from exactnet.report.markdown import in_coq, page
+from exactnet.report.notes import note_on, table, theorem_summary, written_proofs
+from exactnet.request import Request
+from exactnet.result import Result
+from exactnet.statements.replay import FORMAT
+
+from . import newman
 from .contents import contents
-from .figures import figures
-from .folder import Files, Folder
-from .html import render
-from .index import Listed, errata_page, groups
-from .markdown import in_coq, page
-from .notes import note_on, table, theorem_summary, written_proofs
 
 
 def stored(request: Request, path: Path) -> Result:
@@ -47,15 +49,18 @@ def pages(results: dict[str, Result]) -> Files:
             result, f"proofs/{stem}.json", links | {"certificate": f"{name}.json"}, pictures
         )
         title, _, body = markdown.partition("\n\n")
+        if stem == "rational/newman":
+            section, picture = newman.section("figures/newman_best.svg")
+            files[f"{paper}/{picture.name}"] = picture.svg
+            body = body.replace("## Scope and", f"{section}\n\n## Scope and", 1)
         evidence = "".join(
             f"Evidence for “{item['title']}” in the [errata](../errata.md). {item['kind']}\n\n"
             for item in table("errata")[paper]
-            if stem in item.get("witness", ())
+            if stem in [witness["page"] for witness in item.get("witness", ())]
         )
         files[f"{stem}.md"] = f"{title}\n\n{evidence}{body}\n[All results](../README.md)\n\n"
     entries = [Listed(result, f"{stem}.md", "") for stem, result in results.items()]
-    index = render(
-        "book.md",
+    index = TEMPLATES.from_string(Path(__file__).with_name("index.md").read_text("utf-8")).render(
         general=[(e, note_on(e.result)) for e in entries if e.result.scope != "instance"],
         groups=list(groups([entry for entry in entries if entry.result.id in CATALOG])),
         catalog=CATALOG,
@@ -95,7 +100,7 @@ def write(folder: Folder, *, reprove: bool) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser("python -m exactnet.report.book", description=__doc__)
+    parser = argparse.ArgumentParser("python -m book", description=__doc__)
     parser.add_argument("folder", nargs="?", default="proofs", type=Path, metavar="DIR")
     modes = parser.add_mutually_exclusive_group()
     modes.add_argument("--check", action="store_true", help="write nothing; exit 1 if DIR is stale")
@@ -103,6 +108,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     folder = Folder(options.folder, "book", ["*/*.md", "*/figures/*.svg", "*.md"], ".json")
     try:
+        if options.reprove:
+            newman.write_table()
         if not options.check:
             write(folder, reprove=options.reprove)
         faults = stale(folder) if options.check else []
@@ -111,10 +118,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     for fault in faults:
         print(fault, file=sys.stderr)
-    advice = f"is stale; run python -m exactnet.report.book {options.folder}"
+    advice = f"is stale; run python -m book {options.folder}"
     print(f"{options.folder} {advice if faults else 'is up to date'}")
     return 1 if faults else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -8,10 +8,11 @@ import pytest
 from gmpy2 import mpq
 
 import exactnet as en
+from book import build as book
+from book import newman
+from book.contents import contents
 from exactnet.catalog.index import CATALOG
 from exactnet.cli.main import main
-from exactnet.report import book
-from exactnet.report.contents import contents
 from exactnet.report.notes import table
 
 PROOFS = Path(__file__).parents[2] / "proofs"
@@ -21,6 +22,7 @@ PROOFS = Path(__file__).parents[2] / "proofs"
 def short_book(monkeypatch, tmp_path):
     chosen = {stem: contents()[stem] for stem in ("rational/newman_r-2", "rational/newman")}
     monkeypatch.setattr(book, "contents", lambda: chosen)
+    monkeypatch.setattr(newman, "write_table", lambda: None)
     monkeypatch.chdir(tmp_path)
     assert book.main(["."]) == 0
     return chosen
@@ -42,7 +44,18 @@ def test_the_book_covers_the_catalogue_and_the_errata():
     requests = contents()
     assert {request.id for request in requests.values()} == {*CATALOG, "error"}
     items = [item for paper in table("errata").values() for item in paper]
-    assert {stem for item in items for stem in item.get("witness", ())} <= requests.keys()
+    for witness in (witness for item in items for witness in item.get("witness", ())):
+        request = requests[witness["page"]]
+        assert (witness["id"], witness["parameters"]) == (request.id, request.parameters)
+
+
+def test_each_row_of_newmans_table_is_certified_again():
+    rows = newman.stored_rows()
+    assert [row.r for row in rows] == list(range(2, 41))
+    for row in rows:
+        fresh = newman.certified(int(row.r))
+        for stored, found in ((row[1:3], fresh[1:3]), (row[3:], fresh[3:])):
+            assert stored[0] <= found[1] and found[0] <= stored[1] < stored[0] * (1 + mpq(1, 10**5))
 
 
 def test_the_arithmetic_that_the_errata_quote():

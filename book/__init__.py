@@ -1,0 +1,1 @@
+"""The generated parts of proofs/: `python -m book [--check | --reprove] [DIR]`."""
