@@ -54,8 +54,8 @@ def test_a_gap_with_a_length_is_not_removable(approximant):
     assert result.verdict == "refuted" and "removable" not in result.reason
 
 
-def test_an_undecided_bound_leaves_no_certificate(tmp_path):
-    arguments = ["asinh(sinh(x))", "--target", "x", "--domain", "[0,1]", "--bound", "0"]
+def test_an_undecided_bound_leaves_no_certificate(tmp_path, little_effort):
+    arguments = ["atan(tan(x))", "--target", "x", "--domain", "[0,1]", "--bound", "0"]
     assert main(["error", *arguments, "--out", str(tmp_path)]) == 3
     assert not list(tmp_path.iterdir())
 

@@ -174,7 +174,7 @@ def test_each_kind_of_result_is_replaced_by_the_next(bench):
         f"{SAFE} --result answer --timeout 0",
         f"{SAFE} --result answer --timeout",
         f"{SAFE} --result=answer --jobs many",
-        f"{SAFE} --result answer --verbose",
+        f"{SAFE} --result answer --loud",
         "safe.vnnlb --result answer",
         "none.csv --result answer",
     ],

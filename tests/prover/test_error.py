@@ -242,7 +242,7 @@ def test_equality_of_networks_is_decided(inputs):
     assert evaluate_fraction(network.flat, x) != evaluate_fraction(other.flat, x)
 
 
-def test_unknown_keeps_certified_bounds_and_calls_them_bounds():
+def test_unknown_keeps_certified_bounds_and_calls_them_bounds(little_effort):
     result = en.error("atan(tan(x))", "x", "[0,1]")
     assert result.verdict == "unknown"
     assert "sup_error" not in result.measured
