@@ -1,10 +1,12 @@
 """`exactnet report`."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import BadInput
+from ..outputs import existing
 from ..report.paper import FILE_NAMES, Format, tallied, write_report
 from ..report.site import write_site
 from ..report.wording import counted
@@ -59,7 +61,9 @@ def report(
 
 
 def _is_claims_file(name: str) -> bool:
-    return name.lower().endswith((".claims", ".txt")) and not os.path.isdir(name)
+    if name.lower().endswith((".claims", ".json")):
+        return name.lower().endswith(".claims") and not os.path.isdir(name)
+    return bool(re.search(rb"^[ \t]*claim\s", existing(Path(name)) or b"", re.MULTILINE))
 
 
 def _on_certificates(

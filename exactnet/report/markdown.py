@@ -16,11 +16,12 @@ from ..claims.checker import VACUOUS
 from ..claims.claim import Claim
 from ..coq.coverage import UNVERIFIED, coverage
 from ..enclosure import Enclosure
+from ..kernel.arithmetic.numbers import magnitude
 from ..statements.replay import Finding
 from . import comparison
 from .markup import code, link, printable, table, text, verbatim
 from .notes import note_on, paper_of, theorem_summary
-from .numbers import short_exact, show
+from .numbers import DIGITS, short_exact, show
 from .typeset import inline, typeset
 from .wording import example, full_stop, layering, point, verdict, witness
 
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from ..request import Request
     from ..result import NetworkSummary, Result
 
+_MOST_DIGITS = 24
 Links = Mapping[str, str]  # the address of "errata", of "certificate" and of each cited theorem
 
 
@@ -214,14 +216,14 @@ def _counterexample(result: Result) -> Iterator[str]:
 
 
 def _sides(failed: Failing, claim: Claim) -> list[str]:
-    """The difference is given since the sides may agree in every digit that is shown."""
-    left, right = (comparison.ends(failed[side]) for side in ("left", "right"))
+    """With enough digits to tell the sides apart, if that is not too many."""
+    left, right = comparison.ends(failed["left"]), comparison.ends(failed["right"])
     gap = Enclosure(left.lower - right.upper, left.upper - right.lower)
+    shared = (magnitude(left.lower) - magnitude(gap.lower)) * 3 // 10 if gap.lower else 0
+    digits = shared + 3 if DIGITS <= shared + 3 <= _MOST_DIGITS else DIGITS
+    values = [show(left, digits=digits), show(right, digits=digits), show(gap)]
     entry = "" if failed["entry"] is None else f", in entry {failed['entry']}"
-    return [
-        inline(failed["comparison"], claim) + entry,
-        *(text(show(v)) for v in (left, right, gap)),
-    ]
+    return [inline(failed["comparison"], claim) + entry, *map(text, values)]
 
 
 def _numbers(result: Result) -> Iterator[str]:

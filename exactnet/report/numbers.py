@@ -74,7 +74,9 @@ def briefly_exact(value: mpq) -> str | None:
     return exact if exact and len(exact) <= DIGITS else None
 
 
-def show(value: mpq | int | Enclosure, rounding: Rounding | None = None) -> str:
+def show(
+    value: mpq | int | Enclosure, rounding: Rounding | None = None, digits: int = DIGITS
+) -> str:
     """A number or an enclosure. Give `rounding` where the number is a lower or an upper bound.
 
     >>> show(mpq(3, 32)), show(mpq(1, 3)), show(mpq(1, 3), "up"), show(mpq(2) ** -64, "up")
@@ -83,7 +85,7 @@ def show(value: mpq | int | Enclosure, rounding: Rounding | None = None) -> str:
     '[0.3333333, 0.6666667]'
     """
     lower, upper = value if isinstance(value, Enclosure) else (mpq(value), mpq(value))
-    low, high = decimal(lower, "down"), decimal(upper, "up")
+    low, high = decimal(lower, "down", digits), decimal(upper, "up", digits)
     if lower != upper:
         return f"[{low}, {high}]"
     exact = short_exact(lower)
@@ -94,7 +96,9 @@ def show(value: mpq | int | Enclosure, rounding: Rounding | None = None) -> str:
         return text if exact in (None, text) else f"{text} ({exact})"
     if exact is None:
         return f"[{low}, {high}]"
-    return f"{exact} (about {decimal(lower, 'nearest')})" if {"/", "^"} & set(exact) else exact
+    return (
+        f"{exact} (about {decimal(lower, 'nearest', digits)})" if {"/", "^"} & set(exact) else exact
+    )
 
 
 def show_point(point: Sequence[mpq]) -> str:

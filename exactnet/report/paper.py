@@ -1,6 +1,7 @@
 """A report on one `.claims` file, in its order: a page, or an appendix in LaTeX."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from importlib.metadata import version
@@ -8,16 +9,18 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from ..certify import judged
 from ..claims.claim import Claim
-from ..claims.syntax import ForAll
+from ..claims.syntax import Declaration, Definition, ForAll
 from ..coq.coverage import UNVERIFIED
 from ..errors import BadInput
-from ..files import PathLike
+from ..files import PathLike, read_bytes
 from ..kernel.errors import quoted
+from ..kernel.limits import FILE_BYTES
 from ..outputs import Kind, Seal, require_replaceable, write
 from ..reader.claims_file import Contents, Entry, file_contents
 from ..request import Request
-from ..result import NetworkSummary, Result, verify
+from ..result import NetworkSummary, Result
 from ..runner.batch import run
 from ..runner.folder import prepare
 from . import latex
@@ -105,10 +108,9 @@ def _settled(
     if good:
         with closing(run([r for _, r in good], folder, jobs=jobs, timeout=timeout)) as outcomes:
             for outcome in outcomes:
-                entry, path = good[outcome.index][0], outcome.certificate
-                found[entry.lines[0]] = Finished(
-                    entry.claim, verify(path) if path else outcome.result, path
-                )
+                (entry, request), path = good[outcome.index], outcome.certificate
+                result = judged(request, read_bytes(path, FILE_BYTES)) if path else outcome.result
+                found[entry.lines[0]] = Finished(entry.claim, result, path)
                 progress(len(found), len(claims))
     return dict(sorted(found.items()))
 
@@ -138,6 +140,12 @@ class _Report:
             if isinstance(claim.result, Result)
             for name in self._stated[line].networks
         }
+        self._shared = {d.name.text: d for entry in contents.entries for d in entry.declarations}
+        self._lines = {d.name.text: e.lines[0] for e in contents.entries for d in e.declarations}
+        self._users: defaultdict[str, list[Claim]] = defaultdict(list)
+        for line, stated in self._stated.items():
+            for name in {d.name.text for d in stated.definitions if self._is_shared(d, line)}:
+                self._users[name].append(stated)
         self._anchors = {c.name: f"#line-{line}" for line, c in reversed(claims.items())}
 
     def parts(self, heading: str, given: Sequence[str]) -> Iterator[Part]:
@@ -166,6 +174,10 @@ class _Report:
         rest = range(previous + 1, max(self._contents.comments, default=0) + 1)
         yield _part([*prose(self._comments(rest)), *self._closing()])
 
+    def _is_shared(self, declared: Declaration, line: int) -> bool:
+        """Whether the claim on this line has it from the file, and not from its own text."""
+        return self._lines.get(declared.name.text, line) < line
+
     def _comments(self, lines: range) -> list[str]:
         return [self._contents.comments.get(line, "") for line in lines]
 
@@ -186,23 +198,19 @@ class _Report:
         yield table(["Claim", "Verdict", "Remark"], rows)
 
     def _declared(self, entry: Entry) -> Part:
-        """As the claims that use it read it, since they may find a product in `c(1 - x)`."""
+        """As the claims that use it read it, since only a claim settles where its products are."""
         blocks = []
         for typed in entry.declarations:
-            key = (typed.name.text, getattr(typed, "start", None))
-            uses = [
-                (claim, read)
-                for line, claim in self._stated.items()
-                for read in claim.definitions
-                if line > entry.lines[0] and (read.name.text, getattr(read, "start", None)) == key
-            ]
-            everywhere = Claim(
-                tuple(condition for claim, _ in uses for condition in claim.conditions),
-                {name: graph for claim, _ in uses for name, graph in claim.networks.items()},
-                tuple({str(d): d for claim, _ in uses for d in claim.definitions}.values())
-                or tuple(d for each in self._contents.entries for d in each.declarations),
+            users = self._users[typed.name.text]
+            read = [d for claim in users for d in claim.definitions]
+            own = (d for d in read if _head(d) == _head(typed))
+            context = Claim(
+                tuple(condition for claim in users for condition in claim.conditions),
+                {name: graph for claim in users for name, graph in claim.networks.items()},
+                tuple({_head(d): d for d in read}.values())
+                or tuple(self._shared[name] for name in typed.names if name in self._shared),
             )
-            blocks.append(displayed(uses[0][1] if uses else typed, everywhere))
+            blocks.append(displayed(next(own, typed), context))
         return _part(blocks)
 
     def _network(self, name: str) -> Part:
@@ -227,13 +235,7 @@ class _Report:
         blocks = [f"### Claim {code(name)}", *comments]
         if isinstance(request, Request):
             claim = self._stated[line]
-            shared = {
-                d.name.text
-                for e in self._contents.entries
-                if e.lines[0] < line
-                for d in e.declarations
-            }
-            own = [each for each in claim.definitions if each.name.text not in shared]
+            own = [d for d in claim.definitions if not self._is_shared(d, line)]
             statements = [each for each in claim.conditions if isinstance(each, ForAll)]
             blocks += [displayed(part, claim) for part in (*own, *statements)]
             blocks += [gloss(each.competitor) for each in statements if each.competitor]
@@ -274,6 +276,11 @@ class _Report:
             yield verbatim(
                 [f"exactnet verify {_CERTIFICATES}", f"exactnet coq {_CERTIFICATES} --check"]
             )
+
+
+def _head(declared: Declaration) -> tuple[str, bool]:
+    """What tells a declaration from the others, and a recursion's base from its step."""
+    return declared.name.text, isinstance(declared, Definition) and declared.start is None
 
 
 def _theorem(name: str) -> str:

@@ -106,8 +106,8 @@ def displayed(part: Declaration | ForAll, claim: Claim) -> str:
     setter = _Setter(claim)
     try:
         require(len(str(part)) <= _MOST_TEXT, "too long to typeset")
-        for earlier in claim.definitions:  # to learn which of them give vectors
-            with suppress(Rejected):
+        for earlier in claim.definitions if setter.has_vectors else ():
+            with suppress(Rejected):  # this notes whether it gives a vector
                 setter.declaration(earlier)
         tex = setter.for_all(part) if isinstance(part, ForAll) else setter.declaration(part)
         return _display(tex)
@@ -208,7 +208,7 @@ class _Setter:
     """It follows which values may be vectors, on which |x| and x·y would be misread."""
 
     def __init__(self, claim: Claim, *, has_vectors: bool = True) -> None:
-        self._networks, self._vectors, self._has_vectors = claim.networks, set[str](), False
+        self._networks, self._vectors, self.has_vectors = claim.networks, set[str](), False
         self._own = {*claim.networks, *(each.name.text for each in claim.definitions)}
         if has_vectors:
             self._find_vectors(claim)
@@ -221,7 +221,7 @@ class _Setter:
         self._vectors |= {name.text for binder in vectors for name in binder.names}
         expressions = [e for each in (*claim.definitions, *statements) for e in each.expressions]
         kinds = {operation.kind for each in expressions for operation in each.operations}
-        self._has_vectors = bool(self._vectors) or "vector" in kinds
+        self.has_vectors = bool(self._vectors) or "vector" in kinds
 
     def declaration(self, declared: Declaration) -> str:
         name = declared.name.text
@@ -230,7 +230,7 @@ class _Setter:
             return rf"\text{{let }} {_name(name)} \text{{ be any sequence in }} {values}"
         inputs = [token.text for token in declared.inputs] if isinstance(declared, Family) else []
         parameters, outside = [token.text for token in declared.parameters], self._vectors
-        self._vectors = outside | set([*parameters, *inputs] if self._has_vectors else ())
+        self._vectors = outside | set([*parameters, *inputs] if self.has_vectors else ())
         body = self.part(declared.body)
         self._vectors = outside | {name} if body.is_vector else outside
         shown, word = list(map(_name, parameters)), "network"
@@ -345,7 +345,7 @@ class _Setter:
         is_number = is_number or name in ("dot", "norm")
         is_vector = (
             kind == "vector"
-            or (kind in ("where", "bound") and self._has_vectors)
+            or (kind in ("where", "bound") and self.has_vectors)
             or (name in self._vectors and kind not in SIZES)
             or (any(p.is_vector for p in parts) and not is_number)
         )

@@ -128,6 +128,11 @@ def test_the_page_of_a_best_approximation():
     assert "The points are 0, 1/2 and 1." in report
 
 
+def test_close_sides_are_shown_to_the_digit_at_which_they_differ():
+    report = markdown_report(en.prove("exp(1) <= 2.718281828459045"), "c.json")
+    assert "| [2.7182818284590452" in report and "| 2.718281828459045 |" in report
+
+
 def test_notebook_display(read_page):
     page = read_page(en.check("rational/lemma-3.1")._repr_html_())
     assert page.verdicts == ["proved"]
