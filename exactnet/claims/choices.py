@@ -29,6 +29,7 @@ class Choosing:
         holds = self._truth(choice.condition)
         first = self._under(holds, partial(self._value, choice.first))
         second = self._under(_opposite(holds), partial(self._value, choice.second))
+        _require_one_length(holds, first, second)
         return each(self._select, holds, first, second)
 
     def _select(self, holds: Poly, first: Poly, second: Poly) -> Poly:
@@ -68,6 +69,7 @@ class Choosing:
         is_open: Value = _YES
         for position, part in enumerate(formula.parts):
             truth = self._under(is_open, partial(self._truth, part))
+            _require_one_length(is_open, truth, _NO)
             is_wanted = formula.word == "and" or (formula.word == "implies" and not position)
             truth = truth if is_wanted else _opposite(truth)
             is_open = each(self._all, is_open, truth) if position else truth
@@ -83,6 +85,17 @@ class Choosing:
 
     def _all(self, first: Poly, *others: Poly) -> Poly:
         return self._terms.relu(first + Poly.sum(others) - len(others)) if others else first
+
+
+def _require_one_length(holds: Value, first: Value, second: Value) -> None:
+    """A constant condition leaves one side unread, which must not change the value's length."""
+    require(
+        isinstance(holds, tuple)
+        or holds.is_constant
+        or len(entries(first)) == len(entries(second)),
+        "one condition chooses between a vector and something of another length; for zeros "
+        "write 0*v, or multiply by the condition, as in (t > 0)*v",
+    )
 
 
 def _opposite(holds: Value) -> Value:

@@ -37,6 +37,7 @@ def grouped(clauses: Sequence[Definition]) -> list[list[tuple[Definition, Defini
         spend(len(reach))
         for name in reach:
             if middle in reach[name]:
+                spend(len(reach[middle]) // 32)
                 reach[name] |= reach[middle]
     groups: dict[frozenset[str], list[tuple[Definition, Definition]]] = {}
     for name in sorted(steps, key=lambda name: len(reach[name])):

@@ -90,7 +90,11 @@ def sizes(interpreter: Interpreter, family: Family, values: Sequence[Value]) -> 
     signals, _, layout = design(interpreter, family, parameters)
 
     def count(index: int) -> Poly:
-        return terms.substitute([signals.counts[index]], [Poly.of(0), *parameters])[0]
+        """In a branch that is not chosen, or inside an empty sum, it may be any number."""
+        (number,) = terms.substitute([signals.counts[index]], [Poly.of(0), *parameters])
+        if not interpreter.counting.is_integer(number):
+            number = terms.floor(number)
+        return number if interpreter.counting.is_plain(Fact(">=", number)) else terms.relu(number)
 
     return _sizes(interpreter, signals, layout, count)
 

@@ -184,10 +184,8 @@ class Interpreter:
                     repairs = f"write 2*{name} for 2{name}, or rename {name} if this is one number"
                     token.refuse(f"{name} is a name here, so this is ambiguous; {repairs}")
                 stack.append(Poly.of(number))
-            elif kind == "name" and number and token.text in self.sequences.numbers:
-                stack.append(Entries(token.text))
             elif kind == "name":
-                stack.append(self._named(token, scope))
+                stack.append(self._named(token, scope, is_indexed=bool(number)))
             elif kind in SIZES and token.text in self.networks and not count:
                 stack.append(Poly.of(getattr(self.networks[token.text], kind)))
             else:
@@ -224,6 +222,7 @@ class Interpreter:
         """A recursion is known once it, and those that it calls, have both their clauses."""
         recursive = {d.name.text for d in declarations if _is_clause(d)}
         waiting: dict[tuple[str, bool], Definition] = {}
+        missing: set[tuple[str, bool]] = set()  # the clauses that those are waiting for
         for declaration in declarations:
             name = declaration.name
             if isinstance(declaration, Definition) and name.text in recursive:
@@ -232,10 +231,12 @@ class Interpreter:
                 if key in waiting or not (declaration.parameters or declaration.start is not None):
                     name.refuse(f"{name.text} has one base clause and one step, and no more")
                 waiting[key] = declaration
-                names = recursive & {n for c in waiting.values() for n in (c.name.text, *c.names)}
-                wanted = names - self.groups.keys()
-                if all((n, True) in waiting and (n, False) in waiting for n in wanted):
-                    self._define_recursions(list(waiting.values()), wanted)
+                missing.discard(key)
+                for other in recursive & {name.text, *declaration.names}:
+                    keys = () if other in self.groups else ((other, True), (other, False))
+                    missing.update(wanted for wanted in keys if wanted not in waiting)
+                if not missing:
+                    self._define_recursions(list(waiting.values()), {n for n, _ in waiting})
                     waiting = {}
             elif isinstance(declaration, AnySequence):
                 self.require_new(name, {})
@@ -245,13 +246,12 @@ class Interpreter:
                 self._define(declaration)
         for (name_text, is_step), clause in waiting.items():
             if (name_text, not is_step) not in waiting:
-                missing = (
-                    "a base clause, such as g(0, x)" if is_step else "a step, such as g(m+1, x)"
-                )
-                clause.name.refuse(f"{name_text} also needs {missing}")
+                other = "a base clause, such as g(0, x)" if is_step else "a step, such as g(m+1, x)"
+                clause.name.refuse(f"{name_text} also needs {other}")
 
     def _define_recursions(self, clauses: list[Definition], names: set[str]) -> None:
         for clause in clauses:
+            self.require_new(clause.name, {})  # it may have been taken while the clause waited
             self._require_sound(clause.parameters, clause.body, names)
         for pairs in grouped(clauses):
             group = Group(self, pairs)
@@ -260,6 +260,7 @@ class Interpreter:
 
     def _require_sound(self, parameters: Sequence[Token], body: Expression, own: set[str]) -> None:
         """The parameters are new names, and the body reads only those, `own`, and known ones."""
+        spend(len(own) // 8)
         scope: dict[str, Value] = dict.fromkeys(own, ())
         for token in parameters:
             self.require_new(token, scope)
@@ -306,7 +307,8 @@ class Interpreter:
             self.operations.need(fact, defining=defining)
         return value
 
-    def _named(self, token: Token, scope: Scope) -> Value:
+    def _named(self, token: Token, scope: Scope, *, is_indexed: bool) -> Value:
+        """A parameter comes first, as it may have been named before what is declared later."""
         name = token.text
         if name in scope:
             return scope[name]
@@ -315,7 +317,9 @@ class Interpreter:
         if name in self._constants:
             return self._recalled(*self._constants[name])
         if name in self.sequences.numbers:
-            token.refuse(f"{name} is a sequence; write {name}[k] for an entry")
+            if not is_indexed:
+                token.refuse(f"{name} is a sequence; write {name}[k] for an entry")
+            return Entries(name)
         if name in BUILT_IN or name in self.networks or name in self.declared:
             token.refuse(f"write {name}(x), with brackets")
         token.refuse(self._unknown(name, set(scope)))
@@ -344,6 +348,7 @@ class Interpreter:
                 with self._nested(4):
                     return indexed(self, name, operation.bound, scope)
             case "where" if operation.choice:
+                require(self.version >= 3, "formats 1 and 2 have no choices")  # see approach.py
                 with self._nested(2):
                     value = partial(self.value, scope=scope)
                     return Choosing(operations, value).chosen(operation.choice)

@@ -31,6 +31,16 @@ def finite_ends(part: Goal) -> tuple[Poly, Poly]:
     return low, high
 
 
+def lengths(part: Goal, first: int) -> list[Fact]:
+    """That there is room between the ends of each variable, from the one with this index on."""
+    sides = (part._replace(dimension=index + 1) for index in range(first, part.dimension))
+    return [
+        Fact(">" if ">" in (low.relation, high.relation) else ">=", low.poly + high.poly)
+        for side in sides
+        for low, high in zip(bounding(side, 1), bounding(side, -1), strict=False)
+    ]
+
+
 def from_left_to_right(terms: Terms, parts: list[Goal]) -> list[Goal]:
     """Sorted, if their ends are constants. Nothing rests on this: `in_order` states the facts."""
     if len(parts) < 2 or parts[0].dimension > 1:

@@ -11,18 +11,20 @@ from typing import NamedTuple
 
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import require
-from ..kernel.facts import FALSE
+from ..kernel.evaluation import evaluate
+from ..kernel.facts import FALSE, Fact
 from ..kernel.terms import variable
 from .classes import FunctionClass, read_class
 from .expression import Expression, Operation
 from .interpreter import Interpreter
-from .intervals import from_left_to_right
+from .intervals import from_left_to_right, lengths
 from .logic import cases, joined
 from .quantifiers import Expansion
 from .sequent import Goal, definedness
 from .syntax import MEASURES, Bound, Comparison, Connective, ForAll, Formula, Predicate
 from .tokens import Token
 from .values import Scope, Value
+from .words import YIELDING
 
 _COMPETITOR = "the competitor"  # no user's name has a space
 
@@ -55,6 +57,10 @@ class Measuring(Expansion):
     ) -> None:
         self._competitor, self._measures = statement.competitor, dict[str, tuple[str, Bound]]()
         self._own = self._competitor.name.text if self._competitor else None
+        if statement.competitor and self._own in YIELDING:  # outside a body, it would be that word
+            statement.competitor.name.refuse(f"{self._own} is built in; choose another name")
+        # An undefined body makes the claim false only if it is read whenever the rest holds.
+        self._is_read = not statement.exists and _reads_all(statement.formula)
         named = replace(statement, formula=self._with_names(statement.formula))
         super().__init__(interpreter, named, fixed, total)
         self.cases = []
@@ -101,10 +107,16 @@ class Measuring(Expansion):
             name.refuse(f"this {kind} is not defined for every competitor")
         for part in parts:
             goals, premises = definedness(part, needs, f"the body of the {kind}")
-            # Under `exists`, a body that is undefined must not pass for an example.
-            (self.premises if self._statement.exists else self.goals).extend(goals)
+            (self.goals if self._is_read else self.premises).extend(goals)
             self.premises += premises
+            if gaps := [gap for gap in lengths(part, under.dimension) if not self._is_seen(gap)]:
+                self.premises.append(under.that(f"the domain of the {kind} is not empty", gaps))
         return Measure(kind, poly, parts, among)
+
+    def _is_seen(self, fact: Fact) -> bool:
+        if self._interpreter.operations.is_fixed(fact.poly):
+            return fact.holds_on(evaluate(self._terms, fact.poly))
+        return self._interpreter.counting.is_plain(fact)
 
     def _parts(self, bound: Bound, scope: Scope, under: Goal) -> tuple[Scope, list[Goal]]:
         """The scope of the body, and the hypotheses on each part of its domain."""
@@ -125,18 +137,24 @@ class Measuring(Expansion):
     def _with_names(self, formula: Formula) -> Formula:
         match formula:
             case Comparison(sides, relations):
-                return Comparison(tuple(map(self._named, sides)), relations)
+                taken: set[str] = set()
+                return Comparison(tuple(self._named(side, taken) for side in sides), relations)
             case Predicate(name, argument):
-                return Predicate(name, self._named(argument))
+                return Predicate(name, self._named(argument, set()))
             case Connective(word, parts):
                 return Connective(word, tuple(map(self._with_names, parts)))
 
-    def _named(self, expression: Expression) -> Expression:
-        """With a name in place of each measure. One inside another is left to be refused."""
+    def _named(self, expression: Expression, taken: set[str]) -> Expression:
+        """With a name in place of each measure. One inside another is left to be refused.
+
+        Two in one comparison never share a name, so that infinite ones cannot cancel.
+        """
         program = list(expression.program)
         for index, operation in enumerate(program):
             if operation.bound and operation.token.text in MEASURES:
                 name = f"{operation.token.text}({operation.bound})"
+                name += str(len(taken)) if name in taken else ""
+                taken.add(name)
                 self._measures.setdefault(name, (operation.token.text, operation.bound))
                 program[index] = _name(operation.token, name)
         return self._without_competitor(expression._replace(program=tuple(program)))
@@ -163,6 +181,19 @@ class Measuring(Expansion):
                     f"a competitor takes the variable of a sup or integral, as in {example}"
                 )
         return expression
+
+
+def _reads_all(formula: Formula) -> bool:
+    """Whether it is a conjunction, apart from its hypotheses."""
+    while isinstance(formula, Connective) and formula.word == "implies":
+        formula = formula.parts[1]
+    return _is_conjunction(formula)
+
+
+def _is_conjunction(formula: Formula) -> bool:
+    if not isinstance(formula, Connective):
+        return True
+    return formula.word == "and" and all(map(_is_conjunction, formula.parts))
 
 
 def _name(place: Token, name: str) -> Operation:

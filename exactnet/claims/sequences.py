@@ -14,6 +14,7 @@ from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact
 from ..kernel.recursion import entry
 from ..kernel.terms import variable
+from ..kernel.work import spend
 from .ranges import range_facts, require_inhabited
 from .syntax import AnySequence
 
@@ -47,6 +48,7 @@ class Sequences:
         """The names whose values depend on a sequence."""
         found = set(self.numbers)
         for name, declaration in self._interpreter.declared.items() if found else ():
+            spend(1 + sum(1 for part in declaration.expressions for _ in part.operations))
             if not found.isdisjoint(declaration.names):
                 found.add(name)
         return found
@@ -59,6 +61,7 @@ class Sequences:
             require_inhabited(terms, factor, low, high)  # or else its range would prove anything
         facts = tuple(range_facts(factor, low, variable(0), high))
         self.numbers[name] = terms.sequences.number((name, facts))
+        spend(len(self.pinned))
         matches = filter(None, map(_ENTRY.fullmatch, self.pinned))
         for index in sorted(int(match[2]) for match in matches if match[1] == name):
             value = self.given[name, index] = self.pinned.pop(f"{name}[{index}]")

@@ -21,7 +21,7 @@ from ..arithmetic.numbers import ONE, ZERO, floor, power
 from ..arithmetic.polynomial import Poly
 from ..arithmetic.scales import LOG, UNIT, Scale, Scales
 from ..errors import Rejected, require
-from ..gates import GateName, Parameter, exponent_of, horner, taylor_series
+from ..gates import OPAQUE, GateName, Parameter, exponent_of, horner, taylor_series
 from ..terms import Terms
 from ..work import spend
 from .constants import Coefficient, Constants
@@ -170,6 +170,7 @@ class Expander:
             return {UNIT: self.constants.pi}
         if gate == "product":
             return self._times(*arguments)
+        require(gate not in OPAQUE, f"the gate {gate} has no expansion")
         z, negated = arguments[0], self._scaled(arguments[0], Poly.of(-1))
         if not z and len(arguments) == 1:
             return self._plus({UNIT: self.constants.apply(gate, Poly.of(0), parameter)})

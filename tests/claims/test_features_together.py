@@ -1,0 +1,89 @@
+"""Where two parts of the language meet, and a false claim could pass between them."""
+
+import json
+
+import pytest
+from claims.support import claimed, error, found, refused
+from handwritten import encode
+
+import exactnet as en
+
+
+def test_a_sequence_does_not_capture_the_parameter_of_an_earlier_function():
+    definitions = "let f(a) = a[1]; sequence a in [0,1]; "
+    refused(claimed(definitions + "forall x in R: f(x) = a[1]", "proved"), "no lemma proves")
+    found(claimed(definitions + "forall x in R: f(x) = x", "proved"))
+
+
+def test_a_name_cannot_be_taken_while_its_recursion_waits_for_another():
+    text = (
+        "let g(0) = 1; let g(m+1) = h(m); sequence g in R; let h(0) = 1; let h(m+1) = g(m); 1 = 1"
+    )
+    refused(claimed(text, "proved"), "the name g is already in use")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "where(m >= 4, sum(k in 1..m-4: relu(x - k)), 0)",
+        "sum(j in 1..m: j*sum(k in 1..m-4: relu(x - k)))",
+        "where(m >= 4, iterate(T, m - 4)(x), 0)",
+    ],
+)
+def test_a_loop_or_sum_that_is_never_read_has_no_negative_size(body):
+    family = f"let T(t) = relu(1 - t); network F(m)(x) = relu(x) + {body}; "
+    assert en.prove(family + "size(F(0)) <= 0").verdict == "refuted"
+    assert en.prove(family + "depth(F(0)) <= 0").verdict == "refuted"
+    assert en.prove(family + "size(F(0)) <= 3").verdict == "proved"
+
+
+@pytest.mark.parametrize("choice", ["where(x > 5, [1, 2], 3)", "where(x > 5 and [x, x] > 6, 1, 3)"])
+def test_the_length_of_a_choice_cannot_depend_on_a_variable(choice):
+    """Or else this sum would be 6 for every x, and 3 at each one."""
+    text = f"forall x in [0,1]: sum([{choice}]) = 6"
+    refused(claimed(text, "proved"), "between a vector and something of another length")
+
+
+def test_an_old_format_does_not_let_a_limit_replace_the_value_of_a_choice():
+    sides = "[1, 1]", "[where(x = 0, 5, x/x), x/x]", "[0,1]"
+    certificate = error(sides, "proved", parameters={"limits": "0"}, error={"upper": "0"})
+    refused(certificate, "an output has a value at the point")
+    older = json.loads(certificate) | {"format": "exactnet-certificate/2"}
+    refused(encode(older), "formats 1 and 2 have no choices")
+
+
+def test_a_sup_that_is_not_read_refutes_nothing():
+    text = "forall t in [0,1]: t = 0 or sup(x in [t,1]: 1/x) >= 1"
+    refused(claimed(text, "refuted", fails=0, x=["0", "0"]), "index")
+    with pytest.raises(en.BadInput, match="the body of the sup is defined"):
+        en.prove(text)
+    assert en.prove(text.replace("t = 0 or", "t < 2 and")).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "forall t in [-2,-1]: sup(x in [0,t]: abs(x)) <= -1",
+        "forall t in [-2,-1], g in polynomials(1): sup(x in [0,t]: abs(g(x))) >= 0",
+        "forall t in [0,1]: sup(x in [0,1]x(0,t): x[1]) <= 1",
+    ],
+)
+def test_the_domain_of_a_sup_is_not_empty(text):
+    with pytest.raises(en.BadInput, match="the domain of the sup is not empty"):
+        en.prove(text)
+
+
+def test_infinite_sups_do_not_cancel():
+    text, offer = "sup(x in R: x) < sup(x in R: x) + 1", {"x": [0, "0"]}
+    refused(claimed(text, "proved", cases=[[offer, offer]]), "may be infinite")
+
+
+def test_a_competitor_is_not_read_as_the_built_in_function_of_its_name():
+    text = "forall step in polynomials(0) where step(0) = 1: sup(x in [0,1]: abs(step(x))) >= 1"
+    refused(claimed(text, "refuted"), "step is built in")
+
+
+def test_a_limit_is_not_taken_at_a_recursion():
+    offer = {"towards": {"part": 0, "side": 1, "at": 0}}
+    certificate = claimed("sup(x in R: x) >= 1", "proved", ["previous", 0, []], cases=[[offer]])
+    refused(certificate, "the gate previous has no expansion")
