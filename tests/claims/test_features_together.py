@@ -54,7 +54,7 @@ def test_an_old_format_does_not_let_a_limit_replace_the_value_of_a_choice():
 
 def test_a_sup_that_is_not_read_refutes_nothing():
     text = "forall t in [0,1]: t = 0 or sup(x in [t,1]: 1/x) >= 1"
-    refused(claimed(text, "refuted", fails=0, x=["0", "0"]), "index")
+    refused(claimed(text, "refuted", fails=0, x=["0", "0"]), "points to nothing")
     with pytest.raises(en.BadInput, match="the body of the sup is defined"):
         en.prove(text)
     assert en.prove(text.replace("t = 0 or", "t < 2 and")).verdict == "refuted"
@@ -86,4 +86,4 @@ def test_a_competitor_is_not_read_as_the_built_in_function_of_its_name():
 def test_a_limit_is_not_taken_at_a_recursion():
     offer = {"towards": {"part": 0, "side": 1, "at": 0}}
     certificate = claimed("sup(x in R: x) >= 1", "proved", ["previous", 0, []], cases=[[offer]])
-    refused(certificate, "the gate previous has no expansion")
+    refused(certificate, "has no expansion")
