@@ -54,11 +54,12 @@ class Outline:
     def inductions(self) -> list[str]:
         """A block for each, with the helpers first."""
         numbers = sorted(n for n in self._own if "measure" in self._lemmas[n].written)
-        main = [number for number in numbers if not self._is_routine(number)] or numbers
-        blocks = [self._induction(number) for number in main[-_MOST_INDUCTIONS:]]
-        if hidden := len(numbers) - len(blocks):
-            what = "laws of powers" if len(main) == len(blocks) else "helpers"
-            blocks.append(f"It has {counted(hidden, 'more induction')}, for {what}.")
+        main = [number for number in numbers if not self._is_routine(number)]
+        blocks = list(dict.fromkeys(map(self._induction, main[-_MOST_INDUCTIONS:])))
+        if hidden := len(main[:-_MOST_INDUCTIONS]):
+            blocks.append(f"The certificate has {counted(hidden, 'more induction')}.")
+        if len(main) < len(numbers):
+            blocks.append("The laws of powers that it needs are proved by induction.")
         return blocks
 
     def methods(self) -> str:
@@ -132,7 +133,10 @@ class Outline:
         if any(map(lemma.serves, self._goals.goals)):
             return False
         has_powers = bool(self._goals.terms.gates(polys) & {"exp", "call"})
-        return has_powers and not any(reads_a_recursion(speller, poly) for poly in polys)
+        is_short = all(len(poly.coefficients) <= 2 for poly in polys)
+        return (
+            has_powers and is_short and not any(reads_a_recursion(speller, poly) for poly in polys)
+        )
 
     def _induction(self, number: int) -> str:
         hypotheses, facts, written = self._lemmas[number]
@@ -148,7 +152,7 @@ class Outline:
             items[_MOST_FACTS:] = [f"and {counted(more, 'more fact')}"]
         opening += f" For {listed(given)}, the invariant is" if given else " The invariant is"
         if len(items) == 1:
-            return f"{opening} {items[0]}."
+            return f"{opening} that {items[0]}."
         return "\n".join([f"{opening}:\n", *(f"- {item}" for item in items)])
 
 
