@@ -54,9 +54,9 @@ class Row(NamedTuple):
 _BLOCKS, _CELLS = "deep.tactic:by_blocks", "cells.tactic:by_cells"
 _EQUATIONS = "reductions.equations:by_equations"
 _GENERALISING = "reductions.generalise:by_generalising"
-_INTEGER_CASES = "reductions.branches:by_integer_cases"
+_INTEGER_CASES = "reductions.cases:by_integer_cases"
 _INDUCTION, _PRODUCTS = "induction.tactic:by_induction", "algebra.products.tactic:by_products"
-_SIGN_CASES = "reductions.branches:by_sign_cases"
+_SIGN_CASES = "reductions.cases:by_sign_cases"
 _LINEAR_BOUNDS = "relaxation.tactic:by_linear_bounds"
 _PARTS, _POSITIVITY = "reductions.parts:by_parts", "algebra.positivity:by_positivity"
 _SIMPLEX, _SLOPES = "smt.tactic:by_simplex", "reductions.derivative:by_slopes"
@@ -64,6 +64,7 @@ _FEW_BRANCHINGS = 8
 
 # fmt: off
 TABLE = (
+    # Kinds of goal that have a tactic of their own.
     Row("positivity", "algebra.positivity:by_brief_positivity",
         lambda p: p.is_polynomial and p.is_curved and (p.dimension > 1 or not p.is_box),
         (512, 0, 0)),
@@ -87,13 +88,14 @@ TABLE = (
         lambda p: p.is_smooth and p.has_values and p.dimension > 1, (4, 0, 0)),
     Row("slopes", _SLOPES,
         lambda p: p.is_smooth and p.dimension > 1 and not p.is_constructed, (16, 4, 0), nesting=2),
+    # Networks, from which whatever is curved is first taken away.
     Row("linear bounds", _LINEAR_BOUNDS,
         lambda p: p.density >= Density.DENSE and not p.is_constructed, (32, 0, 0)),
     Row("generalisation", _GENERALISING,
         lambda p: p.is_smooth and p.branchings > _FEW_BRANCHINGS, (8, 0, 0), nesting=3),
     Row("integer cases", _INTEGER_CASES,
         lambda p: p.is_smooth and p.is_constructed and bool(p.selectors), (8, 0, 0), nesting=3),
-    Row("branches", "reductions.branches:by_branches",
+    Row("branches", "reductions.cases:by_branches",
         lambda p: p.is_curved and p.branchings > 0 and "inverse" in p.gates, (8, 0, 0), nesting=2),
     Row("blocks", "deep.tactic:by_blocks_briefly",
         lambda p: p.is_constructed, (2, 0, 0)),
@@ -103,6 +105,7 @@ TABLE = (
         lambda p: p.density >= Density.DENSE, (32, 0, 0)),
     Row("blocks", _BLOCKS,
         lambda p: not p.is_constructed and "bits" in p.gates, (16, 0, 0)),
+    # The solvers, briefly.
     Row("simplex", _SIMPLEX,
         lambda p: p.is_piecewise_linear and not p.is_constructed, (4, 0, 0)),
     Row("simplex", _SIMPLEX,
@@ -121,6 +124,7 @@ TABLE = (
         lambda p: p.is_curved and p.is_small and bool(p.selectors), (64, 0, 0)),
     Row("induction", _INDUCTION,
         lambda p: p.is_curved and p.is_small and p.has_counter, (24, 0, 0)),
+    # Counterexamples, and the reductions.
     Row("small points", "points.varieties:by_small_points",
         lambda p: p.has_values and p.dimension > 1 and p.has_equations, (512, 0, 0)),
     Row("descent", "points.falsify:by_brief_descent",
@@ -148,6 +152,7 @@ TABLE = (
         lambda p: not p.is_opaque and not p.is_deep, (64, 0, 0)),
     Row("descent", "points.falsify:by_descent",
         lambda p: p.has_values and (p.dimension > 1 or p.is_slanted), (64, 0, 0)),
+    # What is too dear for the first round.
     Row("blocks", _BLOCKS,
         lambda p: p.has_few_cells and not (p.is_deep or p.is_slanted), (0, 16, 0)),
     Row("integer cases", _INTEGER_CASES,
@@ -163,6 +168,7 @@ TABLE = (
         lambda p: p.is_slanted and p.is_curved and not p.is_constructed, (0, 10, 0)),
     Row("cells", _CELLS,
         lambda p: p.has_few_cells, (0, 8, 0)),
+    # The solvers that can use any amount of effort.
     Row("blocks", _BLOCKS,
         lambda p: p.is_constructed, (0, 0, 1)),
     Row("linear bounds", _LINEAR_BOUNDS,

@@ -20,6 +20,7 @@ from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
 from ...kernel.facts import FALSE, Fact
 from ...kernel.terms import variable
+from ..cells.tactic import lemma_in_one_variable
 from ..points.sampling import inside
 from ..points.trace import Trace
 from ..proof.derivation import (
@@ -37,8 +38,7 @@ from ..proof.derivation import (
     squeezed,
     unfolded,
 )
-from ..proof.gate_lemmas import active, floor_facts, inactive, relu_facts
-from ..proof.gate_ranges import RANGES, lemma_in_one_variable
+from ..proof.gate_lemmas import RANGES, active, floor_facts, inactive, relu_facts
 from ..tactic import Inapplicable, Prover, Unknown
 from .identities import Algebra, cofactor, is_reflected, lone_gates, negated
 from .orthant import by_coefficients

@@ -22,8 +22,7 @@ from .branches import Branches
 from .lemmas import Lemmas
 from .normal.blocks import Fans
 from .normal.digits import Digits
-from .normal.linear_forms import Forms, linear
-from .normal.links import Link, chained
+from .normal.linear_forms import Forms, Link, chained, linear
 from .normal.normalise import Normaliser
 from .points import scattered
 from .polynomial.folds import Folds

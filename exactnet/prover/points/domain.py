@@ -6,8 +6,9 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ...claims.sequent import Goal
-from ...kernel.arithmetic.numbers import ONE
+from ...kernel.arithmetic.numbers import ONE, ZERO, magnitude, two_to
 from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.evaluation import evaluate
 from ...kernel.facts import Fact, Range
 from ...kernel.rules.region import is_affine, slopes
 from ...kernel.terms import Terms, variable
@@ -85,3 +86,24 @@ def solved(terms: Terms, facts: Sequence[Fact], index: int) -> Iterator[tuple[Fa
             rest = Poly.combination([(ONE, fact.poly), (-slope, variable(index))])
             if index not in terms.reachable([rest])[0]:
                 yield fact, slope, rest
+
+
+def hull(terms: Terms, domain: Goal, bits: int, *, outer: bool) -> list[Ends]:
+    """Ranges around a box's intervals, or else inside them. An irrational end moves by 2^-bits."""
+    found = [Ends()] * domain.dimension
+    for relation, poly in domain.hypotheses:
+        (name,) = (name for name in poly.unknowns() if name < 0)
+        slope = poly.coefficients[((name, 1),)]
+        rest = evaluate(terms, poly - Poly.unknown(name) * slope, (), 4 * bits)
+        if rest.width:
+            margin = two_to(min(magnitude(rest.high), 0) - bits)
+            rest = (rest + (margin if outer else -margin)).rounded(bits + abs(magnitude(rest.high)))
+            relation = ">="
+        found[-1 - name] = found[-1 - name].given(relation, slope, rest.high if outer else rest.low)
+    return found
+
+
+def closed(ends: Ends, reach: mpq = ONE) -> Range:
+    """The closure. A missing end is put at that distance from the other, or from 0."""
+    low = ends.low if ends.low is not None else min(ends.high or ZERO, ZERO) - reach
+    return Range(low, ends.high if ends.high is not None else max(low, ZERO) + reach)

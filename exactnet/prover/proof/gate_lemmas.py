@@ -1,17 +1,28 @@
 """What is known of ReLUs, floors and integers, as derived facts."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from gmpy2 import mpq
 
 from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
+from ...kernel.gates import GateName
 from ...kernel.terms import Terms
 from .derivation import Known, combination, gate, rounded, squeezed
 
 # A polynomial gate with these coefficients equals its argument. It keeps a long term short.
 NAME = (ZERO, ONE, ZERO)
+# From the gate's value and pi.
+RANGES: dict[GateName, Callable[[Poly, Poly], list[Fact]]] = {
+    "exp": lambda v, _: [Fact(">", v)],
+    "sigmoid": lambda v, _: [Fact(">", v), Fact(">", 1 - v)],
+    "erf": lambda v, _: [Fact(">", v + 1), Fact(">", 1 - v)],
+    "erfc": lambda v, _: [Fact(">", v), Fact(">", 2 - v)],
+    "atan": lambda v, pi: [Fact(">", v + pi / 2), Fact(">", pi / 2 - v)],
+    "sin": lambda v, _: [Fact(">=", v + 1), Fact(">=", 1 - v)],
+    "cos": lambda v, _: [Fact(">=", v + 1), Fact(">=", 1 - v)],
+}
 
 
 def is_name(terms: Terms, unknown: int) -> bool:

@@ -23,7 +23,7 @@ from ...kernel.terms import Terms, variable, variables
 from ..points.rationals import simplest_between
 from ..points.trace import Samples, Trace
 from ..proof.derivation import Known, Theorem, applied, given, instance, later
-from ..proof.gate_ranges import RANGES
+from ..proof.gate_lemmas import RANGES
 from ..tactic import Budget, Counterexample, Inapplicable, NoProof, Open, Prover, Unknown
 from .subgoals import Subgoal, components, deduced
 

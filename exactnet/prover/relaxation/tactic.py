@@ -11,11 +11,11 @@ from ...kernel.arithmetic.numbers import HALF, ceiling, floor
 from ...kernel.facts import FALSE, Fact
 from ...kernel.rules.steps import Lemma
 from ...kernel.terms import Terms
+from ..cells.boxing import Boxing
 from ..points.domain import Ends, ranges_of
 from ..points.sampling import fails_at, simple_point
 from ..proof.certificate import Proof
 from ..proof.derivation import Theorem
-from ..reductions.substitution import Boxing
 from ..smt.tactic import decide
 from ..tactic import Budget, Counterexample, Prover, Unknown
 from .attack import attack_alone

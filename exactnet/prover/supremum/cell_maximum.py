@@ -20,12 +20,12 @@ from ...kernel.rules.enclosure import Encloser
 from ...kernel.rules.region import Box, Region, is_affine
 from ..cells.bends import EXACT_CELL_INPUTS
 from ..cells.search import Search, accuracy_for
+from ..points.domain import hull
 from ..points.evaluation import approximate, lost_bits
 from ..points.geometry import Point, centre, corners, lowest_corner
 from ..points.peaks import Height, Peak, climbed, is_summit, sampled
 from ..points.rationals import between_points, rounded_up
 from ..proof.certificate import Json, Proof, write_point
-from ..reductions.cases import hull
 from ..tactic import Counterexample, Unknown
 from .maximise import EXACT_EFFORT, EXACT_EFFORT_PER_CELL, Maximum, Slack
 

@@ -23,15 +23,15 @@ from ...kernel.rules.cover import Obligation
 from ...kernel.rules.model import Frame
 from ...kernel.rules.steps import Lemma
 from ...kernel.terms import variable
+from ..cells.boxing import Boxing
 from ..cells.models import Doubt, Expansion, sized, within_allowance
 from ..cells.search import Search
 from ..probes import is_piecewise_linear
 from ..proof.certificate import Json, Proof
 from ..proof.writer import Transcript
-from ..reductions.cases import Span, glue
-from ..reductions.substitution import Boxing
 from ..smt.tactic import decide
 from ..tactic import Unknown
+from .gluing import Span, glue
 from .heights import Height
 from .leaves import Leaf, bounded, is_point, paired, roots_for
 from .refinement import Refiner

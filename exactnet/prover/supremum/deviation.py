@@ -13,14 +13,13 @@ from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
 from ...kernel.rules.region import Box
-from ..points.domain import box_of
+from ..points.domain import box_of, hull
 from ..points.evaluation import approximate
 from ..points.geometry import Point
 from ..points.peaks import sampled
 from ..points.sampling import simple_point
 from ..probes import Density, density, outline
 from ..proof.certificate import Proof, write_point
-from ..reductions.cases import hull
 from ..tactic import CLAIM_BUDGET, Counterexample, Unknown
 from ..verdict import PROVED, REFUTED, establish, refute_at, settle_claim
 from .cell_maximum import CellMaximum

@@ -20,9 +20,8 @@ from ...kernel.rules.region import Box, is_affine
 from ...kernel.terms import Terms, variable
 from ..cells.models import Expansion
 from ..cells.singularities import Landmarks
-from ..points.domain import solved
+from ..points.domain import closed, hull, solved
 from ..proof.certificate import Json
-from ..reductions.cases import closed, hull
 from .heights import Ratio
 
 

@@ -14,10 +14,9 @@ from ...kernel.arithmetic.numbers import two_to
 from ...kernel.errors import require
 from ...kernel.facts import Range, domain_facts
 from ...kernel.rules.steps import Lemma
-from ..points.domain import Ends
+from ..points.domain import Ends, hull
 from ..points.geometry import Point
 from ..proof.certificate import Proof
-from ..reductions.cases import hull
 from ..relaxation.equivalence import Merger, merged
 from ..relaxation.solver import Solver
 from ..relaxation.tactic import completed, prove_linear

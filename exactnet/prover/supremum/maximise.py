@@ -13,9 +13,9 @@ from ...kernel.evaluation import evaluate
 from ..points.geometry import Point
 from ..points.rationals import rounded_up
 from ..proof.certificate import Json, Proof, write_point
-from ..reductions.cases import Span, glue
 from ..tactic import Counterexample, Unconfirmed, Unknown
 from ..verdict import PROVED, refute_at
+from .gluing import Span, glue
 
 Slack = Callable[[mpq], mpq]  # from a height, to how far above it a bound may be
 EXACT_EFFORT, EXACT_EFFORT_PER_CELL = 360_000, 2400

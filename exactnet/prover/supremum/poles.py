@@ -28,10 +28,9 @@ from ..cells.bernstein import real_roots, root_bound
 from ..cells.closers import expanded_degree
 from ..cells.models import within_allowance
 from ..cells.search import Search
-from ..points.domain import Ends, solved
+from ..points.domain import Ends, closed, hull, solved
 from ..points.rationals import simplest_between
 from ..proof.certificate import Proof, write_point
-from ..reductions.cases import closed, hull
 from ..tactic import Counterexample, NoProof, Unknown, Vanishing
 from ..verdict import REFUTED, establish, refute_at
 from .leaves import is_point

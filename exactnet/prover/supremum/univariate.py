@@ -18,9 +18,9 @@ from ...kernel.evaluation import evaluate
 from ...kernel.rules.sign import RATIONAL_GATES
 from ...kernel.rules.steps import Lemma
 from ..cells.models import within_allowance
+from ..points.domain import hull
 from ..points.rationals import simplest_between
 from ..proof.certificate import Json, Proof, write_point
-from ..reductions.cases import hull
 from ..smt.tactic import decide
 from ..tactic import Counterexample, NoProof, Unknown, Vanishing
 from ..verdict import PROVED, refute_at, settle_goals

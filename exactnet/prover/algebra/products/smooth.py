@@ -14,8 +14,9 @@ from ....kernel.arithmetic.polynomial import Poly
 from ....kernel.facts import Fact
 from ....kernel.gates import GateName, Parameter
 from ....kernel.terms import variables
+from ...cells.tactic import lemma_in_one_variable
 from ...proof.derivation import Theorem
-from ...proof.gate_ranges import RANGES, lemma_in_one_variable
+from ...proof.gate_lemmas import RANGES
 from ...tactic import Prover
 from .case import Case, Finding
 from .powers import exponents

@@ -19,8 +19,7 @@ from ..ranges.backsubstitution import Ranges
 from ..ranges.intervals import Span, summed
 from .breakpoints import Shape, through
 from .floors import Floors
-from .linear_forms import Forms, form_of, linear
-from .links import Link, chained
+from .linear_forms import Forms, Link, chained, form_of, linear
 
 _MOST_SPACINGS = 4  # tried for one base
 

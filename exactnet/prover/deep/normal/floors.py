@@ -20,8 +20,7 @@ from ...proof.gate_lemmas import at_least_zero, floor_facts
 from ..lemmas import X, Y
 from ..ranges.backsubstitution import Ranges
 from ..ranges.intervals import Span
-from .linear_forms import Fingerprint, form_of, linear
-from .links import Link, chained
+from .linear_forms import Fingerprint, Link, chained, form_of, linear
 
 _MOST_REAL_TERMS = 6  # in a name that is written out for the sake of its integers
 

@@ -228,3 +228,21 @@ class Residue:
         self._second += c * second
         if shift:
             self._shift += c * shift
+
+
+class Link(NamedTuple):
+    """`equation` says that some term - form = 0. Writing out names may be enough to show it."""
+
+    form: Poly
+    equation: Known | None = None
+
+    def parts(self, weight: mpq = ONE) -> list[tuple[mpq, Known]]:
+        return [(weight, self.equation)] if self.equation else []
+
+
+def chained(forms: Forms, term: Poly, link: Link, weight: mpq, inner: Poly, deeper: Link) -> Link:
+    """The term's link, in which a multiple of `inner` is replaced in turn."""
+    if deeper.form == inner:
+        return link
+    form = Poly.combination([(ONE, link.form), (-weight, inner), (weight, deeper.form)])
+    return Link(form, forms.conclude(Fact("=", term - form), link.parts() + deeper.parts(weight)))

@@ -18,8 +18,7 @@ from ...proof.gate_lemmas import active, inactive, is_name
 from . import identities
 from .blocks import Fans, Place
 from .breakpoints import Shape
-from .linear_forms import linear
-from .links import Link, chained
+from .linear_forms import Link, chained, linear
 from .steps import StepFunctions
 
 Equations = list[tuple[mpq, Known]]

@@ -17,8 +17,7 @@ from ....kernel.rules.pieces import joint_pieces
 from ...proof.derivation import Known
 from ..lemmas import X, Y
 from ..ranges.backsubstitution import Ranges
-from .linear_forms import linear
-from .links import Link
+from .linear_forms import Link, linear
 
 _MOST_GATES = 16  # that spell one step
 _MOST_PIECES = 16

@@ -22,14 +22,14 @@ from ...kernel.facts import Fact, Range, equal, reals
 from ...kernel.rules.enclosure import Encloser
 from ...kernel.rules.region import Box, is_affine, slopes
 from ...kernel.terms import variable, variables
-from ..cells.search import Search
-from ..cells.singularities import Landmarks
 from ..points.domain import Ends, ranges_of, solved
 from ..points.geometry import Point, sign_at
 from ..points.sampling import points, simple_point
 from ..proof.certificate import Proof
 from ..proof.script import Product, Steps
 from ..tactic import Counterexample, Unknown, Vanishing
+from .search import Search
+from .singularities import Landmarks
 
 _MOST_TAILS = 3  # variables without bounds; each triples the number of boxes
 _FEW_VALUES = 64  # of the integer variables together, so few that each is tried
