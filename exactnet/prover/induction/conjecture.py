@@ -25,7 +25,7 @@ _BRIEF, _USUAL = 150_000, 2_000_000  # for one fact in one case
 class Counter(NamedTuple):
     """The variable of an induction. The cases in which `measure` is below `depth` are its bases."""
 
-    index: int
+    variable: int
     measure: Poly
     depth: int = 1
 
@@ -127,7 +127,10 @@ class Conjecture:
         return self._cases[level]
 
     def _earlier(self, distance: int) -> list[Poly]:
-        arguments, index = variables(self.goal.dimension), self.counter.index if self.counter else 0
+        arguments, index = (
+            variables(self.goal.dimension),
+            self.counter.variable if self.counter else 0,
+        )
         arguments[index] -= distance
         return arguments
 
@@ -170,7 +173,7 @@ class Conjecture:
 
     def _hypotheses(self, case: Case) -> list[list[Poly]]:
         """The arguments at which the step may assume the conjecture."""
-        index, found = self.counter.index if self.counter else 0, []
+        index, found = self.counter.variable if self.counter else 0, []
         matcher = Matcher(case, self.facts, variables(self.goal.dimension))
         for distance in range(1, len(self._sides) + 1):
             plain = self._earlier(distance)

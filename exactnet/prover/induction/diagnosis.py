@@ -17,18 +17,18 @@ from .guesses import is_guard
 
 
 def diagnosis(proof: Proof, goal: Goal, counter: Counter, stuck: Stuck) -> str:
-    terms, count = proof.terms, variable(counter.index)
+    terms, count = proof.terms, variable(counter.variable)
     spelled = partial(spelled_facts, terms, goal, meanings=proof.meanings)
     name = spelled([Fact("integer", count)]).removeprefix("integer(").removesuffix(")")
     if stuck.level is not None:
         where = spelled([Fact("=", counter.measure - stuck.level)])
         return f"where {where}, it could not show {spelled([stuck.fact])}"
     earlier = variables(goal.dimension)
-    earlier[counter.index] -= 1
+    earlier[counter.variable] -= 1
     assumed = spelled(instance(terms, [stuck.fact], earlier))
     return (
         f"in the step from {name} - 1 to {name}, it could not get from {assumed} to "
-        f"{spelled(_unfolded(terms, stuck.fact, counter.index))}; "
+        f"{spelled(_unfolded(terms, stuck.fact, counter.variable))}; "
         "if that needs more than the claim says, state it as a claim and offer it with using"
     )
 

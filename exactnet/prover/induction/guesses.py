@@ -10,7 +10,7 @@ from gmpy2 import mpq
 
 from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, floor
-from ...kernel.arithmetic.polynomial import Poly
+from ...kernel.arithmetic.polynomial import Monomial, Poly
 from ...kernel.facts import Fact
 from ...kernel.gates import OPAQUE, Parameter
 from ...kernel.recursion import call, counter_past_start, unfolding
@@ -27,6 +27,7 @@ _MOST_STATES, _MOST_SCALES, _MOST_BOUNDS = 6, 32, 14
 _SAMPLES, _SIMPLE_SAMPLES, _FEWEST_RUNS = 150, 24, 5
 _REACHES = (36, 8, 3)  # of the counters
 _RATIONAL = {"call", "entry", "exp", "log", "relu", "floor", "product", "polynomial", "inverse"}
+_HIGHEST_DEGREE = 7
 _PIECES = (2, 3, 4, 10)
 _ROUND = (ONE, mpq(1, 2), mpq(1, 4))
 
@@ -140,12 +141,11 @@ class Family:
             for n in poly.unknowns()
             if n >= 0
         }
-        units = []
+        units: list[Monomial] = []
         for monomial in (m for poly in normals for m in poly.coefficients):
             unit = tuple(pair for pair in monomial if is_unit.get(pair[0]))
             units += filter(None, (unit, rewriter.quotient((), unit)))
         others = [g for g in gates if not is_unit[_name(g)] and terms.gates([g]) != {"log"}]
-        others = [g for g in others if terms.atoms[_name(g)].gate != "relu" or not self._counts(g)]
         return list(map(monomial_term, dict.fromkeys(units))), others
 
     def _runs(self) -> list[Run]:
@@ -200,16 +200,32 @@ class Family:
         return self._reads(term, self.counter)
 
     def _equations(self) -> Iterator[Fact]:
-        """Fewer terms reach a higher degree, so the counter and the other gates come second."""
+        """Fewer terms reach a higher degree. The last terms are for a sum that telescopes."""
         groups = [*self._groups, self._values] if self._groups[1:] else self._groups
+        smooth = [term for term in self._others if term not in self._knots]
         for group in filter(None, groups):
             read = [term for term in self._inputs() if self._is_read(term, group)]
-            options = [*read, *self._units], [*read, *self._units, *self._others, self.counter]
+            options = [([*read, *self._units], _HIGHEST_DEGREE)] if read else []
+            options.append(([*read, *self._units, *smooth, self.counter], _HIGHEST_DEGREE))
+            if self._knots:
+                options.append(([*read, *self._others, *self._at_start(), self.counter], 1))
             found: list[Poly] = []
-            for features in options if read else options[1:]:
+            for features, degree in options:
                 columns = {t: column for t in (*features, *group) if (column := self._column(t))}
-                found = found or list(relations(self._rewriter, columns, set(map(_name, group))))
+                found = found or [*relations(self._rewriter, columns, {*map(_name, group)}, degree)]
             yield from (Fact("=", poly) for poly in found)
+
+    @property
+    def _knots(self) -> list[Poly]:
+        """The ReLUs that change with the counter."""
+        relus = (term for term in self._others if self.terms.atoms[_name(term)].gate == "relu")
+        return list(filter(self._counts, relus))
+
+    def _at_start(self) -> list[Poly]:
+        low = ranges_of(self.goal)[0][-1].low or ZERO
+        first = [*variables(self.goal.dimension - 1), Poly.of(low)]
+        terms = map(self.runner.rewriter.normal, self.terms.substitute(self._knots, first))
+        return [term for term in terms if term.as_unknown() is not None]
 
     def _is_read(self, term: Poly, group: Sequence[Poly]) -> bool:
         arguments = (z for state in group for z in self.terms.atoms[_name(state)].arguments)
@@ -318,7 +334,10 @@ def closure(runner: Runner, root: Poly, counter: int) -> list[Poly]:
 
 
 def families(arithmetic: Arithmetic, runner: Runner, goal: Goal) -> Iterator[Family]:
-    """One for each counter of the goal's calls, under the goal's own hypotheses."""
+    """One for each counter of the goal's calls, under the goal's own hypotheses.
+
+    If the goal only speaks of counters from some variable on, another is for those before it.
+    """
     terms, k = runner.terms, variable(goal.dimension)
     polys = [runner.rewriter.normal(fact.poly) for fact in (*goal.hypotheses, *goal.facts)]
     by_counter: dict[Poly, list[int]] = {}
@@ -328,14 +347,14 @@ def families(arithmetic: Arithmetic, runner: Runner, goal: Goal) -> Iterator[Fam
             by_counter.setdefault(count - count.constant, []).append(name)
     for varying, names in by_counter.items():
         shifts = [terms.atoms[name].arguments[0].constant for name in names]
-        groups = []
+        groups: list[list[Poly]] = []
         for _, (_, *others), (number, member) in (terms.atoms[name] for name in names):
             root = call(terms, int(number), int(member), [k, *others])
             if not any(root in group for group in groups):
                 groups.append(closure(runner, root, goal.dimension))
         groups = [g for g in groups if not any(g[0] in other[1:] for other in groups)] or groups
         start = max((k - counter_past_start(terms, s)).constant for g in groups for s in g)
-        facts, index = list[Fact](), varying.as_unknown()
+        facts, ties, index = list[Fact](), list[Fact](), varying.as_unknown()
         if index is not None and index < 0:
             low = ranges_of(goal)[0][-1 - index].low
             if low is not None and start < floor(low) + min(shifts) <= start + 4:
@@ -343,11 +362,20 @@ def families(arithmetic: Arithmetic, runner: Runner, goal: Goal) -> Iterator[Fam
             arguments = variables(goal.dimension)
             arguments[-1 - index] = k - min(shifts)
             facts = instance(terms, goal.facts, arguments)
+            ties = [
+                f
+                for f in goal.hypotheses
+                if f.relation in (">=", ">") and f.poly.unknowns() > {index}
+            ]
+            ties = [f for f in ties if f.poly.coefficients.get(((index, 1),), ZERO) > 0]
+            ties = instance(terms, ties, arguments)
         counted = Fact(">=", k - start), Fact(">=", varying + max(shifts) - k), Fact("integer", k)
         hypotheses = (*goal.hypotheses, *counted)
-        yield Family(
-            arithmetic, runner, Goal(goal.text, goal.dimension + 1, hypotheses, facts), groups
-        )
+        own = Goal(goal.text, goal.dimension + 1, hypotheses, facts)
+        yield Family(arithmetic, runner, own, groups)
+        for tie in ties[:1]:
+            early = own._replace(hypotheses=(*hypotheses, tie.negated()), facts=())
+            yield Family(arithmetic, runner, early, groups)
 
 
 def generic_families(

@@ -16,12 +16,11 @@ from .runs import is_exact
 _PRIME = 2**61 - 1
 _GREATEST = 2**12  # numerator or denominator of a coefficient
 _SPARE_ROWS = 4
-_HIGHEST_DEGREE = 7
 _MOST_RELATIONS, _MOST_SUMMANDS = 4, 9
 
 
 def relations(
-    rewriter: Rewriter, columns: Mapping[Poly, Sequence[mpq]], wanted: set[int]
+    rewriter: Rewriter, columns: Mapping[Poly, Sequence[mpq]], wanted: set[int], degree: int
 ) -> Iterator[Poly]:
     """Each term of `columns` is one monomial. An equation must read a wanted unknown.
 
@@ -37,7 +36,7 @@ def relations(
     # Each has its pivot, then a column with 1 there, followed by the monomials that make it up.
     basis: list[tuple[int, list[int]]] = []
     monomials, leads, found = list[Monomial](), list[Monomial](), set[object]()
-    for monomial, factors in _monomials(rewriter, list(exact), leads):
+    for monomial, factors in _monomials(rewriter, list(exact), leads, degree):
         if len(basis) + _SPARE_ROWS >= len(rows) or len(found) >= min(len(wanted), _MOST_RELATIONS):
             return
         vector = [1] * len(rows)
@@ -68,13 +67,13 @@ def relations(
 
 
 def _monomials(
-    rewriter: Rewriter, features: list[Monomial], leads: list[Monomial]
+    rewriter: Rewriter, features: list[Monomial], leads: list[Monomial], most: int
 ) -> Iterator[tuple[Monomial, tuple[Monomial, ...]]]:
     """Products by their number of factors, with no multiple of one that has led an equation."""
     seen = set()
-    for degree in range(_HIGHEST_DEGREE + 1):
+    for degree in range(most + 1):
         for factors in combinations_with_replacement(features, degree):
-            monomial = reduce(rewriter.product, factors, ())
+            monomial = reduce(rewriter.product, factors) if factors else ()
             if monomial not in seen and all(rewriter.quotient(monomial, m) is None for m in leads):
                 seen.add(monomial)
                 yield monomial, factors

@@ -214,7 +214,9 @@ class Space:
         distance = share if is_whole else share * random.choice((1, 2, 5))
         if high is not None:
             return high - distance - (high_open and not distance)
-        return distance * random.choice((1, -1)) if low is None else low + distance
+        if low is None:
+            return distance if random.randrange(2) else -distance
+        return low + distance
 
 
 def calls_in(terms: Terms, polys: Sequence[Poly]) -> Iterator[int]:

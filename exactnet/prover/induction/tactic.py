@@ -7,6 +7,7 @@ from functools import partial
 
 from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ceiling, floor
+from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.terms import Terms, variable
 from ..algebra.products.powers import is_power
 from ..algebra.products.search import Search
@@ -99,7 +100,7 @@ class Induction:
     def _is_guard(self) -> bool:
         """Whether the goal only says of recursions that they are defined."""
         terms, polys = self.terms, [fact.poly for fact in self.goal.facts]
-        calls = [poly for poly in polys if poly.as_unknown() in calls_in(terms, [poly])]
+        calls = [poly for poly in polys if poly in map(Poly.unknown, calls_in(terms, [poly]))]
         return any(is_guard(terms, poly) for poly in calls)
 
     def _tops(

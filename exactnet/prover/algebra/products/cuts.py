@@ -77,11 +77,13 @@ class Cuts:
         if not thoroughly:
             return None
         self._base, self._candidates = self._base[:_FEW_FACTS], {}
-        self._offer(self._pairs(known, 4), self._multiples(self._base, known, 1), self._powers())
+        pairs = list(self._pairs(known, spare=4))
+        self._offer(pairs, self._multiples(self._base, known, 1), self._powers())
         first = list(self._candidates.values())
         wider = known | dict.fromkeys(m for item in first for m in item.fact.poly.coefficients)
         self._offer(
             self._multiples([*self._base, *first], wider, spare=0),
+            self._multiples(pairs, known, spare=4),
             (p for item in first for f in self._base if (p := self._times(item, f, wider, 0))),
         )
         return self._search(briefly=False)

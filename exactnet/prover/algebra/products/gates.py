@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 
+from gmpy2 import mpq
+
 from ....kernel.arithmetic.polynomial import Poly
 from ....kernel.facts import Fact
 from ....kernel.gates import GateName
@@ -149,7 +151,7 @@ def _inverse(case: Case, name: int) -> list[Finding]:
 
 def _unfold(case: Case) -> None:
     """A call is unfolded if its counter is constant, or a little above another call's."""
-    terms, lowest = case.terms, {}
+    terms, lowest = case.terms, dict[object, mpq]()
     calls = [name for name in case.calls() if terms.atoms[name].gate == "call"]
     levels = []
     for name in (*calls, *(max(lower.unknowns()) for lower in case.unfolded_to)):

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 
 from gmpy2 import mpq
 
 from ....kernel.arithmetic.numbers import ZERO
 from ....kernel.arithmetic.polynomial import Monomial, Poly
-from ....kernel.facts import Fact
+from ....kernel.facts import FALSE, Fact
 from ....kernel.terms import Terms
 from ...proof.derivation import Known
 from ...smt.theory import Solved, Solver
@@ -32,11 +31,13 @@ def fails_in(model: Model, fact: Fact) -> bool:
 
 class Linear:
     def __init__(self, terms: Terms, budget: Budget, facts: Iterable[Known]) -> None:
-        self.budget, self._solver, self._atoms = budget, Solver(terms, budget, facts), terms.atoms
+        self.terms, self.budget, self._facts = terms, budget, list(facts)
+        self._solver = Solver(terms, budget, self._facts)
         self._models: list[Model] = []  # which answer most questions without a search
 
-    def assume(self, facts: Iterable[Known]) -> None:
+    def assume(self, facts: Sequence[Known]) -> None:
         self._solver.assume(facts)
+        self._facts += facts
         self._models = []
 
     def model(self) -> Model:
@@ -49,26 +50,30 @@ class Linear:
         return self._solver.refute([]) if self._solver.conflict() else None
 
     def contradiction(self, *, briefly: bool = False) -> Known | None:
-        program = self._solver.program
+        program, atoms = self._solver.program, self.terms.atoms
         names = {name for monomial in program.monomials for name, _ in monomial if name >= 0}
-        branchings = len(program.whole) + 2 * sum(self._atoms[n].gate == "relu" for n in names)
+        branchings = len(program.whole) + 2 * sum(atoms[name].gate == "relu" for name in names)
         units = _ONE_QUESTION // 2 if briefly else _ONE_QUESTION + _PER_BRANCHING * branchings
-        with self.budget.at_most(units), suppress(Solved):
-            return self._solver.refute([])
-        return None
+        return self._answer(FALSE, units)
 
     def show(self, inequality: Fact) -> Known | None:
         monomials = inequality.poly.coefficients.keys() - {()}
         self.budget.spend(5 + len(monomials) * len(self._models))
         if any(monomials <= m.keys() and fails_in(m, inequality) for m in self._models):
             return None
-        with self.budget.at_most(_ONE_QUESTION):
-            try:
-                return self._solver.prove(inequality)
-            except Solved:
-                self._models.append(self.model())
-        return None
+        return self._answer(inequality, _ONE_QUESTION)
 
     def lower_bound(self, poly: Poly) -> Known | None:
         """poly - low >= 0, or > 0."""
         return self._solver.lower_bound(poly)
+
+    def _answer(self, goal: Fact, units: int) -> Known | None:
+        with self.budget.at_most(units):
+            try:
+                return self._solver.prove(goal)
+            except Solved:
+                self._models.append(self.model())
+                return None
+        # A search that is cut short may leave a clause half learnt.
+        self._solver = Solver(self.terms, self.budget, self._facts)
+        return self.relaxed_contradiction() if goal == FALSE else None

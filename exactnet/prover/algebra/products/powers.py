@@ -182,7 +182,7 @@ def _shifted(case: Case, exponent: Poly) -> Poly | None:
         return known and (case.show(Fact(">=", exponent - 1)) or known)
 
     known = case.remembered(("least", exponent), least)
-    return known and known.poly
+    return None if known is None else known.poly
 
 
 def _as_power(terms: Terms, name: int) -> tuple[Base, Poly] | None:
