@@ -295,6 +295,9 @@ class Solver:
             if value.denominator != 1:
                 break
         above = self._state(Fact(">=", self.program.term(form) - ceiling(value)))
+        if (truth := self.clauses.truth[above]) is not None:
+            self.retract(0)  # it is a ReLU's literal, whose new bound is yet to be imposed
+            return above + (not truth)
         return above + (value > 0)  # towards 0, or the search could follow a ray for ever
 
     def _slabs(self) -> list[tuple[Row, mpq]]:

@@ -21,7 +21,7 @@ from .rewriter import Rewriter, monomial_term
 
 _AT_ONCE = 12  # cuts that are added between two solutions
 _MOST_SQUARE_ROUNDS = 12
-_MOST_FACTOR_SUMMANDS, _FEW_FACTS, _MOST_FACTS = 12, 12, 40
+_MOST_FACTOR_SUMMANDS, _FEW_FACTS, _MOST_FACTS = 12, 14, 40
 _FINEST_TANGENT = 2**10
 _ONE = given(Fact(">", Poly.of(1)))
 

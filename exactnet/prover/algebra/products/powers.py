@@ -110,7 +110,7 @@ def of_calls(case: Case, laws: Laws, names: Sequence[int]) -> Iterator[Finding]:
     logarithms = {atoms[n].arguments[0] for n in case.atoms() if atoms[n].gate == "log"}
     for name in names:
         exponent, base = atoms[name].arguments
-        if exponent.is_constant or not all(map(case.show, natural(exponent))):
+        if ("unfolded", name) in case.done or not all(map(case.show, natural(exponent))):
             continue
         found = []
         if base.is_constant or base in logarithms:
