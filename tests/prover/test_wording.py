@@ -25,7 +25,7 @@ DEFINITIONS = (
         "s(m, k) - s(m + 1, k/x)",
         "sum(i in m..2*m: i*x) + sum(i in 0..m: sum(j in 1..i: j*i))",
         "prod(i in 1..m: 1 + x^i)*max(i in 1..m: g(i, x)) - min(i in 0..m: (i - 2)^2)",
-        "4^-(m+1) - 2^(m*k)/3 + (-x)^m + 2^2^m + exp(m*x)",
+        "4^-(m+1) - 2^(m*k)/3 + (-x)^m + 2^2^m + exp(m*x) + exp(m*x*log(3))",
         "abs(x - 2)/(3*x*k) - relu(1 - x)/7 + 1/(1/x + 1)^2 - (x*k)^3/1000",
         "sqrt(x + 1)^3 - x^(2/7) + floor(5*x/2) + bit(m + 9, 1) + 2^-20*pi",
         "iterate(T, m)(x/2) + factorial(m)*binomial(x, m) - v(m, x)[2]",

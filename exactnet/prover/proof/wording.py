@@ -187,15 +187,14 @@ class Speller:
 
     def _as_power(self, z: Poly) -> tuple[Poly, Poly] | None:
         """The base and the exponent, if this is the logarithm of a power."""
-        if factors := self._arguments(z, "product"):
-            for one, other in (factors, factors[::-1]):
-                if power := self._as_power(other):
-                    return power[0], self.terms.product(one, power[1])
-        for name in z.unknowns():
-            bases, log = self._arguments(Poly.unknown(name), "log"), (name, 1)
-            if bases and all(log in monomial for monomial in z.coefficients):
-                rests = {tuple(p for p in m if p != log): c for m, c in z.coefficients.items()}
+        for name in (n for n in z.unknowns() if all((n, 1) in m for m in z.coefficients)):
+            rests = {tuple(p for p in m if p[0] != name): c for m, c in z.coefficients.items()}
+            if bases := self._arguments(Poly.unknown(name), "log"):
                 return bases[0], Poly(rests)
+            factors = self._arguments(Poly.unknown(name), "product")
+            for one, other in zip(factors, factors[::-1], strict=True):
+                if power := self._as_power(other):
+                    return power[0], Poly(rests) * one * power[1]
         return None
 
     def _call(self, name: int, depth: int) -> str:
