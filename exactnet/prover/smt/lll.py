@@ -5,10 +5,11 @@ across a thin direction leaves few cases, as in Lenstra's algorithm.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
-from gmpy2 import mpq
+from gmpy2 import context, mpfr, mpq
 
-from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, floor
+from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, bit_size, floor
 from ..tactic import Budget
 from .simplex import Row
 
@@ -50,13 +51,15 @@ def _less(row: list[mpq], factor: mpq, other: list[mpq]) -> list[mpq]:
 
 
 def _inverse(matrix: Matrix) -> Matrix:
-    """Of a positive definite matrix, whose pivots are never zero."""
-    size = len(matrix)
-    rows = [row + unit for row, unit in zip(matrix, _identity(size), strict=True)]
-    for i in range(size):
-        pivot = [c / rows[i][i] for c in rows[i]]
-        rows = [pivot if j == i else _less(row, row[i], pivot) for j, row in enumerate(rows)]
-    return [row[size:] for row in rows]
+    """Of a positive definite matrix, whose pivots are never zero. Exact entries would grow long."""
+    size, bits = len(matrix), 256 + 4 * max(bit_size(c) for row in matrix for c in row)
+    with context(precision=bits):
+        whole = (row + unit for row, unit in zip(matrix, _identity(size), strict=True))
+        rows: list[Any] = [[mpfr(c) for c in row] for row in whole]
+        for i in range(size):
+            pivot = [c / rows[i][i] for c in rows[i]]
+            rows = [pivot if j == i else _less(row, row[i], pivot) for j, row in enumerate(rows)]
+    return [list(map(mpq, row[size:])) for row in rows]
 
 
 def reduced(gram: Matrix, effort: Budget) -> Matrix:
