@@ -22,7 +22,7 @@ from ..tactic import Counterexample, Inapplicable, Prover
 from .theory import Solved, Solver
 
 _SHORT = 16  # summands of a product that is multiplied out
-_CONSTANT_BITS = 64
+_CONSTANT_BITS, _CONSTANT_EFFORT = 64, 500_000
 
 
 def by_simplex(prover: Prover, goal: Goal) -> Theorem:
@@ -94,8 +94,12 @@ def _enclosed(prover: Prover, constant: Poly) -> list[Known]:
         slack = (abs(values.high) or ONE) / 2**_CONSTANT_BITS
         values = Interval(values.low - slack, values.high + slack).rounded(_CONSTANT_BITS)
         facts = between(values.low, constant, values.high)
-        bounds = Theorem((), facts, lambda: prover.write(prover.prove(Goal("", 0, (), facts))))
-        return applied(prover.terms, bounds, (), ())
+
+        def prove() -> int:
+            with prover.budget.limited(_CONSTANT_EFFORT):  # writing has no limit of its own
+                return prover.write(prover.prove(Goal("", 0, (), facts)))
+
+        return applied(prover.terms, Theorem((), facts, prove), (), ())
     return []
 
 
