@@ -87,3 +87,36 @@ def test_a_limit_is_not_taken_at_a_recursion():
     offer = {"towards": {"part": 0, "side": 1, "at": 0}}
     certificate = claimed("sup(x in R: x) >= 1", "proved", ["previous", 0, []], cases=[[offer]])
     refused(certificate, "has no expansion")
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("sequence a in R; a = 1", r"a is a sequence; write a\[k\]"),
+        ("sequence a in R; a(1) = 1", r"a is a sequence; write a\[k\]"),
+        ("sum(k in 0..2^17: k) = 1", "written out, it passes 65536 steps"),
+        ("network F = 1; 1 = 1", r"write network F\(m\)\(x\)"),
+        ("network F(x) = x; size(F(1)) <= 1", "F has no parameters"),
+        ("network F(m)(x) = x; F(1, 2) = 1", "with the parameters first"),
+        ("network F(x) = sin(x); 1 = 1", "a signal goes through sin"),
+        ("forall g in splines(1): 1 = 1", "the classes are"),
+        ("forall g in polynomials([1, 2]): 1 = 1", "the degree is one number"),
+        ("sup(x in [0,1] U [0,1]^2: 1) = 1", "the same number of coordinates"),
+    ],
+)
+def test_a_misused_word_is_refused(text, reason):
+    refused(claimed(text, "proved"), reason)
+
+
+@pytest.mark.parametrize(
+    ("definitions", "reason"),
+    [("sequence a in R", "a definition starts with let"), ("let x1 = 2", "the name of a variable")],
+)
+def test_the_definitions_of_an_error_bind_nothing(definitions, reason):
+    parameters = {"definitions": definitions}
+    refused(error(("x", "x", "[0,1]"), "proved", parameters=parameters), reason)
+
+
+def test_a_call_in_a_proof_has_all_its_arguments():
+    recursion = ["recursion", 0, [[2, [[], [["1"]]], [[], [["1"]]]]]]
+    refused(claimed("1 = 1", "proved", recursion, ["call", 0, 0, [0]]), "takes 2 argument")
