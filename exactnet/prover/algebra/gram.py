@@ -145,9 +145,10 @@ class Gram:
                 order[pivot], solved[pivot] = len(solved), {n: c * scale for n, c in row.items()}
         return solved
 
-    def _preference(self, n: int) -> tuple[bool, int, bool]:
-        """For a pivot. The first entry stays free, and then those that many rows read."""
-        return n == 0, len(self.shares[n]), self.entries[n].row != self.entries[n].column
+    def _preference(self, n: int) -> tuple[bool, bool, int, bool]:
+        """For a pivot. The first entry stays free, then a constant, then those in many rows."""
+        share, (_, i, j) = self.shares[n], self.entries[n]
+        return n == 0, not any(share), len(share), i != j
 
     def _solved(self, free: Sparse) -> Sparse:
         values = free.copy()

@@ -31,6 +31,7 @@ from .varieties import small_points
 _BRIEF = 100_000
 _SAMPLES = 1024
 _FEW_STARTS, _STARTS = 2, 48
+_LEGS, _FAR = 4, 3
 _ITERATIONS = 60
 _NOISE = 1e-13  # of a value, in proportion to its summands
 _ROUNDINGS = (2, 4, 7, 10, 14, 20, 28, 38, 50)  # binary places
@@ -95,10 +96,13 @@ class _Hunt:
         # The best samples may all lie at one trivial zero, so others take turns with them.
         for turn in range(starts):
             start = points[turn if turn % 2 else best[turn * turn // 4]]
-            if (point := self._descended(start, relatively=turn % 4 in (0, 3))) is not None:
-                self.refute_near(point)
+            for _ in range(_LEGS):  # far from its start, a descent needs new units
+                point = self._descended(start, relatively=turn % 4 in (0, 3))
+                if not (abs(point - start) > _FAR * (1 + abs(start))).any():
+                    break
+                start = point
 
-    def _descended(self, start: Array, *, relatively: bool) -> Array | None:
+    def _descended(self, start: Array, *, relatively: bool) -> Array:
         """Raise the least of the terms that must be positive."""
         from scipy.optimize import minimize  # it takes long to import
 
@@ -106,7 +110,7 @@ class _Hunt:
         units = np.minimum(np.maximum(abs(start), 0.1), self.highs - self.lows + 1e-300)
         first, weights = (column[:, 0] for column in self.values(start[None]))
         if not np.isfinite(first + weights).all():
-            return None
+            return start
         weights[weights == 0] = 1
         steps = np.vstack([np.zeros(dimension), np.eye(dimension), -np.eye(dimension)]) * 1e-6
 
@@ -148,9 +152,9 @@ class _Hunt:
             ).x
         reached = state(*found[:-1], 0)[0]
         is_near = abs(reached[:count]).max(initial=0) < 1e-7 and reached[count:].min() > -_NOISE
-        if not (is_near and np.isfinite(found).all()):
-            return None
         point: Array = (start + found[:-1] * units).clip(self.lows, self.highs)
+        if is_near and np.isfinite(point).all():
+            self.refute_near(point)
         return point
 
     @np.errstate(all="ignore")

@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import Self
 
 from ...claims.sequent import Goal
-from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ...kernel.terms import variables
 from ..algebra.positivity import Argument
@@ -17,8 +16,6 @@ from ..proof.derivation import Known, Theorem, applied
 from ..tactic import Counterexample, Inapplicable, Prover, Unknown, Vanishing
 from .separation import separated
 from .subgoals import deduced, is_bound
-
-_WITH_SIGNS = ("sin", "cos")
 
 
 def by_clearing(prover: Prover, goal: Goal) -> Theorem:
@@ -62,8 +59,6 @@ class Clearing(Argument):
             return super().finish(goal, thoroughly=False)
         if not thoroughly:
             raise Unknown("no sum of squares shows it")
-        with suppress(Unknown), self.budget.limited(self.budget.left // 8):
-            return self._with_signs(goal)
         premises = self.premises()
         # A case of a ReLU often holds without its assumption, which would hinder a cover.
         bounds = [known for known in premises if is_bound(self.terms, known.fact)]
@@ -78,20 +73,3 @@ class Clearing(Argument):
         if not (self.has_cancelled or self.is_new):
             raise Inapplicable("it has nothing to clear")
         return deduced(self.prover, self.goal, premises, [goal])[0]
-
-    def _with_signs(self, goal: Fact) -> Known:
-        """A polynomial in sines and cosines, which may need the quadrant of each angle."""
-        terms, polys = self.terms, [fact.poly for fact in self.goal.facts]
-        waves = [
-            n for n in terms.reachable([goal.poly, *polys])[1] if terms.atoms[n].gate in _WITH_SIGNS
-        ]
-        if not waves or min(goal.poly.unknowns(), default=0) < 0:
-            raise Inapplicable
-        known = list(self.known)
-        for side in (Poly.unknown(name) * sign for name in waves for sign in (1, -1)):
-            if sign := self.shown(Fact(">=", side), thoroughly=True):
-                self.known.append(self.plainly(sign))
-        try:
-            return super().finish(goal, thoroughly=True)
-        finally:
-            self.known = known
