@@ -3,8 +3,8 @@
     python -m benchmarks.inequalities FILE [ID ...]
 
 FILE is a JSON list of problems, each with an `id`, a `claim` and whether it `holds`. Times are CPU
-times in a warm process. Ours include reading the claim and replaying the certificate. z3 is given
-the claim's goals ready made, if they have only the gates of arithmetic.
+times in a warm process. Ours include reading the claim and replaying the certificate. z3 reads the
+claim's goals as SMT-LIB text, if they have only the gates of arithmetic.
 """
 
 import argparse
@@ -65,8 +65,8 @@ def _ours(claim: str) -> str:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-def _counterexample(terms: Terms, goal: Goal) -> Any:
-    """z3's formula for a point where the goal fails."""
+def _counterexample(terms: Terms, goal: Goal) -> str:
+    """The SMT-LIB query for a point where the goal fails."""
     import z3
 
     values = {
@@ -104,16 +104,18 @@ def _counterexample(terms: Terms, goal: Goal) -> Any:
         z3.And([relations[fact.relation](term(fact.poly), 0) for fact in facts])
         for facts in (goal.hypotheses, goal.facts)
     )
-    return z3.simplify(z3.And(assumed, z3.Not(shown)))
+    solver = z3.Solver()
+    solver.add(z3.simplify(z3.And(assumed, z3.Not(shown))))
+    return str(solver.sexpr())
 
 
-def _z3(formulas: Sequence[Any]) -> str:
+def _z3(queries: Sequence[str]) -> str:
     import z3
 
-    for formula in formulas:
+    for query in queries:
         solver = z3.Solver()
         solver.set(timeout=1000 * _PATIENCE)
-        solver.add(formula)
+        solver.from_string(query)
         if (outcome := solver.check()) != z3.unsat:
             return "refuted" if outcome == z3.sat else "unknown"
     return "proved"

@@ -52,7 +52,7 @@ class Row(NamedTuple):
 
 
 _BLOCKS, _CELLS = "deep.tactic:by_blocks", "cells.tactic:by_cells"
-_EQUATIONS = "reductions.equations:by_equations"
+_BOUNDS, _EQUATIONS = "reductions.bounds:by_bounds", "reductions.equations:by_equations"
 _GENERALISING = "reductions.generalise:by_generalising"
 _INTEGER_CASES = "reductions.cases:by_integer_cases"
 _INDUCTION, _PRODUCTS = "induction.tactic:by_induction", "algebra.products.tactic:by_products"
@@ -148,6 +148,8 @@ TABLE = (
         lambda p: p.is_curved, (16, 4, 0), nesting=3),
     Row("monotonicity", "reductions.derivative:by_monotonicity",
         lambda p: p.is_curved and p.dimension > 1 and p.is_small, (16, 4, 0), nesting=3),
+    Row("bounds", _BOUNDS,
+        lambda p: p.is_polynomial and p.has_curved_edges and p.has_counter, (8, 0, 0)),
     Row("cells", _CELLS,
         lambda p: not p.is_opaque and not p.is_deep, (64, 0, 0)),
     Row("descent", "points.falsify:by_descent",
@@ -162,7 +164,7 @@ TABLE = (
         lambda p: p.is_curved and 0 < p.branchings <= _FEW_BRANCHINGS, (0, 6, 0), nesting=4),
     Row("products", _PRODUCTS,
         lambda p: p.is_curved and p.is_small, (0, 64, 0)),
-    Row("bounds", "reductions.bounds:by_bounds",
+    Row("bounds", _BOUNDS,
         lambda p: p.has_values and p.has_curved_edges and not p.is_box, (0, 4, 0)),
     Row("sheared cells", "cells.tactic:by_sheared_cells",
         lambda p: p.is_slanted and p.is_curved and not p.is_constructed, (0, 10, 0)),

@@ -179,8 +179,9 @@ def test_a_goal_that_needs_more_than_ranges_fails_cheaply():
     goals = claim_request("forall x, y, z in R: exp(x*y - z^3) >= 1 + x*y - z^3", {}).goals()
     proof = Proof(goals.terms)
     before = proof.budget.left
-    with pytest.raises(Open, match="needs more of its functions"):
+    with pytest.raises(Open) as failure:
         Scheduler(proof, [row for row in TABLE if row.name == "positivity"]).prove(goals.goals[0])
+    assert "needs more of its functions" in str(failure.value.tried["positivity"])
     assert before - proof.budget.left < 50_000
 
 
