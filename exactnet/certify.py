@@ -11,7 +11,6 @@ from .errors import InvalidCertificate
 from .kernel.document import write_json
 from .kernel.errors import Rejected
 from .prover.proof.certificate import Proof
-from .prover.supremum.poles import more_limits
 from .prover.tactic import Budget, NoProof, Unknown
 from .prover.verdict import REFUTED, assume, settle_claim
 from .request import Request, lowered
@@ -46,12 +45,13 @@ def certificate(request: Request, effort: int | None = None, *, extras: bool = T
         proof.name_nodes(goals.nodes)
         proof.budget = Budget.for_claim(len(goals.terms.atoms), request.seconds)
         proof.single_precision = request.single_precision
-        if points := more_limits(goals, proof):
-            request = replace(request, parameters=request.parameters | {"limits": points})
-            return certificate(request, effort, extras=extras)
         if request.id == "error":
             from .prover.supremum.error import measure_error
+            from .prover.supremum.poles import more_limits
 
+            if points := more_limits(goals, proof):
+                request = replace(request, parameters=request.parameters | {"limits": points})
+                return certificate(request, effort, extras=extras)
             _prepare(request, goals, proof)
             with proof.budget.limited(effort or proof.budget.left):
                 verdict = measure_error(goals, proof, extras=extras)
