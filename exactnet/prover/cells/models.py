@@ -23,7 +23,6 @@ from ...kernel.rules.region import Region
 from ...kernel.work import metered, part
 from ..points.geometry import Point, centre, probe
 from ..proof.certificate import Json, Proof
-from .bends import COVER_UNIT
 from .singularities import UNDERFLOW_BITS, Landmarks
 
 MOST_BITS = 2**11
@@ -89,8 +88,11 @@ class Fitter:
         return Expander(self.terms, self.index, fit.approach, fit.size, self.bits + 64)
 
     def pay_for(self, fit: Fit) -> None:
-        each = fit.order if isinstance(fit, Frame) else fit.size**2 * max(6, 2 * fit.size - 20)
-        self.proof.budget.spend(COVER_UNIT * (60 + self._size * each))
+        if isinstance(fit, Frame):
+            each = fit.order * (4 + fit.precision // 64)
+        else:
+            each = fit.size**2 * max(24, 8 * fit.size)
+        self.proof.budget.spend(250 + self._size * each)
 
     def move(self, fit: Fit, count: int) -> Json:
         """For so many goals."""
