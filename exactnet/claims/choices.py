@@ -39,17 +39,10 @@ class Choosing:
         """What is read need only be defined where the condition holds."""
         if holds == _NO:
             return _NO
-        with self._operations.apart() as needs:
+        with self._operations.apart(holds) as needs:
             value = read()
-        first, *others = entries(holds)
-        require(
-            not (needs and others),
-            "a choice by a vector cannot guard a divisor, a root or a logarithm; choose by entry",
-        )
         for fact, defining in needs.items():
-            require(fact.relation != "=", "an equation cannot be guarded")  # all else holds of 1
-            guarded = fact._replace(poly=self._select(first, fact.poly, _YES))
-            self._operations.need(guarded, defining=defining)
+            self._operations.need(self._operations.guarded(fact, holds), defining=defining)
         return value
 
     def _truth(self, formula: Formula) -> Value:

@@ -29,7 +29,7 @@ from .operations import Operations
 from .parser import parse_declaration
 from .recursions import Meaning, need_counter
 from .sequences import Entries, Sequences
-from .syntax import AnySequence, Declaration, Definition, Family, ForAll
+from .syntax import AnySequence, Connective, Declaration, Definition, Family, ForAll
 from .tokens import Token
 from .values import Scope, Value, Varying, each, entries, flattened
 from .words import ARITIES, BUILT_IN, DERIVED, REDUCTIONS, RESERVED, SYNONYMS, YIELDING
@@ -349,7 +349,8 @@ class Interpreter:
                     return indexed(self, name, operation.bound, scope)
             case "where" if operation.choice:
                 require(self.version >= 3, "formats 1 and 2 have no choices")  # see approach.py
-                with self._nested(2):
+                condition = operation.choice.condition
+                with self._nested(2 + condition.depth if isinstance(condition, Connective) else 2):
                     value = partial(self.value, scope=scope)
                     return Choosing(operations, value).chosen(operation.choice)
             case "bound":
@@ -386,14 +387,15 @@ class Interpreter:
             for _ in repeated(self.whole(count, "the count of iterate", 0, limits.CLAIM_WORK)):
                 values = [self._call(name, values, {})]
             return values[0] if len(values) == 1 else start
-        return iterated(
-            self,
-            f"iterate({name})",
-            entries(count)[0],
-            [start],
-            lambda _, __, last: self._call(name, [last], {}),
-            lambda given: given[0],
-        )
+        with self._nested(3):
+            return iterated(
+                self,
+                f"iterate({name})",
+                entries(count)[0],
+                [start],
+                lambda _, __, last: self._call(name, [last], {}),
+                lambda given: given[0],
+            )
 
     def _member(self, name: str, parameters: list[Value], inputs: list[Value]) -> Value:
         family = self.declared.get(name)

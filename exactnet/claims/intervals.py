@@ -8,6 +8,7 @@ from ..kernel.errors import Rejected
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact
 from ..kernel.terms import Terms, variable
+from ..kernel.work import spend
 from .ranges import End
 from .sequent import Goal
 
@@ -15,6 +16,7 @@ from .sequent import Goal
 def bounding(part: Goal, side: int) -> list[Fact]:
     """The hypothesis that bounds the last variable below, for the side 1, or above. Or none."""
     monomial = ((-part.dimension, 1),)
+    spend(len(part.hypotheses) // 4)
     return [fact for fact in part.hypotheses if fact.poly.coefficients.get(monomial) == side]
 
 

@@ -17,6 +17,7 @@ from ..kernel.functions import FUNCTIONS, Function
 from ..kernel.gates import OPAQUE
 from ..kernel.terms import Terms
 from .stages import gathered, is_stage, multiplied
+from .values import Value, entries
 
 _ONE_GATE_DEGREE = 256
 _ROOT_DEGREE = 32  # past it, a power is one gate, and not a power of a root
@@ -40,6 +41,7 @@ class Operations:
         self.functions = _FIRST_FUNCTIONS if self.is_first else FUNCTIONS
         terms.simplifies = version >= 3
         self.needs: dict[Fact, bool] = {}
+        self.conditions: list[Value] = []  # of the choices around what is being read: each 1 or 0
         self.e = terms.apply("exp", Poly.of(1))
 
     def need(self, fact: Fact, *, defining: bool = True) -> None:
@@ -47,13 +49,24 @@ class Operations:
             self.needs[fact] = defining or self.needs.get(fact, False)
 
     @contextmanager
-    def apart(self) -> Iterator[dict[Fact, bool]]:
+    def apart(self, *conditions: Value) -> Iterator[dict[Fact, bool]]:
         """Collect the needs of what is read inside on their own."""
-        outer, self.needs = self.needs, {}
+        outer = self.needs, self.conditions
+        self.needs, self.conditions = {}, [*self.conditions, *conditions]
         try:
             yield self.needs
         finally:
-            self.needs = outer
+            self.needs, self.conditions = outer
+
+    def guarded(self, fact: Fact, holds: Value) -> Fact:
+        """That the fact is true where a condition is 1."""
+        first, *others = entries(holds)
+        require(
+            not others,
+            "a choice by a vector cannot guard a divisor, a root or a logarithm; choose by entry",
+        )
+        require(fact.relation != "=", "an equation cannot be guarded")  # all else holds of 1
+        return fact._replace(poly=1 + self.times(first, fact.poly - 1))
 
     def is_fixed(self, poly: Poly) -> bool:
         """Whether it is one number, though perhaps an irrational one."""

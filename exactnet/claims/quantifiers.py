@@ -44,6 +44,8 @@ def expand(interpreter: Interpreter, statement: ForAll, *, total: bool) -> "Expa
     """An integer variable that is needed as a constant is given each of its values in turn."""
     bound = {name.text for binder in statement.binders for name in binder.names}
     competitors = {statement.competitor.name.text} if statement.competitor else set()
+    unions = sum(len(b.names) for b in statement.binders if isinstance(b.domain, Union))
+    require_few(1 << unions)  # before each of them takes a frame of Python's stack
     kind = Expansion
     if statement.has_measures:
         from .measures import Measuring as kind  # few claims need it, and all must start quickly

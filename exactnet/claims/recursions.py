@@ -9,8 +9,9 @@ from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import require
 from ..kernel.facts import Fact
 from ..kernel.recursion import Clause, Member, Recursion, at_call, call, define, previous
-from ..kernel.terms import Terms, variable, variables
+from ..kernel.terms import variable, variables
 from .counting import Ends
+from .operations import Operations
 from .values import Value, entries, flattened, shape, shaped
 
 if TYPE_CHECKING:
@@ -22,12 +23,20 @@ Earlier = Callable[[int, Sequence[Value]], Value]
 Clauses = Callable[[int, Poly, Sequence[Value], Earlier | None], Value]
 
 
+class Use(NamedTuple):
+    """A previous value that a step reads, where the conditions of the choices around it hold."""
+
+    which: int
+    arguments: tuple[Poly, ...]
+    conditions: list[Value]
+
+
 class Read(NamedTuple):
     """One clause, at the variables."""
 
     value: Value
     needs: dict[Fact, bool]
-    uses: list[tuple[int, tuple[Poly, ...]]]  # each previous value: which function, and where
+    uses: list[Use]
 
 
 class Meaning(NamedTuple):
@@ -56,16 +65,16 @@ def lower(
 
     `ends` holds of the variables in every call, so the arguments must be passed on unchanged.
     """
-    terms, functions = interpreter.terms, range(len(names))
+    terms, operations, functions = interpreter.terms, interpreter.operations, range(len(names))
     generic = [shaped(variables(len(flattened(v)) + 1)[1:], v) for v in like]
 
     def read(which: int, is_base: bool) -> Read:
-        uses: list[tuple[int, tuple[Poly, ...]]] = []
+        uses, outside = list[Use](), len(operations.conditions)
 
         def earlier(other: int, arguments: Sequence[Value]) -> Value:
             is_alike = shape(arguments) == shape(like[other])
             require(is_alike, f"the arguments of {names[other]} change their lengths")
-            uses.append((other, flattened(arguments)))
+            uses.append(Use(other, flattened(arguments), operations.conditions[outside:]))
             polys = [previous(terms, int(j.constant), uses[-1][1]) for j in entries(results[other])]
             return shaped(polys, [results[other]])[0]
 
@@ -95,23 +104,30 @@ def lower(
         if any(mark in clause.needs.values() for clause in (*bases, *steps)):
             arities = [len(flattened(arguments)) + 1 for arguments in generic]
             parts = zip(arities, bases, steps, strict=True)
-            guard = [_guard(terms, number, mark, *part) for part in parts]
+            guard = [_guard(operations, number, mark, *part) for part in parts]
             guards[mark] = define(terms, Recursion(start, tuple(guard)))
             meaning = Meaning(tuple(names), "defined" if mark else "premises")
             interpreter.meanings.setdefault(guards[mark], meaning)
     return Lowered(number, start, results, guards)
 
 
-def _guard(terms: Terms, number: int, mark: bool, arity: int, base: Read, step: Read) -> Member:
+def _guard(
+    operations: Operations, number: int, mark: bool, arity: int, base: Read, step: Read
+) -> Member:
     """1 where a clause's needs hold, and those of each previous value that it reads."""
+    terms = operations.terms
 
     def clause(read: Read) -> Clause:
         needs = [fact for fact, own in read.needs.items() if own == mark]
         polys = at_call(terms, number, [fact.poly for fact in needs], variables(arity))
         facts = [Fact(fact.relation, poly) for fact, poly in zip(needs, polys, strict=True)]
-        for which, arguments in read.uses:
+        for which, arguments, conditions in read.uses:
             moved = at_call(terms, number, arguments, variables(arity))
-            facts.append(Fact(">", previous(terms, which, moved)))
+            fact = Fact(">", previous(terms, which, moved))
+            for holds in reversed(conditions):
+                there = at_call(terms, number, entries(holds), variables(arity))
+                fact = operations.guarded(fact, tuple(there))
+            facts.append(fact)
         return Clause(tuple(dict.fromkeys(facts)), Poly.of(1))
 
     return Member(arity, clause(base), clause(step))

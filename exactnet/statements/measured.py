@@ -196,6 +196,7 @@ def on_rationals(terms: Terms, body: Poly, part: Goal) -> tuple[Poly, Any, Poly]
     require(part.dimension == 1, "an integral is only enclosed if it reads no other variable")
     low, high = finite_ends(part)
     if low.is_constant and high.is_constant:
+        require(low.constant <= high.constant, "the domain of the integral is empty")
         return body, reals(low.constant, high.constant), Poly.of(1)
     moved = low + terms.product(high - low, variable(0))
     return terms.substitute([body], [moved])[0], reals(0, 1), high - low

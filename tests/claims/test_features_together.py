@@ -120,3 +120,29 @@ def test_the_definitions_of_an_error_bind_nothing(definitions, reason):
 def test_a_call_in_a_proof_has_all_its_arguments():
     recursion = ["recursion", 0, [[2, [[], [["1"]]], [[], [["1"]]]]]]
     refused(claimed("1 = 1", "proved", recursion, ["call", 0, 0, [0]]), "takes 2 argument")
+
+
+def test_a_step_needs_only_the_previous_value_that_it_chooses():
+    text = "let g(0, x) = log(x); let g(m+1, x) = where(x > 0, g(m, x), 0); forall m in "
+    assert en.prove(text + "1..inf, x in [-2,-1]: g(m, x) = 0").verdict == "proved"
+    assert en.prove(text + "0..inf, x in [-2,-1]: g(m, x) = 0").verdict == "refuted"
+    chosen = text.replace("x > 0", "x < 0") + "1..inf, x in [-2,-1]: 0*g(m, x) = 0"
+    assert en.prove(chosen).verdict == "refuted"
+
+
+def test_deep_definitions_and_many_unions_do_not_overflow_the_stack():
+    condition = "not (" * 40 + "f{}(t) > 1" + ")" * 40
+    chain = "".join(f"let f{i + 1}(t) = where({condition.format(i)}, 1, 2); " for i in range(33))
+    refused(claimed(f"let f0(t) = t; {chain}f33(1) = 1", "proved"), "nested too deeply")
+    chain = "".join(f"let f{i + 1}(t) = iterate(f{i}, floor(t))(t); " for i in range(99))
+    text = f"let f0(t) = t; {chain}forall t in R: f99(t) = 1"
+    refused(claimed(text, "proved"), "nested too deeply")
+    names = ", ".join(f"x{i}" for i in range(1500))
+    refused(claimed(f"forall {names} in [0,1] U [2,3]: 1 = 1", "proved"), "more than 16384 cases")
+
+
+def test_an_integral_is_not_enclosed_from_right_to_left():
+    text, offer = "forall t in [0,2]: integral(x in [1,t]: x) >= 0", {"order": 2, "points": []}
+    case = {"number": 0, "goal": 0, "fact": 0, "measures": [{"cuts": [offer]}]}
+    certificate = claimed(text, "refuted", instance={"t": "0"}, case=case)
+    refused(certificate, "the domain of the integral is empty")
