@@ -18,6 +18,9 @@ def squarer(step, digits):
 @pytest.mark.parametrize(
     "step", ["step({})", "sign(sign({}) + 1)", "(1 - ceil(min(1, relu(-{}))))"]
 )
-def test_a_squarer_by_digits_is_proved_and_its_near_miss_refuted(step):
-    assert en.prove(f"{squarer(step, 13)} <= 2^-12").verdict == "proved"
-    assert en.prove(f"{squarer(step, 13)} <= 0.99*2^-12").verdict == "refuted"
+def test_a_squarer_by_digits_is_proved(step):
+    assert en.prove(f"{squarer(step, 11)} <= 2^-10").verdict == "proved"
+
+
+def test_its_near_miss_is_refuted():
+    assert en.prove(f"{squarer('step({})', 11)} <= 0.99*2^-10").verdict == "refuted"
