@@ -42,6 +42,7 @@ _JSON_FIELDS = (
     *("vacuous", "failing", "families", "machine_checked"),
     *("formula", "coefficients", "alternation"),
 )
+_NO_POLES = "the class holds only functions with no pole, even between the intervals"
 
 
 class NetworkSummary(TypedDict):
@@ -116,6 +117,10 @@ class Result:
         if claim.is_denied:
             example, witness = _example(witness) if witness else None, None
             reason = None if example else "no point meets the formula"
+        measures = (measure for case in finding.goals.cases or () for measure in case.measures)
+        is_limited = any(measure.forbids_poles_in_gaps for measure in measures)
+        if is_limited and not (evidence.witness or evidence.remark):
+            reason = "; ".join(filter(None, [reason, _NO_POLES]))
         found = Result(
             finding.id,
             finding.given.parameters | typed,

@@ -14,7 +14,7 @@ from ..kernel.errors import require
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import FALSE, Fact
 from ..kernel.terms import variable
-from .classes import FunctionClass, read_class
+from .classes import FewTerms, FunctionClass, Rational, read_class
 from .expression import Expression, Operation
 from .interpreter import Interpreter
 from .intervals import from_left_to_right, lengths
@@ -36,6 +36,13 @@ class Measure(NamedTuple):
     body: Poly
     parts: list[Goal]
     among: FunctionClass | None  # if the body reads the competitor
+
+    @property
+    def forbids_poles_in_gaps(self) -> bool:
+        """Its text does not say so, and a reader may well count 1/x on [-2,-1] U [1,2]."""
+        among = self.among
+        divides = isinstance(among, Rational) and among.denominator != Poly.of(0)
+        return len(self.parts) > 1 and (divides or isinstance(among, FewTerms))
 
 
 class Case(NamedTuple):

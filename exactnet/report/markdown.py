@@ -153,7 +153,8 @@ def _meaning(result: Result) -> str:
         accepted = (
             "The kernel replayed the certificate and accepted its proof of the statement below."
         )
-        return accepted + doubt if result.vacuous is None else accepted
+        remark = f" {text(full_stop(f'Note that {result.reason}'))}" if result.reason else ""
+        return accepted + (doubt if result.vacuous is None else remark)
     if paper_of(result) and result.networks:
         return (
             "The network in this certificate fails the statement below. That is a fact about "

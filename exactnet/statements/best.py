@@ -11,7 +11,7 @@ from ..claims.expression import number
 from ..claims.goals import Cited, Goals
 from ..claims.intervals import from_left_to_right
 from ..claims.misfit import Misfit
-from ..claims.parser import parse_class
+from ..claims.parser import parse_class, parse_domain
 from ..claims.sequent import Goal
 from ..claims.syntax import Among
 from ..claims.wording import spelled_number
@@ -44,6 +44,7 @@ class Best(Cited):
     wanted: mpq | None
     rounding: str | None
     question: str = ""  # the approximation, in words, until there is an approximant
+    has_gaps: bool = False  # the domain is a union
 
     @property
     def least_size(self) -> int:
@@ -90,6 +91,8 @@ class Best(Cited):
 
     def __str__(self) -> str:
         kind = f", with {self.rounding} coefficients" if self.rounding else ""
+        if self.has_gaps and self.among.name.text == "rational_functions":
+            kind = f" (those with no pole, even between the intervals){kind}"
         if self.question:
             return f"Some member of {self.among}{kind} is nearest to {self.question}"
         others = "no member's error is below the lower end of best_error"
@@ -115,7 +118,9 @@ def best(given: Given) -> Claim:
     )
     require(wanted is None or lacks_size, "with an error to reach, leave out the size of the class")
     require(wanted is not None or not lacks_size, "give the class a size, or an error to reach")
-    condition, claim = Best(among, wanted, rounding), error_claim(given, given.subject)
+    claim = error_claim(given, given.subject)
+    has_gaps = len(parse_domain(given.text("domain")).parts) > 1
+    condition = Best(among, wanted, rounding, has_gaps=has_gaps)
     with given.reading("among") as goals:
         condition.sized(goals, None if wanted is None else condition.least_size)
     if given.subject is None:

@@ -146,3 +146,13 @@ def test_an_integral_is_not_enclosed_from_right_to_left():
     case = {"number": 0, "goal": 0, "fact": 0, "measures": [{"cuts": [offer]}]}
     certificate = claimed(text, "refuted", instance={"t": "0"}, case=case)
     refused(certificate, "the domain of the integral is empty")
+
+
+def test_a_result_says_that_its_class_has_no_pole_in_a_gap():
+    """Without that, 1/x itself would be a competitor."""
+    among, union = "rational_functions(0, 1)", "[-1,-1/2] U [1/2,1]"
+    error_of_g, words = f"sup(x in {union}: abs(1/x - g(x)))", "no pole, even between the intervals"
+    assert words in en.prove(f"forall g in {among}: {error_of_g} >= 1/2").reason
+    assert words in en.prove(f"exists g in {among}: {error_of_g} < 1/2").reason
+    assert words in en.best("sign(x)", union, "rational_functions(1, 2)").statement
+    assert en.prove(f"forall g in polynomials(0): {error_of_g} >= 1/2").reason is None
