@@ -169,6 +169,29 @@ def _verify(
     return verify(paths, network, expect, timeout, as_json)
 
 
+@app.command("coq")
+@_certificates
+@option("-o", "--out", type=Path, metavar="FILE.v", help="Where the Coq file goes.")
+@option("--check", is_flag=True, help="Run coqc on each, and audit its axioms.")
+@_timeout
+@_json
+def _coq(
+    paths: Sequence[str], out: Path | None, check: bool, timeout: float | None, as_json: bool
+) -> Status:
+    """Write a certificate as a theorem that Coq checks.
+
+    The file stands alone, and its theorem states the claim about the weights. Exits with 3, and
+    writes nothing, if the certificate needs what the checker in Coq does not have.
+
+    \b
+    exactnet coq certificate.json -o Lemma.v
+    exactnet coq certificates --check
+    """
+    from .coq import coq
+
+    return coq(paths, out, check, timeout, as_json)
+
+
 @app.command("report")
 @argument("paths", nargs=-1, required=True, metavar="FILE.claims|CERTIFICATE|DIR...")
 @option("--out", type=Path, required=True, metavar="DIR", help="Where the report goes.")

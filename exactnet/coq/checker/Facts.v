@@ -65,7 +65,7 @@ Fixpoint conjuncts (l : logic) (rest : list logic) : list logic :=
 
 Lemma conjuncts_hold v l : forall rest,
   logic_holds v l -> Forall (logic_holds v) rest -> Forall (logic_holds v) (conjuncts l rest).
-Proof. induction l; simpl; intros; [constructor | | constructor]; intuition. Qed.
+Proof. induction l; simpl; intros rest H ?; [constructor | destruct H | constructor]; auto. Qed.
 
 (** Whether a constant in lowest terms stands in the relation. *)
 Definition plainly (r : relation) (c : Q) : bool :=
@@ -79,7 +79,7 @@ Lemma plainly_related r c : plainly r c = true -> related r (Q2R c).
 Proof.
   pose proof (Q2R_sign c) as Sign; unfold plainly; destruct r; simpl;
     try (destruct (Qnum c); easy || lra).
-  destruct c as [n d]; simpl; intros ->%Pos.eqb_eq; exists n; apply Q2R_integer.
+  destruct c as [n []]; try easy; exists n; apply Q2R_integer.
 Qed.
 
 (** That each of these is 0, 1, 2, ... *)

@@ -15,16 +15,19 @@ Inductive expression :=
 Inductive order := Less | AtMost | Equal | Unequal | AtLeast | Greater.
 
 Inductive formula :=
-| Always | Compare (o : order) (a b : expression) | IsInteger (a : expression)
+| Always | Compare (o : order) (a b : expression) | UpTo (a b : natural) | IsInteger (a : expression)
 | Holds (symbol : positive) (args : list expression)
 | Not (a : formula) | And (a b : formula) | Or (a b : formula) | Implies (a b : formula).
+
+(** A variable's value. It has its own name so that it can be left folded. *)
+Definition pick {A} (i : nat) (values : list A) (default : A) : A := nth i values default.
 
 Section Meaning.
   Variables (S : symbols) (ns : list nat) (xs : list R).
 
   Fixpoint natural_meaning (n : natural) : nat :=
     match n with
-    | Counter i => nth i ns O
+    | Counter i => pick i ns O
     | Literal n => n
     | Next a => Datatypes.S (natural_meaning a)
     | Plus a b => natural_meaning a + natural_meaning b
@@ -40,7 +43,7 @@ Section Meaning.
 
   Fixpoint real_meaning (e : expression) : R :=
     match e with
-    | Real i => nth i xs 0
+    | Real i => pick i xs 0
     | Natural n => INR (natural_meaning n)
     | Integer z => IZR z
     | Decimal q => Q2R q
@@ -59,6 +62,7 @@ Section Meaning.
     match f with
     | Always => True
     | Compare o a b => order_meaning o (real_meaning a) (real_meaning b)
+    | UpTo a b => (natural_meaning a <= natural_meaning b)%nat
     | IsInteger a => integer (real_meaning a)
     | Holds s args => let zs := map real_meaning args in predicates S s (as_counts args zs) zs
     | Not a => ~ meaning a
@@ -106,6 +110,7 @@ Section Lowering.
     match f with
     | Always => Some truth
     | Compare o a b => do p <- lower_real a; do q <- lower_real b; Some (Just (compared o p q))
+    | UpTo a b => do p <- lower_natural a; do q <- lower_natural b; Some (Just (compared AtMost p q))
     | IsInteger a => do p <- lower_real a; Some (Just (Is Integral p))
     | Holds s args => do p <- lower_real (Apply (Test s) args); Some (Just (Is Positive p))
     | Not a => do l <- lower a; Some (negation l)
@@ -149,6 +154,9 @@ Section Lowering.
       rewrite ?negation_holds, ?(IHf _ eq_refl), ?(IHf1 _ eq_refl), ?(IHf2 _ eq_refl); try tauto.
     - pose proof (truth_holds v); tauto.
     - destruct o; unfold fact_holds; simpl; rewrite sub_value; lra.
+    - unfold fact_holds; simpl; rewrite sub_value.
+      do 2 erewrite lower_natural_value by eassumption.
+      split; [intros; apply INR_le | intros ?%le_INR]; lra.
     - unfold fact_holds; simpl; replace (value v p) with (real_meaning S ns xs a); easy.
     - unfold fact_holds; cbn [related relation_of poly_of].
       replace (value v p) with (real_meaning S ns xs (Apply (Test symbol) args)); apply indicator_positive || easy.

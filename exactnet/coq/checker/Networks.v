@@ -127,7 +127,7 @@ Section Lowering.
       [apply truth_holds | split].
     - applied; simpl; unfold fact_holds; simpl; evaluate.
       specialize (Each O); cbn [map nth Nat.add] in Each; rewrite INR_IZR_INZ in Each; lra.
-    - eapply IH; [|eassumption]; intros j; rewrite (Nat.add_succ_r j i); apply (Each (1 + j)%nat).
+    - eapply IH; [|eassumption]; intros j; rewrite Nat.add_assoc, Nat.add_1_r; apply (Each (1 + j)%nat).
   Qed.
 
   Lemma lower_outputs_hold f s ps l :

@@ -142,6 +142,12 @@ Proof.
   apply le_IZR; lra.
 Qed.
 
+Lemma above_some_natural z : exists n, z < INR n.
+Proof.
+  exists (Z.to_nat (up z)); rewrite INR_IZR_INZ.
+  apply Rlt_le_trans with (IZR (up z)); [apply archimed | apply IZR_le; lia].
+Qed.
+
 Lemma integer_INR n : integer (INR n).
 Proof. eexists; apply INR_IZR_INZ. Qed.
 

@@ -101,7 +101,7 @@ Section Checking.
     proves lemmas l p (learn blank (map Just (hypotheses l))) (conclusions l) = true ->
     forall v, consistent S T v -> lemma_holds v l.
   Proof.
-    intros Lemmas H v; destruct (INR_unbounded (value v (measure l))) as [n Bound]; revert v Bound.
+    intros Lemmas H v; destruct (above_some_natural (value v (measure l))) as [n Bound]; revert v Bound.
     induction n as [|n IH]; intros v Bound Consistent Assumed;
       (eapply proves_sound; try eassumption;
        [|apply learn_holds; [apply Forall_map, Assumed | apply throughout_nothing]]); intros v' ? ?.
@@ -112,7 +112,7 @@ Section Checking.
   Lemma admit_lemmas_sound items : forall k before after,
     admit_lemmas items k before = inl after -> all_true before -> all_true after.
   Proof.
-    induction items as [|[l p] items IH]; simpl; intros k before after H Before; [congruence|].
+    induction items as [|[l p] items IH]; simpl; intros k before after H Before; [injection H as <-; easy|].
     destruct (proves _ _ _ _ _) eqn:E; [|easy].
     apply (IH _ _ _ H), throughout_store; eauto using proved_lemma.
   Qed.

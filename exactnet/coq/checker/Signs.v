@@ -92,7 +92,7 @@ Proof.
   do 3 rewrite shift_form, rev_form in H.
   replace (horner _ x) with (form cs x 1).
   - match type of H with signed _ (form _ ?s ?t) =>
-      replace s with x in H by (field; lra); replace t with 1 in H by (field; lra) end.
+      replace t with 1 in H by (field; lra); replace s with x in H by (field; lra) end.
     exact H.
   - clear; induction cs as [|c cs IH]; simpl; [easy|].
     unfold inject_Z at 1; rewrite pow1, Q2R_integer, IH; ring.

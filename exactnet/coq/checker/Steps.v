@@ -54,17 +54,19 @@ Section Rules.
   (** What is known of a product or a sum, from what is known of its two parts. *)
   Definition product_relation (a b : option relation) : option relation :=
     match a, b with
-    | Some Null, _ | _, Some Null => Some Null
-    | Some Positive, Some Positive => Some Positive
-    | Some (Positive | Nonnegative), Some (Positive | Nonnegative) => Some Nonnegative
+    | Some Null, _ => a
+    | _, Some Null => b
+    | Some Positive, Some (Positive | Nonnegative | Nonzero) => b
+    | Some Nonnegative, Some (Positive | Nonnegative) => a
     | Some Integral, Some Integral => Some Integral
     | _, _ => None
     end.
   Definition sum_relation (a b : relation) : option relation :=
     match a, b with
-    | Null, r | r, Null => Some r
-    | Nonnegative, Nonnegative => Some Nonnegative
-    | (Positive | Nonnegative), (Positive | Nonnegative) => Some Positive
+    | Null, _ => Some b
+    | _, Null => Some a
+    | Nonnegative, (Positive | Nonnegative) => Some b
+    | Positive, (Positive | Nonnegative) => Some a
     | Integral, Integral => Some Integral
     | _, _ => None
     end.
@@ -80,12 +82,12 @@ Section Rules.
     let r := match aim with Integral => Integral | _ => Positive end in
     if plainly r c then Some r else None.
 
-  Fixpoint product (aim : relation) (p : poly) (ks : references) : option (option relation * poly) :=
+  Fixpoint multiply_out (aim : relation) (p : poly) (ks : references) : option (option relation * poly) :=
     match ks with
     | [] => Some (multiplier_relation aim p, p)
     | k :: ks =>
         do f <- fact_at k;
-        do rest <- product aim p ks;
+        do rest <- multiply_out aim p ks;
         Some (product_relation (fst rest) (Some (relation_of f)), mul (snd rest) (poly_of f))
     end.
 
@@ -93,7 +95,7 @@ Section Rules.
     match summands with
     | [] => Some (Is Null Zero)
     | Summand p ks :: summands =>
-        do own <- product aim p ks;
+        do own <- multiply_out aim p ks;
         do a <- fst own;
         do rest <- combination aim summands;
         do r <- sum_relation a (relation_of rest);
@@ -213,7 +215,8 @@ Section Rules.
   Lemma product_relation_sound a b x y : perhaps a x -> related b y -> perhaps (product_relation a (Some b)) (x * y).
   Proof.
     destruct a as [[]|], b; simpl; intros; subst; trivial; try ring;
-      auto using integer_mul, Rmult_gt_0_compat; apply Rle_ge, Rmult_le_pos; lra.
+      auto using integer_mul, Rmult_gt_0_compat, Rmult_integral_contrapositive_currified, Rgt_not_eq;
+      apply Rle_ge, Rmult_le_pos; lra.
   Qed.
 
   Lemma sum_relation_sound a b r x y : sum_relation a b = Some r -> related a x -> related b y -> related r (x + y).
@@ -225,9 +228,9 @@ Section Rules.
   Lemma weakens_sound a b z : weakens a b = true -> related a z -> related b z.
   Proof. destruct a, b; intros [=]; simpl; trivial; try lra; exists 0%Z; easy. Qed.
 
-  Lemma product_sound aim p ks : forall own, product aim p ks = Some own -> perhaps (fst own) (value v (snd own)).
+  Lemma multiply_out_sound aim p ks : forall own, multiply_out aim p ks = Some own -> perhaps (fst own) (value v (snd own)).
   Proof.
-    induction ks as [|k ks IH]; cbn [product]; intros; succeeded; cbn [fst snd].
+    induction ks as [|k ks IH]; cbn [multiply_out]; intros; succeeded; cbn [fst snd].
     - destruct (multiplier_relation aim p) eqn:E; [|easy]; unfold multiplier_relation in E; succeeded.
       erewrite as_constant_value by eassumption; apply plainly_related; assumption.
     - rewrite mul_value; apply product_relation_sound; [auto | eapply fact_at_holds; eassumption].
@@ -236,16 +239,16 @@ Section Rules.
   Lemma combination_sound aim summands : forall f, combination aim summands = Some f -> fact_holds v f.
   Proof.
     induction summands as [|[p ks] summands IH]; simpl; intros f H; [succeeded; easy|].
-    destruct (product aim p ks) as [[[a|] q]|] eqn:Own; simpl in H; succeeded.
+    destruct (multiply_out aim p ks) as [[[a|] q]|] eqn:Own; simpl in H; succeeded.
     unfold fact_holds; simpl; rewrite add_value.
-    eapply sum_relation_sound; [eassumption | apply (product_sound _ _ _ _ Own) | apply IH; easy].
+    eapply sum_relation_sound; [eassumption | apply (multiply_out_sound _ _ _ _ Own) | apply IH; easy].
   Qed.
 
   Lemma rewritten_value ps : forall ks qs, rewritten ps ks = Some qs -> map (value v) qs = map (value v) ps.
   Proof.
-    induction ps; intros [|k ks] qs H; simpl in H; succeeded; simpl; f_equal; eauto.
-    rewrite sub_value; replace (value v poly_of) with 0; [ring|].
-    symmetry; eapply (fact_at_holds _ (Is Null _)); eassumption.
+    induction ps; intros [|k ks] qs H; simpl in H; try (succeeded; easy).
+    destruct (fact_at k) as [[[] e]|] eqn:E; succeeded; simpl; f_equal; eauto.
+    apply fact_at_holds in E; rewrite sub_value, E; apply Rminus_0_r.
   Qed.
 
   Lemma counts_value counts ks : knows (natural_facts counts) ks = true ->
@@ -262,8 +265,8 @@ Section Rules.
     - refine (proj2 (lower_holds T counts reals S v _ (map (value v) reals) _ (counts_value _ _ Counts) _ _ _ H) _);
         [assumption | | apply Valid].
       intros i p E; symmetry; apply nth_error_nth, map_nth_error, E.
-    - eapply lower_outputs_hold; eassumption.
-    - eapply lower_domain_holds; eassumption.
+    - exact (lower_outputs_hold T S v Consistent _ _ _ _ Valid H).
+    - exact (lower_domain_holds T S v Consistent _ _ _ _ Valid H).
   Qed.
 
   Lemma detach_holds ks : forall l m, detach l ks = Some m -> logic_holds v l -> logic_holds v m.

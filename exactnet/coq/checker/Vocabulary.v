@@ -17,6 +17,7 @@ Definition step (z : R) : R := if Rle_dec 0 z then 1 else 0.
 Definition sign (z : R) : R := step z - step (- z).
 Definition whole (z : R) : nat := Z.to_nat (Int_part z). (* 0, 1, 2, ... as a [nat] *)
 Definition real_power (z e : R) : R := if Rlt_dec 0 z then Rpower z e else 0.
+Definition root (n : nat) (z : R) : R := real_power z (/ INR n).
 Definition sigmoid (z : R) : R := / (1 + exp (- z)).
 Definition softplus (z : R) : R := ln (1 + exp z).
 
@@ -26,6 +27,24 @@ Definition bits (width : nat) (s k : R) : R :=
 
 (** 1 if P is true, and 0 if it is false. *)
 Definition indicator (P : Prop) : R := if ClassicalDedekindReals.sig_not_dec P then 1 else 0.
+Definition blend (s a b : R) : R := b + s * (a - b).
+Definition choose (P : Prop) (a b : R) : R := blend (indicator P) a b. (* a if P, and else b *)
+
+(** ** Sums and the like, over k = a..b for a >= 1, or over k = 0..n-1 *)
+
+Fixpoint over (op : R -> R -> R) (start : R) (a b : nat) (f : nat -> R) : R :=
+  match b with
+  | S n => if (a <=? b)%nat then op (over op start a n f) (f b) else start
+  | O => start
+  end.
+Definition sum := over Rplus 0.
+Definition product := over Rmult 1.
+Definition sum_below (n : nat) (f : nat -> R) := sum 1 n (fun k => f (pred k)).
+Definition product_below (n : nat) (f : nat -> R) := product 1 n (fun k => f (pred k)).
+Definition maximum (a b : nat) (f : nat -> R) := over Rmax (f a) (S a) b f. (* a may be 0 *)
+Definition minimum (a b : nat) (f : nat -> R) := over Rmin (f a) (S a) b f.
+Definition each (a b : nat) (P : nat -> Prop) := forall k, (a <= k <= b)%nat -> P k.
+Definition each_below (n : nat) (P : nat -> Prop) := forall k, (k < n)%nat -> P k.
 
 (** ** Vectors are lists, whose entries are counted from 1. *)
 

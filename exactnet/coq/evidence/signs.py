@@ -1,0 +1,255 @@
+"""The sign of a rational function on a box: clear its denominators, then use Bernstein's form."""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from math import comb, prod
+
+from gmpy2 import lcm, mpq
+
+from ...kernel.arithmetic.bernstein import Row, bernstein, dense, halves
+from ...kernel.arithmetic.numbers import ONE, ZERO
+from ...kernel.arithmetic.polynomial import Monomial, Poly
+from ...kernel.arithmetic.roots import common_factor, divide
+from ...kernel.evaluation import evaluate
+from ...kernel.facts import Fact, Range
+from ..errors import NotCovered, Unproved
+from . import laws
+from .derivation import Derivation, Step, Summand
+from .rewriting import replaced
+
+_TERMS, _DEGREE = 3000, 400  # of an expansion; Coq's arithmetic is too slow for more
+_SHALLOW, _DEEP, _BOXES = 40, 1200, 300  # bisections of an interval, and parts of a box
+
+
+class Signs:
+    """The facts of the ranges are known. `roots` may be square factors of a polynomial."""
+
+    def __init__(
+        self, proof: Derivation, ranges: Sequence[Range], roots: Sequence[Poly] = ()
+    ) -> None:
+        self._proof, self._ranges, self._roots = proof, ranges, roots
+        self._centre = [(values.low + values.high) / 2 for values in ranges]
+
+    def sign(self, poly: Poly) -> int:
+        """At the centre."""
+        value = evaluate(self._proof.terms, poly, self._centre).low
+        return 1 if value > 0 else -1 if value < 0 else 0
+
+    def prove(self, fact: Fact) -> Fact:
+        proof, relation, poly = self._proof, fact.relation, fact.poly
+        if proof.knows(fact):
+            return fact
+        if relation == "!=":
+            self.prove(Fact(">", poly * self.sign(poly)))
+            return fact
+        if relation == "integer" or not Fact(relation, Poly.of(self.sign(poly))).is_trivial:
+            raise Unproved("a sign")
+        steps: list[Callable[[], object]] = []
+        while (name := max(poly.unknowns(), default=-1)) >= 0:
+            gate = proof.terms.atoms[name].gate
+            poly, step = (self._cleared if gate == "inverse" else self._unfolded)(
+                relation, poly, name
+            )
+            steps.append(step)
+            if len(poly.coefficients) > _TERMS or poly.degree > _DEGREE:
+                raise NotCovered(f"a rational function whose degree passes {_DEGREE}")
+        self._polynomial(Fact(relation, poly))
+        for step in reversed(steps):
+            step()
+        return fact
+
+    def _unfolded(self, relation: str, poly: Poly, name: int) -> tuple[Poly, Callable[[], object]]:
+        new = replaced(self._proof, poly, {name: self._proof.unfold(name)})
+        return new, partial(self._proof.equal, Fact(relation, new), poly)
+
+    def _cleared(self, relation: str, poly: Poly, name: int) -> tuple[Poly, Callable[[], object]]:
+        """The polynomial times the power of z that removes u = 1/z from it."""
+        u, (z,) = Poly.unknown(name), self._proof.terms.atoms[name].arguments
+        sign = self.sign(z)
+        self.prove(Fact(">", z * sign))
+        unit, signed = laws.reciprocal(self._proof, z, sign)
+        parts: dict[int, dict[Monomial, mpq]] = {}
+        for monomial, c in poly.coefficients.items():
+            rest = tuple(factor for factor in monomial if factor[0] != name)
+            parts.setdefault(dict(monomial).get(name, 0), {})[rest] = c
+        k = max(parts)
+        cleared = Poly.sum(Poly(part) * z ** (k - j) for j, part in parts.items()) * sign**k
+        quotient = Poly.sum(
+            Poly(part) * u**j * (z * u) ** i for j, part in parts.items() for i in range(k - j)
+        )
+        summands: list[Summand] = [
+            (1, [Fact(relation, cleared), *[signed] * k]),
+            (-quotient, [unit]),
+        ]
+        return cleared, partial(self._proof.combine, relation, summands)
+
+    def _polynomial(self, fact: Fact) -> None:
+        proof, poly = self._proof, fact.poly
+        points = {name: self._point(name) for name in poly.unknowns() if self._is_point(name)}
+        if points:
+            self._polynomial(new := Fact(fact.relation, replaced(proof, poly, points)))
+            proof.equal(new, poly)
+        elif proof.knows(fact):
+            return
+        elif poly.is_constant or fact.relation == "=":
+            raise Unproved("a sign")
+        elif len(poly.unknowns()) == 1:
+            self._on_interval(fact)
+        elif not any(self._without_square(fact, root) for root in self._roots):
+            _Boxes(fact).prove(proof, {name: self._ranges[-1 - name] for name in poly.unknowns()})
+
+    def _is_point(self, name: int) -> bool:
+        return self._ranges[-1 - name].low == self._ranges[-1 - name].high
+
+    def _point(self, name: int) -> Poly:
+        value = Poly.of(self._ranges[-1 - name].low)
+        self._proof.given(laws.SQUEEZE, Poly.unknown(name) - value)
+        return value
+
+    def _without_square(self, fact: Fact, root: Poly) -> bool:
+        rest = (
+            None if root.is_constant or fact.relation == ">" else _quotient(fact.poly, root * root)
+        )
+        if rest is not None:
+            self._polynomial(Fact(">=", rest))
+            self._proof.combine(">=", [(1, [self._proof.square(root), Fact(">=", rest)])])
+        return rest is not None
+
+    def _on_interval(self, fact: Fact) -> None:
+        (name,), coefficients, strict = fact.poly.unknowns(), dense(fact.poly), fact.relation == ">"
+        proof, values, x = self._proof, self._ranges[-1 - name], Poly.unknown(name)
+        ends = values._replace(integer=False).facts(x)
+        for end in ends if strict else ():
+            if end.relation == ">" and (rest := _quotient(fact.poly, end.poly)):
+                self._polynomial(Fact(">", rest))
+                proof.combine(">", [(1, [end, Fact(">", rest)])])
+                return
+        row, _ = bernstein(coefficients, values.low, values.high)
+        tree = _bisection(row, strict, _DEEP if strict else _SHALLOW)
+        if tree is None and not strict:
+            repeated = common_factor(coefficients, [c * k for k, c in enumerate(coefficients)][1:])
+            root = common_factor(repeated, divide(coefficients, repeated)[0])
+            if self._without_square(fact, Poly.sum(x**k * c for k, c in enumerate(root))):
+                return
+            tree = _bisection(row, strict, _DEEP)
+        if tree is None:
+            raise Unproved("a sign")
+        scale = reduce(lcm, (c.denominator for c in coefficients))
+        unit = lcm(values.low.denominator, values.high.denominator)
+        inside = proof.items([proof.combine(">=", [(unit, [end])]) for end in ends])
+        interval = [
+            (values.low * unit).numerator,
+            ((values.high - values.low) * unit).numerator,
+            unit,
+        ]
+        fields = [strict, x, [(c * scale).numerator for c in coefficients], *interval, tree, inside]
+        proof.add("Bernstein", fields, [scaled := Fact(fact.relation, fact.poly * scale)])
+        proof.combine(fact.relation, [(mpq(1, scale), [scaled])])
+
+
+def _bisection(row: Row, strict: bool, depth: int) -> Step | None:
+    """None if it needs more depth."""
+    if min(row) >= strict:
+        return Step("Leaf", [])
+    if min(row[0], row[-1]) < strict:
+        raise Unproved("a sign")
+    trees = []
+    for half in halves(row):
+        if not depth or (tree := _bisection(half, strict, depth - 1)) is None:
+            return None
+        trees.append(tree)
+    return Step("Halves", trees)
+
+
+def _quotient(top: Poly, bottom: Poly) -> Poly | None:
+    """If the division is exact."""
+
+    def leading(poly: Poly) -> tuple[dict[int, int], mpq]:
+        monomial = max(poly.coefficients, key=lambda m: m[::-1])
+        return dict(monomial), poly.coefficients[monomial]
+
+    (lowest, divisor), parts = leading(bottom), []
+    while top.coefficients:
+        powers, c = leading(top)
+        powers = {u: powers.get(u, 0) - lowest.get(u, 0) for u in sorted({*powers, *lowest})}
+        if min(powers.values(), default=0) < 0:
+            return None
+        parts.append(Poly({tuple((u, n) for u, n in powers.items() if n): c / divisor}))
+        top -= parts[-1] * bottom
+    return Poly.sum(parts)
+
+
+class _Boxes:
+    """In several variables, Bernstein's form is a combination of products of the box's sides."""
+
+    def __init__(self, fact: Fact) -> None:
+        self._fact, self._left = fact, _BOXES
+        factors = [factor for monomial in fact.poly.coefficients for factor in monomial]
+        self._degrees = dict(sorted(factors))
+
+    def prove(self, proof: Derivation, box: dict[int, Range]) -> None:
+        fact, degrees, table = self._fact, self._degrees, self._coefficients(box)
+        sides = {u: box[u]._replace(integer=False).facts(Poly.unknown(u)) for u in degrees}
+        least, strict = min(table.values()), fact.relation == ">"
+        summands: list[Summand] = [(least, [])]
+        for indices, c in table.items():
+            places = list(zip(degrees.items(), indices, strict=True))
+            weight = prod(
+                (comb(n, i) / (box[u].high - box[u].low) ** n for (u, n), i in places), start=ONE
+            )
+            factors = [sides[u][k >= i] for (u, n), i in places for k in range(n)]
+            summands.append(((c - least) * weight, factors))
+        is_strict = any(m and all(f.relation == ">" for f in factors) for m, factors in summands)
+        if least >= 0 and (is_strict or not strict):
+            proof.combine(fact.relation, summands)
+            return
+        corners = (
+            c
+            for at, c in table.items()
+            if all(i in (0, n) for i, n in zip(at, degrees.values(), strict=True))
+        )
+        self._left -= 1
+        if min(corners) < 0 or not self._left:
+            raise Unproved("the sign of a polynomial in several variables")
+        name = self._widest(table)
+        middle, inner = (box[name].low + box[name].high) / 2, proof.inside()
+        above, below = laws.split(inner, Poly.unknown(name) - middle)
+        self.prove(above, box | {name: box[name]._replace(low=middle, low_open=False)})
+        self.prove(below, box | {name: box[name]._replace(high=middle, high_open=True)})
+        proof.have([fact], inner)
+
+    def _widest(self, table: dict[tuple[int, ...], mpq]) -> int:
+        """The variable along which the coefficients bend most."""
+
+        def bend(axis: int) -> mpq:
+            def moved(at: tuple[int, ...], by: int) -> tuple[int, ...]:
+                return (*at[:axis], at[axis] + by, *at[axis + 1 :])
+
+            inner = (at for at in table if moved(at, 1) in table and at[axis])
+            return max(
+                (abs(table[moved(at, 1)] - 2 * table[at] + table[moved(at, -1)]) for at in inner),
+                default=ZERO,
+            )
+
+        return list(self._degrees)[max(range(len(self._degrees)), key=bend)]
+
+    def _coefficients(self, box: dict[int, Range]) -> dict[tuple[int, ...], mpq]:
+        if prod(n + 1 for n in self._degrees.values()) > _TERMS:
+            raise Unproved("a polynomial in many variables")
+        table = {
+            tuple(dict(m).get(u, 0) for u in self._degrees): c
+            for m, c in self._fact.poly.coefficients.items()
+        }
+        for name, degree in self._degrees.items():  # each pass turns the first index into the last
+            lines: dict[tuple[int, ...], list[mpq]] = {}
+            for at, c in table.items():
+                lines.setdefault(at[1:], [ZERO] * (degree + 1))[at[0]] = c
+            rows = {
+                rest: bernstein(line, box[name].low, box[name].high) for rest, line in lines.items()
+            }
+            table = {
+                (*rest, i): mpq(c, scale)
+                for rest, (row, scale) in rows.items()
+                for i, c in enumerate(row)
+            }
+        return table
