@@ -13,6 +13,8 @@ from ..certify import judged
 from ..claims.claim import Claim
 from ..claims.syntax import Declaration, Definition, ForAll
 from ..coq.coverage import UNVERIFIED
+from ..coq.errors import NotCovered
+from ..coq.export import export
 from ..errors import BadInput
 from ..files import PathLike, read_bytes
 from ..kernel.errors import quoted
@@ -244,20 +246,21 @@ class _Report:
         if not (isinstance(result, Result) and isinstance(request, Request)):
             blocks.append(f"**bad input** It was not checked: {text(full_stop(str(result)))}")
             return _part(blocks, anchor=f"line-{line}")
+        # First, while the replay's terms are as `exactnet coq` will find them.
+        check = _how_to_check(result, f"{_CERTIFICATES}/{path.name}") if path else ""
         blocks += [*findings(result), *proof_outline(result, request.using, self._anchors)]
         if cited := list(map(_theorem, result.assumes)):
             blocks.append(f"**Cited theorem{'s' if cited[1:] else ''}:** {listed(cited)}.")
         finding = result.finding if self._has_figures and result.witness else None
         plots = plots_of(result, finding.goals) if finding else []
-        blocks += pictured(plots)
-        blocks += [_how_to_check(result, f"{_CERTIFICATES}/{path.name}")] if path else []
+        blocks += [*pictured(plots), check]
         return Part("\n\n".join(filter(None, blocks)), plots, f"line-{line}")
 
     def _closing(self) -> Iterator[str]:
         yield "## What was checked"
         yield (
             "A claim is proved or refuted only if exactnet's kernel, a small checker in exact "
-            "arithmetic, accepts a certificate for it. A proof covers every value of the claim's "
+            "arithmetic, accepts a certificate for it. A “for all” covers every value of its "
             "variables, and includes that its expressions are defined wherever its hypotheses "
             "hold. The formulas above are typeset from the checked claims. Whether they say what "
             f"the paper says is for the reader to judge, and comments are not checked. {UNVERIFIED}"
@@ -289,6 +292,14 @@ def _theorem(name: str) -> str:
 
 def _how_to_check(result: Result, address: str) -> str:
     certificate = link("its certificate", address)
+    try:
+        if result.finding and result.certificate:
+            export(result.finding, result.certificate, linked=True)
+    except NotCovered as cause:
+        return (
+            text(full_stop(f"Coq's checker does not cover {cause}"))
+            + f" To replay {certificate}: {code(f'exactnet verify {address}')}"
+        )
     return f"To check {certificate} in Coq: {code(f'exactnet coq {address} --check')}"
 
 

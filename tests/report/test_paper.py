@@ -10,6 +10,7 @@ from importlib.metadata import version
 import pytest
 
 import exactnet as en
+from exactnet.cli.main import main
 from exactnet.report.comments import prose
 from exactnet.report.html import to_html
 from exactnet.report.latex import document, to_latex
@@ -111,6 +112,17 @@ def test_its_links_lead_somewhere_and_its_certificates_replay(site, read_page):
         assert address[1:] in page.values("id") if address[0] == "#" else (site / address).is_file()
     verdicts = [en.verify(site / a).verdict for a in page.values("href") if a.endswith(".json")]
     assert verdicts == [*["proved"] * 4, "refuted", *["proved"] * 3]
+
+
+def test_it_offers_coq_just_where_the_certificate_is_exported(site, sections, monkeypatch):
+    monkeypatch.chdir(site)
+    offered = {}
+    for name in ("range", "at_half", "too_good", "lines"):
+        command, path = re.search(r"exactnet (coq|verify) (\S+)", sections[name]).groups()
+        offered[name] = command == "coq"
+        assert main(["coq", path, "-o", "Lemma.v"]) == (0 if offered[name] else 3)
+    assert offered["range"] and not offered["lines"]
+    assert "Coq's checker does not cover a claim with sup" in sections["lines"]
 
 
 def test_a_refutation_shows_both_sides(sections):
