@@ -239,7 +239,8 @@ def establish(top: Conjecture, search: Search) -> bool:
         needed = dict.fromkeys((top, fact) for fact in top.facts)
         queue = list(needed)
         for conjecture, fact in queue:
-            if fact not in conjecture.proofs and not conjecture.prove(fact, search):
+            own = search if conjecture is top else Search(search.theory, min(search.patience, 1))
+            if fact not in conjecture.proofs and not conjecture.prove(fact, own):
                 if conjecture is top:
                     return False
                 conjecture.facts.remove(fact)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import combinations, islice, product
 
 from gmpy2 import mpq
@@ -12,13 +13,13 @@ from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, floor
 from ...kernel.arithmetic.polynomial import Monomial, Poly
 from ...kernel.facts import Fact
-from ...kernel.gates import OPAQUE, Parameter
+from ...kernel.gates import OPAQUE, GateName, Parameter
 from ...kernel.recursion import call, counter_past_start, unfolding
-from ...kernel.terms import Terms, variable, variables
+from ...kernel.terms import Atom, Terms, variable, variables
 from ..algebra.products.powers import is_power
 from ..algebra.products.rewriter import monomial_term
 from ..algebra.products.tactic import Arithmetic
-from ..points.domain import ranges_of
+from ..points.domain import ranges_of, solved
 from ..proof.derivation import given, instance
 from .relations import relations
 from .runs import Run, Runner, TooLarge, calls_in, denoised, is_exact
@@ -28,6 +29,7 @@ _SAMPLES, _SIMPLE_SAMPLES, _FEWEST_RUNS = 150, 24, 5
 _REACHES = (36, 8, 3)  # of the counters
 _RATIONAL = {"call", "entry", "exp", "log", "relu", "floor", "product", "polynomial", "inverse"}
 _HIGHEST_DEGREE = 7
+_LATEST_START = 4  # past a recursion's own, for an invariant that only holds where the claim does
 _PIECES = (2, 3, 4, 10)
 _ROUND = (ONE, mpq(1, 2), mpq(1, 4))
 
@@ -42,6 +44,7 @@ class Family:
         self, arithmetic: Arithmetic, runner: Runner, goal: Goal, groups: Sequence[Sequence[Poly]]
     ) -> None:
         self.runner, self.terms, self.goal = runner, runner.terms, goal
+        self._like = partial(Family, arithmetic, runner, groups=groups)
         self.counter = variable(goal.dimension - 1)
         self.states = list(dict.fromkeys(state for group in groups for state in group))
         self._values = [state for state in self.states if not is_guard(self.terms, state)]
@@ -61,6 +64,14 @@ class Family:
         kinds = (self.terms.atoms[_name(state)].parameter for state in self.states)
         return {kind for kind in kinds if not moved_arguments(self.terms, int(kind[0]))}
 
+    def where(self, fact: Fact) -> Family:
+        return self._like(self.goal._replace(hypotheses=(*self.goal.hypotheses, fact)))
+
+    def sides(self) -> list[Family]:
+        """The families on the two sides of a ReLU that changes with the counter."""
+        knots = [self.terms.atoms[_name(knot)].arguments[0] for knot in self._knots[:1]]
+        return [self.where(Fact(">=", side)) for z in knots for side in (z, -z)]
+
     def guessed(self, facts: Sequence[Fact]) -> Goal:
         return self.goal._replace(facts=list(dict.fromkeys(facts)))
 
@@ -78,6 +89,9 @@ class Family:
             found += islice((fact for unit in self._units for fact in self._bounds(side, unit)), 1)
         return list(dict.fromkeys(filter(self._holds, found)))
 
+    def claims(self) -> list[Fact]:
+        return list(filter(self._holds, self.goal.facts))
+
     def scaled_guesses(self) -> list[Fact]:
         """The claim itself, and bounds that are multiples of powers or of other terms."""
         if len(self.runs) < _FEWEST_RUNS:
@@ -85,7 +99,7 @@ class Family:
         terms, normal, scales = self.terms, self._rewriter.normal, self._scales()
         kinds = {state: terms.atoms[_name(state)].parameter for state in self._values}
         gaps = [a - b for a, b in combinations(self._values, 2) if kinds[a] == kinds[b]]
-        found = list(filter(self._holds, [*self.goal.facts, *self._closed_forms()]))
+        found = list(dict.fromkeys([*self.claims(), *filter(self._holds, self._closed_forms())]))
         for margin in [normal(fact.poly) for fact in found if fact.relation in (">=", ">")]:
             bounds = (fact for scale in scales for fact in self._bounds(margin, scale, slack=True))
             found += islice(bounds, 2)
@@ -155,7 +169,7 @@ class Family:
         is_continuous = not all(ends.integer for ends in ranges_of(goal)[0])
         reach = _REACHES[-1]
         for longer in reversed(_REACHES[is_continuous:-1]):
-            runs = self.runner.samples(goal, 8, longer, tries=1)
+            runs = self.runner.samples(goal, 8, longer)
             counted = [fact.poly for fact in watched if self._counts(fact.poly)]
             is_rational = self.terms.gates(counted) <= _RATIONAL
             exact = sum(all(is_exact(run.of(poly)) for poly in counted) for run in runs)
@@ -205,14 +219,15 @@ class Family:
         smooth = [term for term in self._others if term not in self._knots]
         for group in filter(None, groups):
             read = [term for term in self._inputs() if self._is_read(term, group)]
-            options = [([*read, *self._units], _HIGHEST_DEGREE)] if read else []
-            options.append(([*read, *self._units, *smooth, self.counter], _HIGHEST_DEGREE))
+            more = [*read, *self._units, *smooth, self.counter]
+            options = [([*read, *self._units], _HIGHEST_DEGREE, False)] if read else []
+            options += [(more, _HIGHEST_DEGREE, alone) for alone in (False, True)]
             if self._knots:
-                options.append(([*read, *self._others, *self._at_start(), self.counter], 1))
-            found: list[Poly] = []
-            for features, degree in options:
+                options.append(([*read, *self._others, *self._at_start(), self.counter], 1, True))
+            found, wanted = list[Poly](), set(map(_name, group))
+            for features, degree, alone in options:
                 columns = {t: column for t in (*features, *group) if (column := self._column(t))}
-                found = found or [*relations(self._rewriter, columns, {*map(_name, group)}, degree)]
+                found = found or [*relations(self._rewriter, columns, wanted, degree, alone=alone)]
             yield from (Fact("=", poly) for poly in found)
 
     @property
@@ -267,6 +282,7 @@ class Family:
         early = min(r for _, r in ratios[: len(ratios) // 2])
         c = _simple_below(least)
         if scale.is_constant:
+            c = c if c == least or c.denominator == 1 else mpq(floor(2 * least), 2)
             is_wanted = (abs(c) <= 2 or halves[0] == halves[1]) and (abs(c) <= 16 or early == least)
         elif slack:
             is_wanted = c > 0 and early < 2 * least
@@ -340,42 +356,46 @@ def families(arithmetic: Arithmetic, runner: Runner, goal: Goal) -> Iterator[Fam
     """
     terms, k = runner.terms, variable(goal.dimension)
     polys = [runner.rewriter.normal(fact.poly) for fact in (*goal.hypotheses, *goal.facts)]
-    by_counter: dict[Poly, list[int]] = {}
+    by_counter: dict[Poly, list[Atom]] = {}
     for name in calls_in(terms, polys):
         if not is_power(terms, name):
             count = terms.atoms[name].arguments[0]
-            by_counter.setdefault(count - count.constant, []).append(name)
-    for varying, names in by_counter.items():
-        shifts = [terms.atoms[name].arguments[0].constant for name in names]
-        groups: list[list[Poly]] = []
-        for _, (_, *others), (number, member) in (terms.atoms[name] for name in names):
-            root = call(terms, int(number), int(member), [k, *others])
-            if not any(root in group for group in groups):
-                groups.append(closure(runner, root, goal.dimension))
-        groups = [g for g in groups if not any(g[0] in other[1:] for other in groups)] or groups
+            by_counter.setdefault(count - count.constant, []).append(terms.atoms[name])
+    for varying, atoms in by_counter.items():
+        shifts = [atom.arguments[0].constant for atom in atoms]
+        roots = [terms.apply("call", k, *a.arguments[1:], parameter=a.parameter) for a in atoms]
+        groups = [closure(runner, root, goal.dimension) for root in dict.fromkeys(roots)]
+        groups = [g for g in groups if not any(g[0] in other[1:] for other in groups)] or groups[:1]
         start = max((k - counter_past_start(terms, s)).constant for g in groups for s in g)
-        facts, ties, index = list[Fact](), list[Fact](), varying.as_unknown()
-        if index is not None and index < 0:
-            low = ranges_of(goal)[0][-1 - index].low
-            if low is not None and start < floor(low) + min(shifts) <= start + 4:
+        facts, ties = _recounted(terms, goal.facts, varying, k - min(shifts)), list[Fact]()
+        if (name := varying.as_unknown()) is not None and name < 0:
+            low = ranges_of(goal)[0][-1 - name].low
+            if low is not None and start < floor(low) + min(shifts) <= start + _LATEST_START:
                 start = floor(low) + min(shifts)
             arguments = variables(goal.dimension)
-            arguments[-1 - index] = k - min(shifts)
-            facts = instance(terms, goal.facts, arguments)
-            ties = [
-                f
-                for f in goal.hypotheses
-                if f.relation in (">=", ">") and f.poly.unknowns() > {index}
-            ]
-            ties = [f for f in ties if f.poly.coefficients.get(((index, 1),), ZERO) > 0]
-            ties = instance(terms, ties, arguments)
+            arguments[-1 - name] = k - min(shifts)
+            if all(-1 - name not in terms.reachable(atom.arguments[1:])[0] for atom in atoms):
+                facts = instance(terms, goal.facts, arguments)
+            bounds = solved(terms, ranges_of(goal)[1], -1 - name)
+            ties = [f for f, slope, _ in bounds if slope > 0 and f.relation != "="]
+            ties = instance(terms, ties[:1], arguments)
         counted = Fact(">=", k - start), Fact(">=", varying + max(shifts) - k), Fact("integer", k)
-        hypotheses = (*goal.hypotheses, *counted)
-        own = Goal(goal.text, goal.dimension + 1, hypotheses, facts)
-        yield Family(arithmetic, runner, own, groups)
-        for tie in ties[:1]:
-            early = own._replace(hypotheses=(*hypotheses, tie.negated()), facts=())
-            yield Family(arithmetic, runner, early, groups)
+        own = Goal(goal.text, goal.dimension + 1, (*goal.hypotheses, *counted), facts)
+        family = Family(arithmetic, runner, own, groups)
+        yield from (family, *(family.where(tie.negated()) for tie in ties))
+
+
+def _recounted(terms: Terms, facts: Sequence[Fact], old: Poly, new: Poly) -> list[Fact]:
+    """With the new counter in the calls of recursions, and nowhere else."""
+
+    def apply(gate: GateName, *arguments: Poly, parameter: Parameter) -> Poly:
+        value = terms.apply(gate, *arguments, parameter=parameter)
+        if gate != "call" or is_power(terms, _name(value)) or not (arguments[0] - old).is_constant:
+            return value
+        return terms.apply(gate, arguments[0] - old + new, *arguments[1:], parameter=parameter)
+
+    polys = terms.substitute([fact.poly for fact in facts], [], apply)
+    return [Fact(fact.relation, poly) for fact, poly in zip(facts, polys, strict=True)]
 
 
 def generic_families(

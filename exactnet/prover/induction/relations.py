@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
-from itertools import combinations_with_replacement
+from itertools import chain, combinations_with_replacement
 
 from gmpy2 import mpq
 
@@ -20,11 +20,16 @@ _MOST_RELATIONS, _MOST_SUMMANDS = 4, 9
 
 
 def relations(
-    rewriter: Rewriter, columns: Mapping[Poly, Sequence[mpq]], wanted: set[int], degree: int
+    rewriter: Rewriter,
+    columns: Mapping[Poly, Sequence[mpq]],
+    wanted: set[int],
+    degree: int,
+    *,
+    alone: bool,
 ) -> Iterator[Poly]:
     """Each term of `columns` is one monomial. An equation must read a wanted unknown.
 
-    The search stops once each wanted unknown has had an equation to itself.
+    With `alone`, those are multiplied by nothing. The search stops once each has an equation.
     """
     exact = {
         next(iter(term.coefficients)): column
@@ -36,7 +41,9 @@ def relations(
     # Each has its pivot, then a column with 1 there, followed by the monomials that make it up.
     basis: list[tuple[int, list[int]]] = []
     monomials, leads, found = list[Monomial](), list[Monomial](), set[object]()
-    for monomial, factors in _monomials(rewriter, list(exact), leads, degree):
+    single = [feature for feature in exact if alone and feature[0][0] in wanted]
+    products = _monomials(rewriter, [f for f in exact if f not in single], leads, degree)
+    for monomial, factors in chain(((feature, (feature,)) for feature in single), products):
         if len(basis) + _SPARE_ROWS >= len(rows) or len(found) >= min(len(wanted), _MOST_RELATIONS):
             return
         vector = [1] * len(rows)

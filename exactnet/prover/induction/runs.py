@@ -147,12 +147,10 @@ class Runner:
             self._factors[name] = [(atoms[log].arguments[0], e) for log, e in found.items()]
         return self._factors[name]
 
-    def samples(
-        self, goal: Goal, count: int, reach: int, *, simple: int = 0, tries: int = 3
-    ) -> list[Run]:
+    def samples(self, goal: Goal, count: int, reach: int, *, simple: int = 0) -> list[Run]:
         """The first few have simple coordinates. An integer goes at most `reach` past its end."""
         space, found = Space(self, goal), dict[object, Run]()
-        for turn in range(tries * count):
+        for turn in range(3 * count):
             style = turn if turn < simple else 2 * len(_SIMPLE)
             run = Run(World(self, style), [])
             with suppress(TooLarge):

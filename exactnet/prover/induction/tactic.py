@@ -58,7 +58,8 @@ class Induction:
     def _first_proved(self, attempts: Iterator[tuple[Conjecture, int]]) -> Theorem | None:
         """Each comes with the patience that its search is to have."""
         for top, patience in attempts:
-            closer = partial(close, self.prover) if patience > 1 else None
+            is_patient = patience > 1 and bool(top.counter or top.lemmas or not self.counters)
+            closer = partial(close, self.prover) if is_patient else None
             if establish(top, Search(self.arithmetic.theory, patience, closer)):
                 return top.theorem
             if top.counter in self.counters[:1] and not (self._first and self._first.helpers):
@@ -85,16 +86,18 @@ class Induction:
         generic = [family.guessed(family.plain_guesses()) for family in others]
         if any(guess.facts for guess in generic):
             yield from self._tops(self._helpers(generic, plain))
+        yield from self._tops(self._helpers(generic, plain), patience=2)
         scaled = [
             family.guessed([*guess.facts, *family.scaled_guesses()])
             for family, guess in zip(own, plain, strict=True)
         ]
         if scaled != plain:
             yield from self._tops(self._helpers(generic, scaled), patience=1)
-        yield from self._tops([], patience=2)
+        parts = (side for family in own[:1] for side in family.sides())
+        sides = [side.guessed([*side.plain_guesses(), *side.claims()]) for side in parts]
+        yield from self._tops(self._helpers((), sides), needs_help=True)
         for depth in (2, 3):
             yield from self._tops([], depth)
-        yield from self._tops(self._helpers(generic, plain), patience=2, needs_help=True)
 
     @property
     def _is_guard(self) -> bool:

@@ -206,7 +206,7 @@ class Case:
 
     def cancel(self, inverse: Known, positive: Known, equation: Known) -> list[Finding]:
         """Two positive unknowns with product 1 cancel from now on. Returns what to add anew."""
-        (name,) = inverse.poly.unknowns()
+        (name,) = positive.poly.unknowns()
         return [*self.rewriter.cancel(inverse, positive, equation), *self._withdrawn(name)]
 
     def _withdrawn(self, name: int) -> list[Finding]:

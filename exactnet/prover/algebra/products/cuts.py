@@ -83,7 +83,7 @@ class Cuts:
         wider = known | dict.fromkeys(m for item in first for m in item.fact.poly.coefficients)
         self._offer(
             self._multiples([*self._base, *first], wider, spare=0),
-            self._multiples(pairs, known, spare=4),
+            self._multiples(pairs, known, spare=6),
             (p for item in first for f in self._base if (p := self._times(item, f, wider, 0))),
         )
         return self._search(briefly=False)

@@ -98,7 +98,7 @@ class Rewriter:
         (name,), (other,) = inverse.poly.unknowns(), positive.poly.unknowns()
         self._signs |= {name: inverse, other: positive}
         self.reciprocals |= {name: (other, equation), other: (name, equation)}
-        return self._forget(name)
+        return self._forget(other)  # which the inverse reads, and so may other inverses
 
     def positive(self, name: int) -> Known:
         """For an exponential, or any unknown that has a reciprocal."""

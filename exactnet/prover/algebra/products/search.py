@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from ....kernel.arithmetic.numbers import ONE, ceiling
+from ....kernel.arithmetic.numbers import ONE, ZERO, ceiling
 from ....kernel.arithmetic.polynomial import Poly
 from ....kernel.facts import FALSE, Fact
 from ...proof.derivation import (
     Known,
     absurd,
+    added,
     by_contradiction,
     cases,
     combination,
@@ -29,6 +30,7 @@ from .linear import Model, value_in
 from .rewriter import multiples
 
 _DEEPEST = 40  # splits, one inside another
+_MOST_RESOLVENTS = 4
 _ONE_PREMISE = 300_000
 # Another way to find 0 > 0, from a case that has nothing left to split and the goal's negation.
 Closer = Callable[[Case, Known], Known | None]
@@ -110,6 +112,7 @@ class Search:
             return case.false
         facts, goal = _strengthened(case, self.theory), self._negation
         focus = case.rewriter.normal(goal.poly).unknowns() if goal else set()
+        facts += _resolvents(case.rewriter.simplified(goal), facts) if goal and not split else ()
         doubt = next(_doubts(case), None) if split is None and patience else None
         cuts = Cuts(case.rewriter, facts, focus)
         if false := cuts.refute(thoroughly=split is None and doubt is None):
@@ -247,6 +250,20 @@ def _strengthened(case: Case, theory: Gates) -> list[Known]:
                 bound = case.linear.show(Fact(">=", side - least - is_beyond)) or bound
             facts += [bound] if bound else []
     return facts + [known for known, _ in integers.monomial_facts(case, theory.laws)]
+
+
+def _resolvents(goal: Known, facts: Sequence[Known]) -> list[Known]:
+    """Sums of the negated goal and one other fact in which an unknown cancels."""
+    found, names = [], goal.poly.unknowns()
+    for known in (known for known in facts if known.fact.relation in (">=", ">")):
+        for monomial, c in (
+            known.poly.coefficients.items() if len(known.poly.unknowns()) > 1 else ()
+        ):
+            weight = -goal.poly.coefficients.get(monomial, ZERO) / c
+            if weight > 0 and (goal.poly + known.poly * weight).unknowns() < names:
+                found.append(added(goal.fact.relation, [(ONE, goal), (weight, known)]))
+                break
+    return found[:_MOST_RESOLVENTS]
 
 
 def _by_clearing(case: Case, facts: Sequence[Known], focus: set[int]) -> Known | None:

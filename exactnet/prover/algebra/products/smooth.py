@@ -55,8 +55,9 @@ class Smooth:
         for kind, places in kinds.items() if self._has_slopes else ():
             known = Poly.of(int(kind == "log"))  # where its value is rational
             for pair in permutations([*places[:_MOST_COMPARED], known], 2):
-                if kind != "exp" or known in pair:
-                    yield from case.once(self._slopes(kind), pair)
+                yield from case.once(
+                    self._slopes(kind), [pair[0] - pair[1]] if kind == "exp" else pair
+                )
 
     def _range_theorems(self, kind: GateName, parameter: Parameter) -> list[Theorem]:
         value = self.terms.apply(kind, _X, parameter=parameter)
@@ -69,8 +70,8 @@ class Smooth:
         """How far the gate at x may lie above the gate at y."""
         terms, hypotheses = self.terms, list[Fact]()
         rise = terms.apply(kind, _X) - terms.apply(kind, _Y)
-        if kind == "exp":
-            most = terms.product(terms.apply(kind, _X), _X - _Y)
+        if kind == "exp":  # at their difference
+            most, rise = terms.apply(kind, _X), 1 + _X
         elif kind == "log":
             most, hypotheses = (
                 terms.product(_X - _Y, terms.inverse(_Y)),
@@ -78,7 +79,7 @@ class Smooth:
             )
         else:
             most = terms.relu(_X - _Y) * _SLOPES[kind][0] + terms.relu(_Y - _X) * _SLOPES[kind][1]
-        goal = Goal("", 2, tuple(hypotheses), [Fact(">=", most - rise)])
+        goal = Goal("", 1 if kind == "exp" else 2, tuple(hypotheses), [Fact(">=", most - rise)])
 
         def write() -> int:
             with self.prover.budget.freely(), self.prover.budget.limited(_ONE_LEMMA):
