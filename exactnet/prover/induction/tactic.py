@@ -86,6 +86,9 @@ class Induction:
         generic = [family.guessed(family.plain_guesses()) for family in others]
         if any(guess.facts for guess in generic):
             yield from self._tops(self._helpers(generic, plain))
+        parts = (side for family in own[:1] for side in family.sides())
+        sides = [side.guessed([*side.plain_guesses(), *side.claims()]) for side in parts]
+        yield from self._tops(self._helpers((), sides), needs_help=True)
         yield from self._tops(self._helpers(generic, plain), patience=2)
         scaled = [
             family.guessed([*guess.facts, *family.scaled_guesses()])
@@ -93,9 +96,6 @@ class Induction:
         ]
         if scaled != plain:
             yield from self._tops(self._helpers(generic, scaled), patience=1)
-        parts = (side for family in own[:1] for side in family.sides())
-        sides = [side.guessed([*side.plain_guesses(), *side.claims()]) for side in parts]
-        yield from self._tops(self._helpers((), sides), needs_help=True)
         for depth in (2, 3):
             yield from self._tops([], depth)
 

@@ -22,6 +22,7 @@ from ...proof.derivation import (
 from ...proof.gate_lemmas import floor_facts
 from ...tactic import Unknown
 from ..identities import cofactor
+from ..polynomials import derived
 from . import integers, powers
 from .case import Case
 from .cuts import Cuts
@@ -120,7 +121,7 @@ class Search:
         model = cuts.linear.model()
         split = split or _disagreement(case, model)
         if split is None:
-            false = None if doubt else _by_clearing(case, facts, focus)
+            false = None if doubt else _by_squares(case, goal) or _by_clearing(case, facts, focus)
             if not false and self.closer and goal and patience == self.patience:
                 false = self.closer(case, goal)
             if false:
@@ -264,6 +265,21 @@ def _resolvents(goal: Known, facts: Sequence[Known]) -> list[Known]:
                 found.append(added(goal.fact.relation, [(ONE, goal), (weight, known)]))
                 break
     return found[:_MOST_RESOLVENTS]
+
+
+def _by_squares(case: Case, goal: Known | None) -> Known | None:
+    """For a square of more than two terms, which no tangent finds."""
+    negation = goal and case.rewriter.simplified(goal)
+    if negation is None or negation.poly.degree < 2:
+        return None
+    names = negation.poly.unknowns()
+    facts = [
+        k for k in case.facts.values() if k.poly.unknowns() <= names and k.fact != negation.fact
+    ]
+    with case.budget.at_most(_ONE_PREMISE), suppress(Unknown):
+        shown = derived(negation.fact.negated(), facts, case.budget, thoroughly=False)
+        return combination(FALSE, [(ONE, shown), (ONE, negation)])
+    return None
 
 
 def _by_clearing(case: Case, facts: Sequence[Known], focus: set[int]) -> Known | None:
