@@ -319,7 +319,7 @@ class Argument:
         kind, arguments, _ = self.terms.atoms[name]
         if self._is_small and kind in ("inverse", "log", "root"):
             for factor in list(self._factors(arguments[0]))[::-1]:
-                self._positive(factor, thoroughly=False)
+                self.positive(factor, thoroughly=False)
 
     def _factors(self, z: Poly) -> Iterator[Poly]:
         for inner in lone_gates(z) if len(z.coefficients) == 1 else ():
@@ -329,7 +329,7 @@ class Argument:
                     yield factor
                     yield from self._factors(factor)
 
-    def _positive(self, z: Poly, *, thoroughly: bool) -> Known | None:
+    def positive(self, z: Poly, *, thoroughly: bool) -> Known | None:
         """Whatever is shown to be positive may be cancelled from then on."""
         if (known := self.shown(Fact(">", z), thoroughly=thoroughly)) is not None:
             factor = self.without_reciprocals(known)
@@ -405,9 +405,9 @@ class Argument:
 
     def _study_inverse(self, name: int, z: Poly) -> None:
         thoroughly = self._is_small and not self.undecided
-        if divisor := self._positive(z, thoroughly=thoroughly):
+        if divisor := self.positive(z, thoroughly=thoroughly):
             self._note_reciprocal(name, divisor, *self._inverse(divisor))
-        elif self._is_small and (divisor := self._positive(-z, thoroughly=thoroughly)):
+        elif self._is_small and (divisor := self.positive(-z, thoroughly=thoroughly)):
             inverse = self.terms.inverse(_X)
             lemma = [Fact("=", _X * inverse - 1), Fact(">", -inverse)]
             inverts, negative = self._instance([Fact(">", -_X)], lemma, z, divisor)

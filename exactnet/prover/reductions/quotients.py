@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Self
 
 from ...claims.sequent import Goal
+from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ...kernel.terms import variables
 from ..algebra.positivity import Argument
@@ -37,6 +38,9 @@ class Clearing(Argument):
     def study(self, name: int) -> None:
         """A positive factor leaves a root or a logarithm."""
         gate, arguments, parameter = self.terms.atoms[name]
+        if gate == "root" and len(arguments[0].coefficients) == 1:  # as for sqrt(1 - cos(x)^2)
+            for inner in sorted(arguments[0].unknowns()):
+                self.positive(Poly.unknown(inner), thoroughly=True)
         for factor, positive in list(self.positives.items()) if gate in ("root", "log") else ():
             rest = quotient(arguments[0], factor, self.budget)
             if rest is None or rest.is_constant:

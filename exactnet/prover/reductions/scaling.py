@@ -73,11 +73,8 @@ def _choices(prover: Prover, goal: Goal) -> Iterator[Scales]:
             unbounded = [i for i in free if i != unit and not any(ranges[i][:2])]
             homogeneous += [dict.fromkeys(unbounded, variable(unit))] if unbounded else []
     yield from homogeneous[:1]
-    if (
-        free
-        and prover.profile(goal).is_interval
-        and "pi" in terms.gates(fact.poly for fact in goal.hypotheses)
-    ):
+    gates = prover.profile(goal).gates
+    if free and prover.profile(goal).is_interval and "pi" in gates and gates & {"sin", "cos"}:
         yield {0: terms.apply("pi")}
 
 
