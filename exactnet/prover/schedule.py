@@ -136,6 +136,8 @@ TABLE = (
         and (p.is_interval or p.dimension == 0) and not p.is_opaque, (8, 0, 0), nesting=2),
     Row("scaling", "reductions.scaling:by_scaling",
         lambda p: p.has_values and (p.is_smooth or "floor" in p.gates), (12, 3, 0)),
+    Row("margin", "reductions.derivative:by_margin",
+        lambda p: p.has_values and p.is_smooth and p.dimension > 1, (16, 4, 0)),
     Row("clearing", "reductions.quotients:by_clearing",
         lambda p: p.has_values and p.is_smooth, (16, 4, 0)),
     Row("unknowns", "reductions.generalise:by_unknowns",

@@ -116,6 +116,10 @@ REDUCTIONS = {
         ("forall x, y in (0,inf): exp(y*log(1 + x/y)) < exp({}x)", "", "0.999*"),
         ("forall x, y in R: atan(2*x*y) <= atan({}(x^2 + y^2))", "", "0.999*"),
     ],
+    "margin": [
+        ("forall x, y in R where x < y: atan(x) < atan({}y)", "", "0.999*"),
+        ("forall x, y in (0,inf): atan(x + y) < {}(atan(x) + atan(y))", "", "0.999*"),
+    ],
     "angles": [
         ("forall x in [0,pi/4]: tan(x) <= {}*x/pi", "4", "3.999"),
         ("forall x in [0,pi/6]: sin(x) >= {}*x/pi", "3", "3.001"),
@@ -148,7 +152,7 @@ def test_algebra_alone_proves_it(name):
 
 @pytest.mark.parametrize("name", REDUCTIONS)
 def test_the_solvers_need_each_reduction(name):
-    claim, solvers = REDUCTIONS[name][0][0].format(REDUCTIONS[name][0][1]), {"cells", "positivity"}
+    claim, solvers = REDUCTIONS[name][0][0].format(REDUCTIONS[name][0][1]), {"cells", "positivity", "slopes"}
     prove_with({*solvers, name}, claim, 50_000_000)
     with pytest.raises(Open):
         prove_with(solvers, claim, 200_000)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ...claims.sequent import Goal
-from ...kernel.arithmetic.numbers import ZERO, two_to
+from ...kernel.arithmetic.numbers import ONE, ZERO, two_to
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.derivative import derivative
 from ...kernel.facts import Fact
@@ -26,10 +26,11 @@ from ..points.geometry import Point
 from ..points.sampling import points, refute_among
 from ..points.trace import Samples, Trace
 from ..proof.certificate import Proof
-from ..proof.derivation import Theorem, applied, cases, given, joined_all
+from ..proof.derivation import Theorem, added, applied, cases, given, joined_all
+from ..proof.derivation import product as multiplied
 from ..proof.script import Product, Steps
-from ..tactic import Counterexample, Inapplicable, Prover, Unknown, Vanishing
-from .subgoals import deduced
+from ..tactic import Counterexample, Inapplicable, NoProof, Prover, Unknown, Vanishing
+from .subgoals import deduced, is_bound, weights
 
 Establish = Callable[[Goal], Theorem]
 _LEAST_SLOPE = two_to(-64)  # that shows a strict goal
@@ -88,6 +89,34 @@ def by_slopes(prover: Prover, goal: Goal) -> Theorem:
         refute_among(proof, goal, points(proof.terms, goal, 12))  # a slope may take long to refute
         _prove(proof, goal, fact, faces, prover.prove)
     return proof.recall(goal.hypotheses, goal.facts)
+
+
+def by_margin(prover: Prover, goal: Goal) -> Theorem:
+    """A strict goal whose slope has no positive lower bound, as atan(x) < atan(y) for x < y.
+
+    The term is shown to be at least a positive one: the distance, times the slope at its ends.
+    """
+    terms, (fact, *others) = prover.terms, goal.facts
+    faces = faces_of(terms, goal, fact, any_bound=False)
+    if others or fact.relation != ">" or len(faces) != 1:
+        raise Inapplicable("it is not strict, or does not vanish where two points meet")
+    face, samples, assumed = faces[0], Samples(prover, goal), list(map(given, goal.hypotheses))
+    side = 1 if samples.traces and samples.ends(face.distance)[1] > 0 else -1
+    slope = derivative(terms, fact.poly, face.position)[0] * side
+    start = face.of(terms, slope)
+    for factor in (start, slope, terms.product(start, slope), slope / 8) if samples.traces else ():
+        margin = face.distance * side * factor
+        if samples.ends(margin)[0] > 0 and samples.ends(fact.poly - margin)[0] >= 0:
+            with suppress(NoProof), prover.budget.limited(prover.budget.left // 2):
+                needs = (
+                    Fact(">", face.distance * side),
+                    Fact(">", factor),
+                    Fact(">=", fact.poly - margin),
+                )
+                apart, rate, rest = (deduced(prover, goal, assumed, [need])[0] for need in needs)
+                parts = [rest, multiplied(">", Poly.of(1), apart, rate)]
+                return Theorem.of(assumed, [added(">", [(ONE, part) for part in parts])])
+    raise Inapplicable("no margin was found")
 
 
 def by_monotonicity(prover: Prover, goal: Goal) -> Theorem:
@@ -205,12 +234,12 @@ def _parting(
 def _between(steps: Steps, goal: Goal, face: Face, side: Fact, read: list[int]) -> Iterator[Fact]:
     """Bounds on the variables that are read, which hold all the way from the face to the point."""
     terms, premises = steps.terms, (side, *goal.hypotheses)
-    bounds = [h for h in premises if h.relation in (">=", ">") and is_affine(h.poly)]
+    bounds = [h for h in premises if h.relation != "integer" and is_bound(terms, h)]
     if (other := face.value.as_unknown()) is not None:  # the other point's bounds may serve too
         swap = Face(-1 - other, variable(face.position))
         bounds += [h._replace(poly=swap.of(terms, h.poly)) for h in bounds]
     for bound in dict.fromkeys(bounds):
-        indices = {index for index, _ in slopes(bound.poly)}
+        indices = {index for index, _ in weights(bound.poly)}
         for relation in (
             dict.fromkeys([bound.relation, ">="]) if indices and indices <= {*read} else ()
         ):

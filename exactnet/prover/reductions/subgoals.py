@@ -77,7 +77,7 @@ class Subgoal:
             ends = Ends(integer=any(fact.relation == "integer" for fact in facts))
             for relation, poly in (fact for fact in facts if fact.relation != "integer"):
                 rest = evaluate(self.terms, poly, whole, 64).low  # with this variable still at 0
-                ends = ends.given(relation, dict(_slopes(poly))[index], rest)
+                ends = ends.given(relation, dict(weights(poly))[index], rest)
             whole[index] = simple_point(ends)
         return whole
 
@@ -85,7 +85,7 @@ class Subgoal:
         bounds, needed = dict[int, list[Fact]](), [fact.poly for fact in self._whole.facts]
         for fact in self._premises:
             if is_bound(self.terms, fact):
-                for index, _ in _slopes(fact.poly):
+                for index, _ in weights(fact.poly):
                     bounds.setdefault(index, []).append(fact)
             else:
                 needed.append(fact.poly)
@@ -97,12 +97,12 @@ class Subgoal:
                     del self._premises[fact]
                 self._premises |= sums
                 for fact in sums:
-                    for other, _ in _slopes(fact.poly):
+                    for other, _ in weights(fact.poly):
                         bounds[other].append(fact)
 
     def _sums(self, index: int, facts: list[Fact]) -> dict[Fact, Known] | None:
         """Each lower bound added to each upper one. None if that would lose or add too much."""
-        sides = [(dict(_slopes(f.poly))[index], f) for f in facts if f.relation != "integer"]
+        sides = [(dict(weights(f.poly))[index], f) for f in facts if f.relation != "integer"]
         is_tied = any(len(fact.poly.unknowns()) > 1 for fact in facts)
         pairs = list(product(*([(1 / abs(c), f) for c, f in sides if c * s > 0] for s in (1, -1))))
         if is_tied and (len(sides) < len(facts) or len(pairs) > len(facts) + 2):
@@ -111,7 +111,7 @@ class Subgoal:
         for pair in pairs:
             relation = ">" if any(fact.relation == ">" for _, fact in pair) else ">="
             total = Fact(relation, Poly.combination((c, fact.poly) for c, fact in pair))
-            if _slopes(total.poly) or not total.holds_on(evaluate(self.terms, total.poly)):
+            if weights(total.poly) or not total.holds_on(evaluate(self.terms, total.poly)):
                 sums[total] = added(relation, [(c, self._premises[fact]) for c, fact in pair])
         return sums
 
@@ -139,7 +139,8 @@ def _is_variable(monomial: Monomial) -> bool:
     return len(monomial) == 1 and monomial[0][0] < 0 and monomial[0][1] == 1
 
 
-def _slopes(poly: Poly) -> list[tuple[int, mpq]]:
+def weights(poly: Poly) -> list[tuple[int, mpq]]:
+    """The variables in a bound, each by its index and with its coefficient."""
     return [(-1 - m[0][0], c) for m, c in poly.coefficients.items() if _is_variable(m)]
 
 
