@@ -23,6 +23,10 @@ _MISSING = (
     "--check needs Coq, and coqc is not on the PATH. On Debian or Ubuntu, run `apt install coq`; "
     "or see https://coq.inria.fr/download. Writing the file with -o needs no Coq"
 )
+_NO_INTERVAL = (
+    "this claim has smooth functions, so --check needs Coq's library Interval. On Debian or "
+    "Ubuntu, run `apt install libcoq-interval`; with opam, `opam install coq-interval`"
+)
 
 
 class Refused(Exception):
@@ -67,6 +71,8 @@ def _compile(path: Path, text: str, deadline: float | None, options: Sequence[st
         )
     except subprocess.TimeoutExpired:
         raise OutOfTime("coqc ran out of time") from None
+    if run.returncode and "Cannot find a physical path" in run.stderr and "Interval" in run.stderr:
+        raise BadInput(_NO_INTERVAL)
     if run.returncode:
         reason = " ".join(run.stderr.rpartition("Error:")[2].split())[-300:]
         raise Refused(reason or f"coqc stopped with status {run.returncode}")

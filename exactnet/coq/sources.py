@@ -6,8 +6,9 @@ from importlib.resources import files
 # Each comes after those that it requires.
 CHECKER = (
     "Numbers", "Polynomials", "Terms", "Substitution", "Facts", "Formulas", "Networks", "Signs",
-    "Steps", "Proofs", "Reading", "Laws", "Powers",
+    "Steps", "Proofs", "Reading", "Laws", "Powers", "Elementary",
 )  # fmt: skip
+ENCLOSURES = "Enclosures"  # it alone needs the library Interval, so a file has it only if it must
 
 
 @cache

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from ..statements.replay import Finding
 from .data import Data
 from .evidence.derivation import Run
+from .evidence.intervals import TACTICS
 from .evidence.theorem import SUPPOSED, Theorem
-from .sources import CHECKER, source
+from .sources import CHECKER, ENCLOSURES, source
 from .statement.names import comment
 from .statement.statement import Statement, Variable
 from .statement.syntax import ALWAYS, Law, Symbol, Text
@@ -32,12 +33,14 @@ def file_text(
         f"Written by exactnet, which has {finding.verdict} this: {finding.goals.claim.text} "
         'To judge the theorem, read down to "End Statement", and the last lines.'
     )
+    data = Data(theorem)
+    is_smooth = any(isinstance(law, Law) and law.script.startswith(TACTICS) for law in data.givens)
+    files = [*CHECKER, ENCLOSURES] if is_smooth else CHECKER
     vocabulary, libraries = source("Vocabulary").strip(), _LIBRARIES
-    checker = [] if linked else [_REQUIRE.sub("", source(part)).strip() for part in CHECKER]
+    checker = [] if linked else [_REQUIRE.sub("", source(part)).strip() for part in files]
     if linked:
         vocabulary = "\n".join([*_REQUIRE.findall(vocabulary), _LINK.format("Vocabulary")])
-        libraries += "\n" + _LINK.format(" ".join(CHECKER))
-    data = Data(theorem)
+        libraries += "\n" + _LINK.format(" ".join(files))
     formula, laws = data.tree(theorem.formula), [_given(data, given) for given in data.givens]
     numbered = "; ".join(f"given{number}" for number in data.givens.values())
     parts = [

@@ -20,6 +20,9 @@ Definition real_power (z e : R) : R := if Rlt_dec 0 z then Rpower z e else 0.
 Definition root (n : nat) (z : R) : R := real_power z (/ INR n).
 Definition sigmoid (z : R) : R := / (1 + exp (- z)).
 Definition softplus (z : R) : R := ln (1 + exp z).
+(* On [-1,1] these are Coq's asin and acos: see arcsin_is_asin and arccos_is_acos below. *)
+Definition arcsin (z : R) : R := 2 * atan (z / (1 + sqrt (1 - z ^ 2))).
+Definition arccos (z : R) : R := 4 * atan (sqrt (1 - z) / (sqrt 2 + sqrt (1 + z))).
 
 (** The [width] binary digits of s from position k up. *)
 Definition bits (width : nat) (s k : R) : R :=

@@ -155,7 +155,7 @@ class _Cover:
             if self._terms.gates([simple.poly]) <= {*RATIONAL_GATES, *BRANCHING}:
                 self._settle(cell.within(cell.proof, [simple.poly]), simple, roots, _BISECTIONS)
             else:
-                smooth.prove_on(cell, simple, move)
+                smooth.prove_on(cell, simple)
             cell.proof.equal(simple, goal.poly)
 
     def _settle(self, cell: Cell, goal: Fact, roots: Sequence[Poly], depth: int) -> None:

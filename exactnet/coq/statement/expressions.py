@@ -201,8 +201,8 @@ class Reader:
         return self.definitions.call(self, name, [])
 
     def _function(self, name: str, z: Tree) -> Tree:
-        if name in words.DOMAINS:
-            self.need(z, words.DOMAINS[name])
+        for need in words.needs(name, z):
+            self.need(*need)
         return words.FUNCTIONS[name](z)
 
     def _chebyshev(self, degree: Tree, z: Tree) -> Tree:

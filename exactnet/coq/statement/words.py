@@ -29,6 +29,7 @@ from .syntax import (
 
 FIRST = frozenset({0})
 SECOND = frozenset({1})
+_ONE, _TWO = as_tree(1), as_tree(2)
 
 
 def word(name: str, arity: int = 1, counts: frozenset[int] = frozenset()) -> Symbol:
@@ -98,9 +99,15 @@ ACTIVATIONS = {
     ),
     **{"sqrt": SQRT, "exp": EXP, "log": LOG, "sin": SIN, "cos": COS, "atan": ATAN},
     "sigmoid": SIGMOID,
+    "tanh": spelled(
+        _function("Tanh", "tanh"), lambda z: _TWO * SIGMOID(_TWO * z) - 1, "apply tanh_formula"
+    ),
+    "softplus": spelled(
+        _function("Softplus", "softplus"),
+        lambda z: RELU(z) - LOG(SIGMOID(RELU(z) + RELU(-z))),
+        "apply softplus_formula",
+    ),
 }
-# The functions of one argument that a claim may call.
-FUNCTIONS = dict(ACTIVATIONS)
 # How the argument must compare with 0.
 DOMAINS = {"sqrt": ">=", "log": ">"}
 
@@ -109,6 +116,37 @@ RAISED = Symbol(lambda a, n: infix(a, "^", n, POWER), 2, SECOND, native="Power")
 INVERSE_RAISED = Symbol(lambda a, n: INVERSE.show(RAISED.show(a, n)), 2, SECOND)
 INTEGER_POWER = Symbol(lambda a, k: applied("powerRZ", a, applied("Int_part", k)), 2)
 REAL_POWER = spelled(word("Rpower", 2), lambda a, e: EXP(e * LOG(a)), "reflexivity")
+
+# The functions of one argument that a claim may call.
+FUNCTIONS: dict[str, Callable[[Tree], Tree]] = {
+    **ACTIVATIONS,
+    "exp2": lambda z: REAL_POWER(_TWO, z),
+    "expm1": lambda z: EXP(z) - 1,
+    "log1p": lambda z: LOG(_ONE + z),
+    "log2": lambda z: LOG(z) / LOG(_TWO),
+    "log10": lambda z: LOG(z) / LOG(as_tree(10)),
+    "tan": spelled(word("tan"), lambda z: SIN(z) / COS(z), "reflexivity"),
+    "sinh": spelled(word("sinh"), lambda z: (EXP(z) - EXP(-z)) / 2, "reflexivity"),
+    "cosh": spelled(word("cosh"), lambda z: (EXP(z) + EXP(-z)) / 2, "reflexivity"),
+    "asin": spelled(
+        word("arcsin"), lambda z: _TWO * ATAN(z / (_ONE + SQRT(1 - raised(z, 2)))), "reflexivity"
+    ),
+    "acos": spelled(
+        word("arccos"),
+        lambda z: as_tree(4) * ATAN(SQRT(1 - z) / (SQRT(_TWO) + SQRT(_ONE + z))),
+        "reflexivity",
+    ),
+}
+
+
+def needs(name: str, z: Tree) -> list[tuple[Tree, str]]:
+    """The terms that must compare so with 0, for that function to be defined at z."""
+    if name in ("asin", "acos"):
+        return [(z + 1, ">="), (1 - z, ">=")]
+    if name in ("tan", "log1p"):
+        return [(COS(z), "<>") if name == "tan" else (_ONE + z, ">")]
+    sign = DOMAINS.get("log" if name in ("log2", "log10") else name)
+    return [(z, sign)] if sign else []
 
 
 def polynomial(coefficients: Sequence[mpq]) -> Symbol:
