@@ -128,7 +128,8 @@ def _run(
 ) -> Run | None:
     count = among.count(target.terms, as_pivot(pivot))
     peaks = []
-    with floating(max(map(target.bits_at, points), default=0) + 2 * longest(pivot.numerator) + 64):
+    cancelling = longest([*pivot.numerator, *pivot.denominator]) + longest(points) * len(pivot[1])
+    with floating(max(map(target.bits_at, points), default=0) + min(cancelling, 2**15)):
         top, bottom = (list(map(real, side)) for side in pivot)
         for x in points:
             place, (value, weight) = real(x), target.at(x)

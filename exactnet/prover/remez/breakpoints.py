@@ -116,6 +116,8 @@ class Breakpoints:
                 slope = _log(error / last[1]) / _log(real((x - start) / (last[0] - start)))
                 order = min(max(slope, 1 / 16), 4 * self._order)
             growth = min((aim / error) ** (1 / order), 16) if error else 4
+            if beyond is None and count > 6:  # the error is nearly flat
+                growth = max(growth, 1 + real(4) ** (count - 12))
             last, x = (x, error), start + (x - start) * mpq(growth)
         return Piece(start, within, within if beyond is None else beyond)
 

@@ -1,6 +1,7 @@
 """The differential correction algorithm of Cheney and Loeb: slow, but sure to converge."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
 from gmpy2 import get_context
 
@@ -19,9 +20,14 @@ def corrections(
     """Quotients of the form with ever smaller errors, and no pole that samples show."""
     quotient, count = start, len(form.powers)
     samples = grid.samples[:: 1 + len(grid.samples) // _MOST_SAMPLES]
-    level = _highest(grid, quotient, samples)
+    if (scale := _growing(grid, form))[1:]:
+        quotient = Quotient([0], scale)
+    # The mean of q is kept at 1. A measure that moved with q would let it stall at a pole.
+    shares = [(s.u, 1 / horner(scale, s.u) / len(samples)) for s in samples]
+    means = [sum(u**k * share for u, share in shares) for k in range(form.poles + 1)]
+    level, mean = _highest(grid, quotient, samples), [*[0] * count, *means, 0]
     for _ in range(_MOST_ROUNDS if form.size <= _MOST_SIZE else 0):
-        rows, mean = _constraints(form, quotient, samples, level)
+        rows = list(_constraints(form, quotient, samples, level))
         rows += [[0] * count + [-(u**k) for k in range(form.poles + 1)] + [0] for u in gaps]
         grid.budget.spend(operations(60 * form.size**3 + 16 * form.size * len(rows)))
         *solution, gain = _least_last(rows, mean)
@@ -50,21 +56,25 @@ def _highest(grid: Grid, quotient: Quotient, samples: list[Sample]) -> Real:
     return top
 
 
+def _growing(grid: Grid, form: Form) -> Coefficients:
+    """A positive denominator that grows towards an infinite end as fast as any may."""
+    first, last = grid.rows[0][0].u, grid.rows[-1][-1].u
+    left, right = grid.spans[0].far, grid.spans[-1].far
+    factor = [1, 0, 1] if left and right else [1 - first, 1] if right else [1 + last, -1]
+    count = form.poles // (len(factor) - 1) if left or right else 0
+    return reduce(times, [factor] * count, [real(1)])
+
+
 def _constraints(
     form: Form, old: Quotient, samples: Sequence[Sample], level: Real
-) -> tuple[list[Coefficients], Coefficients]:
-    """Rows for |weight (value q - p)| / level - q <= gain * old q, and the mean of q / old q."""
-    rows, mean = [], [real(0)] * (form.poles + 1)
+) -> Iterator[Coefficients]:
+    """The rows for |weight (value q - p)| / level - q <= gain * old q."""
     for _, u, value, weight in samples:
         unit = 1 / real(horner(old.denominator, u))
         tops = [unit * u**k for k in form.powers]
         bottoms = [unit * u**k for k in range(form.poles + 1)]
-        mean = [total + term / len(samples) for total, term in zip(mean, bottoms, strict=True)]
         for scale in (weight / level, -weight / level):
-            rows.append(
-                [*(-scale * t for t in tops), *((scale * value - 1) * b for b in bottoms), -1]
-            )
-    return rows, [*[0] * len(form.powers), *mean, 0]
+            yield [*(-scale * t for t in tops), *((scale * value - 1) * b for b in bottoms), -1]
 
 
 def _least_last(rows: Sequence[Coefficients], unit: Coefficients) -> Coefficients:

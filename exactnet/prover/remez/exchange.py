@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from gmpy2 import mpq
 
@@ -30,21 +31,16 @@ class Noise(Exception):
 class Exchange:
     """`best` has the least error so far. The errors of `pivot` at `points` bound all others below.
 
-    `gaps` are values of u, outside the domain, at which a denominator must be positive too.
+    A denominator must also be positive at the `gaps`, which are values of u outside the domain,
+    and must hardly change across each of the `bridges`, which span the target's jumps.
     """
 
     def __init__(
-        self,
-        grid: Grid,
-        form: Form,
-        tolerance: mpq,
-        bits: int,
-        gaps: Sequence[Real] = (),
-        *,
-        is_quiet: bool = False,
+        self, grid: Grid, form: Form, tolerance: mpq, bits: int, *, is_quiet: bool = False
     ) -> None:
-        self._is_quiet = is_quiet
-        self.grid, self.form, self.tolerance, self._gaps = grid, form, real(tolerance), gaps
+        self.grid, self.form, self.tolerance, self._is_quiet = grid, form, real(tolerance), is_quiet
+        self.gaps: Sequence[Real] = ()
+        self.bridges: Sequence[tuple[Real, Real]] = ()
         self.best = self.pivot = Quotient([0], [1])
         self.peaks: list[Peak] = []
         self.points: list[Peak] = []
@@ -60,9 +56,11 @@ class Exchange:
     def run(self) -> None:
         """A best approximation may have a lower type, and then alternates less often."""
         powers, poles = self.form
-        for defect in range(min(len(powers), poles + 1)):
+        if self.bridges and powers and not any(span.far for span in self.grid.spans):
+            self._from_starts(Form(powers))  # which may be as near to a jump as anything is
+        for defect in range(0 if self.is_done else min(len(powers), poles + 1)):
             self._from_starts(Form(powers[: len(powers) - defect], poles - defect))
-            if self.is_done or self.peaks:
+            if self.is_done or len(self.best.denominator) > 1:
                 break
         if not self.is_done:
             self._offer(Quotient([0], [1]), (), self.tolerance / 16)
@@ -79,7 +77,7 @@ class Exchange:
     def _from_corrections(self) -> None:
         """Each has no pole, and is better than the last, until one alternates often enough."""
         powers, poles = self.form
-        for quotient in corrections(self.grid, self.form, self.best, self._gaps):
+        for quotient in corrections(self.grid, self.form, self.best, self.gaps):
             if self.is_done:
                 return
             with suppress(Pole):
@@ -131,7 +129,9 @@ class Exchange:
         raise Pole
 
     def _offer(self, quotient: Quotient, reference: Sequence[Sample], accuracy: Real) -> list[Peak]:
-        if not all(horner(quotient.denominator, u) > 0 for u in self._gaps):
+        divisor = partial(horner, quotient.denominator)
+        is_steep = any(abs(divisor(a) / divisor(b) - 1) > self.tolerance for a, b in self.bridges)
+        if is_steep or not all(divisor(u) > 0 for u in self.gaps):
             raise Pole
         if all(abs(quotient.error(s)) <= self._noise for row in self.grid.rows for s in row):
             raise Noise(quotient)

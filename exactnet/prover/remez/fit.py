@@ -11,6 +11,7 @@ from ...kernel.arithmetic.numbers import ONE, ZERO, floor, magnitude, two_to
 from ..points.rationals import simplest_between
 from ..tactic import Exhausted
 from .exchange import Exchange, Noise
+from .jumps import highest_jump
 from .levelled import Form
 from .linear import Coefficients, Real, horner, log2, plus, real, times, trimmed
 from .peaks import Grid, Quotient, height
@@ -72,16 +73,13 @@ def _exchanged(
     target, form = reduction.target, reduction.form
     target.hints = reduction.mirrored(target.hints)
     grid = Grid(reduction.sample, reduction.spans, 4 * form.size + 8, target)
+    exchange = Exchange(grid, form, tolerance, target.bits, is_quiet=is_quiet)
+    jump = highest_jump(target, target.spans, whole, tolerance) if whole.poles else None
     if form.poles:
         grid.grade(form.size)
-    exchange = Exchange(
-        grid,
-        form,
-        tolerance,
-        target.bits,
-        reduction.gaps() if form.poles else (),
-        is_quiet=is_quiet,
-    )
+        exchange.gaps, exchange.bridges = reduction.gaps(), reduction.bridges()
+    if jump:
+        exchange.lower = real(jump.level)
     if enough is not None:
         exchange.enough = real(enough)
     with target.budget.at_most(target.budget.left // 2):
@@ -93,6 +91,8 @@ def _exchanged(
     peaks = reduction.mirrored([peak.sample.x for peak in exchange.peaks])
     points = reduction.mirrored([peak.sample.x for peak in exchange.points])
     best = pivot = _shortened(reduction, exchange.best, [*peaks, *points], upper * tolerance / 8)
+    if jump and not points:
+        return Fit(best, upper, top.sample.x, lower, [jump.pivot], jump.points)
     if lower and exchange.pivot is not exchange.best:
         pivot = _shortened(reduction, exchange.pivot, points, lower * tolerance / 8)
     pivots, more = _padded(reduction, whole, pivot, lower)

@@ -41,7 +41,7 @@ class Quotient(NamedTuple):
 
     def error(self, sample: Sample) -> Real:
         _, u, value, weight = sample
-        if len(self.denominator) == 1:  # which is then 1
+        if self.denominator == [1]:
             return weight * (value - horner(self.numerator, u))
         divisor = horner(self.denominator, u)
         if not divisor > 0:

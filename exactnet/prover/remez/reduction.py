@@ -68,6 +68,11 @@ class Reduction:
         inner = (x for low, high in pairs for x in (low, *Span(low, high, 0).spread(32)))
         return list(map(self.variable, inner))
 
+    def bridges(self) -> list[tuple[Real, Real]]:
+        """Values of u at each jump, and beside it."""
+        steps = (-self.target.margin, self.target.margin)
+        return [(self.variable(x), self.variable(x + s)) for x in self.target.jumps for s in steps]
+
     def restored(self, quotient: Quotient) -> Quotient:
         """The approximant itself, with exact coefficients in x."""
         top, bottom = ([mpq(c) for c in side] for side in quotient)

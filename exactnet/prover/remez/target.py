@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ...kernel.arithmetic.numbers import ONE, ZERO, floor, magnitude, two_to
+from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, floor, magnitude, two_to
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
@@ -97,9 +97,10 @@ class Target:
         return real(value, bits), real(abs(weight), bits)
 
     def bits_at(self, x: mpq) -> int:
-        """Near a hole, and far out, more may cancel."""
+        """Near a hole, and far out, more may cancel. Beside a jump, every bit of x counts."""
         lost = max([magnitude(x), *(-magnitude(x - hole) for hole in self.holes)])
-        return self.bits + 128 * max(lost // 32, 0) + 64 * bool(self.holes)
+        exact = bit_size(x) // 64 if "floor" in self._gates else 0
+        return self.bits + 128 * max(lost // 32, exact, 0) + 64 * bool(self.holes)
 
     def part_of(self, x: mpq) -> int:
         return min(self.spans, key=lambda span: max(span.low - x, x - span.high)).part
