@@ -69,7 +69,7 @@ def approximate(
         except Overlooked as failure:
             if failure.x is None or failure.x in question.target.hints:
                 break
-            question.target.hints.append(failure.x)
+            question.target.hint([failure.x])
     return question.certified(size, found, smaller, is_estimated=False)
 
 

@@ -6,6 +6,7 @@ just fill the domain.
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -49,6 +50,7 @@ class Breakpoints:
         self.form, self._order = Form(range(degree + 1)), degree + 1
         self._low, self._high = target.spans[0].low, target.spans[-1].high
         self._lengths: list[mpq] = []  # in the last sweep
+        self._note_wiggles()
         whole = Piece(self._low, self._high, self._high)
         self.above = Sweep(self._error(self._low, self._high), [whole], real(1))
         self.below: Sweep | None = self.above if count == 1 else None
@@ -56,12 +58,12 @@ class Breakpoints:
     def search(self, enough: mpq | None = None) -> None:
         """Stop early at a level above `enough`, if the pieces cannot do with it."""
         level = real(enough) * (1 + self.tolerance) if enough else self._guess(self.above, None)
-        last = None
+        last, creep = None, 1.0
         for count in range(_MOST_SWEEPS):
             lower = self.below.level if self.below else 0
             if self.above.level <= lower * (1 + self.tolerance) or (enough and lower > enough):
                 return
-            if not lower < level < self.above.level or (count > 8 and count % 2):
+            if not lower < level < self.above.level:
                 level = (lower * self.above.level) ** 0.5 if lower else self.above.level / 4**count
             sweep = self._sweep(level)
             if sweep.needed <= self.count:
@@ -69,10 +71,24 @@ class Breakpoints:
             else:
                 self.below = sweep
             report(self.below.level if self.below else 0, self.above.level)
-            level, last = self._guess(sweep, last), sweep
+            # Where the error leaps with the level, secants creep, so their steps are stretched.
+            is_same_side = last and (last.needed > self.count) == (sweep.needed > self.count)
+            creep = 3 * creep if is_same_side and count > 2 else 1
+            level, last = level * (self._guess(sweep, last) / level) ** creep, sweep
 
     def spans(self, low: mpq, high: mpq) -> list[Span]:
         return list(_clipped(self.target.spans, low, high))
+
+    def _note_wiggles(self) -> None:
+        """A piece is given few samples of its own, so it needs those where the target turns."""
+        target = self.target
+        with floating(target.bits), suppress(Noise):
+            grid = Grid(Reduction(target, target.spans, self.form).sample, target.spans, 48, target)
+            before = {sample.x for sample in grid.samples}
+            if not any(span.far for span in target.spans):
+                Exchange(grid, self.form, mpq(1, 16), target.bits, is_quiet=True).run()
+            found = [sample.x for sample in grid.samples]
+            target.hint(found[:: 2 if len(found) > len(before) else 4])
 
     def _guess(self, sweep: Sweep, last: Sweep | None) -> Real:
         """By the secant method in logarithms, and a little further, to get on the other side."""

@@ -5,6 +5,7 @@ from functools import reduce
 
 from gmpy2 import get_context
 
+from ..tactic import Budget
 from .levelled import Form
 from .linear import Coefficients, Real, dot, horner, plus, real, times
 from .peaks import Grid, Pole, Quotient, Sample, merged, operations
@@ -12,6 +13,7 @@ from .peaks import Grid, Pole, Quotient, Sample, merged, operations
 _MOST_ROUNDS = 60
 _MOST_SIZE = 48  # of a reference
 _MOST_SAMPLES = 400
+_SLACK = 2.0**-40
 
 
 def corrections(
@@ -29,8 +31,7 @@ def corrections(
     for _ in range(_MOST_ROUNDS if form.size <= _MOST_SIZE else 0):
         rows = list(_constraints(form, quotient, samples, level))
         rows += [[0] * count + [-(u**k) for k in range(form.poles + 1)] + [0] for u in gaps]
-        grid.budget.spend(operations(60 * form.size**3 + 16 * form.size * len(rows)))
-        *solution, gain = _least_last(rows, mean)
+        *solution, gain = _least_last(rows, mean, grid.budget)
         if not gain < -(2.0**-30):
             return
         # The whole step may bring a spike between the samples, which then get a new one there.
@@ -77,7 +78,7 @@ def _constraints(
             yield [*(-scale * t for t in tops), *((scale * value - 1) * b for b in bottoms), -1]
 
 
-def _least_last(rows: Sequence[Coefficients], unit: Coefficients) -> Coefficients:
+def _least_last(rows: Sequence[Coefficients], unit: Coefficients, budget: Budget) -> Coefficients:
     """The z with the least last entry, where row . z <= 0 for each row and unit . z = 1.
 
     The dual simplex method, from the corner of a huge box. `edges` leave the current vertex, each
@@ -87,16 +88,24 @@ def _least_last(rows: Sequence[Coefficients], unit: Coefficients) -> Coefficient
     point = [-huge] * size
     edges = [[real(i == j) for j in range(size)] for i in range(size)]
     costs = [huge**-1 * (1 + real(i) / size) for i in range(size - 1)] + [real(1)]
-    bounds = [(row, 0) for row in rows] + [([-c for c in unit], -1), (unit, 1)]
-    working: list[tuple[Coefficients, int]] = []
-    for _ in range(40 * size):
-        # Most pivots need only the rows that were violated when all were last looked at.
-        row, bound = max(working or bounds, key=lambda pair: dot(pair[0], point) - pair[1])
-        if (excess := dot(row, point) - bound) < 2.0**-40:
-            excesses = sorted((b - dot(r, point), i) for i, (r, b) in enumerate(bounds))
-            if excesses[0][0] > -(2.0**-40):
+    fixed = [([-c for c in unit], -1), (unit, 1)]
+    working: list[tuple[Coefficients, int]] = fixed
+    for _ in range(80 * size):
+        budget.spend(operations(size * (len(working) + 3 * size)))
+        row, bound = max(working, key=lambda pair: dot(pair[0], point) - pair[1])
+        if (excess := dot(row, point) - bound) < _SLACK:
+            # Only the rows that are violated more than their neighbours are looked at for a while.
+            budget.spend(operations(size * len(rows)))
+            excesses = [dot(row, point) for row in rows]
+            tops = (
+                i
+                for i, e in enumerate(excesses)
+                if e == max(excesses[max(i - 2, i % 2) : i + 3 : 2])
+            )
+            worst = sorted((i for i in tops if excesses[i] >= _SLACK), key=lambda i: -excesses[i])
+            if not worst:
                 break
-            working = [bounds[i] for _, i in excesses[: 6 * size]]
+            working = fixed + [(rows[i], 0) for i in worst[: 2 * size]]
             continue
         slopes = [dot(row, edge) for edge in edges]
         if not (falling := [i for i in range(size) if slopes[i] < 0]):

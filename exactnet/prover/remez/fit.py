@@ -71,8 +71,13 @@ def _exchanged(
     reduction: Reduction, whole: Form, tolerance: mpq, enough: mpq | None, is_quiet: bool
 ) -> Fit:
     target, form = reduction.target, reduction.form
-    target.hints = reduction.mirrored(target.hints)
-    grid = Grid(reduction.sample, reduction.spans, 4 * form.size + 8, target)
+    grid = Grid(
+        reduction.sample,
+        reduction.spans,
+        4 * form.size + 8,
+        target,
+        reduction.mirrored(target.hints),
+    )
     exchange = Exchange(grid, form, tolerance, target.bits, is_quiet=is_quiet)
     jump = highest_jump(target, target.spans, whole, tolerance) if whole.poles else None
     if form.poles:

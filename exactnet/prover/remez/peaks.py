@@ -53,13 +53,24 @@ class Grid:
     """Samples on each smooth span. They get denser wherever an error is seen to wiggle."""
 
     def __init__(
-        self, sample: Callable[[mpq], Sample], spans: Sequence[Span], count: int, target: Target
+        self,
+        sample: Callable[[mpq], Sample],
+        spans: Sequence[Span],
+        count: int,
+        target: Target,
+        hints: Sequence[mpq] = (),
     ) -> None:
-        self.sample, self.spans, self.budget, hints = sample, spans, target.budget, target.hints
+        self.sample, self.spans, self.budget, hints = (
+            sample,
+            spans,
+            target.budget,
+            hints or target.hints,
+        )
         share = max(count // len(spans), min(count, 512 // len(spans), 8))
         self.rows: list[list[Sample]] = []
         for span in spans:
-            inner = [*span.spread(share), *(x for x in hints if span.low < x < span.high)]
+            first, last = (bisect_left(hints, end) for end in span[:2])
+            inner = [*span.spread(share), *hints[first:last]]
             self.rows.append(list(map(sample, sorted({span.low, *inner, span.high}))))
 
     @property

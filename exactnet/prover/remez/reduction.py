@@ -144,7 +144,7 @@ class Reduction:
             or images != [(s.low, s.high) for s in spans]
         ):
             return self
-        hints = [centre + abs(x - centre) for x in self.target.hints]
+        hints = [x for x in self.target.hints if spans[0].low < x < spans[-1].high]
         points = [*hints, *(x for span in half[:32] for x in span.spread(7)[:12])]
         pairs = [(self.sample(x), self.sample(2 * centre - x)) for x in points if x != centre]
         small = max(abs(a.value) * a.weight for a, _ in pairs) / 2 ** (self.target.bits - 32)

@@ -1,7 +1,7 @@
 """The function to approximate: its values, and the intervals on which it is smooth."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import pairwise
@@ -76,7 +76,7 @@ class Target:
     ) -> None:
         self.budget = budget
         self.terms, self.function, self.weight, self.bits = terms, function, weight, 128
-        self.hints: list[mpq] = []  # points that a search has been seen to overlook
+        self.hints: list[mpq] = []  # in order: points that a search might overlook
         self.holes: list[mpq] = []  # points that are left out, and may be singular
         self.jumps: list[mpq] = []
         self._polys = [function, weight]
@@ -101,6 +101,9 @@ class Target:
         lost = max([magnitude(x), *(-magnitude(x - hole) for hole in self.holes)])
         exact = bit_size(x) // 64 if "floor" in self._gates else 0
         return self.bits + 128 * max(lost // 32, exact, 0) + 64 * bool(self.holes)
+
+    def hint(self, points: Iterable[mpq]) -> None:
+        self.hints = sorted({*self.hints, *points})
 
     def part_of(self, x: mpq) -> int:
         return min(self.spans, key=lambda span: max(span.low - x, x - span.high)).part
