@@ -63,7 +63,7 @@ def in_order(parts: Sequence[Goal]) -> list[Fact]:
     return [Fact(">=", b - a) for a, b in pairs]
 
 
-def hull(parts: Sequence[Goal]) -> Goal:
-    """The least interval that holds them all, if they are in order."""
-    below = [fact for fact in parts[0].hypotheses if fact not in bounding(parts[0], -1)]
-    return parts[0]._replace(hypotheses=(*below, *bounding(parts[-1], -1)))
+def bridges(parts: Sequence[Goal]) -> list[Goal]:
+    """Intervals that fill the gaps: from the start of each to the end of the next, and back."""
+    pairs = [pair for a, b in pairwise(parts) for pair in ((a, b), (b, a))]
+    return [a._replace(hypotheses=(*bounding(a, 1), *bounding(b, -1))) for a, b in pairs]

@@ -8,7 +8,7 @@ from ..claims.approach import read_towards
 from ..claims.classes import FunctionClass, require_member
 from ..claims.evidence import Evidence, Witness, simplest
 from ..claims.goals import Goals
-from ..claims.intervals import finite_ends, hull, in_order
+from ..claims.intervals import bridges, finite_ends, in_order
 from ..claims.measures import Case, Measure
 from ..claims.misfit import read_misfit
 from ..claims.sequent import Goal
@@ -98,9 +98,10 @@ def against(
 def without_poles(parts: Sequence[Goal], defined: Sequence[Fact]) -> list[Goal]:
     """Between the domain's ends, even in a gap."""
     facts = [fact for fact in defined if not fact.is_trivial]
-    goals = [hull(parts).that("the competitor has no pole", facts)._replace(defining=True)]
-    ordered = [Goal("the intervals are in order", 0, (), in_order(parts))] if parts[1:] else []
-    return goals + ordered if facts else []
+    spans = [*parts, *bridges(parts)] if facts else []
+    return [
+        span.that("the competitor has no pole", facts)._replace(defining=True) for span in spans
+    ]
 
 
 def given_bounds(terms: Terms, case: Case, bounds: Sequence[Bounds], goal: Goal) -> Goal:

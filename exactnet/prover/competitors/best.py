@@ -9,11 +9,11 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ...claims.claim import SupError
-from ...claims.classes import FunctionClass, ReluNetworks
+from ...claims.classes import FunctionClass, Piecewise, ReluNetworks
 from ...claims.evidence import At
 from ...claims.expression import number
 from ...claims.goals import Goals
-from ...errors import BadInput
+from ...errors import BadInput, as_bad_input
 from ...kernel.arithmetic.numbers import ZERO, read_number, two_to, write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.graph import Graph
@@ -24,19 +24,23 @@ from ...statements.replay import state
 from ..points.rationals import rounded_up
 from ..proof.certificate import Proof
 from ..remez.fit import floating
+from ..remez.jumps import highest_jump
+from ..remez.levelled import Form
 from ..remez.linear import log2
 from ..remez.target import Target
 from ..supremum.error import measure_error
 from ..supremum.poles import more_limits
 from ..tactic import Budget, Counterexample, Unknown, Vanishing
 from ..verdict import PROVED, assume, establish, shown
-from .nearest import MOST_COEFFICIENTS, MOST_PIECES, Nearest, Witness, nearest
+from .members import target_as_member
+from .nearest import MOST_COEFFICIENTS, MOST_PIECES, Nearest, TooLarge, Witness, nearest
 
 log = logging.getLogger("exactnet.progress")
 NEGLIGIBLE = two_to(
     -200
 )  # the error left in a target that is in the class, but for its irrationals
 _MOST_HINTS = 8
+_FINEST = two_to(-60)  # the tolerance for an error that is very near the one to reach
 _LARGEST = {
     "polynomials": MOST_COEFFICIENTS - 1,
     "rational_functions": 100,
@@ -63,9 +67,11 @@ def approximate(
 ) -> Approximation:
     question = _Question(dict(parameters), graphs, budget)
     for _ in range(_MOST_HINTS):
-        size, found, smaller = question.search()
         try:
+            size, found, smaller = question.search()
             return question.certified(size, found, smaller, is_estimated=True)
+        except TooLarge as failure:
+            raise BadInput(f"among: {failure}") from None
         except Overlooked as failure:
             if failure.x is None or failure.x in question.target.hints:
                 break
@@ -92,15 +98,16 @@ class _Question:
         best, tolerance = self.best, self.blank.tolerance
         rounding = FLOATS[best.rounding] if best.rounding else None
         if best.wanted is None:
-            return None, nearest(self.target, self._sized(None), tolerance, None, rounding), None
+            return None, nearest(self.target, self._sized(None), tolerance, rounding), None
         size, smaller = self._least_size(best.wanted)
-        found = nearest(self.target, self._sized(size), tolerance, None, rounding)
-        if found.upper > best.wanted:
-            raise Unknown(
-                f"the least size for real coefficients is {size}, and none of type {best.rounding} "
-                "were found that reach the error at that size"
-            )
-        return size, found, smaller
+        for accuracy in (tolerance, min(tolerance, _FINEST)):
+            found = nearest(self.target, self._sized(size), accuracy, rounding)
+            if found.upper * (1 - _FINEST) <= best.wanted:
+                return size, found, smaller
+        raise Unknown(
+            f"the least size for real coefficients is {size}, and none of the kind asked for were "
+            "found that reach the error at that size"
+        )
 
     def certified(
         self, size: int | None, found: Nearest, smaller: Witness | None, *, is_estimated: bool
@@ -118,9 +125,13 @@ class _Question:
         if measure_error(goals, proof, extras=False) != PROVED:
             places = proof.data.get("x") or proof.data.get("pole", [[]])[0]
             raise Overlooked(read_number(places[0]) if places else None)
-        establish(
-            proof, without_poles(domain_parts(goals), list(goals.deviations[0].approximant.needs))
-        )
+        needs = list(goals.deviations[0].approximant.needs)
+        try:
+            establish(proof, without_poles(domain_parts(goals), needs))
+        except (Counterexample, Vanishing):
+            raise Unknown(
+                "the approximant that was found has a pole in a gap of the domain"
+            ) from None
         if is_estimated and found.upper:
             worst = At(goals.terms, [found.worst], proof.precision)
             offers = proof.data.get("parts", [proof.data])
@@ -154,15 +165,16 @@ class _Question:
         """By the secant method on the error's logarithm, within a bracket."""
         low, high, largest = self.best.least_size - 1, None, _LARGEST[self.best.among.name.text]
         errors, witness, size = list[tuple[int, mpq]](), None, self.best.least_size
+        self._require_reachable(wanted, self._sized(largest))
         while high is None or high - low > 1:
             log.info("trying the size %d", size)
-            for tolerance in (mpq(1, 16), self.blank.tolerance, two_to(-80)):
+            for tolerance in (mpq(1, 16), self.blank.tolerance, _FINEST):
                 found = nearest(self.target, self._sized(size), tolerance)
                 if found.witness.least > wanted or found.upper * (1 + tolerance) <= wanted:
                     break
             if found.witness.least > wanted:
                 low, witness = size, found.witness
-            elif found.upper * (1 - two_to(-70)) <= wanted:
+            elif found.upper * (1 - _FINEST) <= wanted:
                 high = size
             else:
                 raise Unknown(f"it is not clear whether the size {size} reaches the error")
@@ -173,6 +185,15 @@ class _Question:
             size = min(max(_crossing(errors[-2:], wanted, ceiling), low + 1), ceiling)
         return high, witness
 
+    def _require_reachable(self, wanted: mpq, largest: FunctionClass) -> None:
+        target = self.target
+        if not (wanted or target_as_member(target, largest)):
+            raise Unknown("the target is not seen to be in the class, at any size")
+        with floating(target.bits):
+            jump = highest_jump(target, target.spans, Form([0], 1), self.blank.tolerance)
+        if jump and jump.level > wanted and not isinstance(largest, Piecewise):
+            raise Unknown("the target jumps by more than twice the error, so no size will do")
+
     def _sized(self, size: int | None) -> FunctionClass:
         among = self.best.sized(self.blank, size)
         if isinstance(among, ReluNetworks) and self.best.rounding:
@@ -182,8 +203,9 @@ class _Question:
     def _with_limits(self) -> Goals:
         """The goals for the approximant 0, once the target is known to be defined."""
         while True:
-            goals = Goals(error_claim(self._given(), None))
-            domain_parts(goals)
+            with as_bad_input():
+                goals = Goals(error_claim(self._given(), None))
+                domain_parts(goals)
             proof = self._proof(goals)
             if not (points := more_limits(goals, proof)):
                 break

@@ -10,7 +10,7 @@ from ...claims.classes import FunctionClass, Piecewise, ReluNetworks
 from ...kernel.arithmetic.bernstein import dense
 from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
-from ...kernel.arithmetic.roots import common_factor, divide
+from ...kernel.arithmetic.roots import common_factor, divide, has_root
 from ...kernel.errors import Rejected
 from ...kernel.facts import reals
 from ...kernel.graph import INPUT, Graph, Node
@@ -72,7 +72,7 @@ def _spellings(target: Target, among: FunctionClass) -> Iterator[Graph]:
         if gates <= {"relu"} and ends[0] < ends[-1]:
             most = int(among.most.constant) if among.measure == "width" else len(ends)
             yield hinged_graph(joined_corners(ends, parts), max(most, 1))
-    elif not cuts:
+    elif not cuts and not _has_pole(target, parts[0]):
         yield quotient_graph(*parts[0])
     elif isinstance(among, Piecewise) and all(part.denominator == [ONE] for part in parts):
         yield piecewise_graph(cuts, [part.numerator for part in parts])
@@ -85,6 +85,12 @@ def breakpoint_between(end: mpq, start: mpq) -> Breakpoint:
     if start - end > mpq(1, 2**64):
         x = simplest_between(end + quarter, start - quarter)
     return Breakpoint(x, x == end != start)
+
+
+def _has_pole(target: Target, quotient: Quotient) -> bool:
+    """In a gap of the domain, where the target may have one."""
+    low, high = target.spans[0].low, target.spans[-1].high
+    return len(target.spans) > 1 and has_root(quotient.denominator, low, high)
 
 
 def _runs(target: Target) -> list[tuple[mpq, mpq, Quotient]]:

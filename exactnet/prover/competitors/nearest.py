@@ -20,7 +20,8 @@ from ...kernel.arithmetic.interval import round_down
 from ...kernel.arithmetic.numbers import ONE, ZERO, longest, magnitude, write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.graph import Graph
-from ...network.approximants import piecewise_graph, quotient_graph
+from ...network.approximants import Breakpoint, piecewise_graph, quotient_graph
+from ..points.rationals import simplest_between
 from ..proof.certificate import Json, write_point
 from ..remez.breakpoints import Breakpoints
 from ..remez.fit import Fit, fit, floating
@@ -35,6 +36,10 @@ from . import members
 MOST_COEFFICIENTS = 512
 MOST_PIECES = 2**11
 _MOST_TERMS = 8  # of a quotient that is only a good member of its class, and not the best
+
+
+class TooLarge(Unknown):
+    """The class passes a limit of the search."""
 
 
 class Witness(NamedTuple):
@@ -76,17 +81,16 @@ def nearest(
     target: Target,
     among: FunctionClass,
     tolerance: mpq,
-    enough: mpq | None = None,
     rounding: Format | None = None,
 ) -> Nearest:
-    """The sizes must be constants. It may stop at a witness for more than `enough`."""
+    """The sizes must be constants."""
     own = members.target_as_member(target, among)
     if own and not (rounding and any(nearest_float(c, rounding) != c for c in own.parameters())):
         return Nearest(own, ZERO, target.spans[0].low, is_exact=True)
     with floating(target.bits):
         if isinstance(among, Piecewise | ReluNetworks):
-            return _piecewise(target, among, tolerance, enough, rounding)
-        fits = [fit(target, form, tolerance / 4, (), enough) for form in _forms(among)]
+            return _piecewise(target, among, tolerance, rounding)
+        fits = [fit(target, form, tolerance / 4) for form in _forms(among)]
         best = min(fits, key=lambda found: found.upper)
         runs = [] if isinstance(among, FewTerms) else [strongest(target, among, best)]
         if rounding:
@@ -154,7 +158,7 @@ def _forms(among: Rational | Powers | FewTerms) -> Iterator[Form]:
         top, bottom = int(among.numerator.constant), int(among.denominator.constant)
         count, form = top + bottom + 1, Form(range(top + 1), bottom)
     if count > MOST_COEFFICIENTS:
-        raise Unknown(f"the class has over {MOST_COEFFICIENTS} coefficients")
+        raise TooLarge(f"the class has over {MOST_COEFFICIENTS} coefficients")
     return iter([form])
 
 
@@ -162,7 +166,6 @@ def _piecewise(
     target: Target,
     among: Piecewise | ReluNetworks,
     tolerance: mpq,
-    enough: mpq | None,
     rounding: Format | None,
 ) -> Nearest:
     """A network's bound is that of all its pieces, and the member has one more for each ReLU."""
@@ -172,51 +175,59 @@ def _piecewise(
         min(count, _hinges(among) + 1, MOST_PIECES) if isinstance(among, ReluNetworks) else count
     )
     if built > MOST_PIECES or degree > MOST_COEFFICIENTS:
-        raise Unknown(f"the class has over {MOST_PIECES} pieces, or too high a degree")
-    search, shown = _searched(target, built, degree, tolerance, enough), NO_WITNESS
+        raise TooLarge(f"the class has over {MOST_PIECES} pieces, or too high a degree")
+    search, shown = _searched(target, built, degree, tolerance), NO_WITNESS
     if count <= MOST_PIECES:
-        full = search if count == built else _searched(target, count, degree, tolerance, enough)
+        full = search if count == built else _searched(target, count, degree, tolerance)
         shown = witness(
             target, among, _piece_runs(full, Piecewise(Poly.of(1), cover.degree)), tolerance
         )
-    pieces = search.above.pieces
-    cuts = [members.breakpoint_between(piece.end, piece.beyond) for piece in pieces[:-1]]
-    ends = [(piece.start, piece.end) for piece in pieces]
-    if rounding:
-        cuts = [cut._replace(x=nearest_float(cut.x, rounding)) for cut in cuts]
-        moved = [
-            cut.x if piece.end == piece.beyond else None
-            for cut, piece in zip(cuts, pieces, strict=False)
-        ]
-        ends = [
-            (low if a is None else a, high if b is None else b)
-            for (low, high), a, b in zip(ends, [None, *moved], [*moved, None], strict=True)
-        ]
-    fits = [_piece(search, search.spans(*pair), rounding) for pair in ends]
+    options = (_fitted(search, cuts, rounding) for cuts in _breakpoints(search, rounding))
+    cuts, fits = min(options, key=lambda option: max(found.upper for found in option[1]))
     worst, parts = max(fits, key=lambda found: found.upper), [found.approximant for found in fits]
     if isinstance(among, Piecewise):
-        return Nearest(
-            piecewise_graph(cuts, [part.numerator for part in parts]),
-            worst.upper,
-            worst.worst,
-            shown,
-        )
-    places = [ends[0][0], *(cut.x for cut in cuts), ends[-1][1]]
-    width = int(among.most.constant) if among.measure == "width" else built
-    graph = members.hinged_graph(members.joined_corners(places, parts), max(width, 1))
+        graph = piecewise_graph(cuts, [part.numerator for part in parts])
+    else:
+        places = [target.spans[0].low, *(cut.x for cut in cuts), target.spans[-1].high]
+        width = int(among.most.constant) if among.measure == "width" else built
+        graph = members.hinged_graph(members.joined_corners(places, parts), max(width, 1))
     return Nearest(graph, worst.upper, worst.worst, shown)
+
+
+def _breakpoints(search: Breakpoints, rounding: Format | None) -> Iterator[list[Breakpoint]]:
+    """Those that were found, and simple numbers, if each is very near one."""
+    pieces = search.above.pieces[:-1]
+    cuts = [members.breakpoint_between(piece.end, piece.beyond) for piece in pieces]
+    if rounding:
+        yield [cut._replace(x=nearest_float(cut.x, rounding)) for cut in cuts]
+        return
+    slack = 4 * search.tolerance * (search.above.pieces[-1].end - search.above.pieces[0].start)
+    simple = [cut._replace(x=simplest_between(cut.x - slack, cut.x + slack)) for cut in cuts]
+    is_apart = len(set(simple)) == len(cuts) and simple != cuts
+    if is_apart and all(64 * slack * cut.x.denominator * len(cuts) < 1 for cut in simple):
+        yield simple
+    yield cuts
+
+
+def _fitted(
+    search: Breakpoints, cuts: list[Breakpoint], rounding: Format | None
+) -> tuple[list[Breakpoint], list[Fit]]:
+    """A breakpoint at a jump, or in a gap, leaves the pieces beside it as they are."""
+    pieces = search.above.pieces
+    moved = [(c.x, c.x) if p.end == p.beyond else p[1:] for c, p in zip(cuts, pieces, strict=False)]
+    ends = [pieces[0].start, *(end for pair in moved for end in pair), pieces[-1].end]
+    spans = (search.spans(*ends[k : k + 2]) for k in range(0, len(ends), 2))
+    return cuts, [_piece(search, part, rounding) for part in spans]
 
 
 def _hinges(among: ReluNetworks) -> int:
     return int(among.most.constant * (among.depth.constant if among.measure == "width" else ONE))
 
 
-def _searched(
-    target: Target, count: int, degree: int, tolerance: mpq, enough: mpq | None
-) -> Breakpoints:
+def _searched(target: Target, count: int, degree: int, tolerance: mpq) -> Breakpoints:
     search = Breakpoints(target, count, degree, tolerance / 4)
     with target.budget.at_most(target.budget.left // 2):
-        search.search(enough)
+        search.search()
     return search
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ...claims.classes import FewTerms, FunctionClass, Piecewise, Powers, ReluNetworks
-from ...claims.intervals import ends, hull
+from ...claims.intervals import ends
 from ...claims.measures import Measure
 from ...claims.misfit import read_misfit
 from ...claims.sequent import Goal
@@ -55,7 +55,7 @@ class Problem:
         if isinstance(among, FewTerms) or (
             isinstance(among, Powers) and Form(among.powers).has_gaps
         ):
-            low, high = ends(hull(self.parts))
+            low, high = ends(self.parts[0])[0], ends(self.parts[-1])[1]
             if low is None or high is None:
                 return 1 if high is None else -1
             return -1 if not self.under.dimension and self.value(low + high) < 0 else 1

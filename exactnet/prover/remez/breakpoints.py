@@ -55,13 +55,11 @@ class Breakpoints:
         self.above = Sweep(self._error(self._low, self._high), [whole], real(1))
         self.below: Sweep | None = self.above if count == 1 else None
 
-    def search(self, enough: mpq | None = None) -> None:
-        """Stop early at a level above `enough`, if the pieces cannot do with it."""
-        level = real(enough) * (1 + self.tolerance) if enough else self._guess(self.above, None)
-        last, creep = None, 1.0
+    def search(self) -> None:
+        level, last, creep = self._guess(self.above, None), None, 1
         for count in range(_MOST_SWEEPS):
             lower = self.below.level if self.below else 0
-            if self.above.level <= lower * (1 + self.tolerance) or (enough and lower > enough):
+            if self.above.level <= lower * (1 + self.tolerance):
                 return
             if not lower < level < self.above.level:
                 level = (lower * self.above.level) ** 0.5 if lower else self.above.level / 4**count

@@ -36,7 +36,7 @@ def corrections(
             return
         # The whole step may bring a spike between the samples, which then get a new one there.
         for share in (real(1), real(3) / 4, real(1) / 4):
-            pairs = zip(quotient, (solution[:count], solution[count:]), strict=True)
+            pairs = zip(quotient, (form.dense(solution[:count]), solution[count:]), strict=True)
             found = Quotient(*(plus(times(a, [1 - share]), times(b, [share])) for a, b in pairs))
             if (height := _highest(grid, found, samples)) < level:
                 quotient, level = found, height

@@ -11,7 +11,7 @@ from gmpy2 import mpq
 from ...kernel.arithmetic.numbers import ZERO, magnitude
 from .correction import corrections
 from .levelled import Form, levelled
-from .linear import Real, horner, real
+from .linear import Real, divided_differences, from_newton, horner, real
 from .peaks import Grid, Peak, Pole, Quotient, Sample, alternating, height, operations
 from .target import short
 
@@ -45,17 +45,19 @@ class Exchange:
         self.peaks: list[Peak] = []
         self.points: list[Peak] = []
         self.upper, self.lower = real("inf"), real(0)
-        self.enough = self.upper  # a lower bound that would make further work pointless
         size = max(abs(sample.value) * sample.weight for row in grid.rows for sample in row)
         self._noise = size / tolerance / 2 ** (bits - 24)
 
     @property
     def is_done(self) -> bool:
-        return bool(self.upper <= self.lower * (1 + self.tolerance) or self.lower > self.enough)
+        return bool(self.upper <= self.lower * (1 + self.tolerance))
 
     def run(self) -> None:
         """A best approximation may have a lower type, and then alternates less often."""
         powers, poles = self.form
+        if all(len(row) == 1 for row in self.grid.rows) and len(self.grid.rows) <= len(powers):
+            _, nodes, values, _ = zip(*self.grid.samples, strict=True)
+            raise Noise(Quotient(from_newton(nodes, divided_differences(nodes, values)), [1]))
         if self.bridges and powers and not any(span.far for span in self.grid.spans):
             self._from_starts(Form(powers))  # which may be as near to a jump as anything is
         for defect in range(0 if self.is_done else min(len(powers), poles + 1)):

@@ -10,6 +10,7 @@ from gmpy2 import mpq
 from ...kernel.arithmetic.numbers import ONE, ZERO, floor, magnitude, two_to
 from ..points.rationals import simplest_between
 from ..tactic import Exhausted
+from .correction import corrections
 from .exchange import Exchange, Noise
 from .jumps import highest_jump
 from .levelled import Form
@@ -42,11 +43,10 @@ def fit(
     form: Form,
     tolerance: mpq,
     spans: Sequence[Span] = (),
-    enough: mpq | None = None,
     *,
     is_quiet: bool = False,
 ) -> Fit:
-    """On all the target's spans, or on these. It stops early at a lower bound above `enough`."""
+    """On all the target's spans, or on these."""
     spans = spans or target.spans
     target.bits = max(target.bits, 64 * ((100 + 3 * form.size - magnitude(tolerance)) // 64 + 1))
     while True:
@@ -57,7 +57,7 @@ def fit(
         size, poles = reduction.form.size, reduction.form.poles
         with floating(target.bits + size * max(shift, 0) + 16 * poles):
             try:
-                return _exchanged(reduction, form, tolerance, enough, is_quiet)
+                return _exchanged(reduction, form, tolerance, is_quiet)
             except Noise as noise:
                 if 2 * target.bits > _MOST_BITS:
                     found = Quotient(
@@ -67,17 +67,10 @@ def fit(
         target.bits *= 2
 
 
-def _exchanged(
-    reduction: Reduction, whole: Form, tolerance: mpq, enough: mpq | None, is_quiet: bool
-) -> Fit:
+def _exchanged(reduction: Reduction, whole: Form, tolerance: mpq, is_quiet: bool) -> Fit:
     target, form = reduction.target, reduction.form
-    grid = Grid(
-        reduction.sample,
-        reduction.spans,
-        4 * form.size + 8,
-        target,
-        reduction.mirrored(target.hints),
-    )
+    hints = reduction.mirrored(target.hints)
+    grid = Grid(reduction.sample, reduction.spans, 4 * form.size + 8, target, hints)
     exchange = Exchange(grid, form, tolerance, target.bits, is_quiet=is_quiet)
     jump = highest_jump(target, target.spans, whole, tolerance) if whole.poles else None
     if form.poles:
@@ -85,8 +78,6 @@ def _exchanged(
         exchange.gaps, exchange.bridges = reduction.gaps(), reduction.bridges()
     if jump:
         exchange.lower = real(jump.level)
-    if enough is not None:
-        exchange.enough = real(enough)
     with target.budget.at_most(target.budget.left // 2):
         exchange.run()
     if not exchange.peaks:
@@ -101,7 +92,27 @@ def _exchanged(
     if lower and exchange.pivot is not exchange.best:
         pivot = _shortened(reduction, exchange.pivot, points, lower * tolerance / 8)
     pivots, more = _padded(reduction, whole, pivot, lower)
-    return Fit(best, upper, top.sample.x, lower, pivots, sorted({*points, *more}))
+    found = Fit(best, upper, top.sample.x, lower, pivots, sorted({*points, *more}))
+    return (
+        _on_both_sides(target, whole, found, tolerance) if form.powers and form.has_gaps else found
+    )
+
+
+def _on_both_sides(target: Target, form: Form, found: Fit, tolerance: mpq) -> Fit:
+    """Powers with gaps were fitted on one side of 0. Across it the error need not alternate."""
+    whole = Reduction(target, target.spans, form)
+    grid = Grid(whole.sample, whole.spans, 8 * form.size, target)
+    best, peaks = found.approximant, grid.peaks(found.approximant, (), real(tolerance) / 16)
+    if max(map(height, peaks)) <= found.upper * (1 + tolerance):
+        return found
+    with target.budget.at_most(target.budget.left // 2):
+        for best in corrections(grid, form, found.approximant, ()):
+            peaks = grid.peaks(best, (), real(tolerance) / 16)
+    top = max(peaks, key=height)
+    best = _shortened(
+        whole, best, [peak.sample.x for peak in peaks], mpq(height(top)) * tolerance / 8
+    )
+    return found._replace(approximant=best, upper=mpq(height(top)), worst=top.sample.x)
 
 
 def _shortened(

@@ -28,6 +28,11 @@ class Form(NamedTuple):
     def has_gaps(self) -> bool:
         return self.powers[-1] - self.powers[0] >= len(self.powers)
 
+    def dense(self, coefficients: Sequence[Real]) -> Coefficients:
+        """With zeros for the powers that it lacks."""
+        known = dict(zip(self.powers, coefficients, strict=True))
+        return [known.get(k, 0) for k in range(self.powers[-1] + 1)]
+
 
 def levelled(
     form: Form, reference: Sequence[Sample], near: Coefficients | None, accuracy: Real
@@ -58,8 +63,7 @@ def _solved(
     if form.has_gaps:
         rows = [[*(u**k for k in form.powers), s] for u, s in zip(nodes, swings, strict=True)]
         *solution, level = solver(rows)(values)
-        known = dict(zip(form.powers, solution, strict=True))
-        return Quotient([known.get(k, 0) for k in range(form.powers[-1] + 1)], [1]), level
+        return Quotient(form.dense(solution), [1]), level
     if not form.poles:
         own, unit = divided_differences(nodes, values), divided_differences(nodes, swings)
         level = own[-1] / unit[-1]

@@ -7,12 +7,15 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
-from ...kernel.arithmetic.numbers import ONE, ZERO
+from ...kernel.arithmetic.numbers import ONE, ZERO, magnitude
 from ..points.rationals import simplest_between
+from ..tactic import Unknown
 from .levelled import Form
 from .linear import Coefficients, Real, composed, horner, log2, plus, real, times, trimmed
 from .peaks import Quotient, Sample
 from .target import Span, Target
+
+_LONGEST_ZERO = 2**64  # the denominator
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,16 @@ class Reduction:
             return found._one_side()
         for hole in dict.fromkeys(target.holes):
             if order := found._order(hole):
-                found = replace(found, zeros=[*found.zeros, (hole, order)])._times(
-                    hole, order, order
-                )
-        return found._bounded()._symmetric()
+                if hole.denominator > _LONGEST_ZERO:
+                    raise Unknown(
+                        f"the target seems to be 0 at an irrational point near {float(hole):.6g}, "
+                        "so rational coefficients leave an unbounded relative error"
+                    )
+                zeros = [*found.zeros, (hole, order)]
+                found = replace(found, zeros=zeros)._times(hole, order, order)
+        found = found._bounded()
+        found._require_bounded()
+        return found._symmetric()
 
     def sample(self, x: mpq) -> Sample:
         value, weight = self.target.at(x)
@@ -131,6 +140,21 @@ class Reduction:
         poles -= poles % 2 if ends[1:] else 0  # an odd denominator has a real zero
         form = Form(powers[: max(poles + growth + 1, 0)], poles)
         return replace(found, form=form, unbounded=len(form.powers) + len(self.factor) - 1)
+
+    def _require_bounded(self) -> None:
+        """Between two scales near a hole, or far out, the error of 0 must have settled."""
+        margin, tests = self.target.margin, list[tuple[str, mpq, mpq]]()
+        for span in self.spans:
+            for end, side in ((span.low, 1), (span.high, -1)):
+                if span.far == -side:
+                    tests.append(("towards infinity", end, end / 2 ** (magnitude(end) // 2)))
+                elif end - side * margin in self.target.holes:
+                    inner = end + side * margin * 2**32
+                    tests.append((f"near {float(end - side * margin):.6g}", end, inner))
+        for place, *points in tests:
+            last, earlier = (abs(s.value) * s.weight for s in map(self.sample, points))
+            if last > 32 and last > earlier * 1.05:
+                raise Unknown(f"the error of every member seems to be unbounded {place}")
 
     def _symmetric(self) -> "Reduction":
         """An even or odd target, perhaps plus one term of the other parity, is solved in x^2."""

@@ -83,7 +83,7 @@ class Target:
         self._gates = terms.gates(self._polys)
         self._cost = 20 + 4 * len(terms.reachable(self._polys)[1])
         self._evaluator = cache(partial(approximate, terms, self._polys))
-        wholes = [span for n, facts in enumerate(parts) for span in self._wholes(n, facts)]
+        wholes = _apart(span for n, facts in enumerate(parts) for span in self._wholes(n, facts))
         self.scale = min(max(span.high - span.low for span in wholes), ONE) or ONE
         # How near to a point that is left out the samples go.
         self.margin = two_to(magnitude(self.scale) - (400 if self._gates & _STEEP else 80))
@@ -203,6 +203,17 @@ class Target:
                     low, above = _bisected(branch, low, high)
                     yield simplest_between(low, above)
                     low, first = above, branch(above)
+
+
+def _apart(spans: Iterable[Span]) -> list[Span]:
+    """In order, and each without what an earlier one holds."""
+    found: list[Span] = []
+    for span in sorted(spans):
+        if not found or span.low >= found[-1].high:
+            found.append(span)
+        elif span.high > found[-1].high:
+            found.append(span._replace(low=found[-1].high, far=max(span.far, 0)))
+    return found
 
 
 def _bisected(branch: Real, low: mpq, high: mpq) -> tuple[mpq, mpq]:
