@@ -21,7 +21,9 @@ def offer_lemmas(request: Request, goals: Goals, proof: Proof) -> None:
     """Prove each once, in this proof, and offer them. One that is not proved is of no help.
 
     A claim that is soon decided alone needs none of its lemmas, so a long chain stops there.
+    A lemma that is proved costs the claim nothing. Those that fail share most of its budget.
     """
+    budget, reserved = proof.budget, proof.budget.left // 4
     done: dict[str, Goals | None] = {}
     stack = [(request, goals, _needed(request, goals, proof))]
     while stack:  # a chain may be too long for recursion
@@ -29,8 +31,10 @@ def offer_lemmas(request: Request, goals: Goals, proof: Proof) -> None:
         if (lemma := next(lemmas, None)) is None:
             stack.pop()
             _offer(claim, own, proof, done)
-            if stack and _is_proved(proof, own.refutable, proof.budget.left):
-                done[claim.stem] = own
+            left = budget.left
+            if stack and _is_proved(proof, own.refutable, max((left - reserved) * 2 // 3, _BRIEF)):
+                done[claim.stem], budget.left = own, left
+            budget.left = max(budget.left, reserved)
         elif lemma.stem not in done:
             done[lemma.stem] = None
             with suppress(Rejected, BadInput):
@@ -41,7 +45,11 @@ def offer_lemmas(request: Request, goals: Goals, proof: Proof) -> None:
 def _needed(request: Request, goals: Goals, proof: Proof) -> Iterator[Request]:
     proof.offered, proof.using = [], []
     proof.meanings = proof.meanings | goals.interpreter.meanings
-    if request.using and not _is_proved(proof, [*goals.premises, *goals.refutable], _BRIEF):
+    if not request.using:
+        return
+    with proof.budget.freely():
+        is_proved_alone = _is_proved(proof, [*goals.premises, *goals.refutable], _BRIEF)
+    if not is_proved_alone:
         yield from request.using
 
 
@@ -59,13 +67,9 @@ def _offer(request: Request, goals: Goals, proof: Proof, done: dict[str, Goals |
 
 
 def _is_proved(proof: Proof, goals: Sequence[Goal], effort: int) -> bool:
-    """A lemma is a claim of its own, so what it spends is given back."""
-    left = proof.budget.left
     try:
         with proof.budget.limited(effort), proof.tentatively():
             establish(proof, goals)
     except (NoProof, Rejected):
         return False
-    finally:
-        proof.budget.left = left
     return True

@@ -11,6 +11,7 @@ import zoo
 import exactnet as en
 from exactnet import using
 from exactnet.certify import certificate
+from exactnet.prover.tactic import CLAIM_BUDGET
 from exactnet.reader.claims_file import file_requests
 
 
@@ -83,3 +84,16 @@ def test_a_claim_that_needs_no_lemma_proves_none_of_a_long_chain(tmp_path):
 def test_a_chain_that_is_needed_is_proved_from_its_start(tmp_path, always_with_lemmas):
     (result,) = en.prove_file(chain(tmp_path, 40), "c39").values()
     assert result and result.certificate.count(b'"cover"') == 1
+
+
+def test_lemmas_that_fail_share_the_budget_of_the_claim(tmp_path, always_with_lemmas, monkeypatch):
+    efforts = []
+
+    def run_out(proof, goals):
+        efforts.append(proof.budget.left)
+        proof.budget.spend(proof.budget.left + 1)
+
+    monkeypatch.setattr(using, "establish", run_out)
+    (result,) = en.prove_file(chain(tmp_path, 12), "c11").values()
+    assert result and len([effort for effort in efforts if effort]) == 10
+    assert CLAIM_BUDGET / 2 < sum(efforts) < CLAIM_BUDGET
