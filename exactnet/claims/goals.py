@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from ..kernel import limits
 from ..kernel.arithmetic.polynomial import Poly
-from ..kernel.errors import Rejected, at, require
+from ..kernel.errors import Rejected, at, quoted, require
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact
 from ..kernel.terms import Terms, variable, variables
@@ -18,11 +19,12 @@ from .deviation import Deviation
 from .evidence import Evidence
 from .expression import Expression, applied
 from .interpreter import Interpreter, Outputs
-from .quantifiers import constant_intervals, expand
+from .logic import require_few
+from .quantifiers import Expansion, constant_intervals
 from .ranges import range_facts
 from .sequent import Goal, definedness
 from .syntax import Domain, ForAll, Union
-from .values import Scope, entries
+from .values import Scope, Varying, entries
 
 if TYPE_CHECKING:
     from .measures import Case
@@ -123,7 +125,7 @@ class Goals:
 
     def _for_all(self, statement: ForAll) -> list[Goal]:
         self.interpreter.statement = statement
-        expansion = expand(self.interpreter, statement, total=self.claim.total)
+        expansion = _expand(self.interpreter, statement, total=self.claim.total)
         self.premises += expansion.premises
         self.cases, alone = expansion.cases, (*self.claim.premises, *self.claim.conditions)
         require(self.cases is None or alone == (statement,), "sup and integral cannot be used here")
@@ -212,3 +214,34 @@ def _between(terms: Terms, domain: Goal, points: Sequence[Poly]) -> list[Goal]:
     if not points or Fact(">=", points[-1] - x) not in hypotheses:
         parts.append(hypotheses)
     return [domain._replace(hypotheses=part) for part in parts]
+
+
+def _expand(interpreter: Interpreter, statement: ForAll, *, total: bool) -> Expansion:
+    """An integer variable that is needed as a constant is given each of its values in turn."""
+    bound = {name.text for binder in statement.binders for name in binder.names}
+    competitors = {statement.competitor.name.text} if statement.competitor else set()
+    unions = sum(len(b.names) for b in statement.binders if isinstance(b.domain, Union))
+    require_few(1 << unions)  # before each of them takes a frame of Python's stack
+    kind = Expansion
+    if statement.has_measures:
+        from .measures import Measuring as kind  # few claims need it, and all must start quickly
+    for expression in statement.expressions:  # even those that a connective never reads
+        interpreter.require_known(expression, bound | competitors)
+    fixed, outside = set[str](), interpreter.counting
+    unused = interpreter.sequences.pinned.keys() - bound
+    require(not unused, f"the instance names {quoted(min(unused, default=''))}, which is not bound")
+    while True:
+        expansion = kind(interpreter, statement, fixed, total)
+        try:
+            expansion.bind(0, {}, 0)
+            return expansion
+        except Varying as needed:
+            names = {expansion.owners.get(index) for index in needed.indices}
+            is_possible = None not in names and not names <= fixed
+            require(
+                is_possible, "an index or exponent reads a variable that is not in a range a..b"
+            )
+            fixed |= set(filter(None, names))
+            require(len(fixed) <= limits.NESTING, "too many variables are indices or exponents")
+        finally:
+            interpreter.integers, interpreter.counting = {}, outside

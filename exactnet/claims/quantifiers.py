@@ -40,37 +40,6 @@ def constant_intervals(interpreter: Interpreter, domain: Domain) -> list[tuple[F
     return found
 
 
-def expand(interpreter: Interpreter, statement: ForAll, *, total: bool) -> "Expansion":
-    """An integer variable that is needed as a constant is given each of its values in turn."""
-    bound = {name.text for binder in statement.binders for name in binder.names}
-    competitors = {statement.competitor.name.text} if statement.competitor else set()
-    unions = sum(len(b.names) for b in statement.binders if isinstance(b.domain, Union))
-    require_few(1 << unions)  # before each of them takes a frame of Python's stack
-    kind = Expansion
-    if statement.has_measures:
-        from .measures import Measuring as kind  # few claims need it, and all must start quickly
-    for expression in statement.expressions:  # even those that a connective never reads
-        interpreter.require_known(expression, bound | competitors)
-    fixed, outside = set[str](), interpreter.counting
-    unused = interpreter.sequences.pinned.keys() - bound
-    require(not unused, f"the instance names {quoted(min(unused, default=''))}, which is not bound")
-    while True:
-        expansion = kind(interpreter, statement, fixed, total)
-        try:
-            expansion.bind(0, {}, 0)
-            return expansion
-        except Varying as needed:
-            names = {expansion.owners.get(index) for index in needed.indices}
-            is_possible = None not in names and not names <= fixed
-            require(
-                is_possible, "an index or exponent reads a variable that is not in a range a..b"
-            )
-            fixed |= set(filter(None, names))
-            require(len(fixed) <= limits.NESTING, "too many variables are indices or exponents")
-        finally:
-            interpreter.integers, interpreter.counting = {}, outside
-
-
 class Expansion:
     """The goals of one statement. `emptiness` says that nothing meets its hypotheses."""
 
