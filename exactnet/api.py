@@ -152,4 +152,5 @@ def _settled(make_request: Callable[[], Request], timeout: float | None) -> Resu
 
         return settle_within(make_request, timeout)
     request = make_request()
-    return replace(settle(request), request=request if request.using else None)
+    result = settle(request)
+    return replace(result, request=request) if request.using else result

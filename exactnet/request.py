@@ -24,7 +24,7 @@ from .errors import BadInput, as_bad_input
 from .hints import Hint
 from .kernel import limits
 from .kernel.document import write_json
-from .kernel.errors import at, quoted
+from .kernel.errors import Rejected, at, quoted
 from .kernel.graph import Graph
 from .kernel.terms import Terms
 from .kernel.work import metered, part
@@ -42,6 +42,7 @@ if TYPE_CHECKING:
 _MAY_NAME_FILES = ("branches", "approximant", "target")
 _NAME_LENGTH = 60
 _SMALL = 2**15  # bytes of networks, so few that a claim is tried out as it is read
+_FEW_ATOMS = 256  # so few that each claim of a file may keep its terms
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,9 @@ class Request:
     hints: tuple[Hint, ...] = field(default=(), repr=False)  # arguments for some of them
     seconds: float | None = field(default=None, repr=False)  # that the search may use in full
     single_precision: bool = field(default=False, repr=False)  # a float32 witness is preferred
-    stated: Claim | None = field(default=None, init=False, repr=False, compare=False)  # if known
+    # What checking it has worked out already: its claim, and goals that nothing has used yet.
+    stated: list[Claim] = field(default_factory=list, init=False, repr=False, compare=False)
+    unused: list[Goals] = field(default_factory=list, init=False, repr=False, compare=False)
 
     def __reduce__(self) -> tuple[object, ...]:
         """With its lemmas in a flat list, since pickle would recurse along a chain of them."""
@@ -66,15 +69,20 @@ class Request:
                 if places.setdefault(id(lemma), len(requests)) == len(requests):
                     requests.append(lemma)
         links = ([places[id(lemma)] for lemma in request.using] for request in requests)
-        return _linked, ([vars(r) | {"using": to} for r, to in zip(requests, links, strict=True)],)
+        own = ({"using": to, "stated": [], "unused": []} for to in links)
+        return _linked, ([vars(r) | fields for r, fields in zip(requests, own, strict=True)],)
 
     def given(self) -> Given:
         return Given(self.parameters, self.graphs)
 
     def claim(self) -> Claim:
-        return self.stated or state(self.id, Given(self.parameters, self.graphs, self.network))
+        if self.stated:
+            return self.stated[0]
+        return state(self.id, Given(self.parameters, self.graphs, self.network))
 
     def goals(self, terms: Terms | None = None) -> Goals:
+        if self.unused and terms is None:
+            return self.unused.pop()
         with as_bad_input():
             return lowered(self.claim(), terms)
 
@@ -193,13 +201,21 @@ def statement_request(
             f"{label} = {graphs[label].digest}" for label in sorted(graphs)
         )
     request = _checked("claim", texts, {graph.digest: graph for graph in graphs.values()}, None)
-    if hints or sum(graph.length for graph in graphs.values()) <= _SMALL:
+    stated, request = request.claim(), replace(request, using=using, hints=hints)
+    request.stated.append(stated)
+    is_small = sum(graph.length for graph in graphs.values()) <= _SMALL
+    if is_small and not hints:
+        with suppress(Rejected):
+            if len((goals := lowered(stated)).terms.atoms) <= _FEW_ATOMS:
+                request.unused.append(goals)
+            return request
+    if is_small or hints:
         with as_bad_input():
             goals = lowered(claim)  # here, an error can still point at the text as it was typed
             with metered(len(claim.text)), part(limits.CLAIM_WORK_PER_BYTE, limits.CLAIM_WORK):
                 for hint in hints:
                     hint.terms_in(goals)
-    return replace(request, using=using, hints=hints)
+    return request
 
 
 def mentioned(
@@ -316,8 +332,8 @@ def _checked(
     if network is not None and claim.subject is None:
         raise BadInput(f"{result_id} is not about a network, with these parameters")
     request = Request(result_id, given.parameters, given.graphs, network)
-    if result_id == "error":  # reading it again would be a good part of a small request's time
-        object.__setattr__(request, "stated", claim)
+    if result_id in ("claim", "error"):
+        request.stated.append(claim)
     return request
 
 

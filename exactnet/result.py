@@ -13,11 +13,12 @@ from gmpy2 import mpq
 from .claims.approach import Towards
 from .claims.checker import PERHAPS_VACUOUS, VACUOUS
 from .claims.claim import Claim, SupError
-from .claims.evidence import Witness, Worst, shortened
+from .claims.evidence import Evidence, Measured, Witness, Worst, shortened
 from .claims.quantifiers import LONG_FORMULA
 from .claims.syntax import ForAll
 from .collector import collector_paused
 from .coq.coverage import Coverage, coverage
+from .deferred import Deferred
 from .enclosure import Enclosure as Enclosure
 from .errors import BadInput, InvalidCertificate
 from .failing import Failing, failing, sentence
@@ -104,7 +105,7 @@ class Result:
 
         try:
             with collector_paused():
-                finding = replay(certificate, respell)
+                finding = replay(certificate, respell, lazily=True)
         except Rejected as error:
             raise InvalidCertificate(str(error)) from None
         claim, evidence = finding.goals.claim, finding.evidence
@@ -129,12 +130,7 @@ class Result:
             claim.text,
             list(evidence.table.cited),
             {name: mpq(n) for name, n in claim.subject.limits.items()} if claim.subject else {},
-            {
-                name: Enclosure(value.low, value.high)
-                if isinstance(value, Interval)
-                else mpq(value)
-                for name, value in evidence.measured.items()
-            },
+            _measured(evidence),
             _witness(witness, evidence.towards) if witness else None,
             _worst(worst, evidence.towards) if worst else None,
             reason,
@@ -234,6 +230,17 @@ class Result:
 def verify(path: PathLike) -> Result:
     """Replay a certificate file. Raises InvalidCertificate unless the kernel accepts it."""
     return Result.replayed(read_bytes(path, limits.FILE_BYTES))
+
+
+def _measured(evidence: Evidence) -> dict[str, Any]:
+    def figures(measured: Measured) -> dict[str, Any]:
+        return {
+            name: Enclosure(value.low, value.high) if isinstance(value, Interval) else mpq(value)
+            for name, value in measured.items()
+        }
+
+    known, pending = figures(evidence.measured), evidence.pending
+    return Deferred.of(known, "l1_error", lambda: figures(pending())) if pending else known
 
 
 def _with_member(result: Result, finding: Finding) -> Result:

@@ -1,6 +1,6 @@
 """Checking the two verdicts. Each function records what it finds in the evidence."""
 
-from contextlib import suppress
+from contextvars import copy_context
 
 from gmpy2 import mpq
 
@@ -19,7 +19,7 @@ from ..kernel.terms import Terms
 from .approach import has_limits_at, read_towards
 from .claim import TIGHT
 from .deviation import Deviation, error_measures
-from .evidence import At, Evidence, Witness, Worst, shortened, simplest
+from .evidence import At, Evidence, Measured, Witness, Worst, shortened, simplest
 from .goals import Goals
 from .intervals import from_left_to_right, in_order
 from .poles import has_pole, is_removable
@@ -108,6 +108,7 @@ def _confirm_error(deviation: Deviation, evidence: Evidence, tolerance: mpq) -> 
         reason, _ = read_tagged([evidence.take("no_l1")], NO_L1)
         evidence.remark = f"the L1 error is left out: {NO_L1[reason]}"
     if "nearest_pole" in evidence:
+        evidence.measure_pending()  # the figures are shown in this order
         _locate_pole(deviation, evidence)
     return worst
 
@@ -120,6 +121,7 @@ def _confirm_union(deviations: list[Deviation], evidence: Evidence, tolerance: m
         evidence.measured, evidence.towards = {}, None
         with evidence.reading(offer):
             found.append((_confirm_error(deviation, evidence, tolerance), evidence.towards))
+        evidence.measure_pending()
         if isinstance(area := evidence.measured.get("l1_error"), Interval):
             areas.append(area)
     worst, evidence.towards = max(found, key=lambda pair: pair[0].error.low)
@@ -151,10 +153,17 @@ def _integrate(deviation: Deviation, evidence: Evidence) -> None:
     require(all(length.low >= 0 for length in beyond), "the frames do not reach the domain's ends")
     require(frames, "L1 needs a frame")
     bits = read_integer(fields["bits"], 0, limits.BISECTIONS)
-    with suppress(Rejected):  # a piece has no model; the verdict stands without the figure
-        integral, height = modelled_integral(evidence.table, deviation.errors[0], frames, bits)
+
+    def figure() -> Measured:
+        try:
+            integral, height = modelled_integral(evidence.table, deviation.errors[0], frames, bits)
+        except Rejected:  # a piece has no model; the verdict stands without the figure
+            return {}
         least = max(integral.low - height * (beyond[0] + beyond[1]).high, ZERO)
-        evidence.measured["l1_error"] = shortened(Interval(least, integral.high))
+        return {"l1_error": shortened(Interval(least, integral.high))}
+
+    limited = copy_context()  # it holds this replay's limit on work
+    evidence.pending = lambda: limited.copy().run(figure)
 
 
 def rational_interval(domain: Goal) -> Range:

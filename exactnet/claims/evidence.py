@@ -1,6 +1,6 @@
 """What a certificate offers in support of a claim, and what is found from it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple, cast
@@ -75,6 +75,8 @@ class Evidence:
         self._data, self._lemmas = dict(proof["data"]), read_list(proof["lemmas"])
         self._required: list[Goal] = []
         self.measured: Measured = {}
+        # Gives the L1 error, if it is yet to be worked out. No verdict rests on it.
+        self.pending: Callable[[], Measured] | None = None
         self.witness: Witness | None = None
         self.worst: Worst | None = None
         self.towards: Towards | None = None  # in place of the point of either
@@ -125,6 +127,10 @@ class Evidence:
         theory = self.theory  # every lemma is replayed, needed or not
         for goal in self._required:
             theory.require(goal.hypotheses, goal.facts, f"that {goal.text}")
+
+    def measure_pending(self) -> None:
+        if self.pending is not None:
+            self.measured, self.pending = self.measured | self.pending(), None
 
     def point(self, value: object, goal: Goal) -> At:
         """A point that is seen to meet the goal's hypotheses."""

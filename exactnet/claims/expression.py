@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -15,7 +15,7 @@ from gmpy2 import mpq
 
 from ..kernel import limits
 from ..kernel.arithmetic.numbers import ZERO
-from ..kernel.errors import at
+from ..kernel.errors import Rejected
 from .literals import is_single, parse_literal
 from .tokens import Cursor, Token
 
@@ -65,12 +65,14 @@ class Expression(NamedTuple):
     program: tuple[Operation, ...]
 
     @property
-    def operations(self) -> Iterator[Operation]:
+    def operations(self) -> list[Operation]:
         """Its own, and those in its sums and choices."""
+        found = []
         for operation in self.program:
-            yield operation
-            for inner in operation.inner if operation.bound or operation.choice else ():
-                yield from inner.operations
+            found.append(operation)
+            if operation.bound or operation.choice:
+                found += [held for inner in operation.inner for held in inner.operations]
+        return found
 
     @property
     def bound_names(self) -> set[str]:
@@ -79,7 +81,7 @@ class Expression(NamedTuple):
     @property
     def names(self) -> set[str]:
         """Every variable, constant, function and network that it mentions, or may seem to."""
-        tokens = (operation.token for operation in self.operations)
+        tokens = [o.token for o in self.operations if o.token.kind != "symbol"]
         return {t.text if t.kind == "name" else lookalike(t) for t in tokens} - {""}
 
 
@@ -169,8 +171,10 @@ class _Reader:
         while True:
             token = cursor.take()
             if token.kind == "number":
-                with at(token.place):
+                try:
                     self._program.append(Operation("number", token, 0, parse_literal(token.text)))
+                except Rejected as error:
+                    raise Rejected(f"{token.place}: {error}") from None
                 # A point at either end could run into the dots of a range.
                 self._text.append(
                     f"0{token.text}" if token.text[0] == "." else token.text.rstrip(".")

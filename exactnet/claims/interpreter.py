@@ -107,7 +107,8 @@ class Interpreter:
         needs = self.operations.needs = {}
         poly = self.scalar(expression, {})
         defined = all(fact.holds_on(evaluate(self.terms, fact.poly)) for fact in needs)
-        require(defined, f"{quoted(expression.text)} is not defined")
+        if not defined:
+            raise Rejected(f"{quoted(expression.text)} is not defined")
         return poly
 
     def whole(self, value: Value, what: str, low: int, high: int) -> int:
@@ -333,7 +334,7 @@ class Interpreter:
         operations, name = self.operations, operation.token.text
         match operation.kind:
             case "sum":
-                return each(lambda first, *others: first + Poly.sum(others), *values)
+                return each(_sum, *values)
             case "negate":
                 return each(Poly.__neg__, *values)
             case "*":
@@ -532,6 +533,10 @@ class Interpreter:
 @cache
 def _derived(name: str) -> Definition:
     return cast(Definition, parse_declaration(f"let {name}{DERIVED[name]}"))
+
+
+def _sum(first: Poly, *others: Poly) -> Poly:
+    return first + (others[0] if len(others) == 1 else Poly.sum(others))
 
 
 def _given(name: str, parameters: Sequence[Token], values: Sequence[Value]) -> dict[str, Value]:

@@ -10,6 +10,7 @@ _HEXADECIMAL = r"0[xX](?:[0-9a-fA-F]+(?:\.(?!\.)[0-9a-fA-F]*)?|\.[0-9a-fA-F]+)"
 SHIFT = r"[+-]?[0-9]+"
 # Only a number with a point or an exponent takes a suffix: f for float32, or L, which is ignored.
 LITERAL = (
+    r"(?=[0-9.])"  # which spares every other character the choices that follow
     rf"(?:{_HEXADECIMAL}(?:[pP]{SHIFT}[fFlL]?)?|0[bB](?:[01]+(?:\.(?!\.)[01]*)?|\.[01]+)(?![0-9])"
     rf"|(?!0[bB]){_MANTISSA}[bB]{SHIFT}|{_MANTISSA}[eE]{SHIFT}[fFlL]?"
     rf"|(?=[0-9]*\.(?!\.)){_MANTISSA}[fFlL]?|[0-9]+)"
@@ -33,6 +34,8 @@ def parse_literal(text: str) -> mpq:
         base, scale = 10, 2 if mark == "b" else 10
     whole, _, fraction = digits.partition(".")
     value = mpq(mpz(whole + fraction, base))
+    if len(fraction) + len(exponent) < 100 and abs(shift := int(exponent or 0)) < 100:
+        return value * mpq(scale) ** shift / mpz(base) ** len(fraction)  # far below every limit
     if fraction:
         value /= power(mpq(base), len(fraction))
     return value * raised(mpq(scale), exponent) if exponent else value

@@ -4,6 +4,8 @@ One gate has a sharp range, where a sum of powers has a very loose one. That is 
 composition of polynomial stages be bounded without expanding it.
 """
 
+from operator import add
+
 from gmpy2 import mpq
 
 from ..kernel.arithmetic.numbers import ONE, ZERO, longest, require_bits
@@ -35,17 +37,21 @@ def is_stage(terms: Terms, poly: Poly) -> bool:
 
 def multiplied(terms: Terms, left: Poly, right: Poly) -> Poly:
     """The product, as one gate if both sides are polynomials in one unknown."""
-    names = left.unknowns() | right.unknowns()
-    if not (left.is_constant or right.is_constant or len(names) > 4):
+    if left.is_constant or right.is_constant:
+        return left * right
+    if len(names := left.unknowns() | right.unknowns()) <= 4:
         bases = names | {base for name in names if (base := _base(terms, name)) is not None}
         for base in sorted(bases, reverse=True):
-            a, b = _coefficients(terms, left, base), _coefficients(terms, right, base)
-            if a is not None and b is not None and len(a) + len(b) <= _DEGREE:
+            a = _coefficients(terms, left, base)
+            b = a and _coefficients(terms, right, base)
+            if a and b and len(a) + len(b) <= _DEGREE:
                 return terms.polynomial(_product(a, b), Poly.unknown(base))
     return terms.product(left, right)
 
 
 def _product(left: list[mpq], right: list[mpq]) -> list[mpq]:
+    if left == [ZERO, ONE] and right[-1]:  # a step of Horner's rule
+        return [ZERO, *right]
     a, b = ([(k, c) for k, c in enumerate(side) if c] for side in (left, right))
     spend(len(b) * sum(cost(c) for _, c in a) + len(a) * sum(cost(c) for _, c in b))
     require_bits(longest(left) + longest(right))
@@ -65,20 +71,21 @@ def _base(terms: Terms, name: int) -> int | None:
 
 def _coefficients(terms: Terms, poly: Poly, base: int) -> list[mpq] | None:
     """`poly` as a polynomial in the unknown `base`, if it visibly is one."""
-    if poly.degree > 1:
-        return None
     total = [poly.constant, poly.coefficients.get(((base, 1),), ZERO)]
-    for name in poly.unknowns() - {base}:
+    for monomial, weight in poly.coefficients.items():
+        if not monomial or monomial == ((base, 1),):
+            continue
+        if len(monomial) > 1 or monomial[0][1] > 1:
+            return None
+        name = monomial[0][0]
         inner, own = _base(terms, name), terms.atoms[name].parameter if name >= 0 else ()
         if inner is not None and inner != base and _is_square_of(terms, inner, base):
             own = tuple(d for c in own for d in (c, ZERO))[:-1]  # odd stages are written in x^2
         elif inner != base:
             return None
         spend(len(own) // 8)
-        total += [ZERO] * (len(own) - len(total))
-        for k, c in enumerate(own):
-            if c:
-                total[k] += poly.coefficients[((name, 1),)] * c
+        row = own if weight == 1 else [c and weight * c for c in own]
+        total = [*map(add, total, row), *total[len(row) :], *row[len(total) :]]
     return total
 
 

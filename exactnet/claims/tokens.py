@@ -15,6 +15,7 @@ KEYWORDS = ("forall", "in", "where", "and", "or", "not", "implies", "let", "inf"
 RELATIONS = ("<", "<=", "=", "!=", ">=", ">")
 SIGNS = (*RELATIONS, "..", *"+-*/^()[],:;")
 _TOKEN = re.compile(rf"(?P<number>{LITERAL})|(?P<name>{NAME})|(?P<symbol>[<>!]=|\.\.|[^ ])")
+_SYMBOLS = frozenset((*KEYWORDS, *SIGNS))
 
 
 class Token(NamedTuple):
@@ -50,9 +51,11 @@ def tokens(text: str) -> list[Token]:
     require(len(text) <= limits.TEXT_LENGTH, f"a text passes {limits.TEXT_LENGTH} characters")
     found = []
     for match in _TOKEN.finditer(text):
-        word, kind = match[0], match.lastgroup or ""
-        found.append(Token("symbol" if word in KEYWORDS else kind, word, match.start() + 1))
-        if kind == "symbol" and word not in SIGNS:
+        if (word := match[0]) in _SYMBOLS:
+            found.append(Token("symbol", word, match.start() + 1))
+            continue
+        found.append(Token(match.lastgroup or "", word, match.start() + 1))
+        if match.lastgroup == "symbol":
             found[-1].refuse(f"{word!r} has no meaning here")
     return [*found, Token("end", "", len(text.rstrip()) + 1)]
 
@@ -77,10 +80,11 @@ class Cursor:
 
     def accept(self, *texts: str) -> bool:
         """Take the next tokens, if they are these."""
-        found = all(self.ahead(i).text == text for i, text in enumerate(texts))
-        if found:
-            self.position += len(texts)
-        return found
+        for i, text in enumerate(texts):
+            if self.ahead(i).text != text:
+                return False
+        self.position += len(texts)
+        return True
 
     def expect(self, text: str, reason: str = "") -> None:
         if not self.accept(text):

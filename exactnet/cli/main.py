@@ -1,5 +1,7 @@
 """The entry point. Whatever happens becomes an exit code that cannot pass for a verdict."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -14,7 +16,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are shared out by process
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # The collector's passes over what is imported, and its last ones, would free nothing.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         return int(_dispatch(arguments))
     except BadInput as error:

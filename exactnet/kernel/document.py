@@ -46,9 +46,11 @@ def read_object(
     if not isinstance(value, dict):
         raise Rejected("expected a JSON object")
     for key in keys:
-        require(key in value, f"the key {key!r} is missing")
+        if key not in value:
+            raise Rejected(f"the key {key!r} is missing")
     for key in value:
-        require(key in keys or key in optional, f"unknown key {quoted(key)}")
+        if key not in keys and key not in optional:
+            raise Rejected(f"unknown key {quoted(key)}")
     return value
 
 

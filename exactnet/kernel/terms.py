@@ -7,6 +7,7 @@ their nodes are called, and two that differ by one weight are not. Variable i is
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -74,7 +75,8 @@ class Terms:
             return arguments[0] * arguments[1]
         if gate == "polynomial" and len(parameter) <= 2:
             return Poly.sum(c * arguments[0] ** i for i, c in enumerate(parameter))
-        if all(argument.is_constant for argument in arguments):
+        reads = [name for argument in arguments for name in argument.unknowns()]
+        if not reads:
             value = exact_value(gate, [argument.constant for argument in arguments], parameter)
             if value is not None:
                 return Poly.of(value)
@@ -86,7 +88,7 @@ class Terms:
         name = self._names.setdefault(atom, len(self.atoms))
         if name == len(self.atoms):
             self.atoms.append(atom)
-            self.reads.append(tuple(u for argument in arguments for u in argument.unknowns()))
+            self.reads.append(tuple(reads))
         return Poly.unknown(name)
 
     def relu(self, z: Poly) -> Poly:
@@ -117,7 +119,9 @@ class Terms:
     def reachable(self, polys: Iterable[Poly]) -> tuple[list[int], list[int]]:
         """The indices of the variables, and the atoms in order, that `polys` depend on."""
         seen: set[int] = set()
-        stack = [name for poly in polys for name in poly.unknowns()]
+        stack: list[int] = []
+        for poly in polys:
+            stack += poly.unknowns()
         while stack:
             name = stack.pop()
             if name not in seen:
@@ -126,7 +130,8 @@ class Terms:
                     stack += self.reads[name]
         names = sorted(seen)
         spend(len(names))
-        return [-1 - n for n in reversed(names) if n < 0], [n for n in names if n >= 0]
+        count = bisect_left(names, 0)
+        return [-1 - name for name in reversed(names[:count])], names[count:]
 
     def gates(self, polys: Iterable[Poly]) -> set[GateName]:
         return {self.atoms[name].gate for name in self.reachable(polys)[1]}

@@ -5,7 +5,6 @@ refuse: no conclusion depends on it.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from math import isqrt
@@ -27,28 +26,35 @@ class _Meter:
 _METER: ContextVar[_Meter | None] = ContextVar("meter", default=None)
 
 
-@contextmanager
-def metered(size: int) -> Iterator[None]:
+class metered:
     """Limit the work done inside, for an input of `size` bytes. Elsewhere work is free."""
-    total = limits.TOTAL_WORK + limits.TOTAL_WORK_PER_BYTE * size
-    token = _METER.set(_Meter(size, total, total))
-    try:
-        yield
-    finally:
-        _METER.reset(token)
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+
+    def __enter__(self) -> None:
+        total = limits.TOTAL_WORK + limits.TOTAL_WORK_PER_BYTE * self._size
+        self._token = _METER.set(_Meter(self._size, total, total))
+
+    def __exit__(self, *_: object) -> None:
+        _METER.reset(self._token)
 
 
-@contextmanager
-def part(per_byte: int, base: int | None = None) -> Iterator[None]:
+class part:
     """Limit the work done inside more tightly. It does not count against an enclosing part."""
-    meter = _METER.get() or _Meter(0, 0, 0)
-    left = meter.ceiling - meter.spent
-    allowance = (base or limits.PART_WORK) + per_byte * meter.size
-    meter.ceiling = min(meter.spent + allowance, meter.total)
-    try:
-        yield
-    finally:
-        meter.ceiling = min(meter.spent + left, meter.total)
+
+    def __init__(self, per_byte: int, base: int | None = None) -> None:
+        self._per_byte, self._base = per_byte, base or limits.PART_WORK
+
+    def __enter__(self) -> None:
+        meter = self._meter = _METER.get()
+        if meter is not None:
+            self._left = meter.ceiling - meter.spent
+            meter.ceiling = min(meter.spent + self._base + self._per_byte * meter.size, meter.total)
+
+    def __exit__(self, *_: object) -> None:
+        if (meter := self._meter) is not None:
+            meter.ceiling = min(meter.spent + self._left, meter.total)
 
 
 def is_metered() -> bool:

@@ -37,6 +37,8 @@ def shown(point: Sequence[mpq], names: Sequence[str] = (), *, exactly: bool = Tr
 
 def establish(proof: Proof, goals: Sequence[Goal]) -> None:
     """Add lemmas for all the goals. If one is left open, a later one may still be refuted."""
+    if not goals:
+        return
     prover, budget, texts = Scheduler(proof), proof.budget, Counter(goal.text for goal in goals)
     whole = [goal for goal in goals if texts[goal.text] == 1]
     goals = [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)]

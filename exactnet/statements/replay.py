@@ -49,17 +49,21 @@ def state(result_id: str, given: Given) -> Claim:
     claim = statements[result_id](given)
     unread = given.unread()
     require(not unread, f"{result_id} does not take {quoted(unread[0])} here" if unread else "")
-    return replace(claim, version=given.version)
+    return claim if claim.version == given.version else replace(claim, version=given.version)
 
 
-def replay(certificate: bytes, respell: Respelling = dict) -> Finding:
+def replay(certificate: bytes, respell: Respelling = dict, *, lazily: bool = False) -> Finding:
     """Raises Rejected unless the certificate shows its verdict.
 
     Formats 1 and 2 hold parameters as they were typed. `respell` puts them in the printed grammar.
     It need not be trusted, since the claim is printed from the texts that it gives.
+    With `lazily`, the L1 error is left to `evidence.pending`.
     """
     with metered(len(certificate)):
-        return _replay(parse_json(certificate), respell)
+        finding = _replay(parse_json(certificate), respell)
+    if not lazily:
+        finding.evidence.measure_pending()
+    return finding
 
 
 def _replay(document: object, respell: Respelling) -> Finding:
