@@ -152,7 +152,10 @@ def test_algebra_alone_proves_it(name):
 
 @pytest.mark.parametrize("name", REDUCTIONS)
 def test_the_solvers_need_each_reduction(name):
-    claim, solvers = REDUCTIONS[name][0][0].format(REDUCTIONS[name][0][1]), {"cells", "positivity", "slopes"}
+    claim, solvers = (
+        REDUCTIONS[name][0][0].format(REDUCTIONS[name][0][1]),
+        {"cells", "positivity", "slopes"},
+    )
     prove_with({*solvers, name}, claim, 50_000_000)
     with pytest.raises(Open):
         prove_with(solvers, claim, 200_000)

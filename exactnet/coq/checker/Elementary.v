@@ -9,6 +9,12 @@ Proof.
   rewrite exp_plus, exp_Ropp; pose proof (exp_pos z); field; nra.
 Qed.
 
+Lemma sigmoid_range z : 0 < sigmoid z < 1.
+Proof.
+  pose proof (exp_pos (- z)); assert (sigmoid z * (1 + exp (- z)) = 1) by (unfold sigmoid; field; lra).
+  nra.
+Qed.
+
 Lemma softplus_formula z : softplus z = relu z - ln (sigmoid (relu z + relu (- z))).
 Proof.
   unfold softplus, sigmoid; rewrite ln_Rinv by (pose proof (exp_pos (- (relu z + relu (- z)))); lra).

@@ -22,7 +22,21 @@ from ..statement.syntax import (
     negation,
     real,
 )
-from ..statement.words import ABS, ATAN, COS, EXP, FLOOR, LOG, MAX, MIN, RAISED, RELU, SIGMOID, SIN
+from ..statement.words import (
+    ABS,
+    ATAN,
+    COS,
+    EXP,
+    FLOOR,
+    LOG,
+    MAX,
+    MIN,
+    RAISED,
+    RELU,
+    SIGMOID,
+    SIN,
+    SQRT,
+)
 from .atoms import Junction
 from .derivation import Derivation
 
@@ -182,6 +196,17 @@ SPECIAL_VALUES = {
         (ATAN, 0, as_tree(0), "apply atan_0"),
         (SIGMOID, 0, as_tree(1) / 2, "unfold sigmoid; rewrite Ropp_0, exp_0; field"),
     )
+}
+
+# What a gate's values always lie between.
+RANGES = {
+    SQRT: Law(compare(SQRT(_x), ">=", 0), "apply Rle_ge, sqrt_pos"),
+    EXP: Law(compare(EXP(_x), ">", 0), "apply exp_pos"),
+    SIN: Law(every(compare(-1, "<=", SIN(_x)), compare(SIN(_x), "<=", 1)), "apply SIN_bound"),
+    COS: Law(every(compare(-1, "<=", COS(_x)), compare(COS(_x), "<=", 1)), "apply COS_bound"),
+    SIGMOID: Law(
+        every(compare(0, "<", SIGMOID(_x)), compare(SIGMOID(_x), "<", 1)), "apply sigmoid_range"
+    ),
 }
 
 # The step `law` of the kernel, by its name.

@@ -11,7 +11,7 @@ from ...kernel.rules import steps
 from ...kernel.rules.table import Table, read_domain
 from ...kernel.terms import variable
 from ..errors import NotCovered
-from . import laws
+from . import laws, smooth
 from .atoms import Atoms
 from .covers import prove_cover
 from .derivation import Derivation, Lemma, lemma_of
@@ -37,16 +37,28 @@ class Lemmas:
             item, table, stated = self._items[number], self._table, self.stated[number]
             measure = table.poly(item["measure"]) if "measure" in item else None
             lemma = lemma_of(self._atoms, *stated, measure)
-            if "cover" in item:
-                domain, assumed = read_domain(item["domain"]), table.facts(item.get("assume", []))
-                prove_cover(lemma.proof, table, domain, stated.conclusions, assumed, item["cover"])
-            else:
-                kernel = steps.Derivation(table, self.stated, stated.hypotheses)
-                kernel.induction = steps.Induction(stated, measure) if measure else None
-                self._follow(lemma.proof, kernel, item["steps"])
+            try:
+                if not smooth.prove_by_ranges(lemma.proof, *stated):
+                    self._translate(lemma.proof, item, stated, measure)
+            except NotCovered:  # its conclusions may have a margin that its steps lack
+                lemma = lemma_of(self._atoms, *stated)
+                if "cover" in item or not smooth.prove_on_box(lemma.proof, *stated):
+                    raise
             lemma.proof.show(stated.conclusions)
             self._lemmas[number] = lemma
         return self._lemmas[number]
+
+    def _translate(
+        self, proof: Derivation, item: Mapping[str, Any], stated: steps.Lemma, measure: Poly | None
+    ) -> None:
+        table = self._table
+        if "cover" in item:
+            domain, assumed = read_domain(item["domain"]), table.facts(item.get("assume", []))
+            prove_cover(proof, table, domain, stated.conclusions, assumed, item["cover"])
+        else:
+            kernel = steps.Derivation(table, self.stated, stated.hypotheses)
+            kernel.induction = steps.Induction(stated, measure) if measure else None
+            self._follow(proof, kernel, item["steps"])
 
     def _stated(self, item: Mapping[str, Any]) -> steps.Lemma:
         ranges = domain_facts(read_domain(item.get("domain", [])))

@@ -20,18 +20,19 @@ from ...kernel.evaluation import evaluate
 from ...kernel.facts import Fact, Range, between, reals
 from ...kernel.gates import GATES
 from ...kernel.rules.enclosure import Encloser
-from ...kernel.rules.region import Box, is_affine
+from ...kernel.rules.region import Box, is_affine, slopes
 from ...kernel.rules.sign import RATIONAL_GATES
 from ...kernel.terms import Terms, variable
 from ..errors import NotCovered, Unproved
 from ..statement.syntax import Law, compare
-from . import intervals, laws
+from . import intervals, laws, linear
 from .atoms import opposite
 from .cells import Cell
 from .derivation import Derivation
 from .signs import Signs
 
 _ORDERS, _ORDERS_IN_A_BOX = (4, 7, 10, 14, 20, 28), (2, 4, 6)
+_RANGED = {symbol.gate[0] for symbol in laws.RANGES if symbol.gate}
 _COMPOSED_ORDER = 10
 _BITS = 320  # of the models that are made here
 _HALVINGS, _HALVINGS_OF_A_BOX = 48, 4
@@ -71,6 +72,44 @@ def prove_on(cell: Cell, goal: Fact, depth: int = 0) -> None:
     ):
         prove_on(part, goal, depth + 1)
     proof.have([goal], inner)
+
+
+def prove_by_ranges(proof: Derivation, hypotheses: Sequence[Fact], goals: Sequence[Fact]) -> bool:
+    """Make the goals known, if they follow from such facts as exp > 0. Those need no margin."""
+    atoms, names = (
+        proof.atoms,
+        {name for goal in goals for name in goal.poly.unknowns() if name >= 0},
+    )
+    if not names or any(atoms.terms.atoms[name].gate not in _RANGED for name in names):
+        return False
+    known = list(hypotheses)
+    for name in names:
+        if law := laws.RANGES.get(atoms.symbol(name)):
+            known += laws.facts(proof, law, *atoms.arguments(name))
+    known = [fact for fact in known if fact.relation in (">=", ">", "=")]
+    return all(goal.relation != "integer" and linear.follows(proof, goal, known) for goal in goals)
+
+
+def prove_on_box(proof: Derivation, hypotheses: Sequence[Fact], goals: Sequence[Fact]) -> bool:
+    """Make smooth goals known, if they hold on all of a box that the affine hypotheses give."""
+    terms, polys = proof.terms, [goal.poly for goal in goals]
+    affine = [f for f in hypotheses if f.relation in (">=", ">") and is_affine(f.poly)]
+    count = max(terms.reachable([*polys, *(f.poly for f in affine)])[0], default=-1) + 1
+    ends: dict[tuple[int, bool], mpq] = {}  # by the variable, and whether it is the upper one
+    for fact in affine * count:
+        for index, slope in slopes(fact.poly):
+            others = [(c, (i, c > 0)) for i, c in slopes(fact.poly) if i != index]
+            if all(key in ends for _, key in others):
+                rest = sum((c * ends[key] for c, key in others), fact.poly.constant)
+                ends.setdefault((index, slope < 0), -rest / slope)
+    if len(ends) < 2 * count or not any(GATES[gate].slowness for gate in terms.gates(polys)):
+        return False
+    with suppress(NotCovered, Rejected):
+        box = Box.of([reals(ends[i, False], ends[i, True]) for i in range(count)])
+        for goal in goals:
+            prove_on(Cell.of(proof, box, affine, []), goal)
+        return True
+    return False
 
 
 def refute_constants(proof: Derivation, facts: Sequence[Fact]) -> None:
