@@ -29,7 +29,7 @@ def export(finding: Finding, certificate: bytes, *, linked: bool = False) -> str
             raise NotCovered("a claim with sup or integral, or about a class of competitors")
         try:
             statement = state(finding)
-            theorem = prove(finding, statement, parse_json(certificate)["proof"]["lemmas"])
+            theorem = prove(finding, statement, parse_json(certificate)["proof"])
             return file_text(finding, statement, theorem, linked=linked)
         except Rejected as error:  # the kernel's arithmetic has limits of its own
             raise NotCovered(f"a proof of this size: {error}") from None

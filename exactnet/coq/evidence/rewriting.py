@@ -8,11 +8,10 @@ from itertools import pairwise
 from ...kernel.arithmetic.numbers import ONE
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
-from ..errors import NotCovered
 from ..statement.syntax import Law
 from . import laws
 from .atoms import RING
-from .derivation import Derivation, Lemma
+from .derivation import Derivation, Lemma, naturals
 
 
 def replaced(proof: Derivation, poly: Poly, values: Mapping[int, Poly]) -> Poly:
@@ -89,6 +88,8 @@ class Rewriter:
         if self.atoms.is_kernels(name) or not symbol.gate:
             return Poly.unknown(name)
         value = _worked_out(self.proof, name)
+        if value == Poly.unknown(name):
+            return value
         return chained(self.proof, Poly.unknown(name), value, self.term(value))
 
     def _atom(self, name: int) -> Poly:
@@ -104,13 +105,13 @@ class Rewriter:
 
 
 def _worked_out(proof: Derivation, name: int) -> Poly:
-    """A gate at constants, where the kernel has a value for it and the checker has none."""
+    """A gate at constants, for which only the kernel has a value. Without a law, it stays."""
     symbol, (z, *others) = proof.atoms.symbol(name), proof.atoms.arguments(name)
     gate, parameter = symbol.gate or ("call", ())
     value = proof.terms.apply(gate, z, *others, parameter=parameter)
     if symbol in laws.SPECIAL_VALUES and z == Poly.of(laws.SPECIAL_VALUES[symbol][0]):
         return equated(proof, laws.SPECIAL_VALUES[symbol][1], name)
-    if gate == "bits":
+    if gate == "bits" and all(map(proof.knows, naturals(others))):
         return equated(proof, laws.bits_at(int(parameter[0])), name, z, counts=others)
     if gate == "exp" and len(z.coefficients) > 1:
         first = Poly(dict([next(iter(z.coefficients.items()))]))
@@ -121,7 +122,7 @@ def _worked_out(proof: Derivation, name: int) -> Poly:
         return equated(proof, laws.EXP_OF_LOG[c < 0], name, base, value, counts=counts)
     if gate == "root" and z.constant >= 0:
         return equated(proof, laws.root_of_power(int(parameter[0])), name, value)
-    raise NotCovered(f"the exact value of {gate} at a constant")
+    return Poly.unknown(name)
 
 
 def multiplied_out(proof: Derivation, fact: Fact, products: Sequence[int]) -> Fact:

@@ -12,8 +12,9 @@ from ...kernel.arithmetic.polynomial import Monomial, Poly
 from ...kernel.arithmetic.roots import common_factor, divide
 from ...kernel.evaluation import evaluate
 from ...kernel.facts import Fact, Range
+from ...kernel.rules.region import is_affine
 from ..errors import NotCovered, Unproved
-from . import laws
+from . import laws, linear
 from .derivation import Derivation, Step, Summand
 from .rewriting import replaced
 
@@ -42,7 +43,8 @@ class Signs:
         if relation == "!=":
             self.prove(Fact(">", poly * self.sign(poly)))
             return fact
-        if relation == "integer" or not Fact(relation, Poly.of(self.sign(poly))).is_trivial:
+        holds_at_centre = Fact(relation, Poly.of(self.sign(poly))).is_trivial
+        if relation == "integer" or not (holds_at_centre or relation == "=" or _slanted(proof)):
             raise Unproved("a sign")
         steps: list[Callable[[], object]] = []
         while (name := max(poly.unknowns(), default=-1)) >= 0:
@@ -91,12 +93,28 @@ class Signs:
             proof.equal(new, poly)
         elif proof.knows(fact):
             return
-        elif poly.is_constant or fact.relation == "=":
+        elif fact.relation == "=":
+            self._as_multiple(poly)
+        elif poly.is_constant:
             raise Unproved("a sign")
         elif len(poly.unknowns()) == 1:
             self._on_interval(fact)
         elif not any(self._without_square(fact, root) for root in self._roots):
-            _Boxes(fact).prove(proof, {name: self._ranges[-1 - name] for name in poly.unknowns()})
+            sides = [s for s in _slanted(proof) if not any(map(self._is_point, s.poly.unknowns()))]
+            boxes = _Boxes(fact, sides)
+            boxes.prove(proof, {name: self._ranges[-1 - name] for name in boxes.degrees})
+
+    def _as_multiple(self, poly: Poly) -> None:
+        """That it is 0, if a factor of it is assumed to be."""
+        for zero in (item.logic for item in self._proof.assumed):
+            if (
+                isinstance(zero, Fact)
+                and zero.relation == "="
+                and (rest := _quotient(poly, zero.poly))
+            ):
+                self._proof.combine("=", [(rest, [zero])])
+                return
+        raise Unproved("an equation")
 
     def _is_point(self, name: int) -> bool:
         return self._ranges[-1 - name].low == self._ranges[-1 - name].high
@@ -147,6 +165,14 @@ class Signs:
         proof.combine(fact.relation, [(mpq(1, scale), [scaled])])
 
 
+def _slanted(proof: Derivation) -> list[Fact]:
+    """The sides of the cell that are not those of its box."""
+    facts = (
+        fact for fact in proof.known if isinstance(fact, Fact) and fact.relation in (">=", ">")
+    )
+    return [fact for fact in facts if len(fact.poly.unknowns()) > 1 and is_affine(fact.poly)]
+
+
 def _bisection(row: Row, strict: bool, depth: int) -> Step | None:
     """None if it needs more depth."""
     if min(row) >= strict:
@@ -182,13 +208,13 @@ def _quotient(top: Poly, bottom: Poly) -> Poly | None:
 class _Boxes:
     """In several variables, Bernstein's form is a combination of products of the box's sides."""
 
-    def __init__(self, fact: Fact) -> None:
-        self._fact, self._left = fact, _BOXES
-        factors = [factor for monomial in fact.poly.coefficients for factor in monomial]
-        self._degrees = dict(sorted(factors))
+    def __init__(self, fact: Fact, slanted: Sequence[Fact]) -> None:
+        self._fact, self._slanted, self._left = fact, slanted, _BOXES
+        monomials = (m for own in (fact, *slanted) for m in own.poly.coefficients)
+        self.degrees = dict(sorted(factor for monomial in monomials for factor in monomial))
 
     def prove(self, proof: Derivation, box: dict[int, Range]) -> None:
-        fact, degrees, table = self._fact, self._degrees, self._coefficients(box)
+        fact, degrees, table = self._fact, self.degrees, self._coefficients(box)
         sides = {u: box[u]._replace(integer=False).facts(Poly.unknown(u)) for u in degrees}
         least, strict = min(table.values()), fact.relation == ">"
         summands: list[Summand] = [(least, [])]
@@ -203,23 +229,29 @@ class _Boxes:
         if least >= 0 and (is_strict or not strict):
             proof.combine(fact.relation, summands)
             return
+        if self._slanted:
+            products = [proof.combine(">=", [(1, factors)]) for _, factors in summands[1:]]
+            if linear.follows(proof, fact, [*products, *self._slanted]):
+                return
         corners = (
             c
             for at, c in table.items()
             if all(i in (0, n) for i, n in zip(at, degrees.values(), strict=True))
         )
         self._left -= 1
-        if min(corners) < 0 or not self._left:
+        if (min(corners) < 0 and not self._slanted) or not self._left:
             raise Unproved("the sign of a polynomial in several variables")
-        name = self._widest(table)
+        name = self._widest(table, box)
         middle, inner = (box[name].low + box[name].high) / 2, proof.inside()
         above, below = laws.split(inner, Poly.unknown(name) - middle)
         self.prove(above, box | {name: box[name]._replace(low=middle, low_open=False)})
         self.prove(below, box | {name: box[name]._replace(high=middle, high_open=True)})
         proof.have([fact], inner)
 
-    def _widest(self, table: dict[tuple[int, ...], mpq]) -> int:
-        """The variable along which the coefficients bend most."""
+    def _widest(self, table: dict[tuple[int, ...], mpq], box: dict[int, Range]) -> int:
+        """The variable along which the coefficients bend most; beside a slanted side, the widest."""
+        if self._slanted:
+            return max(box, key=lambda name: box[name].high - box[name].low)
 
         def bend(axis: int) -> mpq:
             def moved(at: tuple[int, ...], by: int) -> tuple[int, ...]:
@@ -231,16 +263,16 @@ class _Boxes:
                 default=ZERO,
             )
 
-        return list(self._degrees)[max(range(len(self._degrees)), key=bend)]
+        return list(self.degrees)[max(range(len(self.degrees)), key=bend)]
 
     def _coefficients(self, box: dict[int, Range]) -> dict[tuple[int, ...], mpq]:
-        if prod(n + 1 for n in self._degrees.values()) > _TERMS:
+        if prod(n + 1 for n in self.degrees.values()) > _TERMS:
             raise Unproved("a polynomial in many variables")
         table = {
-            tuple(dict(m).get(u, 0) for u in self._degrees): c
+            tuple(dict(m).get(u, 0) for u in self.degrees): c
             for m, c in self._fact.poly.coefficients.items()
         }
-        for name, degree in self._degrees.items():  # each pass turns the first index into the last
+        for name, degree in self.degrees.items():  # each pass turns the first index into the last
             lines: dict[tuple[int, ...], list[mpq]] = {}
             for at, c in table.items():
                 lines.setdefault(at[1:], [ZERO] * (degree + 1))[at[0]] = c

@@ -11,6 +11,7 @@ from ..statement import words
 from ..statement.clauses import Clauses
 from ..statement.expressions import Selection
 from ..statement.networks import Network
+from ..statement.sequences import AnyFunction
 from ..statement.syntax import Law, Symbol, compare, literal, natural, real
 from . import laws
 from .atoms import Logic
@@ -75,6 +76,8 @@ class Speller(Rewriter):
             return self._bits(name, int(symbol.gate[1][0]), *arguments)
         if isinstance(detail, Network | Selection):
             return self._entry(symbol, name, *arguments)
+        if isinstance(detail, AnyFunction) and detail.values and arguments[0].is_constant:
+            return equated(self.proof, detail.value_at(int(arguments[0].constant)), name)
         if isinstance(detail, Clauses):
             results = self._recursive(symbol, detail, arguments)
         else:

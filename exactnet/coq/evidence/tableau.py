@@ -251,17 +251,22 @@ class Branch:
             if fact.relation != "fractional"
         ]
 
+    def _gathered(self) -> list[Fact]:
+        """That what a side is taken of equals the kernel's term for it, where they differ."""
+        found = []
+        for z in (z for name in self._sides for z in self.proof.atoms.arguments(name)):
+            if (plain := self._speller.term(z)) != (spelled := self._speller.argument(z)):
+                found.append(Fact("=", plain - self._spellings.equate(self.proof, plain, spelled)))
+        return found
+
     def _by_arithmetic(self, conclusions: Sequence[tuple[int, Fact]]) -> bool:
         """For a bound that the statement rounds, and for what the kernel finds too plain to ask."""
         if self._splits:
             return False
-        proof, given = self.proof, self._given()
-        monomials = {monomial for fact in given for monomial in fact.poly.coefficients}
+        proof, given = self.proof, [*self._given(), *self._gathered()]
+        unknowns = {name for fact in given for name in fact.poly.unknowns()}
         for number, fact in conclusions:
-            if (
-                monomials.issuperset(fact.poly.coefficients.keys() - {()})
-                and not fact.poly.is_constant
-            ):
+            if unknowns >= fact.poly.unknowns() and not fact.poly.is_constant:
                 self._recall(number)
                 given.append(fact)
         for name in {name for fact in given for name in fact.poly.unknowns() if name >= 0}:
@@ -284,14 +289,21 @@ class Branch:
                 proof.equal(known, self._spellings.equate(proof, known.poly, denial.poly))
                 proof.clash(decider.fact(fact))
                 return
-        closed = [
-            fact
-            for fact in given
-            if not proof.terms.reachable([fact.poly])[0] and not fact.poly.is_constant
-        ]
+        for number, fact in conclusions:  # a rational bound, against one that is irrational
+            for own in given:
+                if own.relation == ">" == opposite(fact).relation and self._is_closed(
+                    own.poly + fact.poly
+                ):
+                    self._recall(number)
+                    smooth.refute_constants(proof, [proof.combine(">", [(1, [own]), (1, [fact])])])
+                    return
+        closed = [fact for fact in given if self._is_closed(fact.poly)]
         if not closed:
             raise NotCovered("a case of this claim, which the kernel's goals state in another way")
         smooth.refute_constants(proof, closed)
+
+    def _is_closed(self, poly: Poly) -> bool:
+        return not (poly.is_constant or self.proof.terms.reachable([poly])[0])
 
 
 class _Decider(Rewriter):

@@ -5,13 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import FALSE
 from ...kernel.terms import variable
 from ...statements.replay import Finding
-from ..errors import NotCovered
 from ..statement.statement import Statement, fixed_coordinates
 from ..statement.syntax import ALWAYS, Law, Tree, negation
 from ..statement.values import entries
@@ -24,6 +21,7 @@ from .lemmas import Lemmas
 from .recursions import Recursions
 from .spelling import Speller
 from .tableau import Branch
+from .witnesses import witness
 
 SUPPOSED = "suppose"  # the script of the law that a refutation supposes; the writer makes it
 
@@ -39,23 +37,27 @@ class Theorem(NamedTuple):
     by_witness: bool  # the formula is False, and the statement's opposite is supposed
 
 
-def prove(finding: Finding, statement: Statement, items: Sequence[Mapping[str, Any]]) -> Theorem:
+def prove(finding: Finding, statement: Statement, document: Mapping[str, Any]) -> Theorem:
+    """`document` is the certificate's proof."""
     goals, table = finding.goals, finding.evidence.table
     atoms = Atoms(goals.terms, [s.symbol for s in statement.definitions.sequences.values()])
     stated = (
         fact for goal in (*goals.goals, *goals.premises) for fact in (*goal.hypotheses, *goal.facts)
     )
     spellings = Spellings(goals.terms, (fact.poly for fact in stated))
+    for deviation in goals.deviations:
+        spellings.learn([*deviation.errors, *deviation.target.polys])
     recursions = Recursions(atoms, spellings, goals.interpreter.meanings)
     general = negation(statement.body) if statement.existential else statement.body
     if (finding.verdict == "proved") == statement.existential:
         proof = Derivation(atoms, [logic.TRUTH])
-        counts, reals = _sorted(statement, _witness(finding, statement, proof))
-        known = proof.given(Law(general, SUPPOSED), *reals, counts=counts)
+        values, known = witness(finding, document["data"], proof)
+        counts, reals = _sorted(statement, values)
+        known += proof.given(Law(general, SUPPOSED), *reals, counts=counts)
         Branch(Speller(proof, spellings, recursions)).refute(known)
         return Theorem(negation(ALWAYS), [], [], proof, [], True)
 
-    lemmas = Lemmas(atoms, table, items, recursions.unfold)
+    lemmas = Lemmas(atoms, table, document["lemmas"], recursions.unfold)
     spellings.learn(
         [fact.poly for lemma in lemmas.stated for fact in (*lemma.hypotheses, *lemma.conclusions)]
     )
@@ -91,11 +93,3 @@ def _sides(formula: Tree) -> Iterator[Tree]:
         if (side := stack.pop()).symbol in laws.EXTREMES:
             yield side
             stack += side.parts
-
-
-def _witness(finding: Finding, statement: Statement, proof: Derivation) -> dict[str, Poly]:
-    evidence = finding.evidence
-    point: Sequence[mpq] | None = evidence.witness.x if evidence.witness else evidence.example
-    if point is None or statement.definitions.sequences:
-        raise NotCovered("a refutation that is not by one rational point")
-    return dict(zip(evidence.names, map(Poly.of, point), strict=True))

@@ -1,12 +1,16 @@
 """A sequence that the claim leaves arbitrary is a function, over which the theorem ranges."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from gmpy2 import mpq
 
-from .syntax import ALWAYS, Law, Symbol, Text, Tree, applied, real
+from ..errors import NotCovered
+from .syntax import ALWAYS, Law, Symbol, Text, Tree, applied, compare, literal, natural, real
 from .values import Typing
-from .words import FIRST
+from .words import FIRST, number
+
+_LONGEST = 4000
 
 
 class AnyFunction:
@@ -20,6 +24,7 @@ class AnyFunction:
         self.symbol = Symbol(partial(self._show, name), gate=("entry", (mpq(number),)), detail=self)
         self.symbol.counts = FIRST if self.is_on_nat else frozenset()
         self.range = ALWAYS  # about real variable 0
+        self.values: list[Tree] = []  # in a refutation, from index 0. The last goes on for ever.
 
     @property
     def law(self) -> Law:
@@ -27,6 +32,17 @@ class AnyFunction:
         return Law(
             self.range.at({real(0): self.symbol(real(0))}), f"exact (range_of_{self.name} _)"
         )
+
+    def pin(self, given: Mapping[int, mpq]) -> None:
+        """Make it the counterexample's. Any other entry repeats one of these, so it is in range."""
+        if not (given and self.is_on_nat and 0 <= min(given) <= max(given) <= _LONGEST):
+            raise NotCovered(f"a refutation that does not give {self.name} at indices 0, 1, 2, ...")
+        other = given[max(given)]
+        self.values = [number(given.get(index, other)) for index in range(max(given) + 1)]
+
+    def value_at(self, index: int) -> Law:
+        value = self.values[min(index, len(self.values) - 1)]
+        return Law(compare(self.symbol(natural(literal(index))), "=", value), "reflexivity")
 
     def entry(self, typing: Typing, index: Tree) -> Tree:
         return self.symbol(typing.count(index, (self.name, "index")) if self.is_on_nat else index)

@@ -142,6 +142,8 @@ class _Stating:
             if isinstance(declaration, AnySequence):
                 sequence = self._definitions.sequences[declaration.name.text]
                 sequence.range = self._within(declaration.range)(real(0))
+                if self._finding.verdict == "refuted":
+                    sequence.pin(self._pinned(declaration.name.text))
         (condition,), existential = claim.conditions, claim.is_denied
         if isinstance(condition, SupError):
             body = self._error(condition)
@@ -160,6 +162,10 @@ class _Stating:
             else:
                 body = implies(needs, implies(hypothesis, body))
         return Statement(self._definitions, self._variables, body, self._printer, existential)
+
+    def _pinned(self, name: str) -> dict[int, mpq]:
+        given = self._finding.goals.interpreter.sequences.given
+        return {index: value for (own, index), value in given.items() if own == name}
 
     def _assume(self, hypothesis: Tree) -> None:
         self._hypotheses.append((self._reader.take_needs(), hypothesis))
@@ -196,7 +202,7 @@ class _Stating:
             bound = reader.scalar(error.bound)
         elif evidence.worst:
             bound = _rounded_up(evidence.worst.error.high)
-        elif evidence.witness and evidence.witness.pole:
+        elif evidence.witness and evidence.witness.reason.startswith("it is false that"):
             return ALWAYS  # what fails is that both sides are defined
         else:
             raise NotCovered("an error that is unbounded")
