@@ -11,8 +11,9 @@ from .evidence.intervals import TACTICS
 from .evidence.theorem import SUPPOSED, Theorem
 from .sources import CHECKER, ENCLOSURES, source
 from .statement.names import comment
+from .statement.sequences import AnyFunction
 from .statement.statement import Statement, Variable
-from .statement.syntax import ALWAYS, Law, Symbol, Text
+from .statement.syntax import ALWAYS, Law, Printer, Symbol, Text, listed
 from .statement.values import Vector
 
 _REQUIRE = re.compile(
@@ -54,9 +55,9 @@ def file_text(
         "End Statement.",
         "(** * The evidence. Coq checks it, so nobody need read it. *)",
         f"{libraries}\nOpen Scope R_scope.",
-        _symbols(data.symbols, statement),
         "Module Evidence.",
         *checker,
+        _symbols(data.symbols, statement),
         "Open Scope positive_scope.\n" + "\n".join(data.definitions),
         f"Definition evidence := {data.certificate}.\nClose Scope positive_scope.",
         *(f"Definition given{number} := {law}." for number, law in enumerate(laws, 1)),
@@ -93,7 +94,7 @@ def _sequences(statement: Statement, *, typed: bool) -> str:
 
 
 def _symbols(symbols: dict[Symbol, int], statement: Statement) -> str:
-    """What each numbered symbol stands for. No name of the checker's is in scope yet."""
+    """What each numbered symbol stands for. The user's names hide the checker's only here."""
     lines = ["Module Symbols.", "Import Statement."]
     for name, kind, default in (("of_functions", "R", "0"), ("of_predicates", "Prop", "True")):
         head = f"Definition {name}{_sequences(statement, typed=True)}"
@@ -132,9 +133,8 @@ def _conclusion(statement: Statement, theorem: Theorem, data: Data, stated: str)
     is_denial = stated != "claim"
     if theorem.by_witness:
         lines.append("  intros supposed." if is_denial else "  apply NNPP; intros supposed.")
-    for sequence in () if theorem.by_witness else sequences:
-        ranged = f" range_of_{sequence.name}" if sequence.range != ALWAYS else ""
-        lines.append(f"  intros sequence_{sequence.name}{ranged}.")
+    for sequence in sequences:
+        lines += _counterexample(sequence) if theorem.by_witness else _any_sequence(sequence)
     lines += [
         f"  pose (meanings := Build_symbols (Symbols.of_functions{given})",
         f"                                  (Symbols.of_predicates{given})).",
@@ -157,6 +157,20 @@ def _conclusion(statement: Statement, theorem: Theorem, data: Data, stated: str)
     else:
         lines += (f"  {line}." for line in _introduced(statement))
     return "\n".join([*lines, "Qed."])
+
+
+def _any_sequence(sequence: AnyFunction) -> list[str]:
+    ranged = "" if sequence.range == ALWAYS else f" range_of_{sequence.name}"
+    return [f"  intros sequence_{sequence.name}{ranged}."]
+
+
+def _counterexample(sequence: AnyFunction) -> list[str]:
+    own, values = f"sequence_{sequence.name}", list(map(Printer((), ()), sequence.values))
+    ranged = "" if sequence.range == ALWAYS else f" ltac:(in_range {own})"
+    return [
+        f"  pose ({own} := fun k => nth k {listed(values).text} ({values[-1].text})).",
+        f"  specialize (supposed {own}{ranged}).",
+    ]
 
 
 def _introduced(statement: Statement) -> Sequence[str]:

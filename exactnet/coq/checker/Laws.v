@@ -105,6 +105,18 @@ Proof.
   intros [Before Last] k ?; destruct (Nat.eq_dec k n) as [->|]; [exact Last | apply Before; lia].
 Qed.
 
+(** ** A sequence that is given by a list, and a last value for ever after *)
+
+Lemma every_entry (P : R -> Prop) l last : Forall P (last :: l) -> forall k, P (nth k l last).
+Proof.
+  rewrite Forall_forall; intros H k; apply H; destruct (nth_in_or_default k l last); simpl; auto.
+Qed.
+
+Ltac in_range a :=
+  let k := fresh in
+  intros k; pattern (a k); apply every_entry; repeat apply Forall_cons; try apply Forall_nil;
+  repeat split; first [lra | eexists; reflexivity].
+
 (** ** A zero of a polynomial that changes sign *)
 
 Lemma horner_continuous p : continuity (horner p).

@@ -249,7 +249,7 @@ class _Boxes:
         proof.have([fact], inner)
 
     def _widest(self, table: dict[tuple[int, ...], mpq], box: dict[int, Range]) -> int:
-        """The variable along which the coefficients bend most; beside a slanted side, the widest."""
+        """The variable along which the coefficients bend most, or else the widest."""
         if self._slanted:
             return max(box, key=lambda name: box[name].high - box[name].low)
 

@@ -1,6 +1,7 @@
 """The point at which a claim fails. At a pole it may be irrational: a zero of a polynomial."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -41,10 +42,9 @@ def witness(
     start, end = ([read_number(x) for x in point] for point in data["pole"])
     facts = finding.goals.refutable[data["fails"]].facts
     nonzero = [fact.poly for fact in facts if fact.relation in ("!=", ">")]
-    for along in proof.terms.substitute(
-        nonzero, _line(start, end, variable(0))
-    ):  # inner ones first
-        if zero := _zero(proof.terms, along):
+    along = proof.terms.substitute(nonzero, _line(start, end, variable(0)))
+    for poly in along:  # inner ones come first, so each is defined all along the segment
+        if zero := _zero(proof.terms, poly):
             share, known = _at_zero(proof, along, *zero)
             return dict(zip(evidence.names, _line(*found.pole, share), strict=True)), known
     raise NotCovered("a zero of a divisor that is not piecewise rational")
@@ -83,21 +83,25 @@ def _zero(terms: Terms, poly: Poly) -> tuple[list[mpq], Range] | None:
 
 
 def _at_zero(
-    proof: Derivation, poly: Poly, factor: list[mpq], values: Range
+    proof: Derivation, polys: Sequence[Poly], factor: list[mpq], values: Range
 ) -> tuple[Poly, list[Logic]]:
+    """The factor's zero. Each of the terms that is a multiple of the factor is 0 there too."""
     if values.low == values.high:
         return Poly.of(values.low), []
-    lemma = lemma_of(
-        proof.atoms, [*values.facts(variable(0)), Fact("=", sparse(factor))], [Fact("=", poly)]
-    )
-    cell = Cell.of(lemma.proof, Box((values,)), lemma.hypotheses, [poly])
-    lemma.proof.equal(Signs(lemma.proof, [values]).prove(Fact("=", cell.simplified(poly))), poly)
-    lemma.proof.show(lemma.conclusions)
+    hypotheses, lemmas = [*values.facts(variable(0)), Fact("=", sparse(factor))], []
+    for poly in polys:
+        lemma = lemma_of(proof.atoms, hypotheses, [Fact("=", poly)])
+        simple = Cell.of(lemma.proof, Box((values,)), hypotheses, [poly]).simplified(poly)
+        with suppress(NotCovered):
+            if proof.terms.gates([simple]) <= RATIONAL_GATES:
+                lemma.proof.equal(Signs(lemma.proof, [values]).prove(Fact("=", simple)), poly)
+                lemma.proof.show(lemma.conclusions)
+                lemmas.append(lemma)
 
     *inside, vanishes = laws.facts(proof, _zero_law(factor), *map(Poly.of, values[:2]))
     multiplied_out(proof, vanishes, list(vanishes.poly.unknowns()))
     zero = inside[0].poly + values.low
-    return zero, [*inside, *use(proof, lemma, [zero])]
+    return zero, [*inside, *(fact for lemma in lemmas for fact in use(proof, lemma, [zero]))]
 
 
 def _zero_law(coefficients: list[mpq]) -> Law:
