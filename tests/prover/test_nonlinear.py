@@ -85,6 +85,11 @@ POLYNOMIALS = {
 REDUCTIONS = {
     "equations": [
         ("forall x, s in (0,inf) where s^2 = 1 + x^2: atan(x) > {}*x/(1 + 2*s)", "3", "3.001"),
+        (
+            "forall x, r in R where r > 0 and r^2 = 1 + x^2: abs(log(x + r)) <= abs({}x)",
+            "",
+            "0.999*",
+        ),
         ("forall x, c in R where x > 0 and c^3 = x: log(x) <= {}*(c - 1)", "3", "2.99"),
         ("forall x, s in R where s^2 = 1 + x^2: abs(atan(x)) <= {}*abs(s)", "0.7", "0.5"),
     ],

@@ -8,7 +8,7 @@ from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ONE
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.evaluation import evaluate
-from ...kernel.facts import Fact
+from ...kernel.facts import FALSE, Fact
 from ...kernel.terms import variable, variables
 from ..algebra.identities import cofactor
 from ..algebra.orthant import by_coefficients
@@ -44,11 +44,14 @@ def by_equations(prover: Prover, goal: Goal) -> Theorem:
         return Theorem.of(assumed, _eliminating(argument, goal, definition), goal.facts)
     except Counterexample as failure:
         prover.refute(goal, failure.point)
-        from ..points.falsify import refute_near  # numpy takes long to import
+        from ..points.falsify import by_descent, refute_near  # numpy takes long to import
 
         refute_near(prover, goal, failure.point)
-        with suppress(Inapplicable), prover.budget.limited(_BRIEF):
-            by_small_points(prover, goal)
+        # A mere example of the hypotheses is not worth a long search.
+        searches = [] if list(goal.facts) == [FALSE] else [(by_small_points, 1), (by_descent, 40)]
+        for search, share in searches:
+            with suppress(Unknown), prover.budget.limited(share * _BRIEF):
+                search(prover, goal)
         raise Hopeless("it is false, but only irrational counterexamples were found") from None
 
 
