@@ -21,18 +21,20 @@ from ..kernel.terms import Terms
 from ..kernel.work import repeated, spend
 from .choices import Choosing
 from .claim import Claim
-from .clauses import Group, grouped
+from .clauses import Group
 from .counting import Counting, Ends, powers
+from .declarations import declare, is_clause
 from .expression import SIZES, Expression, Operation, lookalike
 from .indexed import binomial, factorial, indexed, iterated
+from .namespace import Namespace
 from .operations import Operations
 from .parser import parse_declaration
 from .recursions import Meaning, need_counter
 from .sequences import Entries, Sequences
-from .syntax import AnySequence, Connective, Declaration, Definition, Family, ForAll
+from .syntax import AnySequence, Connective, Definition, Family, ForAll
 from .tokens import Token
 from .values import Scope, Value, Varying, each, entries, flattened
-from .words import ARITIES, BUILT_IN, DERIVED, REDUCTIONS, RESERVED, SYNONYMS, YIELDING
+from .words import ARITIES, BUILT_IN, DERIVED, REDUCTIONS, RESERVED, SYNONYMS
 
 _FEW_VALUES = 1024  # so few that an exponent or a count is given each of them in turn
 _FEW_COUNTERS = 32  # in place of that, for a claim with recursions or sums
@@ -46,48 +48,30 @@ class Outputs(NamedTuple):
     needs: dict[Fact, bool]
 
 
-class Interpreter:
+class Interpreter(Namespace):
     """`integers` has a range around each variable that runs over finitely many integers."""
 
     def __init__(self, claim: Claim, terms: Terms) -> None:
-        self.terms, self.networks = terms, claim.networks
+        super().__init__(claim)
+        self.terms = terms
         self.operations = Operations(terms, claim.version, claim.expanded)
         self.integers: dict[int, Range] = {}
-        self.applications: dict[str, dict[tuple[Poly, ...], Lowered]] = {}
+        self.applications: dict[str, dict[tuple[Poly, ...], Lowered]] = {
+            name: {} for name in claim.networks
+        }
         self.counting, self.version = Counting(terms, {}), claim.version
         self.meanings: dict[int, Meaning] = {}  # of the recursions, by number
         self.sequences = Sequences(self, claim.instance)
         self.families: dict[str, set[str]] = {}  # the gates of each
         self.statement: ForAll | None = None  # that is being read
         self.groups: dict[str, Group] = {}
-        self.declared: dict[str, Declaration] = {}
         self._few_values = _FEW_COUNTERS if _has_counters(claim) else _FEW_VALUES
-        self._constants: dict[str, Outcome] = {}
-        self._lengths: dict[str, int] = {}  # of each function, with its calls written out
+        self.constants: dict[str, Outcome] = {}
+        self.lengths: dict[str, int] = {}  # of each function, with its calls written out
         # Within one outermost call, a function is read once for each list of arguments.
         self._calls: dict[object, Outcome] = {}
         self._depth = 0
-        self._words = YIELDING - {declaration.name.text for declaration in claim.definitions}
-        for name in claim.networks:
-            require(name not in RESERVED, f"a network cannot be called {name}, which is built in")
-            self.applications[name] = {}
-        self._declare(claim.definitions)
-
-    def require_new(self, name: Token, scope: Scope) -> None:
-        """No name has two meanings, so none can hide another."""
-        if name.text in RESERVED:
-            name.refuse(f"{name.text} is built in; choose another name")
-        if any(name.text in known for known in (scope, self.networks, self.declared)):
-            name.refuse(f"the name {name.text} is already in use")
-
-    def require_known(self, expression: Expression, variables: set[str]) -> None:
-        known = (RESERVED, self._words, self.networks, self.declared, variables)
-        for operation in expression.program:
-            token, bound = operation.token, operation.bound
-            for inner in operation.inner:
-                self.require_known(inner, variables | {bound.name.text} if bound else variables)
-            if token.kind == "name" and not bound and not any(token.text in n for n in known):
-                token.refuse(self._unknown(token.text, variables))
+        declare(self, claim.definitions)
 
     def value(self, expression: Expression, scope: Scope) -> Value:
         (value,) = self.run(expression.program, scope)
@@ -181,7 +165,7 @@ class Interpreter:
         for operation in program:
             kind, token, count, number, _, _ = operation
             if kind == "number":
-                if (name := lookalike(token)) in scope or name in self._constants:
+                if (name := lookalike(token)) in scope or name in self.constants:
                     repairs = f"write 2*{name} for 2{name}, or rename {name} if this is one number"
                     token.refuse(f"{name} is a name here, so this is ambiguous; {repairs}")
                 stack.append(Poly.of(number))
@@ -219,89 +203,6 @@ class Interpreter:
             self.operations.need(fact)
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
-    def _declare(self, declarations: Sequence[Declaration]) -> None:
-        """A recursion is known once it, and those that it calls, have both their clauses."""
-        recursive = {d.name.text for d in declarations if _is_clause(d)}
-        waiting: dict[tuple[str, bool], Definition] = {}
-        missing: set[tuple[str, bool]] = set()  # the clauses that those are waiting for
-        for declaration in declarations:
-            name = declaration.name
-            if isinstance(declaration, Definition) and name.text in recursive:
-                key = name.text, declaration.start is None
-                self.require_new(name, {})
-                if key in waiting or not (declaration.parameters or declaration.start is not None):
-                    name.refuse(f"{name.text} has one base clause and one step, and no more")
-                waiting[key] = declaration
-                missing.discard(key)
-                for other in recursive & {name.text, *declaration.names}:
-                    keys = () if other in self.groups else ((other, True), (other, False))
-                    missing.update(wanted for wanted in keys if wanted not in waiting)
-                if not missing:
-                    self._define_recursions(list(waiting.values()), {n for n, _ in waiting})
-                    waiting = {}
-            elif isinstance(declaration, AnySequence):
-                self.require_new(name, {})
-                self.sequences.declare(declaration)
-                self.declared[name.text] = declaration
-            else:
-                self._define(declaration)
-        for (name_text, is_step), clause in waiting.items():
-            if (name_text, not is_step) not in waiting:
-                other = "a base clause, such as g(0, x)" if is_step else "a step, such as g(m+1, x)"
-                clause.name.refuse(f"{name_text} also needs {other}")
-
-    def _define_recursions(self, clauses: list[Definition], names: set[str]) -> None:
-        for clause in clauses:
-            self.require_new(clause.name, {})  # it may have been taken while the clause waited
-            self._require_sound(clause.parameters, clause.body, names)
-        for pairs in grouped(clauses):
-            group = Group(self, pairs)
-            self.groups |= dict.fromkeys(group.names, group)
-            self.declared |= {step.name.text: step for _, step in pairs}
-
-    def _require_sound(self, parameters: Sequence[Token], body: Expression, own: set[str]) -> None:
-        """The parameters are new names, and the body reads only those, `own`, and known ones."""
-        spend(len(own) // 8)
-        scope: dict[str, Value] = dict.fromkeys(own, ())
-        for token in parameters:
-            self.require_new(token, scope)
-            scope[token.text] = ()
-        self.require_known(body, set(scope))
-
-    def _define(self, definition: Definition | Family) -> None:
-        name = definition.name.text
-        inputs = definition.inputs if isinstance(definition, Family) else ()
-        self._require_sound(
-            (definition.name, *definition.parameters, *inputs), definition.body, set()
-        )
-        if any(o.token[:2] == ("name", name) for o in definition.body.operations):
-            definition.name.refuse(
-                f"{name} calls itself, so it needs a base clause, such as {name}(0)"
-            )
-        if definition.parameters or inputs:
-            self._lengths[name] = self._length(definition.body.program)
-            if self._lengths[name] > limits.CLAIM_WORK:
-                definition.name.refuse(f"written out, {name} passes {limits.CLAIM_WORK} operations")
-        else:
-            self.operations.needs = {}
-            self._constants[name] = self.value(definition.body, {}), self.operations.needs
-        if isinstance(definition, Family):
-            from .families import design, gates
-
-            with at(definition.name.place):
-                self.families[name] = gates(design(self, definition).layout)
-        self.declared[name] = definition
-
-    def _length(self, program: Sequence[Operation]) -> int:
-        """Calls that are plainly the same count once, as they are read once."""
-        lengths: dict[object, int] = {}
-        for end, operation in enumerate(program, 1):
-            span = program[end - 1 - operation.arity : end]
-            is_plain = all(argument.kind == "name" for argument in span[:-1])
-            key = tuple(o.token.text for o in span) if operation.arity and is_plain else end
-            lengths[key] = self._lengths.get(operation.token.text, 1) if operation.arity else 1
-        return sum(lengths.values())
-
     def _recalled(self, value: Value, needs: dict[Fact, bool]) -> Value:
         spend(len(needs) // 4)
         for fact, defining in needs.items():
@@ -315,8 +216,8 @@ class Interpreter:
             return scope[name]
         if name in ("pi", "e"):
             return self.terms.apply("pi") if name == "pi" else self.operations.e
-        if name in self._constants:
-            return self._recalled(*self._constants[name])
+        if name in self.constants:
+            return self._recalled(*self.constants[name])
         if name in self.sequences.numbers:
             if not is_indexed:
                 token.refuse(f"{name} is a sequence; write {name}[k] for an entry")
@@ -324,11 +225,6 @@ class Interpreter:
         if name in BUILT_IN or name in self.networks or name in self.declared:
             token.refuse(f"write {name}(x), with brackets")
         token.refuse(self._unknown(name, set(scope)))
-
-    def _unknown(self, name: str, variables: set[str]) -> str:
-        own = [*sorted(variables), *self.networks, *self.declared]
-        known = f"the names here are {', '.join(own[:12])}" if own else "there is no variable here"
-        return f"unknown name {quoted(name)}; {known}"
 
     def _apply(self, operation: Operation, values: list[Value], scope: Scope) -> Value:
         operations, name = self.operations, operation.token.text
@@ -368,7 +264,7 @@ class Interpreter:
             return values[0]
         if operation.kind == "vector":
             return flattened(values)
-        if name in scope or name in self._constants or name in ("pi", "e"):
+        if name in scope or name in self.constants or name in ("pi", "e"):
             raise Rejected(f"{name} is not a function; write {name}*(...) or {name}[1]")
         if operation.kind == "call":
             return self._call(name, values, scope)
@@ -546,14 +442,8 @@ def _given(name: str, parameters: Sequence[Token], values: Sequence[Value]) -> d
     return dict(zip((parameter.text for parameter in parameters), given, strict=True))
 
 
-def _is_clause(declaration: Declaration) -> bool:
-    if not isinstance(declaration, Definition):
-        return False
-    return declaration.start is not None or declaration.successor
-
-
 def _has_counters(claim: Claim) -> bool:
     statements = [condition for condition in claim.conditions if isinstance(condition, ForAll)]
     expressions = [expression for statement in statements for expression in statement.expressions]
     expressions += [d.body for d in claim.definitions if not isinstance(d, AnySequence)]
-    return any(map(_is_clause, claim.definitions)) or any(e.bound_names for e in expressions)
+    return any(map(is_clause, claim.definitions)) or any(e.bound_names for e in expressions)
