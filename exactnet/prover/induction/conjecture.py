@@ -19,6 +19,7 @@ from ..tactic import Exhausted, Unknown
 from .matching import Matcher
 from .runs import calls_in
 
+Context = tuple[Fact, ...]  # the facts of a conjecture that its step may assume
 _BRIEF, _USUAL = 150_000, 2_000_000  # for one fact in one case
 
 
@@ -71,32 +72,54 @@ class Conjecture:
         levels = range(counter.depth) if counter else ()
         self._sides = [cases((measure or Poly.of(0)) - level - 1) for level in levels]
         self._is_helped = False  # by an instance of a lemma or of a helper
-        self._cases: dict[int, Case] = {}
+        self._cases: dict[tuple[int, Context], Case] = {}
         self._sources: dict[Known, tuple[Conjecture, Fact]] = {}
         self._instances: list[tuple[Conjecture, list[Fact]]] = []
 
-    def prove(self, fact: Fact, search: Search) -> bool:
-        """From its own facts at smaller measures, and from those of its helpers."""
-        shown, levels = list[Known](), range(len(self._sides) + 1)
-        for level in levels:
-            self.stuck = Stuck(fact, level if level < len(self._sides) else None)
-            try:
-                case = self._case(level, search)
-                is_bare = not (self.counter or self._is_helped or search.patience)
-                with self.arithmetic.budget.limited(_BRIEF if is_bare else _USUAL):
-                    shown.append(search.prove(case, fact))
-            except Unknown:
-                if self.arithmetic.budget.left <= 0:
-                    raise Exhausted from None
+    def prove(self, fact: Fact, search: Search, contexts: Sequence[Context]) -> bool:
+        """From its helpers' facts, and from the first of these sets of its own that will do."""
+        shown = list[Known]()
+        for level in range(len(self._sides) + 1):
+            is_step = level == len(self._sides)
+            self.stuck = Stuck(fact, None if is_step else level)
+            options = contexts if is_step else contexts[:1]
+            attempts = (self._shown(fact, search, level, c, c is options[-1]) for c in options)
+            if (known := next(filter(None, attempts), None)) is None:
                 return False
+            shown.append(known)
         self.proofs[fact], self.stuck = shown, None
         self.needs[fact] = {self._sources[k] for k in ancestors(shown) if k in self._sources}
         return True
 
+    def contexts(self, fact: Fact) -> list[Context]:
+        """For a guess: few other guesses make a quick search, and a proof that needs few."""
+        bounds = [own for own in self.facts if len(own.poly.unknowns()) == 1 == own.poly.degree]
+        inequalities = [own for own in self.facts if own.relation != "="]
+        options = (bounds, inequalities, self.facts)
+        return list(
+            dict.fromkeys(tuple(f for f in self.facts if f in o or f == fact) for o in options)
+        )
+
+    def _shown(
+        self, fact: Fact, search: Search, level: int, context: Context, is_last: bool
+    ) -> Known | None:
+        budget = self.arithmetic.budget
+        try:
+            case = self._case(level, context, search)
+            is_bare = not (self.counter or self._is_helped or search.patience)
+            with budget.limited(_BRIEF if is_bare else _USUAL if is_last else _USUAL // 3):
+                return search.prove(case, fact)
+        except Unknown:
+            if budget.left <= 0:
+                raise Exhausted from None
+            return None
+
     def forget(self, other: Conjecture, fact: Fact) -> None:
         """That conjecture has dropped this fact."""
         if other is self or other in self.helpers:
-            self._cases = {}
+            self._cases = {
+                k: c for k, c in self._cases.items() if other is self and fact not in k[1]
+            }
             for own in [own for own in self.proofs if (other, fact) in self.needs[own]]:
                 del self.proofs[own]
 
@@ -115,16 +138,17 @@ class Conjecture:
             shown = joined_all(sides, shown, [self.proofs[fact][level] for fact in facts], facts)
         return shown
 
-    def _case(self, level: int, search: Search) -> Case:
-        if level not in self._cases:
+    def _case(self, level: int, context: Context, search: Search) -> Case:
+        if (level, context) not in self._cases:
             is_step = self.counter is not None and level == len(self._sides)
             assumed = [*map(given, self.goal.hypotheses), *(s[0] for s in self._sides[:level])]
             assumed += [sides[1] for sides in self._sides[level : level + 1]]
             case = self.arithmetic.case()
-            case.unfolded_to = list(self._lower_calls()) if is_step else []
-            case = case.extended(assumed, watched=[fact.poly for fact in self.facts])
-            self._cases[level] = self._with_instances(case, search, is_step)
-        return self._cases[level]
+            case.unfolded_to = list(self._lower_calls(context)) if is_step else []
+            case = case.extended(assumed, watched=[fact.poly for fact in context])
+            own = context if is_step else ()
+            self._cases[level, context] = self._with_instances(case, search, own)
+        return self._cases[level, context]
 
     def _earlier(self, distance: int) -> list[Poly]:
         arguments, index = (
@@ -134,15 +158,15 @@ class Conjecture:
         arguments[index] -= distance
         return arguments
 
-    def _lower_calls(self) -> Iterator[Poly]:
+    def _lower_calls(self, context: Context) -> Iterator[Poly]:
         """Its calls as the hypothesis of the induction has them."""
-        polys = [fact.poly for fact in (*self.goal.hypotheses, *self.facts)]
+        polys = [fact.poly for fact in (*self.goal.hypotheses, *context)]
         calls = list(map(Poly.unknown, calls_in(self.terms, polys)))
         for lower in self.terms.substitute(calls, self._earlier(len(self._sides))):
             if not counter_past_start(self.terms, lower).is_constant:
                 yield lower
 
-    def _with_instances(self, case: Case, search: Search, is_step: bool) -> Case:
+    def _with_instances(self, case: Case, search: Search, own: Context) -> Case:
         """Lemmas are matched twice, since the first instances may change the calls."""
         taken: list[tuple[object, Sequence[Poly]]] = []
 
@@ -163,18 +187,19 @@ class Conjecture:
                 found += [Implication.of(self.terms, lemma.theorem, item) for item in matched]
             for helper in self.helpers if is_first else ():
                 matched = fresh(helper, helper.places(case, is_generic=self.is_generic))
-                found += [self._implied(helper, item) for item in matched]
+                found += [self._implied(helper, item, helper.facts) for item in matched]
             self._is_helped = self._is_helped or bool(found)
-            if is_step and is_first:
-                found += [self._implied(self, item) for item in fresh(self, self._hypotheses(case))]
+            if own and is_first:
+                earlier = fresh(self, self._hypotheses(case, own))
+                found += [self._implied(self, item, own) for item in earlier]
             if found or is_first:
                 case = search.with_premises(case.extended((), found))
         return case
 
-    def _hypotheses(self, case: Case) -> list[list[Poly]]:
+    def _hypotheses(self, case: Case, context: Context) -> list[list[Poly]]:
         """The arguments at which the step may assume the conjecture."""
         index, found = self.counter.variable if self.counter else 0, []
-        matcher = Matcher(case, self.facts, variables(self.goal.dimension))
+        matcher = Matcher(case, context, variables(self.goal.dimension))
         for distance in range(1, len(self._sides) + 1):
             plain = self._earlier(distance)
             if len(self._sides) == 1 and not matcher.novelty(plain, of_calls=True):
@@ -192,10 +217,12 @@ class Conjecture:
         matcher = Matcher(case, self.facts, own)
         return matcher.arguments(dict(enumerate(own[:-1]))) or matcher.arguments({})
 
-    def _implied(self, other: Conjecture, arguments: Sequence[Poly]) -> Implication:
+    def _implied(
+        self, other: Conjecture, arguments: Sequence[Poly], facts: Sequence[Fact]
+    ) -> Implication:
         make = Implication.recurrence if other is self else Implication.of
         whole = make(self.terms, other.theorem, arguments)
-        alive = [own in other.facts for own in other.goal.facts]
+        alive = [own in facts for own in other.goal.facts]
         conclusions = [fact for fact, keep in zip(whole.conclusions, alive, strict=True) if keep]
         if isinstance(whole.conclusions, list):
             self._instances.append((other, whole.conclusions))
@@ -240,7 +267,8 @@ def establish(top: Conjecture, search: Search) -> bool:
         queue = list(needed)
         for conjecture, fact in queue:
             own = search if conjecture is top else Search(search.theory, min(search.patience, 1))
-            if fact not in conjecture.proofs and not conjecture.prove(fact, own):
+            contexts = [tuple(top.facts)] if conjecture is top else conjecture.contexts(fact)
+            if fact not in conjecture.proofs and not conjecture.prove(fact, own, contexts):
                 if conjecture is top:
                     return False
                 conjecture.facts.remove(fact)

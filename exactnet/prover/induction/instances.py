@@ -37,7 +37,7 @@ class Instances:
     def __init__(self, goals: Goals, budget: Budget, read: Callable[[Claim], Goals]) -> None:
         self.goals, self.budget, self._read = goals, budget, read
         self.runner, self.holding = Runner(goals.terms, budget), list[Values]()
-        self._worlds = [World(self.runner, style) for style in range(_MANY_WORLDS)]
+        self._worlds = [World(self.runner, style) for style in (2, 1, 0, *range(3, _MANY_WORLDS))]
 
     def check_premises(self) -> None:
         """The kernel cannot evaluate a recursion, so it never sees a premise about one fail."""

@@ -58,8 +58,7 @@ class Induction:
     def _first_proved(self, attempts: Iterator[tuple[Conjecture, int]]) -> Theorem | None:
         """Each comes with the patience that its search is to have."""
         for top, patience in attempts:
-            is_patient = patience > 1 and bool(top.counter or top.lemmas or not self.counters)
-            closer = partial(close, self.prover) if is_patient else None
+            closer = partial(close, self.prover) if patience > 1 else None
             if establish(top, Search(self.arithmetic.theory, patience, closer)):
                 return top.theorem
             if top.counter in self.counters[:1] and not (self._first and self._first.helpers):
@@ -89,13 +88,13 @@ class Induction:
         parts = (side for family in own[:1] for side in family.sides())
         sides = [side.guessed([*side.plain_guesses(), *side.claims()]) for side in parts]
         yield from self._tops(self._helpers((), sides), needs_help=True)
-        yield from self._tops(self._helpers(generic, plain), patience=2)
         scaled = [
             family.guessed([*guess.facts, *family.scaled_guesses()])
             for family, guess in zip(own, plain, strict=True)
         ]
         if scaled != plain:
             yield from self._tops(self._helpers(generic, scaled), patience=1)
+        yield from self._tops(self._helpers(generic, plain), patience=2)
         for depth in (2, 3):
             yield from self._tops([], depth)
 
@@ -116,7 +115,8 @@ class Induction:
     ) -> Iterator[tuple[Conjecture, int]]:
         """The goal with no induction, and with one on each counter."""
         inductions = [counter._replace(depth=depth) for counter in self.counters]
-        for counter in inductions if depth > 1 else [None, *inductions]:
+        is_hopeless = depth > 1 or (patience > 1 and inductions and not self.lemmas)
+        for counter in inductions if is_hopeless else [None, *inductions]:
             if helpers or not needs_help:
                 yield (
                     Conjecture(self.arithmetic, self.goal, counter, self.lemmas, helpers),
