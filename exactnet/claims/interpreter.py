@@ -397,9 +397,9 @@ class Interpreter(Namespace):
         least, counting = self.least_integer(position), self.counting
         unbounded = (counting.ends.keys() - self.integers.keys()) if self.version >= 3 else set()
         is_counted = counting.in_clause or unbounded.intersection(
-            self.terms.reachable([position])[0]
+            self.terms.reachable([number, position])[0]
         )
-        if least is None and is_counted:  # no step knows the gate
+        if is_counted:  # no step knows the gate
             self.operations.need(Fact("integer", position), defining=False)
             low, high = (self._shifted(number, position + more) for more in (0, count))
             return low - high * two_to(count)

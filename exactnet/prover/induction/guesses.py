@@ -101,8 +101,12 @@ class Family:
         gaps = [a - b for a, b in combinations(self._values, 2) if kinds[a] == kinds[b]]
         found = list(dict.fromkeys([*self.claims(), *filter(self._holds, self._closed_forms())]))
         for margin in [normal(fact.poly) for fact in found if fact.relation in (">=", ">")]:
-            bounds = (fact for scale in scales for fact in self._bounds(margin, scale, slack=True))
-            found += islice(bounds, 2)
+            apart = (
+                scale
+                for scale in scales
+                if not any(self._reads(scale, s) and self._reads(margin, s) for s in self._values)
+            )
+            found += islice((f for s in apart for f in self._bounds(margin, s, slack=True)), 3)
         for side in (side for term in (*gaps, *self._values) for side in (term, -term)):
             found += islice(
                 (

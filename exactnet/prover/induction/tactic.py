@@ -14,7 +14,7 @@ from ..algebra.products.search import Search
 from ..algebra.products.tactic import Arithmetic
 from ..points.domain import ranges_of, solved
 from ..proof.derivation import Theorem
-from ..tactic import Prover, Unknown
+from ..tactic import Exhausted, Prover, Unknown
 from ..verdict import shown
 from .conjecture import Conjecture, Counter, Lemma, establish
 from .diagnosis import diagnosis
@@ -48,9 +48,14 @@ class Induction:
                     self.prover.refute(self.goal, run.point)
                     self.prover.proof.suspects.append((self.goal, run.point))
                     raise Unknown(f"it seems to fail at {shown(run.point, self.goal.names)}")
-        theorem = self._first_proved(self._plain_attempts())
-        theorem = theorem or by_exponentials(self.arithmetic, self.goal)
-        theorem = theorem or self._first_proved(self._further_attempts())
+        try:
+            theorem = self._first_proved(self._plain_attempts())
+            theorem = theorem or by_exponentials(self.arithmetic, self.goal)
+            theorem = theorem or self._first_proved(self._further_attempts())
+        except Exhausted:
+            if self._first is None:
+                raise
+            theorem = None
         if theorem is None:
             raise Unknown(self._diagnosis())
         return theorem

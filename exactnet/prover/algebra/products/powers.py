@@ -22,7 +22,7 @@ from .rewriter import logarithm_base
 
 _PRIMES = (2, 3, 5, 7, 11, 13)
 _MOST_COMPARED = 8  # powers of one base
-_GREATEST_SHIFT = 2**12
+_GREATEST_SHIFT = 64
 
 
 def is_power(terms: Terms, name: int) -> bool:
@@ -177,7 +177,8 @@ def _shifted(case: Case, exponent: Poly) -> Poly | None:
         if bound := case.linear.lower_bound(exponent):
             gap = exponent.constant - bound.poly.constant
             low = ceiling(gap) + (bound.is_strict and gap.denominator == 1)
-            return case.show(Fact(">=", exponent - low)) if abs(low) <= _GREATEST_SHIFT else None
+            shift = min(low, _GREATEST_SHIFT)  # or else n >= 2^n would raise it for ever
+            return case.show(Fact(">=", exponent - shift)) if low >= -(_GREATEST_SHIFT**2) else None
         known = case.show(Fact(">=", exponent)) if exponent.degree > 1 else None
         return known and (case.show(Fact(">=", exponent - 1)) or known)
 
