@@ -34,7 +34,7 @@ from .reader.names import own_names
 from .reader.products import with_dots
 from .reader.text import claim_tokens, domain_text, is_plain, parameter
 from .statements.given import Given
-from .statements.replay import state
+from .statements.replay import state, stated
 
 if TYPE_CHECKING:
     from .network.network import Network
@@ -201,12 +201,12 @@ def statement_request(
             f"{label} = {graphs[label].digest}" for label in sorted(graphs)
         )
     request = _checked("claim", texts, {graph.digest: graph for graph in graphs.values()}, None)
-    stated, request = request.claim(), replace(request, using=using, hints=hints)
-    request.stated.append(stated)
+    recorded, request = request.claim(), replace(request, using=using, hints=hints)
+    request.stated.append(recorded)
     is_small = sum(graph.length for graph in graphs.values()) <= _SMALL
     if is_small and not hints:
         with suppress(Rejected):
-            if len((goals := lowered(stated)).terms.atoms) <= _FEW_ATOMS:
+            if len((goals := lowered(recorded)).terms.atoms) <= _FEW_ATOMS:
                 request.unused.append(goals)
             return request
     if is_small or hints:
@@ -326,12 +326,11 @@ def _parameter(name: str, value: object, graphs: dict[str, Graph]) -> str:
 def _checked(
     result_id: str, texts: dict[str, str], graphs: dict[str, Graph], network: Graph | None
 ) -> Request:
-    given = Given(texts, graphs)
     with as_bad_input():
-        claim = state(result_id, given)
+        claim, given = stated(result_id, Given(texts, graphs))
     if network is not None and claim.subject is None:
         raise BadInput(f"{result_id} is not about a network, with these parameters")
-    request = Request(result_id, given.parameters, given.graphs, network)
+    request = Request(result_id, dict(given.parameters), dict(given.graphs), network)
     if result_id in ("claim", "error"):
         request.stated.append(claim)
     return request

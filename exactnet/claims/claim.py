@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from gmpy2 import mpq
 
@@ -139,7 +140,7 @@ class Claim:
         """Whether its goals say the opposite, so that one point proves it."""
         return any(isinstance(part, ForAll) and part.exists for part in self.conditions)
 
-    @property
+    @cached_property
     def text(self) -> str:
         """A claim that the language can say is given in it, and any other in sentences."""
         is_formal = all(isinstance(condition, ForAll) for condition in self.conditions)

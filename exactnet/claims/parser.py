@@ -1,6 +1,7 @@
 """The grammar that claims are printed in. Each error gives the place."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from ..kernel import limits
 from .expression import Expression, Source, read_expression
@@ -98,18 +99,22 @@ class _Parser(Source):
     def __init__(self, text: Text) -> None:
         super().__init__(text)
         self._depth = 0
-        # What each opening bracket holds tells a formula, an interval and a sum apart.
-        self._holds: dict[int, set[str]] = {}
+
+    @cached_property
+    def _holds(self) -> dict[int, set[str]]:
+        """What each opening bracket holds tells a formula, an interval and a sum apart."""
+        holds: dict[int, set[str]] = {}
         opened: list[set[str]] = [set()]
         for position, token in enumerate(self.tokens):
             if token.text in ("(", "["):
-                opened.append(self._holds.setdefault(position, set()))
+                opened.append(holds.setdefault(position, set()))
             elif token.text in (")", "]") and len(opened) > 1:
                 inner = opened.pop()
                 if "," not in inner:  # a choice holds a formula, and is none
                     opened[-1] |= inner & {"formula"}
             elif token.text in _LOGICAL or token.text in (",", ".."):
                 opened[-1].add("formula" if token.text in _LOGICAL else token.text)
+        return holds
 
     @property
     def is_at_declaration(self) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..kernel.arithmetic.polynomial import Poly
-from ..kernel.errors import quoted, require
+from ..kernel.errors import Rejected, quoted, require
 from ..kernel.evaluation import evaluate
 from ..kernel.facts import Fact
 from ..kernel.terms import Terms
@@ -24,7 +24,7 @@ def require_inhabited(terms: Terms, factor: Factor, low: End, high: End) -> None
     if factor.integer:
         low = -terms.floor(-low)
     gap = Fact(">" if factor.low_open or factor.high_open else ">=", high - low)
-    plain = str(replace(factor, power=None))
-    length = evaluate(terms, gap.poly)
-    require(not gap.fails_on(length), f"{quoted(plain)} is empty")
-    require(gap.holds_on(length), f"{quoted(plain)} may be empty: its ends cannot be told apart")
+    if not gap.holds_on(length := evaluate(terms, gap.poly)):
+        plain = quoted(str(replace(factor, power=None)))
+        require(not gap.fails_on(length), f"{plain} is empty")
+        raise Rejected(f"{plain} may be empty: its ends cannot be told apart")

@@ -21,7 +21,9 @@ Column = list[Any]  # one mpq or Interval for each point
 
 
 def evaluate(terms: Terms, poly: Poly, point: Point = (), precision: int = PRECISION) -> Interval:
-    return Interval.of(evaluate_many(terms, poly, [point], precision)[0])
+    if poly.is_constant:
+        return Interval.of(poly.constant)
+    return Interval.of(Valuation(terms, [point], precision).column(poly)[0])
 
 
 def evaluate_many(
@@ -44,9 +46,11 @@ class Valuation:
         columns, points = self._columns, self.points
         if not poly.unknowns() <= columns.keys():
             indices, atoms = self.terms.reachable([poly])
-            given = all(index < len(point) for index in indices for point in points)
-            require(given, "a term reads a variable that has no value")
-            columns.update({-1 - index: [point[index] for point in points] for index in indices})
+            for index in indices:
+                if -1 - index not in columns:
+                    given = index < min(map(len, points), default=index + 1)
+                    require(given, "a term reads a variable that has no value")
+                    columns[-1 - index] = [point[index] for point in points]
             for name in atoms:
                 columns[name] = columns.get(name) or self._atom(name)
         return _column(poly, columns, len(points))

@@ -24,12 +24,13 @@ class Fact(NamedTuple):
 
     def holds_on(self, values: Range | Interval) -> bool:
         """Whether the relation holds for every one of these values of `poly`."""
+        if self.relation == ">=":
+            return values.low >= 0
         values = values if isinstance(values, Range) else Range(values.low, values.high)
         positive = values.low > 0 or (values.low == 0 and values.low_open)
         negative = values.high < 0 or (values.high == 0 and values.high_open)
         single = values.low == values.high
         return {
-            ">=": values.low >= 0,
             ">": positive,
             "=": single and values.low == 0,
             "!=": positive or negative,
@@ -49,8 +50,7 @@ class Fact(NamedTuple):
 
     @property
     def is_trivial(self) -> bool:
-        value = self.poly.constant
-        return self.poly.is_constant and self.holds_on(Range(value, value))
+        return self.poly.is_constant and self.holds_on(Interval.of(self.poly.constant))
 
     def negated(self) -> Fact:
         require(self.relation != "integer", "that a term is not an integer is not one fact")

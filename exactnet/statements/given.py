@@ -40,21 +40,26 @@ class Given:
     ) -> None:
         self.subject, self.version = subject, version
         self.terms = Terms()  # for looking at parameters; a claim's goals have their own
-        self._texts, self._graphs = texts, graphs
+        self.texts, self._graphs = texts, graphs
         self.parameters: dict[str, str] = {}  # those read so far
         self.values: dict[str, Any] = {}  # likewise, as they were read
         self.graphs: dict[str, Graph] = {}  # likewise
 
     def __contains__(self, name: str) -> bool:
-        return name in self._texts
+        return name in self.texts
+
+    @property
+    def is_text(self) -> bool:
+        """Whether no network comes with it."""
+        return not self._graphs and self.subject is None
 
     def unread(self) -> list[str]:
-        return [name for name in self._texts if name not in self.parameters]
+        return [name for name in self.texts if name not in self.parameters]
 
     def text(self, name: str) -> str:
-        require(name in self._texts, f"the parameter {name} is missing")
+        require(name in self.texts, f"the parameter {name} is missing")
         # One printable line, so that no text of a certificate's choosing can pose as a verdict.
-        text = " ".join(self._texts[name].split())
+        text = " ".join(self.texts[name].split())
         if not text.isprintable():
             bad = next(character for character in text if not character.isprintable())
             raise Rejected(f"{name}: the character {bad!r} has no meaning here")
@@ -64,7 +69,7 @@ class Given:
     @contextmanager
     def reading(self, name: str) -> Iterator[Goals]:
         """Name the parameter in any rejection, and limit the work by the length of what it says."""
-        size = len(self._texts[name]) + sum(graph.length for graph in self.graphs.values())
+        size = len(self.texts[name]) + sum(graph.length for graph in self.graphs.values())
         with at(name), metered(size), part(limits.CLAIM_WORK_PER_BYTE):
             yield Goals(Claim((), self.graphs, version=self.version), self.terms)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from gmpy2 import mpq
 
@@ -52,6 +53,22 @@ def state(result_id: str, given: Given) -> Claim:
     return claim if claim.version == given.version else replace(claim, version=given.version)
 
 
+def stated(result_id: str, given: Given) -> tuple[Claim, Given]:
+    """The claim, and what has been read for it. Neither may be changed, as they may be shared."""
+    if result_id in ("claim", "error") and given.is_text:
+        return _from_texts(result_id, frozenset(given.texts.items()), given.version)
+    return state(result_id, given), given
+
+
+@lru_cache(maxsize=1)  # a request is replayed straight after it was read
+def _from_texts(
+    result_id: str, texts: frozenset[tuple[str, str]], version: int
+) -> tuple[Claim, Given]:
+    given = Given(dict(sorted(texts)), {}, None, version)
+    with metered(sum(len(text) for _, text in texts)):  # so no count depends on what ran before
+        return state(result_id, given), given
+
+
 def replay(certificate: bytes, respell: Respelling = dict, *, lazily: bool = False) -> Finding:
     """Raises Rejected unless the certificate shows its verdict.
 
@@ -85,7 +102,7 @@ def _replay(document: object, respell: Respelling) -> Finding:
 
     result_id = read_text(fields["id"])
     given = Given(texts, {g.digest: g for g in attached}, subject, FORMATS[fields["format"]])
-    claim = state(result_id, given)
+    claim, given = stated(result_id, given)
     require((subject is None) == (claim.subject is None), "a network is missing, or is not wanted")
     require(subject == claim.graph, "the network is not the one that the claim names")
     goals_hold = (verdict == "proved") != claim.is_denied

@@ -129,11 +129,18 @@ def _weights(degree: int) -> tuple[Row, mpz]:
 def halves(row: Row) -> tuple[Row, Row]:
     """De Casteljau's rule: the rows of the two half intervals, each times 2^degree."""
     _spend_on_triangle(row)
-    left, edge, shifts = Row(), Row(), range(len(row) - 1, -1, -1)
+    (left, right), shifts = triangle_sides(row), range(len(row) - 1, -1, -1)
+    return [*map(lshift, left, shifts)], [*map(lshift, right, shifts)][::-1]
+
+
+def triangle_sides(row: Row) -> tuple[Row, Row]:
+    """The halves' rows, from the ends to the middle, with the k-th entry of each times 2^k."""
+    left, edge = Row(), Row()
     for c in row:
-        edge = [*accumulate(edge, initial=c)]
+        edge.insert(0, c)
+        edge = [*accumulate(edge)]
         left.append(edge[-1])
-    return [*map(lshift, left, shifts)], [*map(lshift, edge, shifts)][::-1]
+    return left, edge
 
 
 def value_at(row: Row, place: mpz) -> mpz:
@@ -158,7 +165,7 @@ def near_root(row: Row) -> tuple[mpz, mpz]:
 
 
 def _spend_on_triangle(row: Row) -> None:
-    bits = max(map(mpz.bit_length, row)) + len(row)
+    bits = max(max(row), -min(row)).bit_length() + len(row)
     require(len(row) ** 2 * bits <= 2 * limits.ROW_WORK, "a polynomial is too large to bisect")
     spend_apart(integer_cost(len(row) * (len(row) + 16) // 2, bits))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from gmpy2 import mpq
 
@@ -40,6 +40,9 @@ class Cell:
         for name in waiting:
             if blocked.isdisjoint(terms.reads[name]):
                 gate, arguments, parameter = terms.atoms[name]
+                if gate not in _BRANCHING and _are_unchanged(terms.reads[name], values):
+                    values[name] = Poly.unknown(name)
+                    continue
                 arguments = known_arguments.get(name) or tuple(
                     argument.substitute(values.__getitem__) for argument in arguments
                 )
@@ -85,7 +88,10 @@ class Cell:
             if gate == "bits":
                 arguments = self._window(arguments[0], arguments[1], int(parameter[0])) or arguments
             values[name] = self.terms.apply(gate, *arguments, parameter=parameter)
-        return [poly.substitute(values.__getitem__) for poly in polys]
+        return [
+            poly if _are_unchanged(poly.unknowns(), values) else poly.substitute(values.__getitem__)
+            for poly in polys
+        ]
 
     def shows(self, fact: Fact) -> bool:
         """Whether a simplified fact is affine, and true throughout the cell."""
@@ -142,3 +148,8 @@ class Cell:
         if from_low is None or beyond is None:
             return None
         return from_low - beyond * two_to(high + width - low), position - low
+
+
+def _are_unchanged(names: Collection[int], values: dict[int, Poly]) -> bool:
+    spend(1 + len(names))
+    return all(values[name].as_unknown() == name for name in names)

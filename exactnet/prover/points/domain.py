@@ -94,7 +94,8 @@ def hull(terms: Terms, domain: Goal, bits: int, *, outer: bool) -> list[Ends]:
     for relation, poly in domain.hypotheses:
         (name,) = (name for name in poly.unknowns() if name < 0)
         slope = poly.coefficients[((name, 1),)]
-        rest = evaluate(terms, poly - Poly.unknown(name) * slope, (), 4 * bits)
+        others = Poly({m: c for m, c in poly.coefficients.items() if m != ((name, 1),)})
+        rest = evaluate(terms, others, (), 4 * bits)
         if rest.width:
             margin = two_to(min(magnitude(rest.high), 0) - bits)
             rest = (rest + (margin if outer else -margin)).rounded(bits + abs(magnitude(rest.high)))

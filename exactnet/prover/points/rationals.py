@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from gmpy2 import gcd, lcm, mpq
 
 from ...kernel.arithmetic.interval import round_down
-from ...kernel.arithmetic.numbers import ZERO, bit_size, floor, magnitude
+from ...kernel.arithmetic.numbers import ZERO, bit_size, magnitude
 
 
 def simplest_between(low: mpq, high: mpq) -> mpq:
@@ -15,10 +15,10 @@ def simplest_between(low: mpq, high: mpq) -> mpq:
     if high < 0:
         return -simplest_between(-high, -low)
     wholes = []
-    while floor(low) != low and floor(low) + 1 > high:
-        wholes.append(floor(low))
-        low, high = 1 / (high - wholes[-1]), 1 / (low - wholes[-1])
-    value = low if floor(low) == low else mpq(floor(low) + 1)
+    while (whole := low // 1) != low and whole + 1 > high:
+        wholes.append(whole)
+        low, high = 1 / (high - whole), 1 / (low - whole)
+    value = low if whole == low else mpq(whole + 1)
     for whole in reversed(wholes):
         value = whole + 1 / value
     return value

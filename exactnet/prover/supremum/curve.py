@@ -138,7 +138,7 @@ class Curve:
                 return
             x = low + share * (high - low)
             leaf = next((leaf for leaf in root.children if x < leaf.values.high), root)
-            valuation = Valuation(self.terms, [[x]], 192)
+            valuation = Valuation(self.terms, [[x]], 128)
             for error, scale in paired(leaf.polys):
                 with suppress(Rejected):
                     size, cancelling = sized(valuation, error)
@@ -152,7 +152,7 @@ class Curve:
         if self.ceiling is not None:
             slack = max(slack, min(self.ceiling - height, height / 256 or self.ceiling))
         if slack:
-            self.refiner.bits = max(magnitude(self._cancelling) - magnitude(slack), 0) + 6
+            self.refiner.bits = max(magnitude(self._cancelling) - magnitude(slack), 0) + 2
             # A witness must show the error through all that cancels.
             needed = min(self.refiner.bits + 64, limits.PRECISION)
             self.proof.precision = max(self.proof.precision, needed)

@@ -2,16 +2,23 @@
 
 import heapq
 from itertools import repeat
-from operator import floordiv, lshift, mul, rshift, sub
+from operator import add, floordiv, lshift, mul, neg, rshift
 from typing import NamedTuple
 
 from gmpy2 import mpq, mpz
 
-from ...kernel.arithmetic.bernstein import PLACE_BITS, Band, Row, halves, level_place, value_at
+from ...kernel.arithmetic.bernstein import (
+    PLACE_BITS,
+    Band,
+    Row,
+    level_place,
+    triangle_sides,
+    value_at,
+)
 from ...kernel.arithmetic.numbers import ZERO, floor, magnitude, two_to
 
 _MOST_HALVINGS = 4000
-_END = 1 << PLACE_BITS
+_MIDDLE = mpz(1) << PLACE_BITS - 1
 
 
 class Height(NamedTuple):
@@ -49,52 +56,57 @@ class Ratio:
         best, ceiling, share = max(
             (self._at(rows, end, -1), self._at(rows, end, 1), mpq(-end)) for end in (0, -1)
         )
-        heap, degree = [(-self._top(rows), 0, 0, True, rows)], repeat(len(rows[0]) - 1)
+        heap, shifts = [(-self._top(rows), 0, 0, True, rows)], range(len(rows[0]))
         for _ in range(_MOST_HALVINGS):
             top, level, start, is_crude, rows = heap[0]
-            if -top <= max(least, ceiling + max(best >> bits, (ceiling - best) >> bits // 2) + 2):
+            bar = max(least, ceiling + max(best >> bits, (ceiling - best) >> bits // 2) + 2)
+            if -top <= bar:
                 break
-            if is_crude and (summit := self._summit(rows)):
+            if is_crude and (summit := self._summit(rows, bar)):
                 bound, place, there = summit
                 heapq.heapreplace(heap, (max(top, -bound), level, start, False, rows))
             else:
-                parts = [[[*map(rshift, half, degree)] for half in halves(row)] for row in rows]
-                left, there = [part[0] for part in parts], [part[1] for part in parts]
+                left, there, place = [], [], _MIDDLE
+                for first, second in map(triangle_sides, rows):
+                    left.append([*map(rshift, first, shifts)])
+                    there.append([*map(rshift, second, shifts)][::-1])
                 heapq.heapreplace(heap, (-self._top(left), level + 1, 2 * start, True, left))
                 heapq.heappush(heap, (-self._top(there), level + 1, 2 * start + 1, True, there))
-                place = mpz(_END // 2)
             if (value := self._at(there, 0, 1)) > ceiling:
                 best, ceiling = self._at(there, 0, -1), value
                 share = mpq((start << PLACE_BITS) + place, 1 << PLACE_BITS + level)
         return Height(max(best * self._unit, ZERO), -heap[0][0] * self._unit, share)
 
-    def _summit(self, rows: list[Row]) -> tuple[mpz, mpz, list[Row]] | None:
+    def _summit(self, rows: list[Row], bar: mpz) -> tuple[mpz, mpz, list[Row]] | None:
         """If the ratio is one hump: a bound on it, its place, and the rows' values there.
 
-        The place is where error - height * scale is level, for the best height so far.
+        The place is where error - height * scale is level, for a guess at the height. The first
+        guess is `bar`, if that is near, as the humps of a good approximation are about as high.
         """
         error, scale = rows[0], rows[-1] if self.scale else [mpz(1)]
         if len(error) < 4:
             return None
-        low, high, least = min(error), max(error), min(scale)
-        if max(high, -low) < 2 * min(high, -low) or 2 * (max(scale) - least) > least:
+        low, high, least, most = min(error), max(error), min(scale), max(scale)
+        if max(high, -low) < 2 * min(high, -low) or 2 * (most - least) > least:
             return None
-        error = error if high > -low else [-c for c in error]
-        index = error.index(max(high, -low))
-        height, unit = error[index], scale[index if self.scale else 0]
+        sign, index = (1, error.index(high)) if high > -low else (-1, error.index(low))
+        height, unit = abs(error[index]), scale[index if self.scale else 0]
+        if self.scale and 2 * bar * unit > height << self._shift:
+            height = bar * unit >> self._shift
         for _ in rows:
-            gap = error
+            gap = error if sign < 0 else [*map(neg, error)]
             if self.scale:
-                gap = [*map(sub, map(mul, error, repeat(unit)), map(mul, scale, repeat(height)))]
-            if (level := level_place([-c for c in gap])) is None:
+                gap = [*map(add, map(mul, gap, repeat(unit)), map(mul, scale, repeat(height)))]
+            if (level := level_place(gap)) is None:
                 return None
             (place, excess), before = level, (height, unit)
-            height, unit = value_at(error, place), value_at(scale, place) if self.scale else unit
-        excess += abs(height * before[1] - unit * before[0]) * (max(scale) - least) // least
-        there = [[height], [unit]][: len(rows)]
-        bound = self._at([[height + excess // least + 2], [unit]], 0, 1)
+            height = sign * value_at(error, place)
+            unit = value_at(scale, place) if self.scale else unit
+            excess += abs(height * before[1] - unit * before[0]) * (most - least) // least
+            if (bound := self._at([[height + excess // least + 2], [unit]], 0, 1)) <= bar:
+                break
         other_sign = self._at([[max(min(high, -low), mpz(0))], [least]], 0, 1)
-        return max(bound, other_sign), place, there
+        return max(bound, other_sign), place, [[height], [unit]][: len(rows)]
 
     def _at(self, rows: list[Row], index: int, side: int) -> mpz:
         """An upper bound on one coefficient's ratio, for the side 1, or else a lower bound."""

@@ -155,9 +155,10 @@ def roots_for(case: Deviation, bits: int) -> list[Leaf]:
     for side, end in ((-1, ends.low), (1, ends.high)):
         if end is None:
             beside[side] = Leaf(case, plain, Range(side * reach, side * reach), polys, tail=side)
-    for fact, slope, rest in solved(terms, case.domain.hypotheses, 0):
+    irrational = [fact for fact in case.domain.hypotheses if not is_affine(fact.poly)]
+    for fact, slope, rest in solved(terms, irrational, 0):
         chart = Chart(terms, rest / -slope, int(slope))
-        if not rest.is_constant and Landmarks(terms, polys, 0).is_near(chart.place(ZERO)):
+        if Landmarks(terms, polys, 0).is_near(chart.place(ZERO)):
             edge, step = low if chart.side > 0 else high, two_to(magnitude(high - low) - 4)
             joint = floor(edge / step + 2 * chart.side) * step
             length = (floor(abs(joint - edge) / step * 8) + 1) * step / 8
