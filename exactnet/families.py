@@ -78,7 +78,7 @@ class _Member:
         interpreter, constants = Interpreter(claim, Terms()), list(map(Poly.of, parameters))
         require(not interpreter.sequences.pinned, "a sequence's indices are integers")
         self._weights = _Weights(interpreter)
-        self._signals, self._inputs, self._layout = design(interpreter, family, constants)
+        self._signals, self._inputs, self._layout, _ = design(interpreter, family, constants)
         self._top = {min(variable(i).unknowns()): x for i, x in enumerate(parameters, 1)}
         with interpreter.operations.apart() as needs:
             size = sizes(interpreter, family, constants).size
@@ -181,7 +181,7 @@ class _Weights:
 
     def __init__(self, interpreter: Interpreter) -> None:
         self.terms, self._entries = interpreter.terms, interpreter.sequences.given
-        self._calls: dict[Poly, Poly] = {}
+        self._declared, self._calls = interpreter.sequences.numbers, dict[Poly, Poly]()
 
     def value(self, poly: Poly, place: _Place) -> mpq:
         term = poly if poly.is_constant else self.term(poly, place)
@@ -213,6 +213,8 @@ class _Weights:
             new = [argument.substitute(known.__getitem__) for argument in old]
             if gate == "entry":
                 key = terms.sequences[int(parameter[0])][0], int(self.value(new[0], {}))
+                # Any other is an input, and only what a choice on a signal needs can read one.
+                require(key[0] in self._declared, "with these parameters, a weight is undefined")
                 require(
                     key in self._entries, f"the entry {quoted(f'{key[0]}[{key[1]}]')} is not given"
                 )

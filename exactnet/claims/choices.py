@@ -11,6 +11,7 @@ from functools import partial
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import require
 from ..kernel.functions import FUNCTIONS
+from ..kernel.work import spend
 from .expression import Expression
 from .operations import Operations
 from .syntax import Choice, Comparison, Formula, Predicate
@@ -39,8 +40,10 @@ class Choosing:
         """What is read need only be defined where the condition holds."""
         if holds == _NO:
             return _NO
+        spend(8)
         with self._operations.apart(holds) as needs:
             value = read()
+        spend(16 * len(needs))
         for fact, defining in needs.items():
             self._operations.need(self._operations.guarded(fact, holds), defining=defining)
         return value

@@ -28,6 +28,7 @@ class Design(NamedTuple):
     signals: Signals
     inputs: list[int]
     layout: Layout
+    may_hide_needs: bool  # behind a choice on a signal, so that one input does not show them all
 
 
 class Sizes(NamedTuple):
@@ -42,11 +43,12 @@ def design(interpreter: Interpreter, family: Family, parameters: Sequence[Poly] 
     inputs = [signals.fresh() for _ in family.inputs]
     values = [*variables(len(family.parameters) + 1)[1:], *map(Poly.unknown, inputs)]
     scope = dict(zip((t.text for t in (*family.parameters, *family.inputs)), values, strict=True))
-    with interpreter.in_clause(plain_ends(interpreter, parameters)):
+    with interpreter.in_clause(plain_ends(interpreter, parameters)) as needs:
         outputs = entries(interpreter.body(name, family.body, scope))
     with at(f"{name} is not a network of ReLUs and floors"):
         layout = laid_out(signals, list(map(signals.form, outputs)), set(inputs))
-    return Design(signals, inputs, layout)
+    reads_signal = signals.is_signal(*(fact.poly for fact in needs))
+    return Design(signals, inputs, layout, reads_signal and interpreter.operations.has_guarded)
 
 
 def gates(layout: Layout) -> set[str]:
@@ -84,10 +86,12 @@ def sizes(interpreter: Interpreter, family: Family, values: Sequence[Value]) -> 
         len(parameters) == len(names),
         f"write {name}({', '.join(names)})" if names else f"{name} has no parameters",
     )
-    # Every gate is total, so what a network needs does not depend on its inputs.
-    at_zero: dict[str, Value] = {token.text: Poly.of(0) for token in family.inputs}
-    interpreter.body(name, family.body, at_zero | dict(zip(names, parameters, strict=True)))
-    signals, _, layout = design(interpreter, family, parameters)
+    signals, _, layout, may_hide_needs = design(interpreter, family, parameters)
+    scope = {
+        token.text: interpreter.sequences.any_input(name, k) if may_hide_needs else Poly.of(0)
+        for k, token in enumerate(family.inputs, 1)
+    }
+    interpreter.body(name, family.body, scope | dict(zip(names, parameters, strict=True)))
 
     def count(index: int) -> Poly:
         """In a branch that is not chosen, or inside an empty sum, it may be any number."""

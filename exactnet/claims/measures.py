@@ -6,6 +6,7 @@ value there has the next. In the goals, the measures themselves have the numbers
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -23,10 +24,11 @@ from .quantifiers import Expansion
 from .sequent import Goal, definedness
 from .syntax import MEASURES, Bound, Comparison, Connective, ForAll, Formula, Predicate
 from .tokens import Token
-from .values import Scope, Value
+from .values import Scope, Value, entries
 from .words import YIELDING
 
 _COMPETITOR = "the competitor"  # no user's name has a space
+_ARITHMETIC = ("sum", "negate", "group", "*", "/")  # each reads its operands once
 
 
 class Measure(NamedTuple):
@@ -36,6 +38,7 @@ class Measure(NamedTuple):
     body: Poly
     parts: list[Goal]
     among: FunctionClass | None  # if the body reads the competitor
+    must_be_finite: bool = False  # it may have cancelled, so the goals do not show all its effect
 
     @property
     def forbids_poles_in_gaps(self) -> bool:
@@ -63,6 +66,8 @@ class Measuring(Expansion):
         self, interpreter: Interpreter, statement: ForAll, fixed: set[str], total: bool
     ) -> None:
         self._competitor, self._measures = statement.competitor, dict[str, tuple[str, Bound]]()
+        self._sides: list[Expression] = []  # those with a measure
+        self._inside: set[str] = set()  # the measures that go through more than arithmetic
         self._own = self._competitor.name.text if self._competitor else None
         if statement.competitor and self._own in YIELDING:  # outside a body, it would be that word
             statement.competitor.name.refuse(f"{self._own} is built in; choose another name")
@@ -86,8 +91,23 @@ class Measuring(Expansion):
             under = self._goal(scope, dimension, hypotheses)
             self.emptiness.append(under.that("the hypotheses cannot be met", [FALSE]))
             among = self._class(scope, under)
-            measures = [self._measure(*one, scope, under, among) for one in self._measures.values()]
+            finite = self._inside | self._vanishing({**scope, **values}, dimension)
+            measures = [
+                self._measure(*one, scope, under, among)._replace(must_be_finite=name in finite)
+                for name, one in self._measures.items()
+            ]
             self.cases.append(Case(under, among, measures, goals))
+
+    def _vanishing(self, scope: Scope, first: int) -> set[str]:
+        """The measures that a side mentions and its value lacks, as in 0*sup(...)."""
+        found, names = set[str](), dict(enumerate(self._measures, first))
+        for side in self._sides:
+            with self._interpreter.operations.apart():
+                polys = entries(self._interpreter.value(side, scope))
+            own = side.names & self._measures.keys()
+            for poly in polys:
+                found |= own - {names.get(index, "") for index in self._terms.reachable([poly])[0]}
+        return found
 
     def _class(self, scope: Scope, under: Goal) -> FunctionClass | None:
         if self._competitor is None:
@@ -147,7 +167,9 @@ class Measuring(Expansion):
                 taken: set[str] = set()
                 return Comparison(tuple(self._named(side, taken) for side in sides), relations)
             case Predicate(name, argument):
-                return Predicate(name, self._named(argument, set()))
+                argument = self._named(argument, taken := set())
+                self._inside |= taken
+                return Predicate(name, argument)
             case Connective(word, parts):
                 return Connective(word, tuple(map(self._with_names, parts)))
 
@@ -156,7 +178,8 @@ class Measuring(Expansion):
 
         Two in one comparison never share a name, so that infinite ones cannot cancel.
         """
-        program = list(expression.program)
+        program, count = list(expression.program), len(taken)
+        inside = _inside_functions(program)
         for index, operation in enumerate(program):
             if operation.bound and operation.token.text in MEASURES:
                 name = f"{operation.token.text}({operation.bound})"
@@ -164,7 +187,12 @@ class Measuring(Expansion):
                 taken.add(name)
                 self._measures.setdefault(name, (operation.token.text, operation.bound))
                 program[index] = _name(operation.token, name)
-        return self._without_competitor(expression._replace(program=tuple(program)))
+                if index in inside:
+                    self._inside.add(name)
+        named = self._without_competitor(expression._replace(program=tuple(program)))
+        if len(taken) > count:
+            self._sides.append(named)
+        return named
 
     def _with_competitor(self, bound: Bound) -> Expression:
         """The body, with a name in place of g(x)."""
@@ -188,6 +216,16 @@ class Measuring(Expansion):
                     f"a competitor takes the variable of a sup or integral, as in {example}"
                 )
         return expression
+
+
+def _inside_functions(program: Sequence[Operation]) -> set[int]:
+    """The places of the values that go through more than arithmetic on their way to the result."""
+    found, waiting = set(), [False]
+    for index in reversed(range(len(program))):
+        if is_inside := waiting.pop():
+            found.add(index)
+        waiting += [is_inside or program[index].kind not in _ARITHMETIC] * program[index].arity
+    return found
 
 
 def _reads_all(formula: Formula) -> bool:

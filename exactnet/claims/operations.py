@@ -42,6 +42,7 @@ class Operations:
         terms.simplifies = version >= 3
         self.needs: dict[Fact, bool] = {}
         self.conditions: list[Value] = []  # of the choices around what is being read: each 1 or 0
+        self.has_guarded = False  # whether a choice has spared any need so far
         self.e = terms.apply("exp", Poly.of(1))
 
     def need(self, fact: Fact, *, defining: bool = True) -> None:
@@ -66,6 +67,7 @@ class Operations:
             "a choice by a vector cannot guard a divisor, a root or a logarithm; choose by entry",
         )
         require(fact.relation != "=", "an equation cannot be guarded")  # all else holds of 1
+        self.has_guarded = True
         return fact._replace(poly=1 + self.times(first, fact.poly - 1))
 
     def is_fixed(self, poly: Poly) -> bool:

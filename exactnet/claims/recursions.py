@@ -10,6 +10,7 @@ from ..kernel.errors import require
 from ..kernel.facts import Fact
 from ..kernel.recursion import Clause, Member, Recursion, at_call, call, define, previous
 from ..kernel.terms import variable, variables
+from ..kernel.work import spend
 from .counting import Ends
 from .operations import Operations
 from .values import Value, entries, flattened, shape, shaped
@@ -17,6 +18,7 @@ from .values import Value, entries, flattened, shape, shaped
 if TYPE_CHECKING:
     from .interpreter import Interpreter
 
+_CLAUSE_WORK = 128  # of reading a clause at variables, apart from its operations
 # (which function, its other arguments): its value at the counter before.
 Earlier = Callable[[int, Sequence[Value]], Value]
 # (which function, the counter, its other arguments, and None for the base): its value.
@@ -69,6 +71,7 @@ def lower(
     generic = [shaped(variables(len(flattened(v)) + 1)[1:], v) for v in like]
 
     def read(which: int, is_base: bool) -> Read:
+        spend(_CLAUSE_WORK)
         uses, outside = list[Use](), len(operations.conditions)
 
         def earlier(other: int, arguments: Sequence[Value]) -> Value:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .interpreter import Interpreter
 
 _ENTRY = re.compile(r"(.+)\[(0|-?[1-9][0-9]{0,17})\]")
+_INPUT = "the input of "  # no user's name has a space
 
 
 class Entries(tuple[Poly, ...]):
@@ -40,6 +41,7 @@ class Sequences:
 
     def __init__(self, interpreter: Interpreter, instance: Mapping[str, mpq]) -> None:
         self._interpreter, self.pinned = interpreter, dict(instance)
+        self._inputs = {key: self.pinned.pop(key) for key in instance if key.startswith(_INPUT)}
         self.numbers: dict[str, int] = {}
         self.given: dict[tuple[str, int], mpq] = {}
 
@@ -67,6 +69,14 @@ class Sequences:
             value = self.given[name, index] = self.pinned.pop(f"{name}[{index}]")
             is_inside = all(fact.holds_on(evaluate(terms, fact.poly, [value])) for fact in facts)
             require(is_inside, f"the instance puts {quoted(f'{name}[{index}]')} outside its range")
+
+    def any_input(self, family: str, index: int) -> Poly:
+        """A number about which nothing is known, unless a refutation gives it a value."""
+        terms, name = self._interpreter.terms, _INPUT + family
+        if (value := self._inputs.get(f"{name}[{index}]")) is None:
+            return entry(terms, terms.sequences.number((name, ())), Poly.of(index))
+        self.given[name, index] = value
+        return Poly.of(value)
 
     def entry(self, name: str, index: Poly) -> Poly:
         interpreter = self._interpreter

@@ -91,7 +91,7 @@ class Signals:
     def form(self, poly: Poly) -> Form:
         weights: dict[tuple[int | None, frozenset[int]], Poly] = {}
         for monomial, c in poly.coefficients.items():
-            signals = [pair for pair in monomial if self._is_signal(Poly.unknown(pair[0]))]
+            signals = [pair for pair in monomial if self.is_signal(Poly.unknown(pair[0]))]
             require(sum(power for _, power in signals) <= 1, "it multiplies two signals")
             scale = Poly({tuple(pair for pair in monomial if pair not in signals): c})
             parts = self._opened(signals[0][0]) if signals else (Summand(_ONE, None),)
@@ -99,7 +99,7 @@ class Signals:
                 weights[source, indices] = scale * weight + weights.get((source, indices), 0)
         return tuple(Summand(w, *key) for key, w in weights.items() if w.coefficients)
 
-    def _is_signal(self, *polys: Poly) -> bool:
+    def is_signal(self, *polys: Poly) -> bool:
         return _SIGNAL in self.reads(*polys)
 
     def _opened(self, name: int) -> Form:
@@ -126,7 +126,7 @@ class Signals:
         terms, (counter, *others) = self.terms, atom.arguments
         number, which = map(int, atom.parameter)
         start, members = terms.recursions[number]
-        require(not self._is_signal(counter), "a signal is used as a counter")
+        require(not self.is_signal(counter), "a signal is used as a counter")
         if self.reads(counter):
             return self._joined(name, atom)
         if not _keeps_arguments(terms, members):
@@ -171,7 +171,7 @@ class Signals:
         index = self._counter(counter - start)
         (term,) = at_call(terms, number, [added], [Poly.unknown(index) + start + 1, *others])
         for gate, arguments, _ in map(terms.atoms.__getitem__, terms.reachable([term])[1]):
-            if gate == "call" and index in self.reads(arguments[0]) and self._is_signal(*arguments):
+            if gate == "call" and index in self.reads(arguments[0]) and self.is_signal(*arguments):
                 return None
         (first,) = at_call(terms, number, [base.value], [Poly.of(start), *others])
         summed = (part._replace(indices=part.indices | {index}) for part in self.form(term))

@@ -28,6 +28,7 @@ from ..kernel.terms import Terms, variable, variables
 from .theorems.sign_alternation import Alternation, open_goals, read_term
 
 _OFFERS = {"sup": ("most", "x", "towards"), "integral": ("most", "least", "cuts")}
+_INFINITE = "a sup or an integral may be infinite"
 
 
 class Bounds(NamedTuple):
@@ -108,7 +109,8 @@ def given_bounds(terms: Terms, case: Case, bounds: Sequence[Bounds], goal: Goal)
     """A measure with no bound on one side may be infinite there, so that side must only help."""
     known: list[Fact] = []
     for index, (below, above, *_) in enumerate(bounds, case.under.dimension):
-        value = variable(index)
+        value, measure = variable(index), case.measures[index - case.under.dimension]
+        require((below and above) or not measure.must_be_finite, _INFINITE)
         known += [Fact(">=", value - end) for end in below]
         known += [Fact(">=", end - value) for end in above]
         for side in (side for side, ends in ((-1, below), (1, above)) if not ends):
@@ -117,14 +119,14 @@ def given_bounds(terms: Terms, case: Case, bounds: Sequence[Bounds], goal: Goal)
                 slope = poly.coefficients.get(((-1 - index, 1),), 0)
                 helps = relation in (">=", ">") and slope * side > 0
                 rest.append(poly - value * slope if helps else poly)
-            require(index not in terms.reachable(rest)[0], "a sup or an integral may be infinite")
+            require(index not in terms.reachable(rest)[0], _INFINITE)
     return goal._replace(hypotheses=(*goal.hypotheses, *known))
 
 
 def read_bounds(
     table: Table, precision: int, under: Goal, measure: Measure, offer: object
 ) -> Bounds:
-    terms, (kind, body, parts, among) = table.terms, measure
+    terms, (kind, body, parts, among, _) = table.terms, measure
     if among is not None and offer is None:  # an error is never negative
         needs = read_misfit(terms, body, under.dimension + 1).needs
         return Bounds(

@@ -2,6 +2,7 @@
 
 import json
 
+from claims.support import claimed
 from handwritten import P, cover, encode, error_certificate, proof, steps
 
 HUGE, TINY = "0x1p60000000", "0x1p-60000000"
@@ -67,12 +68,95 @@ def _slopes():
     return [*rows, cover(["real 0 1"], ["t6 + 2 >="], *[["slope", 0, 1]] * 40)]
 
 
+def _tower(first, each, count, last):
+    """A claim after definitions. In each, {1} is its own name and {0} that of the one before."""
+    texts = [first, *(each.format(f"f{k}", f"f{k + 1}") for k in range(count))]
+    return claimed("; ".join([*texts, last.format(f"f{count}")]), "proved")
+
+
+def _recursions():
+    start, every = "let f0(n) = n", "forall n in 0..inf: {}(n) >= 0"
+    both = "let {1}(0) = {0}(0); let {1}(n+1) = {0}(n) + {0}(n + 1) + {1}(n)"
+    wide = "let g(0, x) = x; let g(m+1, x) = sum(k in 1..9000: g(m, x + k))"
+    doubling = "let g(0, x) = x; let g(m+1, x) = g(m, 2*x) + g(m, 2*x + 1)"
+    return {
+        "sums of sums, written out": _tower(
+            start, "let {1}(n) = sum(k in 1..n: {0}(k + n))", 12, "{}(9) >= 0"
+        ),
+        "sums of sums, as gates": _tower(
+            start, "let {1}(n) = sum(k in 1..n: {0}(k) + {0}(k + 1))", 19, every
+        ),
+        "sums that are read again after a refusal": _tower(
+            "let f0(n, c) = [1][n]",
+            "let {1}(n, c) = sum(k in 1..n: c + {0}(k, 1))",
+            19,
+            "forall n in 0..inf: {}(n, 1) >= 0",
+        ),
+        "recursions on recursions": _tower(start, both, 19, "{}(60000) >= 0"),
+        "iterates of iterates": _tower(
+            start, "let {1}(n) = iterate({0}, floor(n))(n + 1) + {0}(2*n)", 14, every
+        ),
+        "choices between calls": _tower(
+            start, "let {1}(n) = where(n > 1, {0}(n + 1), 1/{0}(2*n))", 15, every
+        ),
+        "a recursion that branches": claimed(f"{doubling}; g(60, 1) >= 0", "proved"),
+        "a recursion that squares": claimed(
+            "let g(0) = 5/3; let g(m+1) = g(m)^2; g(60) >= 0", "proved"
+        ),
+        "a step with many calls": claimed(f"{wide}; g(9, 0) >= 0", "proved"),
+        "many long factorials": claimed("sum(k in 1..60000: factorial(k)) >= 0", "proved"),
+    }
+
+
+def _layouts():
+    start, size = "let f0(m, x) = relu(x)", "network F(m)(x) = {}(m, x); size(F(3)) <= 1"
+    loop = "let {1}(0, x) = x; let {1}(m+1, x) = {0}(3, {1}(m, x)) + {0}(3, x - {1}(m, x))"
+    fan = "let {1}(m, x) = sum(k in 1..m: {0}(m, x + k) + {0}(m, k - x))"
+    chain = "let g(0, x) = x; let g(m+1, x) = relu(1 - g(m, x)); network F(x) = "
+    return {
+        "loops within loops": _tower(start, loop, 19, size),
+        "parallel sums within sums": _tower(start, fan, 19, size),
+        "a layout of many layers": claimed(f"{chain}g(20000, x); 1 = 1", "proved"),
+        "a layout that carries every layer": claimed(
+            f"{chain}sum(k in 1..900: relu(g(900, x) - g(k, x))); 1 = 1", "proved"
+        ),
+        "a layout for each of many sizes": claimed(
+            f"{chain}g(99, x); forall n in 1..9999: size(F) <= 999 + bit(1, 0, n)",
+            "proved",
+        ),
+    }
+
+
+def _alternations():
+    def over(among, target="x^2", points=3, binder=""):
+        text = f"forall {binder}g in {among}: sup(x in [0,1]: abs({target} - g(x))) >= 0"
+        run = {"pivot": [["0"], ["1"]], "sign": 1, "points": [[0, "1/3"]] * points}
+        return claimed(text, "proved", cases=[[{"least": "0", "runs": [run]}]])
+
+    long, line = "sum(k in 1..999: relu(k*x - 1))", "polynomials(1)"
+    smooth = "relu(-sum(k in 1..999: exp(k*x/999)))"
+    return {
+        "a network class of huge depth": over("relu_networks(width=9, depth=10^9)"),
+        "a class of huge depth, in a variable": over(
+            "relu_networks(width=n, depth=9000)", binder="n in 1..inf, "
+        ),
+        "many points of a long target, in a variable": over(line, f"{long}*t", 200, "t in R, "),
+        "many points of a long, smooth target": over(line, smooth, 200),
+        "many classes": over(
+            "polynomials(n + m)", binder="n in 1..120, m in 1..120, ", target=long
+        ),
+    }
+
+
 def bombs():
     """Certificates by name."""
     unit, whole = ["real 0 1"], ["integer 0 1"]
     many = [{"inputs": 65536, "nodes": [], "outputs": [0]}] * 3000
     squares = [["rational", "0", [[k, "1"]], ["0", "0", "1"], ["1"]] for k in range(1, 40)]
     return {
+        **_recursions(),
+        **_layouts(),
+        **_alternations(),
         "a huge decimal exponent": _with_claim(bound="1e999999999"),
         "a power of a huge decimal": _with_claim(bound="1e999999^20"),
         "a quotient of huge powers": _with_claim("3^20000000/5^10000000"),

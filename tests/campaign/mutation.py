@@ -28,7 +28,7 @@ from _pytest.runner import runtestprotocol
 ROOT = Path(__file__).resolve().parents[2]
 TRUSTED = [ROOT / "exactnet" / name for name in ("kernel", "claims", "statements")]
 TESTS = """kernel claims statements catalog released prover test_forgeries.py test_faults.py
-    cli/test_vnnlib_command.py"""
+    test_families.py cli/test_vnnlib_command.py"""
 
 NAMES = {"low": "high", "min": "max", "round_down": "round_up", "any": "all"}
 NAMES |= {new: old for old, new in NAMES.items()}
@@ -233,13 +233,14 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("files", type=Path, nargs="*")
     parser.add_argument("--seconds", type=float, default=2, help="of tests, for one mutant")
+    parser.add_argument("--tests", nargs="+", default=TESTS.split(), help="paths under tests/")
     given = parser.parse_args()
     given.folder.mkdir(exist_ok=True)
     paths = given.files or sorted(path for top in TRUSTED for path in top.rglob("*.py"))
     for path in paths:  # so that a module that is imported late is patched too
         __import__(".".join(path.resolve().relative_to(ROOT).with_suffix("").parts))
     campaign = Campaign(given.folder, [path.resolve() for path in paths], given.seconds)
-    tests = [str(ROOT / "tests" / name) for name in TESTS.split()]
+    tests = [str(ROOT / "tests" / name) for name in given.tests]
     skipped = f"--ignore={ROOT}/tests/kernel/test_trust.py"  # it reads files and starts processes
     if pytest.main([*tests, skipped, "-qq", "--tb=no", "-pno:cacheprovider"], [campaign]):
         raise SystemExit("the tests could not be collected")

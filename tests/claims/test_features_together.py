@@ -78,6 +78,64 @@ def test_infinite_sups_do_not_cancel():
     refused(claimed(text, "proved", cases=[[offer, offer]]), "may be infinite")
 
 
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "d(S) = 0",
+        "S + d(S) >= 0",
+        "e2(S) >= 0",
+        "0*S = 0",
+        "(1 - 1)*(S + 1) = 0",
+        "S*[1, 0] >= 0",
+        "S^0 = 1",
+        "[S, 1][2] = 1",
+        "sum([1, -1]*S) = 0",
+        "integer(0*S)",
+    ],
+)
+def test_a_sup_that_may_cancel_must_be_finite(formula):
+    text = f"let d(u) = u - u; let e2(u) = 2*u - u; {formula}"
+    offers = [{"x": [0, "0"]}] * formula.count("S")
+    infinite = claimed(text.replace("S", "sup(x in R: x)"), "proved", cases=[offers])
+    refused(infinite, "may be infinite")
+    assert en.prove(text.replace("S", "sup(x in [0,1]: x)")).verdict == "proved"
+
+
+def test_an_infinite_sup_that_cancels_refutes_nothing_and_shows_no_member():
+    case = {"number": 0, "goal": 0, "fact": 0, "measures": [{}]}
+    refused(claimed("0*sup(x in R: x) = 1", "refuted", case=case), "may be infinite")
+    text = "exists g in polynomials(0): 0*sup(x in R: abs(x - g(x))) <= 1"
+    zero = {"inputs": 1, "nodes": [["rational", "0", [[0, "1"]], ["0"], ["1"]]], "outputs": [1]}
+    refused(claimed(text, "proved", case=case, competitor=zero), "may be infinite")
+
+
+def test_a_multiple_of_an_infinite_sup_is_above_every_number():
+    assert en.prove("-(1 - 2*sup(x in R: x))/3 + 1 >= 100").verdict == "proved"
+
+
+@pytest.mark.parametrize("size", ["size(F(m)) <= 99", "layered(F(m))"])
+@pytest.mark.parametrize("body", ["where(x > 0, 1/m, 0)", "where(x = 1, log(m), 0)", "g(1, m, x)"])
+def test_a_choice_on_a_signal_hides_no_undefined_weight(body, size):
+    text = "let g(0, c, x) = x; let g(k+1, c, x) = where(g(k, c, x) > 0, 1/c, 0); "
+    text += f"network F(m)(x) = {body}; forall m in 0..inf: {size}"
+    assert en.prove(text).verdict != "proved"
+    assert en.prove(text.replace("0..inf", "1..inf")).verdict == "proved"
+
+
+def test_a_member_with_a_hidden_undefined_weight_is_not_built(tmp_path):
+    (path := tmp_path / "hidden.claims").write_text("network F(m)(x) = where(x > 0, 1/m, 0)")
+    assert en.family(path, "F")(m=4)(1) * 4 == 1
+    with pytest.raises(en.BadInput, match="a weight is undefined"):
+        en.family(path, "F")(m=0)
+
+
+def test_a_refutation_may_choose_the_input_at_which_a_weight_is_undefined():
+    text = "network F(m)(x) = where(x > 0, 1/m, 0); size(F(0)) <= 9"
+    assert en.prove(text).reason == "it is false that each expression is defined"
+    at_zero = claimed(text, "refuted", instance={"the input of F[1]": "0"}, fails=0, x=[])
+    refused(at_zero, "not seen to fail|does not fail")
+
+
 def test_a_competitor_is_not_read_as_the_built_in_function_of_its_name():
     text = "forall step in polynomials(0) where step(0) = 1: sup(x in [0,1]: abs(step(x))) >= 1"
     refused(claimed(text, "refuted"), "step is built in")

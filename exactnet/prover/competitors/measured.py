@@ -40,6 +40,7 @@ class Wants:
         sides: dict[int, list[Threshold]] = {1: [], -1: []}
         hypotheses = (fact.poly for goal in goals for fact in goal.hypotheses)
         self.is_tight = own in terms.reachable(hypotheses)[0]  # it is needed in another way
+        self.is_tight |= case.measures[index].must_be_finite
         for relation, poly in (fact for goal in goals for fact in goal.facts):
             slope = poly.coefficients.get(((-1 - own, 1),), mpq(0))
             others = terms.reachable([rest := poly - variable(own) * slope])[0]

@@ -43,7 +43,7 @@ class Given:
 
     def __init__(self, proof: Proof, under: Goal, measure: Measure) -> None:
         self.proof, self.terms, self.under = proof, proof.terms, under
-        self.kind, self.body, self.parts, _ = measure
+        self.kind, self.body, self.parts, *_ = measure
 
     def offers(
         self, below: Threshold | None, above: Threshold | None, *, is_tight: bool

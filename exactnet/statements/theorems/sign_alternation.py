@@ -3,7 +3,7 @@
 Where the claim has d variables, the variable d counts the repeats of a run of intervals.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,18 +19,21 @@ from ...claims.classes import (
     Rational,
     ReluNetworks,
 )
-from ...claims.evidence import At
 from ...claims.intervals import bounding
 from ...claims.misfit import Misfit
 from ...claims.sequent import Goal
+from ...kernel import limits
+from ...kernel.arithmetic.interval import Interval
 from ...kernel.arithmetic.numbers import ceiling
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.document import read_index, read_integer, read_list, read_object
 from ...kernel.errors import Rejected, require
+from ...kernel.evaluation import Valuation
 from ...kernel.facts import Fact, between
 from ...kernel.gates import GATES
 from ...kernel.rules.table import Table
 from ...kernel.terms import Terms, variable, variables
+from ...kernel.work import part as allowance
 
 NAME = "sign-alternation"
 _ZERO, _ONE = Poly.of(0), Poly.of(1)
@@ -92,10 +95,11 @@ class Alternation:
         else:
             require("growth" not in fields, "only networks have a growth")
         self.pieces: Poly | None = None
-        if "pieces" in fields:
-            points, free = self._in_each_piece(among, fields["pieces"])
-        else:
-            points, free = self._as_one(among), _ONE
+        with allowance(limits.MOVE_WORK_PER_BYTE):  # one for all the points
+            if "pieces" in fields:
+                points, free = self._in_each_piece(among, fields["pieces"])
+            else:
+                points, free = self._as_one(among), _ONE
         spare = points - self.changes - 1
         self._show(under, "there are enough points", [Fact(">=", spare - 1), Fact(">=", free - 1)])
         missed = Poly.of(ceiling(spare.constant / 2)) if spare.is_constant else spare / 2
@@ -180,11 +184,11 @@ class Alternation:
         offset, slope, needs = self._misfit
         inside = [*bounding(part, 1), *bounding(part, -1)]
         if not each.dimension and at.start.is_constant and at.length == _ZERO:
-            point = At(terms, [at.start.constant], self._precision)
-            require(all(map(point.holds, inside)), "a point lies outside the domain")
-            require(all(map(point.holds, needs)), "the error is not defined at a point")
+            holds = _seen_at(terms, [at.start.constant], self._precision)
+            require(all(map(holds, inside)), "a point lies outside the domain")
+            require(all(map(holds, needs)), "the error is not defined at a point")
             facts = _missing(terms, offset, slope, pivot, x, sign, is_odd, at.height)
-            require(all(map(point.holds, facts)), "the error does not alternate by so much")
+            require(all(map(holds, facts)), "the error does not alternate by so much")
             return
         for end in (at.start, at.start + at.length):
             facts = [fact._replace(poly=self._at(fact.poly, end)) for fact in inside]
@@ -242,13 +246,19 @@ def read_term(table: Table, value: object, dimension: int) -> Poly:
 
 def open_goals(terms: Terms, precision: int, goal: Goal) -> list[Goal]:
     """The goal, without those facts about constants that are seen to hold; or nothing."""
-    nowhere, facts = At(terms, [], precision), []
+    holds, facts = _seen_at(terms, [], precision), []
     for fact in (fact for fact in goal.facts if not fact.is_trivial):
         indices, atoms = terms.reachable([fact.poly])
         has_value = not indices and all(GATES[terms.atoms[a].gate].enclosure for a in atoms)
-        if not (has_value and nowhere.holds(fact)):
+        if not (has_value and holds(fact)):
             facts.append(fact)
     return [goal._replace(facts=facts)] if facts else []
+
+
+def _seen_at(terms: Terms, point: Sequence[mpq], precision: int) -> Callable[[Fact], bool]:
+    """Whether a fact is seen to hold there. The work counts against the caller's allowance."""
+    valuation = Valuation(terms, [point], precision)
+    return lambda fact: fact.holds_on(Interval.of(valuation.column(fact.poly)[0]))
 
 
 def _missing(
