@@ -17,7 +17,7 @@ from .claims import compare_with_z3, fuzz_claims
 from .comparisons import COMPARISONS, compare
 from .false_claims import false_expression_bounds, false_network_bounds, false_results
 from .linear import false_linear_claims, linear_bounds, linear_claims_against_z3
-from .mutants import damage_certificates, damage_lemmas, outcome
+from .mutants import damage_certificates, damage_lemmas, damage_own_claims, outcome
 from .onnx_runtime import onnx_operators
 from .parsers import fuzz_parsers
 from .recursions import built_families, claims_on_recursions, unrolled_recursions
@@ -50,6 +50,7 @@ PARTS = {
     compare_with_z3: (5, 5000),
     damage_lemmas: (300, 100_000),
     damage_certificates: (200, 100_000),
+    damage_own_claims: (100, 30_000),
     false_results: (0, 3),
     false_network_bounds: (3, 200),
     false_expression_bounds: (1, 30),

@@ -15,7 +15,8 @@ from exactnet.kernel.rules.laws import LAWS
 from exactnet.statements import floor_relu, rational
 from exactnet.statements.replay import OWN, replay
 
-from .originals import originals
+from .originals import originals, own_originals
+from .own_claims import check_own
 from .reference import Fault, check_lemma, expect, number
 from .stated import check_finding, ends
 
@@ -32,6 +33,8 @@ _KIN = [
     ("square", "squeeze", "round", "unfold", "cut"),
     tuple(LAWS),
     ("run", "each"),
+    ("apart", "touching"),
+    ("call", "previous", "entry"),
     ("", "0", "100", "11000"),
     (*floor_relu.STATEMENTS, *rational.STATEMENTS, *OWN),
 ]
@@ -128,16 +131,32 @@ def _check_accepted(finding, original, rng):
             original.evidence.witness,
         ):
             return "accepted, with the same claim and figures"
+    return "accepted, and checked by an oracle" if _checked(finding, rng) else "accepted, unread"
+
+
+def _checked(finding, rng):
+    if finding.id in ("claim", "best"):
+        return check_own(finding, rng)
     check_finding(finding, rng)
-    return "accepted, and checked by an oracle"
+    return True
 
 
 def damage_certificates(rng, count):
+    """Of the papers' results, and of `error`."""
+    return _damage(originals(), rng, count)
+
+
+def damage_own_claims(rng, count):
+    """Of inductions, of lower bounds over a class, and of `best`."""
+    return _damage(own_originals(), rng, count)
+
+
+def _damage(certificates, rng, count):
     """Every original gets a share, larger for the smaller ones."""
-    tally, weights = Counter(), [1 / (len(data) + 500) for data in originals()]
-    for data, weight in zip(originals(), weights, strict=True):
+    tally, weights = Counter(), [1 / (len(data) + 500) for data in certificates]
+    for data, weight in zip(certificates, weights, strict=True):
         original = replay(data)
-        check_finding(original, rng)
+        expect(_checked(original, rng), "no oracle reads an original", data)
         for _ in range(int(count * weight / sum(weights)) + 1):
             mutate, mutant = rng.choice([structural, structural, bytewise]), data
             while mutant.strip() == data.strip():

@@ -4,11 +4,14 @@ from functools import cache
 
 from gmpy2 import mpq
 
+import exactnet as en
 from exactnet.catalog.index import CATALOG
 from exactnet.certify import certificate
 from exactnet.kernel.graph import INPUT, Graph, Node
 from exactnet.network.network import Network
 from exactnet.request import catalog_request, error_request
+
+from .own_claims import BEST, CLAIMS
 
 _SMALL = {"N": 2, "L": 2, "J": 2, "W": 1, "eps": "1/8", "r": 5, "y": 3}
 _OTHERWISE = {
@@ -60,6 +63,12 @@ def small_parameters(result_id):
 @cache
 def catalogue_certificate(result_id):
     return certificate(catalog_request(result_id, small_parameters(result_id)))
+
+
+@cache
+def own_originals():
+    results = [*map(en.prove, CLAIMS), *(en.best(*question) for question in BEST)]
+    return [result.certificate for result in results]
 
 
 @cache
