@@ -25,6 +25,20 @@ def pages_with(language):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
+def write_files(page, folder):
+    """A block that opens with ```text NAME is added to the file of that name."""
+    for name, text in re.findall(r"^```text (\S+)\n(.*?)^```", page.read_text(), re.S | re.M):
+        with (folder / name).open("a") as file:
+            file.write(text)
+
+
+def arguments(command):
+    return [
+        str(*Path().glob(word)) if word.endswith("*.json") else word
+        for word in shlex.split(command)
+    ]
+
+
 def run_python(script, folder):
     done = subprocess.run([sys.executable, script], cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -35,6 +49,7 @@ def run_python(script, folder):
 def test_python_blocks(page, tmp_path):
     code = "\n".join(blocks(page, "python"))
     (tmp_path / "page.py").write_text(code)
+    write_files(page, tmp_path)
     printed = run_python("page.py", tmp_path).splitlines()
     for promised in re.findall(r"^\s*print\(.*\)  # (.*)$", code, re.MULTILINE):
         assert promised in printed
@@ -43,9 +58,11 @@ def test_python_blocks(page, tmp_path):
 @pages_with("console")
 def test_commands(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    write_files(page, tmp_path)
     for session in "".join(blocks(page, "console")).split("$ exactnet ")[1:]:
         command, *promised = session.splitlines()
-        assert main(shlex.split(command)) == 0, command
+        is_refuted = any(line.endswith(": refuted") for line in promised)
+        assert main(arguments(command)) == (1 if is_refuted else 0), command
         printed = capsys.readouterr().out.splitlines()
         assert [line for line in promised if line not in (*printed, "...", "")] == []
 
