@@ -14,12 +14,12 @@ from ...kernel.arithmetic.numbers import ONE
 from ...kernel.arithmetic.polynomial import Monomial, Poly
 from ...kernel.facts import Fact
 from ...kernel.gates import OPAQUE
-from ...kernel.terms import variable
 from ..points.rationals import spacing
 from ..proof.certificate import Proof
-from ..proof.derivation import Known, Theorem, added, law, rewritten, unfolded
+from ..proof.congruence import of_gate
+from ..proof.derivation import Known, Summand, Theorem, added, law, summed, unfolded
 from ..tactic import Exhausted, Prover, Unknown
-from .ring import MOST_DEGREE, Summand, summed
+from .ring import MOST_DEGREE
 
 _MOST_SUMMANDS = 1000
 _MOST_MULTIPLE = 16  # of an angle or an exponent, in its unit
@@ -116,10 +116,7 @@ class Algebra:
         except Unknown:
             return None
         if used:
-            template = terms.apply(gate, variable(0), parameter=parameter)
-            difference = value - terms.apply(gate, simpler, parameter=parameter)
-            same = summed(Fact("=", z - simpler), negated(used))
-            return rewritten(difference, template, [z], [same])
+            return of_gate(terms, name, [summed(Fact("=", z - simpler), negated(used))])
         if gate == "erfc":
             return law(terms, "erfc", [z])
         if gate in _REFLECTED and is_reflected(z):

@@ -15,9 +15,9 @@ from gmpy2 import mpq
 from ...kernel.arithmetic.numbers import ONE
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
-from ..proof.derivation import Known, cases, given, joined, square
+from ..proof.derivation import Known, Summand, cases, given, joined, square, summed
 from ..tactic import Budget, Unknown
-from .ring import MOST_DEGREE, Sparse, Summand, add_multiple, summed, times
+from .ring import MOST_DEGREE, Sparse, add_multiple, times
 
 _MOST_CUTS = 40  # inside one another
 _UNIT = given(Fact(">", Poly.of(1)))

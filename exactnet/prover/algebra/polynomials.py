@@ -5,11 +5,11 @@ from contextlib import suppress
 from functools import partial
 
 from ...kernel.facts import Fact
-from ..proof.derivation import Known, given, squeezed
+from ..proof.derivation import Known, given, squeezed, summed
 from ..tactic import Budget, Unknown
 from .identities import negated
 from .orthant import by_coefficients
-from .ring import MOST_DEGREE, Ring, summed
+from .ring import MOST_DEGREE, Ring
 
 _BRIEF = 30_000  # units for each method that needs no solver
 

@@ -25,25 +25,26 @@ from ..points.sampling import inside
 from ..points.trace import Trace
 from ..proof.derivation import (
     Known,
+    Summand,
     Theorem,
     added,
     applied,
     by_contradiction,
     cases,
-    gate,
     given,
     joined,
     joined_all,
     law,
     squeezed,
+    summed,
     unfolded,
 )
-from ..proof.gate_lemmas import RANGES, active, floor_facts, inactive, relu_facts
+from ..proof.gate_lemmas import RANGES, active, floor_facts, inactive, inverse_facts, relu_facts
 from ..tactic import Inapplicable, Prover, Unknown
 from .identities import Algebra, cofactor, is_reflected, lone_gates, negated
 from .orthant import by_coefficients
 from .polynomials import derived
-from .ring import Summand, quotient, summed
+from .ring import quotient
 
 _MOST_GATES = 200
 _FEW_GATES = 16  # besides products and polynomials; so few that each is studied
@@ -297,7 +298,7 @@ class Argument:
         known = self.without_reciprocals(known)
         for factor, positive in self.positives.items():
             while (rest := quotient(known.poly, factor, self.budget)) and not rest.is_constant:
-                inverts, inverse = self._inverse(positive)
+                inverts, inverse = inverse_facts(self.terms, positive)
                 summands = [(Poly.of(1), [known, inverse]), (-rest, [inverts])]
                 known = summed(Fact(known.fact.relation, rest), summands)
         return known
@@ -406,7 +407,7 @@ class Argument:
     def _study_inverse(self, name: int, z: Poly) -> None:
         thoroughly = self._is_small and not self.undecided
         if divisor := self.positive(z, thoroughly=thoroughly):
-            self._note_reciprocal(name, divisor, *self._inverse(divisor))
+            self._note_reciprocal(name, divisor, *inverse_facts(self.terms, divisor))
         elif self._is_small and (divisor := self.positive(-z, thoroughly=thoroughly)):
             inverse = self.terms.inverse(_X)
             lemma = [Fact("=", _X * inverse - 1), Fact(">", -inverse)]
@@ -415,12 +416,6 @@ class Argument:
         elif self._is_small and not any(self._seems(Fact(">", side)) for side in (z, -z)):
             sides = [side for side in (z, -z) if Fact(">=", side) not in self.goal.hypotheses]
             self.undecided += sides[:1]
-
-    def _inverse(self, positive: Known) -> tuple[Known, Known]:
-        """z * inverse(z) = 1 and inverse(z) > 0."""
-        z, value = positive.poly, self.terms.inverse(positive.poly)
-        inverts, sign = Fact("=", z * value - 1), Fact(">", value)
-        return gate("inverse", z, inverts, positive), gate("inverse", z, sign, positive)
 
     def _note_reciprocal(
         self, name: int, divisor: Known, inverts: Known, positive: Known, sign: int = 1

@@ -3,7 +3,7 @@
 A byte holds each exponent and the degree stands above them, which orders monomials by degree.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -11,23 +11,13 @@ from gmpy2 import mpq
 from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
-from ..proof.derivation import Known
+from ..proof.derivation import Known, Summand, summed
 from ..tactic import Budget
 
 Sparse = dict[int, mpq]
-# A multiplier and some facts. It is a term only if an equation is among them.
-Summand = tuple[Poly | mpq, Sequence[Known]]
 
 MOST_DEGREE = 60  # the top bit of each byte stays clear, even in a product
 _MOST_EQUATIONS = 40
-
-
-def summed(fact: Fact, summands: Sequence[Summand]) -> Known:
-    """A fact whose term is the sum of these products."""
-    if len(summands) == 1 and [known.fact for known in summands[0][1]] == [fact]:
-        return summands[0][1][0]
-    detail = [(multiplier, len(factors)) for multiplier, factors in summands]
-    return Known(fact, "combine", detail, [known for _, factors in summands for known in factors])
 
 
 def add_multiple(total: Sparse, factor: mpq, other: Sparse, shift: int = 0) -> None:

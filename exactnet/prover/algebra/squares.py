@@ -16,10 +16,10 @@ from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import FALSE, Fact
 from ..points.rationals import spacing
-from ..proof.derivation import Known, by_contradiction, later, square, squeezed
+from ..proof.derivation import Known, Summand, by_contradiction, later, square, squeezed, summed
 from ..tactic import Budget, Unknown
 from .gram import Block, Gram, Square, solver_cost
-from .ring import MOST_DEGREE, Ring, Sparse, Summand, add_multiple, summed, times
+from .ring import MOST_DEGREE, Ring, Sparse, add_multiple, times
 
 _MOST_RESTARTS = 4
 _EXTRA_DEGREES = 4

@@ -15,8 +15,16 @@ from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ...kernel.terms import variables
 from ..points.trace import Trace
-from ..proof.derivation import Known, added, combination, gate, given, product, rewritten, unfolded
-from ..proof.gate_lemmas import active
+from ..proof.derivation import (
+    UNCHANGED,
+    Known,
+    added,
+    combination,
+    product,
+    rewritten,
+    unfolded,
+)
+from ..proof.gate_lemmas import active, inverse_facts
 from .context import Context
 from .ideals import covered
 from .ranges.intervals import Span
@@ -59,9 +67,7 @@ class Scaling:
             w = self.stages.image(on_unit[0], w)
             is_scaled = added("=", [(ONE, moved), (ONE, commutes)])
         values = [Poly.unknown(last.base), self.x, t]
-        moved = self._moved(
-            last.template, values, [is_scaled, is_power, given(Fact("=", Poly.of(0)))]
-        )
+        moved = self._moved(last.template, values, [is_scaled, is_power, UNCHANGED])
         (plain,) = terms.substitute([last.template], [scale * W, T**p, T])
         shown = covered(self.context, Fact(goal.relation, plain), [w, root])
         return self.context.forms.conclude(goal, [(ONE, shown), (ONE, moved)])
@@ -93,7 +99,7 @@ class Scaling:
     def _is_power(self, t: Poly, p: int, span: Span) -> Known:
         """x - t^p = 0."""
         if p == 1:
-            return given(Fact("=", Poly.of(0)))
+            return UNCHANGED
         value = self.terms.relu(self.x)
         defined = unfolded(self.terms, t)
         return added("=", [(-ONE, defined), (-ONE, active(self.x, value, span.facts[0]))])
@@ -102,7 +108,7 @@ class Scaling:
         """The first iterate y over t^k, and that y - t^k (y / t^k) = 0."""
         terms, y, t = self.terms, Poly.unknown(base), root.poly
         positive = combination(Fact(">", t), [(ONE, root.facts[0])])
-        inverts = gate("inverse", t, Fact("=", t * terms.inverse(t) - 1), positive)
+        inverts, _ = inverse_facts(terms, positive)
         # As y reads nothing but x, it is a term in t.
         (in_x,) = terms.substitute([y], [W] * -self.name)
         same = self._moved(in_x, [self.x], [is_power])

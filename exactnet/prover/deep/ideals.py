@@ -10,6 +10,7 @@ from ...kernel.terms import variable
 from ..algebra.polynomials import derived
 from ..cells.search import Search
 from ..proof.certificate import Proof
+from ..proof.congruence import replaced
 from ..proof.derivation import Known, Theorem, combination, given
 from ..tactic import Unknown
 from .context import Context
@@ -30,7 +31,7 @@ def by_cover(context: Context, goal: Fact) -> Known:
         for index in range(max(read, default=0) + 1)
     ]
     smoothed = _smoothed(context, poly, spans)
-    plain = Fact(goal.relation, poly.substitute(lambda u: smoothed.get(u) or Poly.unknown(u)))
+    plain = Fact(goal.relation, replaced(poly, smoothed))
     return combination(goal, [(ONE, covered(context, plain, spans)), (ONE, same)])
 
 

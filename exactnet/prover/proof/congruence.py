@@ -1,15 +1,37 @@
 """Putting equal terms in the place of unknowns, however deep inside a term they stand."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
 from ...kernel.arithmetic.numbers import ONE
 from ...kernel.arithmetic.polynomial import Poly
-from ...kernel.facts import Fact
 from ...kernel.terms import Terms, variable, variables
 from ..tactic import Budget
-from .derivation import Known, added, given, rewritten
+from .derivation import UNCHANGED, Known, added, rewritten
 
-_UNCHANGED = given(Fact("=", Poly.of(0)))
+
+def replaced(poly: Poly, values: Mapping[int, Poly]) -> Poly:
+    """With these unknowns replaced where they are factors, though not inside gates."""
+    return poly.substitute(lambda name: values.get(name) or Poly.unknown(name))
+
+
+def of_gate(terms: Terms, name: int, equations: Sequence[Known]) -> Known:
+    """A gate less the same gate of other arguments is 0. Each equation says old - new = 0."""
+    gate, arguments, parameter = terms.atoms[name]
+    news = [old - equation.poly for old, equation in zip(arguments, equations, strict=True)]
+    template = terms.apply(gate, *variables(len(news)), parameter=parameter)
+    difference = Poly.unknown(name) - terms.apply(gate, *news, parameter=parameter)
+    return rewritten(difference, template, arguments, equations)
+
+
+def of_polynomial(poly: Poly, equations: Mapping[int, Known]) -> Known:
+    """The same for a polynomial, given an equation for each of its unknowns."""
+    if poly.degree == 1:
+        return added("=", [(c, equations[m[0][0]]) for m, c in poly.coefficients.items() if m])
+    template = replaced(poly, {name: variable(index) for index, name in enumerate(equations)})
+    new = replaced(poly, {name: Poly.unknown(name) - same.poly for name, same in equations.items()})
+    return rewritten(
+        poly - new, template, list(map(Poly.unknown, equations)), [*equations.values()]
+    )
 
 
 class Rewriter:
@@ -46,28 +68,19 @@ class Rewriter:
 
     def known(self, known: Known) -> Known:
         """No rule carries != along an equation, so such a fact stays as it is."""
-        if known.fact.relation == "!=" or (same := self.equation(known.poly)) is _UNCHANGED:
+        if known.fact.relation == "!=" or (same := self.equation(known.poly)) is UNCHANGED:
             return known
         return added(known.fact.relation, [(ONE, known), (-ONE, same)])
 
     def _of_term(self, term: Poly) -> Known:
-        sames = {name: self.equations.get(name, _UNCHANGED) for name in sorted(term.unknowns())}
-        if all(same is _UNCHANGED for same in sames.values()):
-            return _UNCHANGED
+        sames = {name: self.equations.get(name, UNCHANGED) for name in sorted(term.unknowns())}
+        if all(same is UNCHANGED for same in sames.values()):
+            return UNCHANGED
         self.budget.spend(50 + 10 * sum(len(same.poly.coefficients) for same in sames.values()))
-        if term.degree == 1:
-            return added("=", [(c, sames[m[0][0]]) for m, c in term.coefficients.items() if m])
-        places = {name: variable(index) for index, name in enumerate(sames)}
-        new = term.substitute(lambda name: Poly.unknown(name) - sames[name].poly)
-        olds = list(map(Poly.unknown, sames))
-        return rewritten(term - new, term.substitute(places.__getitem__), olds, [*sames.values()])
+        return of_polynomial(term, sames)
 
     def _of_atom(self, name: int) -> Known:
-        terms, (gate, arguments, parameter) = self.terms, self.terms.atoms[name]
-        sames = list(map(self._of_term, arguments))
-        if all(same is _UNCHANGED for same in sames):
-            return _UNCHANGED
-        news = [old - same.poly for old, same in zip(arguments, sames, strict=True)]
-        template = terms.apply(gate, *variables(len(news)), parameter=parameter)
-        difference = Poly.unknown(name) - terms.apply(gate, *news, parameter=parameter)
-        return rewritten(difference, template, arguments, sames)
+        sames = list(map(self._of_term, self.terms.atoms[name].arguments))
+        if all(same is UNCHANGED for same in sames):
+            return UNCHANGED
+        return of_gate(self.terms, name, sames)

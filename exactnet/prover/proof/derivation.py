@@ -41,6 +41,8 @@ class Known:
 
 
 Parts = Iterable[tuple[mpq, Known]]  # the summands of a linear combination
+# A multiplier and some facts. It is a term only if an equation is among them.
+Summand = tuple[Poly | mpq, Sequence[Known]]
 
 
 class Theorem:
@@ -72,6 +74,9 @@ def given(fact: Fact) -> Known:
     return Known(fact, "given")
 
 
+UNCHANGED = given(Fact("=", Poly.of(0)))  # the equation of a term that is rewritten to itself
+
+
 def later(fact: Fact, derive: Callable[[], Known]) -> Known:
     """A fact whose derivation is only worked out if the proof uses it."""
     return Known(fact, "later", derive)
@@ -94,6 +99,20 @@ def added(relation: str, parts: Parts) -> Known:
     """The weighted sum of the parts."""
     parts = list(parts)
     return combination(Fact(relation, Poly.combination((w, k.poly) for w, k in parts)), parts)
+
+
+def summed(fact: Fact, summands: Sequence[Summand]) -> Known:
+    """A fact whose term is the sum of these products."""
+    if len(summands) == 1 and [known.fact for known in summands[0][1]] == [fact]:
+        return summands[0][1][0]
+    detail = [(multiplier, len(factors)) for multiplier, factors in summands]
+    return Known(fact, "combine", detail, [known for _, factors in summands for known in factors])
+
+
+def multiples(relation: str, parts: Sequence[tuple[Poly, Known]]) -> Known:
+    """A sum of multiples of facts. Only an equation may be multiplied by more than a number."""
+    total = Poly.sum(multiplier * known.poly for multiplier, known in parts)
+    return summed(Fact(relation, total), [(multiplier, [known]) for multiplier, known in parts])
 
 
 def product(relation: str, multiplier: Poly, *factors: Known) -> Known:

@@ -51,9 +51,9 @@ def floor_facts(z: Poly, value: Poly) -> tuple[Known, Known, Known]:
     return whole, below, near
 
 
-def inverse_facts(positive: Known, value: Poly) -> tuple[Known, Known]:
+def inverse_facts(terms: Terms, positive: Known) -> tuple[Known, Known]:
     """z * (1/z) = 1 and 1/z > 0, for a positive z."""
-    z = positive.poly
+    z, value = positive.poly, terms.inverse(positive.poly)
     inverts, sign = Fact("=", z * value - 1), Fact(">", value)
     return gate("inverse", z, inverts, positive), gate("inverse", z, sign, positive)
 

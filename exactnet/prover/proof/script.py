@@ -73,7 +73,7 @@ class Steps:
             return self.note(*gate_lemmas.floor_facts(z, self.terms.floor(z)))
         if gate == "inverse":
             positive = self.known(Fact(">", z))
-            return self.note(*gate_lemmas.inverse_facts(positive, self.terms.inverse(z)))
+            return self.note(*gate_lemmas.inverse_facts(self.terms, positive))
         value = self.terms.relu(z)
         facts = self.note(*gate_lemmas.relu_facts(z, value))
         for side, decided in ((z, gate_lemmas.active), (-z, gate_lemmas.inactive)):

@@ -18,11 +18,10 @@ from ...kernel.gates import GateName
 from ...kernel.terms import variable
 from ..algebra.identities import Algebra
 from ..algebra.positivity import Argument
-from ..algebra.ring import summed
 from ..points.domain import solved
 from ..points.rationals import simplest_between
 from ..proof.congruence import Rewriter
-from ..proof.derivation import Known, Theorem, added, applied, cases, given, joined_all, law
+from ..proof.derivation import Known, Theorem, added, applied, cases, given, joined_all, law, summed
 from ..tactic import Inapplicable, Prover
 from .subgoals import deduced
 

@@ -13,11 +13,10 @@ from ...kernel.terms import variable, variables
 from ..algebra.identities import cofactor
 from ..algebra.orthant import by_coefficients
 from ..algebra.positivity import Argument
-from ..algebra.ring import summed
 from ..points.sampling import sign_seen
 from ..points.varieties import by_small_points
 from ..proof.congruence import Rewriter
-from ..proof.derivation import Known, Theorem, added, applied, cases, given, joined_all
+from ..proof.derivation import Known, Theorem, added, applied, cases, given, joined_all, summed
 from ..tactic import Counterexample, Hopeless, Inapplicable, Prover, Unknown, Vanishing
 from .subgoals import deduced
 

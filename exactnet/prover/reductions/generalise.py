@@ -22,6 +22,7 @@ from ...kernel.rules.sign import RATIONAL_GATES
 from ...kernel.terms import Terms, variable, variables
 from ..points.rationals import simplest_between
 from ..points.trace import Samples, Trace
+from ..proof.congruence import replaced
 from ..proof.derivation import Known, Theorem, applied, given, instance, later
 from ..proof.gate_lemmas import RANGES
 from ..tactic import Budget, Counterexample, Inapplicable, NoProof, Open, Prover, Unknown
@@ -55,7 +56,7 @@ class Cut:
     def add(self, form: Poly, name: int | None = None) -> None:
         """Solve the form for this unknown, or else for its latest, unless that cannot be done."""
         self.budget.spend(20 * len(form.coefficients))
-        rest = _put(form, self._solved)
+        rest = replaced(form, self._solved)
         name = max(rest.unknowns(), default=-1 - self._dimension) if name is None else name
         c, own = rest.coefficients.get(((name, 1),), ZERO), Poly.unknown(name)
         others = (rest - own * c).unknowns()
@@ -66,7 +67,7 @@ class Cut:
             and name not in {*others, *self.terms.reachable(later)[1]}
         ):
             value = {name: own + (variable(len(self.arguments)) - rest) / c}
-            self._solved = {u: _put(poly, value) for u, poly in self._solved.items()} | value
+            self._solved = {u: replaced(poly, value) for u, poly in self._solved.items()} | value
             self.arguments.append(form)
 
     def general(self, fact: Fact) -> Fact:
@@ -81,12 +82,12 @@ class Cut:
             if missing := [read for read in reads if read not in images]:
                 stack += [name, *missing]
             elif name in self._solved:
-                images[name] = _put(self._solved[name], images)
+                images[name] = replaced(self._solved[name], images)
             else:
                 gate, arguments, parameter = terms.atoms[name]
-                moved = (_put(argument, images) for argument in arguments)
+                moved = (replaced(argument, images) for argument in arguments)
                 images[name] = terms.apply(gate, *moved, parameter=parameter)
-        return fact._replace(poly=_put(fact.poly, images))
+        return fact._replace(poly=replaced(fact.poly, images))
 
 
 def by_unknowns(prover: Prover, goal: Goal) -> Theorem:
@@ -271,7 +272,3 @@ def _outermost(terms: Terms, polys: Sequence[Poly], wanted: Container[GateName])
             else:
                 needed.update(terms.reads[name])
     return found[::-1]
-
-
-def _put(poly: Poly, values: dict[int, Poly]) -> Poly:
-    return poly.substitute(lambda name: values.get(name) or Poly.unknown(name))

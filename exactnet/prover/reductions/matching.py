@@ -9,6 +9,7 @@ from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.rules.region import is_affine
 from ...kernel.rules.steps import Lemma
 from ...kernel.terms import Atom, Terms, variable
+from ..proof.congruence import replaced
 from ..tactic import Budget
 
 Solution = dict[int, Poly]  # a term of the network for each variable of the lemma
@@ -48,16 +49,18 @@ class Matcher:
             n for n in pattern if len(z := self.terms.atoms[n].arguments) == 1 and is_affine(z[0])
         ]
         for name in sorted(first, key=lambda name: len(self.terms.reads[name])):
-            rest = _put(self.terms.atoms[name].arguments[0], inverse) - Poly.unknown(len(anchors))
+            rest = replaced(self.terms.atoms[name].arguments[0], inverse) - Poly.unknown(
+                len(anchors)
+            )
             if free := [(m[0][0], c) for m, c in rest.coefficients.items() if m and m[0][0] < 0]:
                 solved = {free[0][0]: Poly.unknown(free[0][0]) - rest / free[0][1]}
-                inverse = {x: _put(value, solved) for x, value in inverse.items()} | solved
+                inverse = {x: replaced(value, solved) for x, value in inverse.items()} | solved
                 anchors.append(name)
         return anchors, inverse
 
     def _solution(self, inverse: Solution, images: Sequence[int]) -> Solution:
         arguments = {i: self.terms.atoms[name].arguments[0] for i, name in enumerate(images)}
-        return {x: _put(value, arguments) for x, value in inverse.items()}
+        return {x: replaced(value, arguments) for x, value in inverse.items()}
 
     def _choices(
         self, anchors: list[int], depth: int, pattern: list[int], inverse: Solution
@@ -83,7 +86,7 @@ class Matcher:
             gate, arguments, parameter = self.terms.atoms[name]
             image = None
             if all(read in values or read < 0 for read in self.terms.reads[name]):
-                moved = tuple(_put(argument, values) for argument in arguments)
+                moved = tuple(replaced(argument, values) for argument in arguments)
                 self.effort.spend(10 + sum(4 * len(poly.coefficients) for poly in moved))
                 image = self.atoms.get(Atom(gate, moved, parameter))
             if image is not None:
@@ -95,7 +98,3 @@ class Matcher:
             return False
         self.matched.update(found)
         return True
-
-
-def _put(poly: Poly, values: Solution) -> Poly:
-    return poly.substitute(lambda name: values.get(name) or Poly.unknown(name))

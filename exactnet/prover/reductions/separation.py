@@ -16,12 +16,11 @@ from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Monomial, Poly
 from ...kernel.errors import Rejected
 from ...kernel.facts import Fact
-from ..algebra.ring import summed
 from ..points.domain import ranges_of
 from ..points.geometry import Point
 from ..points.rationals import simplest_between
 from ..points.sampling import inside
-from ..proof.derivation import Known
+from ..proof.derivation import Known, summed
 from ..tactic import Counterexample, Inapplicable, Prover, Unknown
 from .subgoals import components, deduced
 

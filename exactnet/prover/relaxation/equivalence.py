@@ -14,9 +14,9 @@ from ...kernel.arithmetic.numbers import ONE
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ...kernel.rules.steps import Lemma
-from ...kernel.terms import variable
 from ..proof.certificate import Proof
-from ..proof.derivation import Known, Theorem, combination, given, rewritten, used
+from ..proof.congruence import of_gate
+from ..proof.derivation import Known, Theorem, combination, given, used
 from ..proof.gate_lemmas import inactive
 from ..proof.writer import Transcript
 from ..tactic import Budget, Unknown
@@ -127,11 +127,8 @@ class Merger:
             known = _cited(self.proof, self._box, sign)
             self._zeros[name] = inactive(-sign.poly, Poly.unknown(name), known)
         for name, other in self._replacement.items():
-            gate, (z,), parameter = self.terms.atoms[name]
-            equal = self._zero(z - self.terms.atoms[other].arguments[0])
-            template = self.terms.apply(gate, variable(0), parameter=parameter)
-            difference = Poly.unknown(name) - Poly.unknown(other)
-            self._equations[name] = rewritten(difference, template, [z], [equal])
+            (z,), (new,) = self.terms.atoms[name].arguments, self.terms.atoms[other].arguments
+            self._equations[name] = of_gate(self.terms, name, [self._zero(z - new)])
 
     def simplified(self, sequent: Lemma) -> Lemma:
         def simpler(fact: Fact) -> Fact:

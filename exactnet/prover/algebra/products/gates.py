@@ -11,22 +11,21 @@ from ....kernel.arithmetic.polynomial import Poly
 from ....kernel.facts import Fact
 from ....kernel.gates import GateName
 from ....kernel.recursion import counter_past_start, entry_range
-from ....kernel.terms import Terms, variables
+from ....kernel.terms import Terms
+from ...proof.congruence import of_gate
 from ...proof.derivation import (
     Known,
     added,
-    gate,
-    rewritten,
+    multiples,
     squeezed,
     unfolded,
     unfolding,
 )
-from ...proof.gate_lemmas import active, floor_facts, inactive, relu_facts
+from ...proof.gate_lemmas import active, floor_facts, inactive, inverse_facts, relu_facts
 from . import integers, powers
 from .case import Case, Finding, Theory
 from .implication import Implication
 from .laws import Laws
-from .rewriter import multiples
 from .smooth import Smooth
 
 _LONGEST_UNROLLING = 24  # of a call whose counter has become constant
@@ -97,7 +96,7 @@ class Gates(Theory):
         if not (found and sign):
             return []
         other = self.terms.inverse(-z)
-        inverts = gate("inverse", -z, Fact("=", -z * other - 1), sign)
+        inverts, _ = inverse_facts(self.terms, sign)
         return [(multiples("=", [(-other, found[0][0]), (-value, inverts)]), name)]
 
 
@@ -125,26 +124,21 @@ def _inverse(case: Case, name: int) -> list[Finding]:
     terms, value, reciprocals = case.terms, Poly.unknown(name), case.rewriter.reciprocals
     (z,) = terms.atoms[name].arguments
 
-    def facts(positive: Known) -> tuple[Known, Known]:
-        term, inverse = positive.poly, terms.inverse(positive.poly)
-        inverts, sign = Fact("=", term * inverse - 1), Fact(">", inverse)
-        return gate("inverse", term, inverts, positive), gate("inverse", term, sign, positive)
-
     if ("inverse", name) in case.done or not (positive := case.show(Fact(">", z))):
         return []
     factors = sorted(z.unknowns() - reciprocals.keys()) if len(z.coefficients) == 1 else []
     signs = [case.show(Fact(">", Poly.unknown(factor))) for factor in factors]
-    inverts, sign = facts(positive)
+    inverts, sign = inverse_facts(terms, positive)
     if factors and all(signs):
         (other,) = terms.inverse(Poly.unknown(factors[0])).unknowns()
-        one, is_positive = facts(signs[0] or positive)
+        one, is_positive = inverse_facts(terms, signs[0] or positive)
         case.done.add(("inverse", other))
         return [(is_positive, None), *case.cancel(is_positive, signs[0] or positive, one)]
     case.done.add(("inverse", name))
     scale = abs(z.coefficients[max(z.coefficients)])
     if len(z.coefficients) == 1 or scale == 1:
         return [(inverts, None), (sign, None)]
-    plain, _ = facts(added(">", [(1 / scale, positive)]))
+    plain, _ = inverse_facts(terms, added(">", [(1 / scale, positive)]))
     parts = [(terms.inverse(z / scale) / scale, inverts), (-value, plain)]
     return [(multiples("=", parts), name)]
 
@@ -181,7 +175,7 @@ def alike(case: Case) -> Iterator[tuple[int, int]]:
 def _congruences(case: Case) -> Iterator[Finding]:
     terms = case.terms
     for first, second in alike(case):
-        (kind, lefts, parameter), rights = terms.atoms[first], terms.atoms[second].arguments
+        lefts, rights = terms.atoms[first].arguments, terms.atoms[second].arguments
         equations = []
         for left, right in zip(lefts, rights, strict=True):
             if not (same := case.show(Fact("=", left - right))):
@@ -189,6 +183,4 @@ def _congruences(case: Case) -> Iterator[Finding]:
             equations.append(same)
         if len(equations) == len(lefts) and ("same", first, second) not in case.done:
             case.done.add(("same", first, second))
-            template = terms.apply(kind, *variables(len(lefts)), parameter=parameter)
-            difference = Poly.unknown(first) - Poly.unknown(second)
-            yield rewritten(difference, template, lefts, equations), second
+            yield of_gate(terms, first, equations), second

@@ -6,7 +6,7 @@ cancels against its reciprocal.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from copy import copy
 from typing import NamedTuple
 
@@ -15,26 +15,26 @@ from gmpy2 import mpq
 from ....kernel.arithmetic.numbers import ONE
 from ....kernel.arithmetic.polynomial import Monomial, Poly
 from ....kernel.facts import FALSE, Fact
-from ....kernel.terms import Terms, variable, variables
+from ....kernel.terms import Terms, variable
+from ...proof.congruence import of_gate, of_polynomial
 from ...proof.derivation import (
+    UNCHANGED,
     Known,
     Theorem,
     added,
     applied,
     by_contradiction,
     combination,
-    gate,
-    given,
     law,
+    multiples,
     product,
-    rewritten,
     square,
     unfolded,
 )
+from ...proof.gate_lemmas import inverse_facts
 from ...tactic import Budget, Unknown
 
 _MOST_SUMMANDS = 600
-_NOTHING = given(Fact("=", Poly.of(0)))
 
 
 class Link(NamedTuple):
@@ -42,13 +42,6 @@ class Link(NamedTuple):
 
     form: Poly
     equation: Known | None = None
-
-
-def multiples(relation: str, parts: Sequence[tuple[Poly, Known]]) -> Known:
-    """A sum of multiples of facts. Only an equation may be multiplied by more than a number."""
-    total = Poly.sum(multiplier * known.poly for multiplier, known in parts)
-    detail = [(multiplier, 1) for multiplier, _ in parts]
-    return Known(Fact(relation, total), "combine", detail, [known for _, known in parts])
 
 
 def monomial_term(monomial: Monomial) -> Poly:
@@ -152,22 +145,15 @@ class Rewriter:
         return combination(Fact(known.fact.relation, poly), [(ONE, known), (ONE, equation)])
 
     def link(self, poly: Poly) -> Link:
-        names = sorted(poly.unknowns())
-        links = {name: self._unknown(name) for name in names}
+        links = {name: self._unknown(name) for name in sorted(poly.unknowns())}
         self.budget.spend(4 + 2 * len(poly.coefficients))
-        sames = [links[name].equation or _NOTHING for name in names]
-        if all(same is _NOTHING for same in sames):
+        if not any(link.equation for link in links.values()):
             return self._cancelled(Link(poly))
-        form = poly.substitute(lambda name: links[name].form)
+        equation = of_polynomial(poly, {n: link.equation or UNCHANGED for n, link in links.items()})
+        form = poly - equation.poly
         self.budget.spend(20 + 6 * len(form.coefficients))
         if len(form.coefficients) > _MOST_SUMMANDS:
             raise Unknown("a polynomial is too large to multiply out")
-        if poly.degree == 1:
-            weights = [poly.coefficients[((name, 1),)] for name in names]
-            equation = combination(Fact("=", poly - form), zip(weights, sames, strict=True))
-        else:
-            template = poly.substitute(lambda name: variable(names.index(name)))
-            equation = rewritten(poly - form, template, list(map(Poly.unknown, names)), sames)
         return self._cancelled(Link(form, equation))
 
     def _forget(self, name: int) -> list[tuple[Known, int]]:
@@ -189,7 +175,7 @@ class Rewriter:
             parts += found
         if not parts:
             return link
-        return Link(form, multiples("=", [*parts, (Poly.of(1), link.equation or _NOTHING)]))
+        return Link(form, multiples("=", [*parts, (Poly.of(1), link.equation or UNCHANGED)]))
 
     def _pair(self, monomial: Monomial, c: mpq) -> tuple[Poly, Known] | None:
         """If the summand has two reciprocal factors: the rest of it, and their equation."""
@@ -216,15 +202,12 @@ class Rewriter:
         if name in self.rules or name < 0:
             return self.rules.get(name)
         terms, value = self.terms, Poly.unknown(name)
-        kind, arguments, parameter = terms.atoms[name]
+        kind, arguments, _ = terms.atoms[name]
         if kind in ("product", "polynomial"):
             return unfolded(terms, value)
         links = list(map(self.link, arguments))
         if any(link.equation for link in links):
-            template = terms.apply(kind, *variables(len(links)), parameter=parameter)
-            new = terms.apply(kind, *(link.form for link in links), parameter=parameter)
-            sames = [link.equation or _NOTHING for link in links]
-            return rewritten(value - new, template, arguments, sames)
+            return of_gate(terms, name, [link.equation or UNCHANGED for link in links])
         if kind == "inverse" and name not in self.reciprocals:
             return self._inverse_step(value, arguments[0])
         return self._exp_step(name, arguments[0]) if kind == "exp" else None
@@ -236,8 +219,8 @@ class Rewriter:
         if opposite is None:
             return None
         multiplier = monomial_term(opposite) / c
-        inverts = gate("inverse", z, Fact("=", z * value - 1), self.unit_sign(monomial, c))
-        one = self.link(multiplier * z).equation or _NOTHING
+        inverts, _ = inverse_facts(self.terms, self.unit_sign(monomial, c))
+        one = self.link(multiplier * z).equation or UNCHANGED
         return multiples("=", [(multiplier, inverts), (-value, one)])
 
     def _exp_step(self, name: int, z: Poly) -> Known | None:

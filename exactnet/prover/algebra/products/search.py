@@ -16,6 +16,7 @@ from ...proof.derivation import (
     cases,
     combination,
     joined,
+    multiples,
     product,
     squeezed,
 )
@@ -28,7 +29,6 @@ from .case import Case
 from .cuts import Cuts
 from .gates import Gates, alike
 from .linear import Model, value_in
-from .rewriter import multiples
 
 _DEEPEST = 40  # splits, one inside another
 _MOST_RESOLVENTS = 4

@@ -15,6 +15,7 @@ from ....kernel.arithmetic.polynomial import Poly
 from ....kernel.facts import Fact, Range, domain_facts, integers
 from ...points.rationals import spacing
 from ...proof.certificate import Proof
+from ...proof.congruence import replaced
 from ...proof.derivation import Known, Parts, Theorem, combination, later
 from ...proof.gate_lemmas import at_least_zero, floor_facts
 from ..lemmas import X, Y
@@ -50,7 +51,7 @@ class Floors:
         if self._opened.keys().isdisjoint(form.unknowns()):
             return form
         self.forms.effort.spend(6 * len(form.coefficients))
-        return form.substitute(lambda u: self._opened.get(u) or Poly.unknown(u))
+        return replaced(form, self._opened)
 
     def anchor(self, form: Poly) -> None:
         """A hypothesis bounds this form. It may tie one real variable to integers."""

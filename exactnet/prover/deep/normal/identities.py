@@ -9,10 +9,10 @@ from ....kernel.arithmetic.polynomial import Monomial, Poly
 from ....kernel.facts import Fact
 from ....kernel.terms import Terms
 from ...proof.derivation import (
+    UNCHANGED,
     Known,
     added,
     cases,
-    given,
     joined,
     later,
     product,
@@ -29,7 +29,7 @@ from .linear_forms import Forms, linear
 
 def as_gates(terms: Terms, monomial: Monomial) -> Known:
     """A monomial is a product of gates."""
-    value, equation = Poly.of(1), given(Fact("=", Poly.of(0)))
+    value, equation = Poly.of(1), UNCHANGED
     for unknown, exponent in monomial:
         factor = _power(terms, unknown, exponent)
         parts = [(ONE, product("=", Poly({((unknown, exponent),): ONE}), equation))]

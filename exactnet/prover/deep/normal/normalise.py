@@ -12,8 +12,8 @@ from gmpy2 import mpq
 from ....kernel.arithmetic.numbers import ONE, ZERO
 from ....kernel.arithmetic.polynomial import Monomial, Poly
 from ....kernel.facts import Fact
-from ....kernel.terms import variables
-from ...proof.derivation import Known, rewritten, unfolded
+from ...proof.congruence import of_gate
+from ...proof.derivation import Known, unfolded
 from ...proof.gate_lemmas import active, inactive, is_name
 from . import identities
 from .blocks import Fans, Place
@@ -138,8 +138,7 @@ class Normaliser:
                 self.forms.conclude(Fact("=", old - new), parts)
                 for old, new, (_, parts) in zip(arguments, news, sums, strict=True)
             ]
-            template = self.terms.apply(gate, *variables(len(news)), parameter=parameter)
-            link = Link(link.form, rewritten(value - link.form, template, arguments, equations))
+            link = Link(link.form, of_gate(self.terms, name, equations))
         if gate not in ("product", "inverse", "bits", "floor"):
             for new in news:  # in order, as a long chain would overflow the stack
                 self.ranges.span(new)

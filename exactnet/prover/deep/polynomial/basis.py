@@ -13,6 +13,7 @@ from gmpy2 import isqrt, mpq
 from ....kernel.arithmetic.numbers import ONE, ZERO
 from ....kernel.arithmetic.polynomial import Poly
 from ....kernel.terms import variable
+from ...proof.congruence import replaced
 from ..normal.linear_forms import Forms, Residue, linear
 
 _NEAR = 3  # how far apart two squares may be, to be tried as a difference of squares
@@ -68,9 +69,9 @@ def shortest(
                 own = Poly.unknown(name)
                 swap = {name: (own - (coordinates[i] - own * c)) / c}
                 forms.effort.spend(20 * len(current.coefficients))
-                if _length(trial := _changed(current, swap)) < _length(current):
+                if _length(trial := replaced(current, swap)) < _length(current):
                     current, basis[-1 - name] = trial, form
-                    coordinates = [_changed(poly, swap) for poly in coordinates]
+                    coordinates = [replaced(poly, swap) for poly in coordinates]
                     break
     return basis, coordinates[: len(signals)]
 
@@ -82,10 +83,6 @@ def partial_derivative(poly: Poly, name: int) -> Poly:
             lowered = ((u, e - (u == name)) for u, e in monomial)
             parts[tuple(factor for factor in lowered if factor[1])] = c * exponent
     return Poly(parts)
-
-
-def _changed(poly: Poly, values: dict[int, Poly]) -> Poly:
-    return poly.substitute(lambda name: values.get(name) or Poly.unknown(name))
 
 
 def _length(quadratic: Poly) -> int:
