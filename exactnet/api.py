@@ -125,7 +125,8 @@ def best(
 
     No member's error is below the lower end of `measured["best_error"]`, and that of `network` is
     not above the upper end. With `error`, `among` has no size, and `measured["size"]` is the least
-    that reaches that error. `round` is "float32" or "float64", for coefficients of that type.
+    that reaches that error. `round` is "float32" or "float64", for coefficients of that type. A
+    rational function has no pole between the domain's ends, even in the gap of a union.
 
     >>> result = best("abs(x)", "[-1,1]", "polynomials(2)")
     >>> result.formula, f"{float(result.measured['best_error'].lower):.6f}"

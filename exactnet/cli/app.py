@@ -332,6 +332,8 @@ def _best(
       polynomials(8)              polynomials(powers=[1, 3, 5])
       rational_functions(5, 4)    piecewise(16, degree=2)
 
+    A rational function has no pole between the domain's ends, even in a gap.
+
     \b
     exactnet best "abs(x)" --domain "[-1,1]" --among "rational_functions(8, 8)"
     exactnet best "exp(x)" --domain "[0,1]" --among polynomials --error 2^-40

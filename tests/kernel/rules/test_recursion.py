@@ -27,6 +27,7 @@ PREVIOUS = ["previous", 0, [P("x1")]]
 CALLS = [call("x0", "x1"), call("x0 - 1", "x1")]
 DOUBLING = [PREVIOUS, recursion("x1", "2*t0"), *CALLS]
 GUARDED = [PREVIOUS, recursion("x1", "2*t0", conditions=["x1 >"]), *CALLS]
+LATER = [PREVIOUS, recursion("x1", "2*t0", start=3), *CALLS]
 UNFOLD = ["unfold", P("t2")]
 STEP = ["t2 - 2*t3 ="]
 
@@ -52,6 +53,7 @@ def circular(measure, assume, argument, *before):
 ACCEPTED = {
     "the base": [*DOUBLING, steps(["x0 ="], ["t2 - x1 ="], UNFOLD)],
     "the step": [*DOUBLING, steps(["x0 integer", "x0 - 1 >="], STEP, UNFOLD)],
+    "the base at a later start": [*LATER, steps(["x0 - 3 ="], ["t2 - x1 ="], UNFOLD)],
     "a step with its condition": [
         *GUARDED,
         steps(["x0 integer", "x0 - 1 >=", "x1 >"], STEP, UNFOLD),
@@ -80,6 +82,15 @@ REJECTED = {
         [*DOUBLING, steps(["x0 - 1 ="], ["t2 - x1 ="], UNFOLD)],
         "premise 0",
     ),
+    "the base as far below 0 as the start is above": (
+        [*LATER, steps(["x0 + 3 ="], ["t2 - x1 ="], UNFOLD)],
+        "premise 0",
+    ),
+    "the step before a later start": (
+        [*LATER, steps(["x0 integer", "x0 + 2 >="], STEP, UNFOLD)],
+        "premise 1",
+    ),
+    "a free variable beside an argument": ([recursion("x1 + x2", "0")], "no argument"),
     "a condition dropped": (
         [*GUARDED, steps(["x0 integer", "x0 - 1 >="], STEP, UNFOLD)],
         "premise 2",
