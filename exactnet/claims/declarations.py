@@ -10,6 +10,7 @@ from ..kernel.errors import at
 from ..kernel.work import spend
 from .clauses import Group, grouped
 from .expression import Expression, Operation
+from .parser import CLAUSES
 from .syntax import AnySequence, Declaration, Definition, Family
 from .tokens import Token
 from .values import Value
@@ -35,7 +36,7 @@ def declare(interpreter: Interpreter, declarations: Sequence[Declaration]) -> No
             key = name.text, declaration.start is None
             interpreter.require_new(name, {})
             if key in waiting or not (declaration.parameters or declaration.start is not None):
-                name.refuse(f"{name.text} has one base clause and one step, and no more")
+                name.refuse(f"{name.text} has one base clause and one step, and no more: {CLAUSES}")
             waiting[key] = declaration
             missing.discard(key)
             for other in recursive & {name.text, *declaration.names}:
@@ -87,7 +88,7 @@ def _define(interpreter: Interpreter, definition: Definition | Family) -> None:
         interpreter, (definition.name, *definition.parameters, *inputs), definition.body, set()
     )
     if any(o.token[:2] == ("name", name) for o in definition.body.operations):
-        definition.name.refuse(f"{name} calls itself, so it needs a base clause, such as {name}(0)")
+        definition.name.refuse(f"{name} calls itself, so it needs a base clause: {CLAUSES}")
     if definition.parameters or inputs:
         interpreter.lengths[name] = _length(interpreter, definition.body.program)
         if interpreter.lengths[name] > limits.CLAIM_WORK:

@@ -30,7 +30,7 @@ def indexed(interpreter: Interpreter, kind: str, bound: Bound, scope: Scope) -> 
         f"write {kind}(k in 1..n: ...), with two finite limits",
     )
     if not (bound.domain.is_finite_range and factor.low and factor.high):
-        raise Rejected(advice)
+        raise Rejected(f"{advice}; over an interval, write sup or integral")
     interpreter.require_new(bound.name, scope)
     low, high = (interpreter.scalar(end, scope) for end in (factor.low, factor.high))
 

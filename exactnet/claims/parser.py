@@ -31,9 +31,10 @@ NO_RELATION = "expected one of < <= = != >= >"
 _LOGICAL = {*RELATIONS, "and", "or", "not", "implies", "integer"}
 _CLASSES = ("polynomials", "rational_functions", "piecewise", "relu_networks")
 _BOUND_DEPTH = 8  # a sum inside a sum takes as much of Python's stack as so many connectives
-_CLAUSES = (
+CLAUSES = (
     "a recursion has the two clauses g(0, x) and g(m+1, x), with its counter first; "
-    "to look two steps back, define two recursions that call each other"
+    "to look two steps back, give the next value a name, as in "
+    "let F(0) = 0; let G(0) = 1; let F(n+1) = G(n); let G(n+1) = G(n) + F(n)"
 )
 _ONE_COMPETITOR = "a claim has only one competitor"
 _CHOICE = "write where(c, a, b), for a if c holds and b if not"
@@ -175,10 +176,10 @@ class _Parser(Source):
             else:
                 sign, digits = -1 if self.accept("-") else 1, self.take()
                 if not (digits.text.isdigit() and len(digits.text) < 8):
-                    digits.refuse(_CLAUSES)
+                    digits.refuse(CLAUSES)
                 start = sign * int(digits.text)
             parameters += self._names() if self.accept(",") else ()
-            self.expect(")", _CLAUSES if self.next.text in ("+", "-", "*") else "")
+            self.expect(")", CLAUSES if self.next.text in ("+", "-", "*") else "")
         self.expect("=", "write let K = 2^30, or let g(t) = 1 - t")
         return Definition(name, parameters, read_expression(self), start, successor)
 

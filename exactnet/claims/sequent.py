@@ -45,6 +45,6 @@ def definedness(under: Goal, needs: dict[Fact, bool], what: str) -> tuple[list[G
     text = (
         f"in {what}, a base with a real exponent is positive (for a negative one, write cbrt(x) or "
         "sign(x)*abs(x)^p), a bit's position is 0, 1, 2, ..., and a counter is an integer from its "
-        "start"
+        "start (for m >= 1, write m in 1..inf)"
     )
     return [goal] if facts else [], [under.that(text, assumed)] if assumed else []

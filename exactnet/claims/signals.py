@@ -119,7 +119,8 @@ class Signals:
         require(atom.gate != "polynomial", "it multiplies two signals")
         require(atom.gate != "inverse", "it divides by a signal")
         require(atom.gate != "entry", "a signal is used as an index")
-        require(atom.gate in GATES, f"a signal goes through {atom.gate}, and not relu or floor")
+        advice = "write let in place of network, which is only needed for sizes"
+        require(atom.gate in GATES, f"a signal goes through a smooth function; {advice}")
         return alone(name)
 
     def _called(self, name: int, atom: Atom) -> Form:

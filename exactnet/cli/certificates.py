@@ -26,6 +26,8 @@ def find_certificates(names: Sequence[str]) -> tuple[list[Path], set[Status]]:
 def _existing(name: str) -> Path:
     if not os.path.exists(name):
         raise BadInput(f"cannot read {name}: no such file or folder")
+    if name.lower().endswith(".claims"):
+        raise BadInput(f"{name} is not a certificate; exactnet prove {name} writes those")
     return Path(name)
 
 

@@ -19,7 +19,7 @@ _DIGITS = 3
 
 def summary(results: Sequence[Result]) -> list[str]:
     rows = [(_title(result), verdict(result), _finding(result)) for result in results]
-    figures = any(result.measured for result in results)
+    figures = any(_distance(result) or _sizes(result) for result in results)
     return table([("Result", "Verdict", "Certified (claimed)" if figures else ""), *rows])
 
 

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import TypeVar
 
 from ..claims.expression import NO_OPERATOR, NO_VALUE, Expression
-from ..claims.parser import NO_RELATION, parse_claim
+from ..claims.parser import CLAUSES, NO_RELATION, parse_claim
 from ..claims.tokens import Misread, Token
 from ..claims.words import BUILT_IN, RESERVED
 from ..kernel.errors import quoted
@@ -44,6 +44,8 @@ def advised(parse: Callable[[Sequence[Token]], T], tokens: Sequence[Token]) -> T
 
 def _advice(before: Sequence[Token], token: Token, reason: str) -> str | None:
     depth = sum((t.text in ("(", "[")) - (t.text in CLOSERS) for t in before)
+    if advice := _on_counters(before, token):
+        return advice
     if reason == NO_OPERATOR:
         if token.text == "for" and depth:
             return _NO_BINDER
@@ -67,6 +69,20 @@ def _advice(before: Sequence[Token], token: Token, reason: str) -> str | None:
         return _COMMA
     if token.text in ("<", "<=", ">", ">=", "!=") and not reason.startswith("a chain"):
         return f"{reason}; as a number, a comparison has brackets of its own, as in (x > 0)*x"
+    return None
+
+
+def _on_counters(before: Sequence[Token], token: Token) -> str | None:
+    """For the ways in which papers write recursions and ranges."""
+    text = " ".join(t.text for t in (*before[-12:], token))
+    if re.search(r"\blet \S+ (\[|\( [^()=]* , [0-9]+|\( [^()=]* , \S+ \+|\( [^()=]* \) \()$", text):
+        return CLAUSES
+    if re.search(r"\biterate \( [^(),]* , [^(),]* ,$", text):
+        return "write iterate(f, m)(x)"
+    if re.search(r"\.\. [:,]$", text):
+        return "write 1..inf for a range with no end"
+    if re.search(r"\bin N ([:,]|where)$", text):
+        return "write 0..inf or 1..inf, whichever is meant"
     return None
 
 

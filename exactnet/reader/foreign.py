@@ -27,6 +27,7 @@ _WORDS = {"AND": "and", "OR": "or", "NOT": "not", "Forall": "forall", "∃": "ex
 _FUNCTIONS = {
     **{"power": "pow", "absolute": "abs", "maximum": "max", "minimum": "min"},
     **{"arctan2": "atan2", "comb": "binomial"},
+    **{"Σ": "sum", "∑": "sum", "Π": "prod", "∏": "prod", "∫": "integral"},
 }
 _FORMULAS = {
     **{"swish": "silu(x)", "heaviside": "step(x), which is 1 at 0", "fmod": "a - b*trunc(a/b)"},

@@ -19,6 +19,8 @@ _SPELLINGS = {
 }
 # These wait for a later stage, which knows the user's names and what stands around them.
 _WORDS = ("π", "ℝ", "ℤ", "∃", "∪")
+_BINDERS = ("∑", "∏", "∫")
+_INDICES = "write an index as an argument, as in g(m+1, x) or sum(k in 1..n: k^2), and x^(n+1)"
 _WAITING = ("==", "?", "·", "×")
 _ADVICE = {
     "|": "write abs(x) for |x|, and or between conditions",
@@ -38,6 +40,8 @@ _ADVICE = {
     "\\": "write plain text and not TeX, as in forall x in [0,1]: x <= 1",
     **dict.fromkeys(("<=>", "<->", "⇔"), "write (a implies b) and (b implies a)"),
     **dict.fromkeys(("∑", "∏"), "write sum(k in 1..n: k^2), or prod likewise"),
+    **dict.fromkeys(("⌊", "⌈"), "write floor(x) for ⌊x⌋, and ceil(x) for ⌈x⌉"),
+    "∘": "write f(g(x)), or iterate(f, m)(x) for m copies of f",
     "ℕ": "write 0..inf or 1..inf, whichever is meant",
     "∫": "write integral(x in [0,1]: x^2)",
 }
@@ -67,6 +71,10 @@ def typed_tokens(text: str, first_line: int = 0) -> list[Token]:
                 found += _number(token, content[match.start(kind) : match.end()])
             elif kind == "raised":
                 found += _exponent(token, content[match.end() : match.end() + 16].lstrip())
+            elif token.text in _BINDERS and content.startswith(("(", " ("), match.end()):
+                found.append(token._replace(kind="name"))
+            elif token.text == "{" and found and found[-1].text.endswith(("_", "^")):
+                token.refuse(_INDICES)
             else:
                 found.append(_word(token))
     return [*found, Token("end", "", len(content) + 1, line)]

@@ -16,6 +16,7 @@ from .advice import advised, require_known
 from .binders import in_full
 from .brackets import flattened
 from .choices import in_expression, in_statement, is_declaration
+from .indices import with_colons
 from .lexer import typed_tokens
 from .names import own_names, respelled
 from .products import with_dots_in
@@ -121,4 +122,5 @@ def _respelled(typed: Sequence[Token], outer: Collection[str]) -> list[Token]:
     for token, following in pairwise(typed):
         if token.kind == "number" and following.text == "[":
             following.refuse("a number has no entries; write x[1]^2, with the index first")
+    typed = with_colons(typed)
     return respelled(typed, own_names(typed).union(outer))

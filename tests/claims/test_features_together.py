@@ -156,7 +156,7 @@ def test_a_limit_is_not_taken_at_a_recursion():
         ("network F = 1; 1 = 1", r"write network F\(m\)\(x\)"),
         ("network F(x) = x; size(F(1)) <= 1", "F has no parameters"),
         ("network F(m)(x) = x; F(1, 2) = 1", "with the parameters first"),
-        ("network F(x) = sin(x); 1 = 1", "a signal goes through sin"),
+        ("network F(x) = sin(x); 1 = 1", "a signal goes through a smooth function; write let"),
         ("forall g in splines(1): 1 = 1", "the classes are"),
         ("forall g in polynomials([1, 2]): 1 = 1", "the degree is one number"),
         ("sup(x in [0,1] U [0,1]^2: 1) = 1", "the same number of coordinates"),
