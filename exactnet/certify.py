@@ -21,10 +21,13 @@ _ROUGH = (("1", 500_000), ("1/100", 6_000_000))  # (tolerance, effort)
 
 
 @collector_paused()
-def certificate(request: Request, effort: int | None = None, *, extras: bool = True) -> bytes:
+def certificate(
+    request: Request, effort: int | None = None, *, extras: bool = True, hasty: bool = False
+) -> bytes:
     """Search for a proof or a refutation. The bytes mean nothing until they are replayed.
 
-    `effort` and `extras` (the L1 error and the nearest pole) concern `error`.
+    `effort` and `extras` (the L1 error and the nearest pole) concern `error`. A `hasty` search for
+    `best` leaves it to the replay to find out whether it has overlooked a peak.
     """
     if request.id not in OWN:
         from .catalog.entry import Attempt
@@ -37,7 +40,9 @@ def certificate(request: Request, effort: int | None = None, *, extras: bool = T
         from .prover.competitors.best import approximate
 
         budget = Budget(effort) if effort else Budget.for_claim(0, request.seconds)
-        parameters, goals, proof = approximate(request.parameters, request.graphs, budget)
+        parameters, goals, proof = approximate(
+            request.claim(), request.parameters, request.graphs, budget, hasty=hasty
+        )
         request, verdict = replace(request, parameters=parameters), "proved"
     else:
         goals = request.goals()
@@ -170,6 +175,9 @@ def rough_bounds(request: Request, keep: Callable[[bytes], object]) -> None:
 def settle(request: Request) -> Result:
     """Prove or refute. Whatever stops the search or the replay gives "unknown"."""
     try:
+        with suppress(InvalidCertificate):
+            if request.id == "best":
+                return judged(request, certificate(request, hasty=True))
         return judged(request, certificate(request))
     except (NoProof, Rejected) as failure:
         reason = str(failure) or "no tactic succeeded"

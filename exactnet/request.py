@@ -331,7 +331,7 @@ def _checked(
     if network is not None and claim.subject is None:
         raise BadInput(f"{result_id} is not about a network, with these parameters")
     request = Request(result_id, dict(given.parameters), dict(given.graphs), network)
-    if result_id in ("claim", "error"):
+    if result_id in ("claim", "error", "best"):
         request.stated.append(claim)
     return request
 

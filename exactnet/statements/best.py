@@ -121,9 +121,9 @@ def best(given: Given) -> Claim:
     claim = error_claim(given, given.subject)
     has_gaps = len(parse_domain(given.text("domain")).parts) > 1
     condition = Best(among, wanted, rounding, has_gaps=has_gaps)
-    with given.reading("among") as goals:
-        condition.sized(goals, None if wanted is None else condition.least_size)
     if given.subject is None:
+        with given.reading("among") as goals:
+            condition.sized(goals, None if wanted is None else condition.least_size)
         question = f"{given.parameters['target']} on {given.parameters['domain']}"
         return Claim((replace(condition, question=question),), subject=Subject(None))
     return replace(claim, conditions=(*claim.conditions, condition))
@@ -133,7 +133,8 @@ def error_claim(given: Given, approximant: Graph | None) -> Claim:
     """The claim of `error` about this approximant, or about 0."""
     texts = {name: given.text(name) for name in _SHARED if name in given}
     texts["approximant"] = approximant.digest if approximant else "0"
-    given.parsed("target")  # for the networks that it names
+    if "sha256:" in texts.get("target", ""):
+        given.parsed("target")  # for the networks that it names
     graphs = given.graphs | ({approximant.digest: approximant} if approximant else {})
     inner = Given(texts, graphs, version=given.version)
     claim = own.error(inner)

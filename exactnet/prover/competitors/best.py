@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ...claims.claim import SupError
+from ...claims.claim import Claim, SupError
 from ...claims.classes import FunctionClass, Piecewise, ReluNetworks
 from ...claims.evidence import At
 from ...claims.expression import number
@@ -40,6 +40,7 @@ NEGLIGIBLE = two_to(
     -200
 )  # the error left in a target that is in the class, but for its irrationals
 _MOST_HINTS = 8
+_QUICK = 500_000
 _FINEST = two_to(-60)  # the tolerance for an error that is very near the one to reach
 _LARGEST = {
     "polynomials": MOST_COEFFICIENTS - 1,
@@ -63,12 +64,19 @@ class Overlooked(Unknown):
 
 
 def approximate(
-    parameters: Mapping[str, str], graphs: Mapping[str, Graph], budget: Budget
+    asked: Claim,
+    parameters: Mapping[str, str],
+    graphs: Mapping[str, Graph],
+    budget: Budget,
+    *,
+    hasty: bool = False,
 ) -> Approximation:
-    question = _Question(dict(parameters), graphs, budget)
+    quick = budget.left - _QUICK  # a search that is over by then costs little to do again
+    question = _Question(asked, dict(parameters), graphs, budget)
     for _ in range(_MOST_HINTS):
         try:
             size, found, smaller = question.search()
+            question.is_hasty = hasty and budget.left > quick
             return question.certified(size, found, smaller, is_estimated=True)
         except TooLarge as failure:
             raise BadInput(f"among: {failure}") from None
@@ -81,10 +89,11 @@ def approximate(
 
 class _Question:
     def __init__(
-        self, parameters: dict[str, str], graphs: Mapping[str, Graph], budget: Budget
+        self, asked: Claim, parameters: dict[str, str], graphs: Mapping[str, Graph], budget: Budget
     ) -> None:
         self.parameters, self.graphs, self.budget = parameters, graphs, budget
-        (self.best,) = (c for c in state("best", self._given()).conditions if isinstance(c, Best))
+        self.is_hasty = False
+        (self.best,) = (c for c in asked.conditions if isinstance(c, Best))
         self.blank = blank = self._with_limits()
         terms = blank.terms
         parts = [part.hypotheses for part in domain_parts(blank)]
@@ -120,6 +129,8 @@ class _Question:
             error = replace(error, bound=number(bound, ""))
         goals = Goals(replace(claim, conditions=(error, *others)))
         proof = self._proof(goals)
+        if is_estimated and self.is_hasty and found.upper * (1 + self.blank.tolerance / 8) < bound:
+            proof.expected = found.upper * (1 + self.blank.tolerance / 16)
         for premise in goals.premises:
             assume(proof, premise)
         if measure_error(goals, proof, extras=False) != PROVED:

@@ -19,6 +19,14 @@ _HUGE = 2**16  # bits of exponent
 
 def approximate(terms: Terms, polys: Sequence[Poly], precision: int) -> Approximate:
     """A function from a point to the values of `polys`, in floating point. Overflow gives 0."""
+    values = in_floats(terms, polys, precision)
+    return lambda point: list(map(mpq, values(point)))
+
+
+def in_floats(
+    terms: Terms, polys: Sequence[Poly], precision: int
+) -> Callable[[Sequence[mpq]], list[Any]]:
+    """The same, whose values are left as `mpfr`."""
     indices, atoms = terms.reachable(polys)
     context = gmpy2.context(precision=precision, emax=_HUGE, emin=-_HUGE)
 
@@ -47,16 +55,20 @@ def approximate(terms: Terms, polys: Sequence[Poly], precision: int) -> Approxim
             result += part
         return result
 
-    def at(point: Sequence[mpq]) -> list[mpq]:
-        with gmpy2.context(precision=precision, emax=_HUGE, emin=-_HUGE):
+    def at(point: Sequence[mpq]) -> list[Any]:
+        outer = gmpy2.get_context()
+        gmpy2.set_context(context)  # which costs far less than entering a new one
+        try:
             values = {-1 - index: rounded(point[index]) for index in indices}
             for name, atom, arguments, coefficients in program:
                 z = [total(argument, values) for argument in arguments]
                 value = _gate(context, atom.gate, z, coefficients)
                 if value is None:
                     value = exact_value(atom.gate, [mpq(v) for v in z], atom.parameter)
-                values[name] = value if mpfr(value).is_finite() else zero
-            return [mpq(v) if v.is_finite() else ZERO for v in (total(r, values) for r in results)]
+                values[name] = value if gmpy2.is_finite(value) else zero
+            return [v if v.is_finite() else zero for v in [total(r, values) for r in results]]
+        finally:
+            gmpy2.set_context(outer)
 
     return at
 

@@ -54,6 +54,7 @@ class Proof:
         self.precision = 256
         self.budget = Budget.for_claim(len(terms.atoms))  # for all that goes into it
         self.single_precision = False  # whether a witness should be a float32 point
+        self.expected: mpq | None = None  # a sup error that is taken on trust, until the replay
         self.notes: dict[object, int] = {}  # what the tactics have worked out about the terms
         self._written: list[Json] = []
         self._sources: dict[Fact, list[int]] = {}  # the lemmas that conclude each fact

@@ -70,7 +70,7 @@ def fit(
 def _exchanged(reduction: Reduction, whole: Form, tolerance: mpq, is_quiet: bool) -> Fit:
     target, form = reduction.target, reduction.form
     hints = reduction.mirrored(target.hints)
-    grid = Grid(reduction.sample, reduction.spans, 4 * form.size + 8, target, hints)
+    grid = Grid(reduction.sample, reduction.spans, 3 * form.size + 6, target, hints)
     exchange = Exchange(grid, form, tolerance, target.bits, is_quiet=is_quiet)
     jump = highest_jump(target, target.spans, whole, tolerance) if whole.poles else None
     if form.poles:

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from gmpy2 import get_context, mpq
@@ -13,7 +13,7 @@ from .linear import Coefficients, Real, horner, real
 from .target import Span, Target, short, tapering
 
 _MOST_SAMPLES = 2**14
-_GOLDEN = mpq(3, 8)
+_GOLDEN = 0.375
 _place = attrgetter("x")
 
 
@@ -157,30 +157,39 @@ class Grid:
             if not (sign * inner.error > sign * best.error and low < inner.sample.x < high):
                 return best
             best = inner
-        others, calm, stride = [left, right], 0, high - low
+        # The geometry is in doubles where they will do, in units of the bracket's length.
+        number: Callable[[Real], Real] = float if accuracy > 2**-40 else real
+        length = high - low
+        accuracy, top = number(accuracy), best.error
+        a, t, b = (number((p.sample.x - origin) / length) for p in (left, best, right))
+        others = [(a, number(left.error / top - 1)), (b, number(right.error / top - 1))]
+        rise, calm, stride = (
+            number(0),
+            0,
+            number(1),
+        )  # how far the best point is above the first, relatively
         for count in range(100):
-            x = best.sample.x
-            (a, fa), (b, fb) = ((real(p.sample.x - x), p.error / best.error - 1) for p in others)
-            bend = (fa / a - fb / b) / (a - b)
-            step = (a - fa / a / bend) / 2 if bend < 0 else stride
-            calm = calm + 1 if -bend * step**2 < accuracy and bend < 0 else 0
-            if calm > 1 or max(-fa, -fb) < accuracy / 16:
+            (u, fu), (v, fv) = others
+            u, v, fu, fv = u - t, v - t, fu - rise, fv - rise
+            bend = (fu / u - fv / v) / (u - v) if u and v and u != v else 0
+            step = (u - fu / u / bend) / 2 if bend < 0 else stride
+            calm = calm + 1 if bend < 0 and -bend * step * step < accuracy else 0
+            # The slope is off by about the product of the distances to the other two points.
+            if calm > 1 or (calm and (u * v) ** 2 < 4 * accuracy) or max(-fu, -fv) < accuracy / 16:
                 break
             if calm:  # confirm it with the slope over a short step
-                step = (accuracy / -bend) ** 0.5 * (1 if high - x > x - low else -1)
-            if not (low - x < step < high - x and (calm or abs(step) < stride / 2)):
-                step = (high - x if high - x > x - low else low - x) * _GOLDEN
-            stride = 2 * abs(step) if count % 2 else stride
-            new = tried(x + mpq(step))
-            if not low < new.sample.x < high or new.sample.x == x:
+                step = (accuracy / -bend) ** 0.5 * (1 if b - t > t - a else -1)
+            if not (a - t < step < b - t and (calm or abs(step) < stride / 2)):
+                step = (b - t if b - t > t - a else a - t) * _GOLDEN
+            stride, place = 2 * abs(step) if count % 2 else stride, t + step
+            new = tried(origin + length * mpq(place))
+            if not low < new.sample.x < high or new.sample.x == best.sample.x:
                 break
-            if sign * new.error > sign * best.error:
-                best, new = new, best
-            if new.sample.x < best.sample.x:
-                low = new.sample.x
-            else:
-                high = new.sample.x
-            others = [new, max(others, key=lambda peak: sign * peak.error)]
+            gain = number(new.error / top - 1)
+            if gain > rise:
+                best, (t, rise), (place, gain) = new, (place, gain), (t, rise)
+            a, b = (place, b) if place < t else (a, place)
+            others = [(place, gain), max(others, key=itemgetter(1))]
         return best
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from gmpy2 import mpq
+from gmpy2 import get_context, mpq
 
 from ...kernel.arithmetic.numbers import ONE, ZERO, magnitude
 from ..points.rationals import simplest_between
@@ -65,9 +65,7 @@ class Reduction:
 
     def variable(self, x: mpq) -> Real:
         exact = x if self.centre is None else (x - self.centre) ** 2
-        return (
-            real(exact, max(exact.numerator.bit_length(), 2)) if _is_dyadic(exact) else real(exact)
-        )
+        return real(exact, max(exact.numerator.bit_length(), get_context().precision))
 
     def gaps(self) -> list[Real]:
         """Values of u between the intervals of the domain."""
@@ -203,7 +201,3 @@ def _without(spans: Sequence[Span], point: mpq, margin: mpq) -> Iterator[Span]:
             yield span._replace(high=point - margin, far=min(span.far, 0))
         if point + margin < span.high:
             yield span._replace(low=point + margin, far=max(span.far, 0))
-
-
-def _is_dyadic(value: mpq) -> bool:
-    return not value.denominator & (value.denominator - 1)

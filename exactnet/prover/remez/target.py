@@ -7,7 +7,7 @@ from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, floor, magnitude, two_to
 from ...kernel.arithmetic.polynomial import Poly
@@ -16,7 +16,7 @@ from ...kernel.evaluation import evaluate
 from ...kernel.facts import Fact, reals
 from ...kernel.rules.pieces import pieces
 from ...kernel.terms import Terms
-from ..points.evaluation import approximate
+from ..points.evaluation import approximate, in_floats
 from ..points.rationals import simplest_between
 from ..tactic import Budget
 from .linear import Real, real
@@ -82,23 +82,30 @@ class Target:
         self._polys = [function, weight]
         self._gates = terms.gates(self._polys)
         self._cost = 20 + 4 * len(terms.reachable(self._polys)[1])
-        self._evaluator = cache(partial(approximate, terms, self._polys))
+        self._known: dict[tuple[int, mpz, mpz], tuple[Real, Real]] = {}
+        self._evaluator = cache(partial(in_floats, terms, self._polys))
         wholes = _apart(span for n, facts in enumerate(parts) for span in self._wholes(n, facts))
         self.scale = min(max(span.high - span.low for span in wholes), ONE) or ONE
         # How near to a point that is left out the samples go.
         self.margin = two_to(magnitude(self.scale) - (400 if self._gates & _STEEP else 80))
         self.spans = sorted(span for whole in wholes for span in self._smooth(whole, parts))
+        self._known.clear()  # those values did not allow for the holes
 
     def at(self, x: mpq) -> tuple[Real, Real]:
         """The function and the weight."""
-        bits = self.bits_at(x)
-        self.budget.spend(self._cost * (1 + bits // 512))
-        value, weight = self._evaluator(bits)([x])
-        return real(value, bits), real(abs(weight), bits)
+        key = self.bits, x.numerator, x.denominator  # an mpq is slow to hash
+        if key not in self._known:
+            bits = self.bits_at(x)
+            self.budget.spend(self._cost * (1 + bits // 512))
+            value, weight = self._evaluator(bits)([x])
+            self._known[key] = value, weight if weight > 0 else -weight
+        return self._known[key]
 
     def bits_at(self, x: mpq) -> int:
         """Near a hole, and far out, more may cancel. Beside a jump, every bit of x counts."""
-        lost = max([magnitude(x), *(-magnitude(x - hole) for hole in self.holes)])
+        lost = magnitude(x)
+        for hole in self.holes:
+            lost = max(lost, -magnitude(x - hole))
         exact = bit_size(x) // 64 if "floor" in self._gates else 0
         return self.bits + 128 * max(lost // 32, exact, 0) + 64 * bool(self.holes)
 

@@ -80,7 +80,9 @@ class Curve:
             leaf = heapq.heappop(self._heap)[-1]
             if leaf.children or (leaf.upper is not None and leaf.upper <= self.threshold):
                 continue
-            if leaf.ratios and not leaf.is_sharp:
+            if self.proof.expected and leaf.ratios and isinstance(leaf.fit, Frame):
+                self._believe(leaf, self.proof.expected)
+            elif leaf.ratios and not leaf.is_sharp:
                 self._try_limit(leaf)
                 self.sharpen(leaf, self.threshold, self.tolerance / 4)
                 self._push(leaf)
@@ -128,6 +130,14 @@ class Curve:
             ]
             glue(self.proof, goal, spans, joints)
 
+    def _believe(self, leaf: Leaf, height: mpq) -> None:
+        """If the error is known to be no higher, the leaf's bands need only be narrow enough."""
+        upper = height + 2 * max(ratio.noise for ratio in leaf.ratios)
+        if upper <= self.threshold:
+            leaf.upper, leaf.is_sharp = upper, True
+        else:
+            self.refine(leaf, self._shortfall(leaf))
+
     def _sample(self, root: Leaf) -> None:
         """A first idea of the error's size, and of how much cancels in it."""
         low, high = root.values[:2]
@@ -147,7 +157,7 @@ class Curve:
                         self._cancelling = max(self._cancelling, cancelling / abs(unit))
 
     def _enter(self, leaves: list[Leaf]) -> list[Leaf]:
-        height = max(self.sampled, self.peak.height)
+        height = max(self.sampled, self.peak.height, self.proof.expected or ZERO)
         slack = height * self.tolerance
         if self.ceiling is not None:
             slack = max(slack, min(self.ceiling - height, height / 256 or self.ceiling))
@@ -191,7 +201,8 @@ class Curve:
         noise = max((ratio.noise for ratio in leaf.ratios), default=ZERO)
         if not noise or leaf.upper is None or noise > leaf.upper / 8:
             return 0
-        return magnitude(noise) - magnitude(max(self.threshold - self.peak.height, noise / 2**64))
+        room = self.threshold - max(self.peak.height, self.proof.expected or ZERO)
+        return magnitude(noise) - magnitude(max(room, noise / 2**64))
 
     def _extended(self, tail: Leaf) -> list[Leaf]:
         """The tail starts further out, and what it leaves is a new tree."""

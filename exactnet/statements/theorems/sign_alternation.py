@@ -170,26 +170,33 @@ class Alternation:
         self._show(each, "the intervals are in order", steps)
         sided = [Fact(">=", end * self._side) for end in (ends[0], ends[-1])]
         self._show(each, "the points are on one side of 0", sided)
+        listed: dict[tuple[int, int, Poly], list[list[mpq]]] = {}  # points, to evaluate together
         for index, stretch in enumerate(stretches):
+            sign = run.sign * (-1) ** index
             if self.is_integral:
                 area = stretch.length * stretch.height - self.least
                 facts = [Fact(">=", area), Fact(">=", stretch.height)]
                 self._show(each, "each interval has its share of the integral", facts)
-            self._check_stretch(each, stretch, run.pivot, run.sign * (-1) ** index, count.is_odd)
+            if not each.dimension and stretch.start.is_constant and stretch.length == _ZERO:
+                key = stretch.part, sign, stretch.height
+                listed.setdefault(key, []).append([stretch.start.constant])
+            else:
+                self._check_stretch(each, stretch, run.pivot, sign, count.is_odd)
+        for (number, sign, height), points in listed.items():
+            offset, slope, needs = self._misfit
+            x, values = variable(0), Valuation(self._terms, points, self._precision)
+            inside = [*bounding(self._parts[number], 1), *bounding(self._parts[number], -1)]
+            facts = _missing(self._terms, offset, slope, run.pivot, x, sign, count.is_odd, height)
+            require(_all_hold(values, inside), "a point lies outside the domain")
+            require(_all_hold(values, needs), "the error is not defined at a point")
+            require(_all_hold(values, facts), "the error does not alternate by so much")
 
     def _check_stretch(
         self, each: Goal, at: Stretch, pivot: Pivot, sign: int, is_odd: bool
     ) -> None:
-        terms, part, x = self._terms, self._parts[at.part], variable(self._under.dimension)
+        terms, own = self._terms, self._parts[at.part]
         offset, slope, needs = self._misfit
-        inside = [*bounding(part, 1), *bounding(part, -1)]
-        if not each.dimension and at.start.is_constant and at.length == _ZERO:
-            holds = _seen_at(terms, [at.start.constant], self._precision)
-            require(all(map(holds, inside)), "a point lies outside the domain")
-            require(all(map(holds, needs)), "the error is not defined at a point")
-            facts = _missing(terms, offset, slope, pivot, x, sign, is_odd, at.height)
-            require(all(map(holds, facts)), "the error does not alternate by so much")
-            return
+        inside = [*bounding(own, 1), *bounding(own, -1)]
         for end in (at.start, at.start + at.length):
             facts = [fact._replace(poly=self._at(fact.poly, end)) for fact in inside]
             self._show(each, "the intervals are in the domain", facts)
@@ -220,9 +227,9 @@ class Alternation:
         repeats = self._term(fields["repeats"]) if "repeats" in fields else _ONE
         counters, stretches = int(repeats != _ONE), []
         for item in read_list(fields["points"]):
-            part, *numbers = read_list(item, 4 if self.is_integral else 2)
-            start, *size = (self._term(number, counters) for number in numbers)
-            index = read_index(part, len(self._parts))
+            number, *numbers = read_list(item, 4 if self.is_integral else 2)
+            start, *size = (self._term(term, counters) for term in numbers)
+            index = read_index(number, len(self._parts))
             stretches.append(Stretch(index, start, *(size or (_ZERO, self.least))))
         top, bottom = (
             [self._term(c, counters) for c in read_list(side)]
@@ -246,19 +253,18 @@ def read_term(table: Table, value: object, dimension: int) -> Poly:
 
 def open_goals(terms: Terms, precision: int, goal: Goal) -> list[Goal]:
     """The goal, without those facts about constants that are seen to hold; or nothing."""
-    holds, facts = _seen_at(terms, [], precision), []
+    constants, facts = Valuation(terms, [[]], precision), []
     for fact in (fact for fact in goal.facts if not fact.is_trivial):
         indices, atoms = terms.reachable([fact.poly])
         has_value = not indices and all(GATES[terms.atoms[a].gate].enclosure for a in atoms)
-        if not (has_value and holds(fact)):
+        if not (has_value and _all_hold(constants, [fact])):
             facts.append(fact)
     return [goal._replace(facts=facts)] if facts else []
 
 
-def _seen_at(terms: Terms, point: Sequence[mpq], precision: int) -> Callable[[Fact], bool]:
-    """Whether a fact is seen to hold there. The work counts against the caller's allowance."""
-    valuation = Valuation(terms, [point], precision)
-    return lambda fact: fact.holds_on(Interval.of(valuation.column(fact.poly)[0]))
+def _all_hold(values: Valuation, facts: Sequence[Fact]) -> bool:
+    """Whether they are seen to, at every point. The work counts against the caller's allowance."""
+    return all(f.holds_on(Interval.of(value)) for f in facts for value in values.column(f.poly))
 
 
 def _missing(
