@@ -55,12 +55,8 @@ def from_left_to_right(terms: Terms, parts: list[Goal]) -> list[Goal]:
 
 def in_order(parts: Sequence[Goal]) -> list[Fact]:
     """That each interval starts no later than it ends, and ends no later than the next starts."""
-    points = [end for part in parts for end in ends(part)]
-    finite = points[points[0] is None : len(points) - (points[-1] is None)]
-    pairs = [(a, b) for a, b in pairwise(finite) if a is not None and b is not None]
-    if len(pairs) < len(finite) - 1:
-        raise Rejected("the intervals are not in order")
-    return [Fact(">=", b - a) for a, b in pairs]
+    points = (end for part in parts for end in finite_ends(part))
+    return [Fact(">=", b - a) for a, b in pairwise(points)]
 
 
 def bridges(parts: Sequence[Goal]) -> list[Goal]:

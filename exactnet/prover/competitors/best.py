@@ -75,7 +75,8 @@ def approximate(
     question = _Question(asked, dict(parameters), graphs, budget)
     for _ in range(_MOST_HINTS):
         try:
-            size, found, smaller = question.search()
+            with floating(128):
+                size, found, smaller = question.search()
             question.is_hasty = hasty and budget.left > quick
             return question.certified(size, found, smaller, is_estimated=True)
         except TooLarge as failure:
@@ -192,8 +193,18 @@ class _Question:
             if low == largest:
                 raise Unknown(f"no size up to {largest} reaches the error")
             errors.append((size, found.upper))
+            if (
+                high is None
+                and 4 * low > largest
+                and _is_out_of_reach(errors[-2:], wanted, largest)
+            ):
+                raise Unknown(
+                    f"the size {low} is too small, and the error falls so slowly that no size up "
+                    f"to the limit of {largest} is likely to reach it"
+                )
             ceiling = min(2 * low + 4, largest) if high is None else high - 1
-            size = min(max(_crossing(errors[-2:], wanted, ceiling), low + 1), ceiling)
+            halfway = ceiling if high is None else (low + high) // 2
+            size = min(max(_crossing(errors[-2:], wanted, halfway), low + 1), ceiling)
         return high, witness
 
     def _require_reachable(self, wanted: mpq, largest: FunctionClass) -> None:
@@ -241,6 +252,11 @@ class _Question:
         proof.name_nodes(goals.nodes)
         proof.budget = self.budget
         return proof
+
+
+def _is_out_of_reach(errors: list[tuple[int, mpq]], wanted: mpq, largest: int) -> bool:
+    """Whether the error is falling, but not fast enough even if it falls geometrically from now."""
+    return errors[1][1] < errors[0][1] * mpq(3, 4) and _crossing(errors, wanted, 0) > largest
 
 
 def _crossing(errors: list[tuple[int, mpq]], wanted: mpq, default: int) -> int:

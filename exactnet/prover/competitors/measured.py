@@ -21,6 +21,7 @@ from ...statements.measured import Bounds, against, given_bounds, negation, read
 from ..points.varieties import small_points
 from ..proof.certificate import Json, Proof, write_point
 from ..proof.script import Steps
+from ..remez.fit import floating
 from ..tactic import Exhausted, NoProof, Unknown
 from ..verdict import PROVED, REFUTED, assume, establish, settle_goals, show_hypotheses
 from .lower_bounds import ClassSearch
@@ -30,6 +31,7 @@ from .suprema import Given
 
 Reader = Callable[[Claim], Goals]
 _MOST_INSTANCES = 24
+_INSTANCE_EFFORT = 6_000_000  # for all of them
 
 
 class Wants:
@@ -54,6 +56,11 @@ class Wants:
 
 def settle_measured(goals: Goals, proof: Proof, read: Reader) -> tuple[Goals, Proof, str]:
     """A refutation is about one instance, which `read` gives, and has a proof of its own."""
+    with floating(128):
+        return _settled(goals, proof, read)
+
+
+def _settled(goals: Goals, proof: Proof, read: Reader) -> tuple[Goals, Proof, str]:
     if settle_goals(goals, proof) == REFUTED:
         return goals, proof, REFUTED
     offers, budget = [], proof.budget
@@ -98,10 +105,11 @@ class _Search:
     def refute(self) -> tuple[Goals, Proof] | None:
         if self.case.under.dimension:
             budget = self.proof.budget
-            for _, instance in self._instances():
-                with budget.at_most(budget.left // 3), suppress(BadInput):
-                    if found := instance.refute():
-                        return found
+            with budget.at_most(_INSTANCE_EFFORT):
+                for _, instance in self._instances():
+                    with budget.at_most(budget.left // 3), suppress(BadInput):
+                        if found := instance.refute():
+                            return found
             return None
         for number, goal in enumerate(self.case.goals):
             for index, fact in enumerate(goal.facts):

@@ -16,7 +16,6 @@ from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
 from ..proof.certificate import Json, Proof
-from ..remez.fit import floating
 from ..remez.levelled import Form
 from ..remez.peaks import Quotient
 from ..remez.target import Target
@@ -64,8 +63,7 @@ class Problem:
     def weighted(self, factor: Poly) -> Target:
         parts = [part.hypotheses[len(self.under.hypotheses) :] for part in self.parts]
         weight = self.terms.product(self.weight, factor)
-        with floating(128):
-            return Target(self.terms, self.function, weight, parts, self.proof.budget)
+        return Target(self.terms, self.function, weight, parts, self.proof.budget)
 
     def value(self, term: Poly) -> mpq:
         return evaluate(self.terms, term).middle

@@ -29,6 +29,10 @@ CONSTANT, COUNTER = (["1/2"], ["1"]), P("x0")
 FORGERIES = {
     "does not alternate by so much": over("polynomials(1)", run(), least="1/7"),
     "does not alternate": over("polynomials(1)", run(sign=1)),
+    "not alternate by so much": over("polynomials(1)", run(("0", "0", "0"))),
+    "the error does not alternate": over(  # the pivot -1/(4x - 2) changes sign only at its pole
+        "rational_functions(0, 0)", run(("0", "1/4", "1"), (["1"], ["2", "-4"])), body="abs(g(x))"
+    ),
     "there are enough points": over("polynomials(2)", run()),
     "enough points": over("rational_functions(1, 1)", run()),
     "the intervals are in order": over("polynomials(1)", run(("1", "1/2", "0"))),
@@ -86,15 +90,56 @@ def test_a_wrong_bound_on_a_measure_is_refused(text, offer, reason):
     refused(claimed(text, "proved", cases=[[offer]]), reason)
 
 
-def test_unbounded_intervals_that_overlap_hold_no_competitor():
-    text = "forall g in rational_functions(0, 1): sup(x in [0,inf) U [1,2]: abs(g(x))) >= 1"
-    graph = {
-        "inputs": 1,
-        "nodes": [["rational", "0", [[0, "1"]], ["1"], ["2", "1"]]],
-        "outputs": [1],
-    }
-    case = {"number": 0, "goal": 0, "fact": 0, "measures": [{"most": "1/2"}]}
-    refused(claimed(text, "refuted", case=case, competitor=graph), "the intervals are not in order")
+def test_a_competitor_has_no_pole_in_a_gap(monkeypatch):
+    text = "forall g in rational_functions(0, 1): sup(x in [-2,-1] U [1,2]: abs(1/x - g(x))) > 3"
+    with monkeypatch.context() as blind:
+        blind.setattr("exactnet.statements.measured.bridges", lambda _: [])
+        blind.setattr("exactnet.prover.competitors.members._has_pole", lambda *_: False)
+        forged = en.prove(text)
+    assert forged.verdict == "refuted"
+    refused(forged.certificate, "no lemma proves that the competitor has no pole")
+
+
+def test_a_competitor_that_is_near_only_at_samples_refutes_nothing():
+    """x is x^2 at both ends, and the lemmas are those of the best line."""
+    honest = en.prove(f"forall g in polynomials(1): sup(x in [0,1]: {SQUARE}) > 1/7")
+    document = json.loads(honest.certificate)
+    document["proof"]["data"]["competitor"]["nodes"][0][3] = ["0", "1"]
+    refused(encode(document), "no lemma proves that the body of the sup is so bounded")
+
+
+def test_an_error_of_zero_is_not_above_zero():
+    text = "forall g in polynomials(1): sup(x in [0,1]: abs(x - g(x))) > 0"
+    offer = {"least": "0", "runs": [run(pivot=(["0", "1"], ["1"]))]}
+    refused(claimed(text, "proved", cases=[[offer]]), "no lemma proves that sup")
+
+
+def test_a_competitor_that_may_jump_is_not_held_to_a_continuous_ones_count():
+    """Two pieces can meet a zigzag at four points if they may jump, and not if they must join."""
+    zigzag, points = "abs(abs(3*x - 1) - 2*relu(3*x - 2) - g(x))", ("0", "1/3", "2/3", "1")
+    four = run(points, CONSTANT)
+    assert found(over("relu_networks(size=1, depth=1)", four, least="1/2", body=zigzag))
+    refused(over("piecewise(2)", four, least="1/2", body=zigzag), "there are enough points")
+
+
+def integral(least, *stretches):
+    """Of |x - g| for a constant g, which is 1/4 or more."""
+    text = f"forall g in polynomials(0): integral(x in [0,1]: abs(x - g(x))) >= {least}"
+    intervals = {"pivot": list(CONSTANT), "sign": 1, "points": [[0, *s] for s in stretches]}
+    return claimed(text, "proved", cases=[[{"least": least, "runs": [intervals]}]])
+
+
+@pytest.mark.parametrize(
+    ("forged", "reason"),
+    [
+        (integral("1/8", ["0", "1/4", "1/4"], ["3/4", "1/4", "1/4"]), "its share of the integral"),
+        (integral("1", ["0", "1", "1"], ["0", "1", "1"]), "the intervals are in order"),
+        (integral("1/4", ["-1", "1", "1/4"], ["1", "1", "1/4"]), "the intervals are in the domain"),
+        (integral("1/2", ["0", "1/2", "1"], ["1/2", "1/2", "1"]), "alternates by so much"),
+    ],
+)
+def test_an_interval_is_credited_only_with_its_own_area(forged, reason):
+    refused(forged, reason)
 
 
 @pytest.mark.parametrize(
