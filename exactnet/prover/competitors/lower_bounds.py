@@ -13,8 +13,7 @@ from ...kernel.arithmetic.numbers import ZERO, two_to
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.graph import Graph
-from ...network.approximants import coefficients, quotient_graph
-from ..points.rationals import simplest_between
+from ...network.approximants import quotient_graph
 from ..proof.certificate import Json
 from ..tactic import Unknown
 from . import members, waves
@@ -64,36 +63,17 @@ class ClassSearch:
         wanted = problem.value(threshold.term) if threshold else None
         if own := members.target_as_member(problem.target, among):
             yield own
-        if (wave := waves.wave_of(problem)) and among.contains(
-            flat := members.constant(among, wave.middle)
-        ):
-            yield flat
+        if wave := waves.wave_of(problem):
+            yield from filter(among.contains, [members.constant(among, wave.middle)])
             if wave.periods > _SIZES[-1]:
                 return
         for smaller in dict.fromkeys(_smaller(among, size) for size in (*_SIZES, None)):
-            if (
-                problem.is_integral
-                and isinstance(smaller, Rational)
-                and smaller.numerator.constant <= _SIZES[2]
-            ):
-                spans = problem.target.spans
-                yield quotient_graph(
-                    *interpolant(problem.target, spans, int(smaller.numerator.constant))
-                )
+            degree = int(smaller.numerator.constant) if isinstance(smaller, Rational) else None
+            if problem.is_integral and degree is not None and degree <= _SIZES[2]:
+                yield quotient_graph(*interpolant(problem.target, problem.target.spans, degree))
             found = self._found(smaller, wanted)
-            if problem.is_integral or wanted is None or found.upper < wanted:
+            if problem.is_integral or wanted is None or found.upper <= wanted * (1 + _NEAR):
                 yield found.graph
-            elif (
-                found.upper <= wanted * (1 + _NEAR)
-                and (known := coefficients(found.graph))
-                and "numerator" in known
-            ):
-                yield quotient_graph(
-                    *(
-                        [simplest_between(c - TIGHT, c + TIGHT) for c in side]
-                        for side in known.values()
-                    )
-                )
 
     def far_members(self) -> Iterator[Graph]:
         """For a claim that no member's error is large."""

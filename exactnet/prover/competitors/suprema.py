@@ -193,7 +193,8 @@ class Given:
             target.bits = 256
             grid = Grid(lambda x: Sample(x, real(x), *target.at(x)), target.spans, 64, target)
             values = [sample.value for sample in grid.samples]
-            floor = Quotient([2 * min(values) - max(values) - real(2) ** -200], [1])
+            depth = max(max(values) - min(values), abs(min(values)) / 2**100, real(2) ** -200)
+            floor = Quotient([min(values) - depth], [1])
             x = max(grid.peaks(floor, (), real(2) ** -120), key=height).sample.x
         pi, slack = self.terms.apply("pi"), two_to(magnitude(x) - 50) if x else ZERO
         turns = sorted((x + side * slack) / evaluate(self.terms, pi).low for side in (-1, 1))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 import gmpy2
@@ -19,6 +20,7 @@ from .peaks import Grid, Quotient, height
 from .reduction import Reduction
 from .target import Span, Target
 
+_CHANCE = mpq(1, 2**12)  # that a coefficient lies so near a simple fraction by accident
 _MOST_BITS = 2**12  # of the target's values. An error that is smaller still is taken for 0.
 
 
@@ -134,7 +136,11 @@ def _shortened(
     def rounded(c: mpq, power: int, side: int) -> mpq:
         effect = max((power * row[0] if power else 0) + row[1 + side] for row in rows)
         unit = mpq(10) ** math.floor(min(room - effect, 10**4))
-        return floor(c / unit + mpq(1, 2)) * unit if c and c != 1 else c
+        if c in (0, 1):
+            return c
+        simple = mpq(Fraction(float(c)).limit_denominator(2**10)) if abs(c) < 2**10 else ZERO
+        is_simple = abs(simple - c) < unit / 2 and simple.denominator**2 * unit < _CHANCE
+        return simple if is_simple else floor(c / unit + mpq(1, 2)) * unit
 
     sides = ([rounded(c, k, side) for k, c in enumerate(exact[side])] for side in (0, 1))
     return Quotient(*map(trimmed, sides))

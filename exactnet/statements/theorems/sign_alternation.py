@@ -3,7 +3,7 @@
 Where the claim has d variables, the variable d counts the repeats of a run of intervals.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 

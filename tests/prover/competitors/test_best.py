@@ -77,7 +77,13 @@ def test_a_published_error_is_met(target, domain, among, error):
         ("1 - cos(x)", lambda x: 1 - mpmath.cos(x), (-1, 2), "polynomials(5)", True),
         ("log(x/2)", lambda x: mpmath.log(x / 2), (1, 3), "rational_functions(2, 2)", True),
         ("expm1(x)", mpmath.expm1, (-1, 1), "polynomials(powers=[1, 2, 3])", False),
-        ("floor(x) + exp(x)", lambda x: x // 1 + mpmath.exp(x), (0, 2), "piecewise(5)", False),
+        (
+            "floor(x) + exp(x)",
+            lambda x: mpmath.floor(x) + mpmath.exp(x),
+            (0, 2),
+            "piecewise(5)",
+            False,
+        ),
     ],
 )
 def test_samples_reach_the_error_and_do_not_pass_it(target, function, ends, among, relative):
