@@ -85,6 +85,8 @@ def approximate(
             if failure.x is None or failure.x in question.target.hints:
                 break
             question.target.hint([failure.x])
+    if size is not None:
+        raise Unknown(f"the size {size} seems to reach the error, but that was not proved")
     return question.certified(size, found, smaller, is_estimated=False)
 
 

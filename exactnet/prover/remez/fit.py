@@ -139,7 +139,7 @@ def _shortened(
         if c in (0, 1):
             return c
         simple = mpq(Fraction(float(c)).limit_denominator(2**10)) if abs(c) < 2**10 else ZERO
-        is_simple = abs(simple - c) < unit / 2 and simple.denominator**2 * unit < _CHANCE
+        is_simple = abs(simple - c) < 4 * unit and simple.denominator**2 * unit < _CHANCE
         return simple if is_simple else floor(c / unit + mpq(1, 2)) * unit
 
     sides = ([rounded(c, k, side) for k, c in enumerate(exact[side])] for side in (0, 1))
