@@ -17,7 +17,7 @@ lint: .venv/test-ready
 
 coq: .venv/test-ready
 	$(MAKE) -C proofs/coq
-	$(BIN)/pytest tests/coq/tie_*.py
+	$(BIN)/pytest tests/coq/tie_*.py tests/coq/export_*.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,9 +1,14 @@
-"""`make coq` names the tie_*.py files, which need Coq. `make test` collects only test_*.py."""
+"""`make coq` names the files that need Coq: tie_*.py and export_*.py. `make test` leaves them out."""
+
+import subprocess
 
 import pytest
 from coq.session import Session
 
-collect_ignore_glob = ["tie_*.py"]
+from exactnet.coq import sources
+from exactnet.coq.export import export
+
+collect_ignore_glob = ["tie_*.py", "export_*.py"]
 
 
 @pytest.fixture(scope="session")
@@ -18,3 +23,32 @@ def reader(coq):
     from coq.reader import Reader
 
     return Reader(coq)
+
+
+@pytest.fixture(scope="session")
+def coqc(tmp_path_factory):
+    """Runs coqc on a linked file, for which the checker is compiled once. Gives its complaint."""
+    folder = tmp_path_factory.mktemp("checker")
+
+    def run(text, name="Lemma"):
+        (folder / f"{name}.v").write_text(text, "utf-8")
+        command = ["coqc", "-q", "-noglob", "-Q", ".", "Checker", f"{name}.v"]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
+        return done.stderr or "coqc failed" if done.returncode else None
+
+    for name in ("Vocabulary", *sources.CHECKER, sources.ENCLOSURES):
+        assert run(sources.source(name), name) is None
+    return run
+
+
+@pytest.fixture
+def accepted(coqc):
+    """Exports a result, requires Coq to accept it, and gives the file."""
+
+    def check(result):
+        assert result.verdict != "unknown", result.reason
+        text = export(result.finding, result.certificate, linked=True)
+        assert coqc(text) is None
+        return text
+
+    return check
