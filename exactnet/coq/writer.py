@@ -120,10 +120,11 @@ def _conclusion(statement: Statement, theorem: Theorem, data: Data, stated: str)
     sequences = statement.definitions.sequences.values()
     given = _sequences(statement, typed=False)
     lines = [
-        "Lemma accepted : check givens tree evidence = Accepted.",
-        "Proof. vm_cast_no_check (eq_refl Accepted). Qed.",
+        "Definition outcome := check givens tree evidence.",  # as a constant, it is computed once
+        "Lemma accepted : outcome = Accepted.",
+        "Proof. vm_compute; reflexivity. Qed.",
         "",
-        "Strategy expand [Symbols.of_functions Symbols.of_predicates].",
+        "Strategy expand [outcome Symbols.of_functions Symbols.of_predicates].",
         "Ltac read := read_with Symbols.of_functions Symbols.of_predicates.",
         "",
         f"Lemma conclusion : {stated.replace('claim', 'Statement.claim')}.",

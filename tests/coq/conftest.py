@@ -1,5 +1,6 @@
-"""`make coq` names the files that need Coq: tie_*.py and export_*.py. `make test` leaves them out."""
+"""`make coq` names the files that need Coq, tie_*.py and export_*.py. `make test` skips them."""
 
+import os
 import subprocess
 
 import pytest
@@ -9,6 +10,7 @@ from exactnet.coq import sources
 from exactnet.coq.export import export
 
 collect_ignore_glob = ["tie_*.py", "export_*.py"]
+_SMALL_HEAP = {"OCAMLRUNPARAM": "s=4M,o=200"}  # clearing a large one is half of a short run
 
 
 @pytest.fixture(scope="session")
@@ -33,7 +35,14 @@ def coqc(tmp_path_factory):
     def run(text, name="Lemma"):
         (folder / f"{name}.v").write_text(text, "utf-8")
         command = ["coqc", "-q", "-noglob", "-Q", ".", "Checker", f"{name}.v"]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            env=os.environ | _SMALL_HEAP,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
         return done.stderr or "coqc failed" if done.returncode else None
 
     for name in ("Vocabulary", *sources.CHECKER, sources.ENCLOSURES):

@@ -51,7 +51,7 @@ def files():
         ("squarer", "4 * relu", "3 * relu", OTHER_STATEMENT),
         ("squarer", "| O => x", "| O => 0", OTHER_STATEMENT),
         ("squarer", "(m + 1)", "(m + 2)", OTHER_STATEMENT),
-        ("squarer", "(Recur ", "(Use 1 ", "Error"),
+        ("squarer", "Combine Nonnegative [(", "Combine Positive [(", "WrongLemma"),
     ],
 )
 def test_a_changed_file_is_refused(coqc, files, name, old, new, reason):
@@ -79,7 +79,8 @@ FALSE_STEPS = {
     "a congruence from an inequality": (f"[Is Nonnegative {X}]", "Is Null (unknown 2)",
         "Congruent 2 [1]"),
     "a ReLU unfolded": ("[Is Null Zero]", f"Is Null (sub (unknown 2) {X})", "Unfold 2"),
-    "an interval that is not known": (f"[Is Nonnegative {X}]", f"Is Nonnegative (sub (constant 1) {X})",
+    "an interval that is not known": (f"[Is Nonnegative {X}]",
+        f"Is Nonnegative (sub (constant 1) {X})",
         f"Bernstein false {X} [1; -1]%Z 0 1 1 Leaf [1; 1]"),
     "a lemma that uses itself": ("[Is Null Zero]", "Is Positive Zero", f"Recur [{X}] [1; 1] [1]"),
     "a later lemma": ("[Is Null Zero]", "Is Positive Zero", "Recall 1 [1]"),
@@ -99,7 +100,8 @@ def test_each_false_step_is_refused(coqc):
 
     lines = [
         "From Coq Require Import QArith List. Import ListNotations.",
-        "From Checker Require Import Vocabulary Polynomials Terms Facts Formulas Signs Steps Proofs.",
+        "From Checker Require Import Vocabulary Polynomials Terms Facts Formulas",
+        "Signs Steps Proofs.",
         "Open Scope positive_scope.",
         verdict(*TRUE_STEP, "WrongClaim"),  # its lemma passes, and then there is no main proof
         *(verdict(*forgery, "WrongLemma 1") for forgery in FALSE_STEPS.values()),
