@@ -229,6 +229,8 @@ class Interpreter(Namespace):
     def _apply(self, operation: Operation, values: list[Value], scope: Scope) -> Value:
         operations, name = self.operations, operation.token.text
         match operation.kind:
+            case "group":
+                return each(operations.bracketed, *values)
             case "sum":
                 return each(_sum, *values)
             case "negate":
@@ -260,8 +262,6 @@ class Interpreter(Namespace):
                 vector = entries(values[0])
                 return vector[self.whole(values[1], "an index", 1, len(vector)) - 1]
         values = [each(operations.bracketed, value) for value in values]
-        if operation.kind == "group":
-            return values[0]
         if operation.kind == "vector":
             return flattened(values)
         if name in scope or name in self.constants or name in ("pi", "e"):
@@ -343,6 +343,8 @@ class Interpreter(Namespace):
         if name == "dot":
             require(len({len(entries(v)) for v in values}) == 1, "dot takes vectors of one length")
             return Poly.sum(entries(each(operations.times, *values)))
+        if name not in ARITIES:
+            return each(partial(operations.function, name), *values)
         special: dict[str, Callable[..., Poly]] = {
             "factorial": partial(factorial, self),
             "binomial": partial(binomial, self),
@@ -366,6 +368,8 @@ class Interpreter(Namespace):
         return bool(ranges) and all(r and r.high - r.low < few for r in ranges)
 
     def _power(self, base: Poly, exponent: Poly) -> Poly:
+        if exponent.is_constant:
+            return self.operations.power(base, exponent)
         indices = self.terms.reachable([exponent])[0] if self.integers else []
         if self._are_few(indices, self._few_values):
             raise Varying(indices)

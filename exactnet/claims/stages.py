@@ -40,7 +40,9 @@ def multiplied(terms: Terms, left: Poly, right: Poly) -> Poly:
     if left.is_constant or right.is_constant:
         return left * right
     if len(names := left.unknowns() | right.unknowns()) <= 4:
-        bases = names | {base for name in names if (base := _base(terms, name)) is not None}
+        bases = {min(names)}  # if it is a variable, which is a polynomial in nothing else
+        if min(names) >= 0:
+            bases = names | {base for name in names if (base := _base(terms, name)) is not None}
         for base in sorted(bases, reverse=True):
             a = _coefficients(terms, left, base)
             b = a and _coefficients(terms, right, base)
@@ -50,8 +52,8 @@ def multiplied(terms: Terms, left: Poly, right: Poly) -> Poly:
 
 
 def _product(left: list[mpq], right: list[mpq]) -> list[mpq]:
-    if left == [ZERO, ONE] and right[-1]:  # a step of Horner's rule
-        return [ZERO, *right]
+    if left[-1] == 1 and right[-1] and not any(left[:-1]):  # a step of Horner's rule
+        return left[:-1] + right
     a, b = ([(k, c) for k, c in enumerate(side) if c] for side in (left, right))
     spend(len(b) * sum(cost(c) for _, c in a) + len(a) * sum(cost(c) for _, c in b))
     require_bits(longest(left) + longest(right))
@@ -71,9 +73,10 @@ def _base(terms: Terms, name: int) -> int | None:
 
 def _coefficients(terms: Terms, poly: Poly, base: int) -> list[mpq] | None:
     """`poly` as a polynomial in the unknown `base`, if it visibly is one."""
-    total = [poly.constant, poly.coefficients.get(((base, 1),), ZERO)]
+    linear = ((base, 1),)
+    total = [poly.constant, poly.coefficients.get(linear, ZERO)]
     for monomial, weight in poly.coefficients.items():
-        if not monomial or monomial == ((base, 1),):
+        if not monomial or monomial == linear:
             continue
         if len(monomial) > 1 or monomial[0][1] > 1:
             return None

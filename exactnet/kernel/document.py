@@ -15,9 +15,7 @@ def parse_json(data: bytes) -> Any:
     require(len(data) <= limits.FILE_BYTES, f"the file passes {limits.FILE_BYTES} bytes")
     try:
         text = data.decode("utf-8-sig")
-        document = json.loads(
-            text, object_pairs_hook=_unique_keys, parse_float=_no_float, parse_constant=_no_float
-        )
+        document = _DECODER.decode(text)
         # A few bytes can name a huge power of two. Count after undoing any string escapes.
         shifts = _SHIFT.findall(json.dumps(document) if "\\" in text else text)
     except (ValueError, RecursionError) as error:
@@ -27,7 +25,7 @@ def parse_json(data: bytes) -> Any:
 
 
 def write_json(document: object) -> bytes:
-    return json.dumps(document, separators=(",", ":")).encode() + b"\n"
+    return _ENCODER.encode(document).encode() + b"\n"
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -38,6 +36,12 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _no_float(text: str) -> NoReturn:
     raise Rejected(f"{quoted(text)} is a float; write numbers as exact strings")
+
+
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_unique_keys, parse_float=_no_float, parse_constant=_no_float
+)
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 def read_object(

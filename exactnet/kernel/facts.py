@@ -107,4 +107,4 @@ def between(low: Poly | Rational, poly: Poly, high: Poly | Rational) -> list[Fac
 
 def within(poly: Poly, bound: Poly | Rational) -> list[Fact]:
     """|poly| <= bound."""
-    return between(-bound, poly, bound)
+    return [Fact(">=", poly + bound), Fact(">=", bound - poly)]

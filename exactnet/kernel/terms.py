@@ -19,7 +19,7 @@ from .arithmetic.polynomial import Poly
 from .errors import require
 from .gates import GateName, Parameter, exact_value
 from .powers import rational_value
-from .work import cost, spend
+from .work import cost, is_metered, spend
 
 if TYPE_CHECKING:
     from .facts import Fact
@@ -83,7 +83,7 @@ class Terms:
         atom = Atom(gate, arguments, parameter)
         if self.simplifies and (value := rational_value(self.atoms, atom, constant_of)) is not None:
             return Poly.of(value)
-        spend(4 + sum(map(cost, parameter)) // 2 if parameter else 4)
+        spend(4 + sum(map(cost, parameter)) // 2 if parameter and is_metered() else 4)
         require(len(self.atoms) < limits.TERMS, "the number of terms passes the limit")
         name = self._names.setdefault(atom, len(self.atoms))
         if name == len(self.atoms):

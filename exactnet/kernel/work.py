@@ -4,7 +4,7 @@ Work is counted, not timed. A unit is about one operation on small numbers. Coun
 refuse: no conclusion depends on it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
 from math import isqrt
@@ -98,6 +98,12 @@ def cost(value: mpq, exponent: int = 1) -> int:
         return 1
     odd = (bottom.bit_length() - 1 - (bottom.bit_scan1() or 0)) * exponent >> 10
     return 1 + (bits >> 8) + 4 * odd * isqrt(odd)
+
+
+def spend_on(values: Iterable[mpq]) -> None:
+    """One operation on each."""
+    if is_metered():
+        spend(sum(map(cost, values)))
 
 
 def integer_cost(count: int, bits: int, factor_bits: int = 0) -> int:

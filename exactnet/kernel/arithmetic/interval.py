@@ -171,14 +171,17 @@ def _wave(wave: Callable[[gmpy2.context, mpfr], mpfr], z: Interval, precision: i
     if z.width > 4 or max(-z.low, z.high) > two_to(precision):
         return whole
     ends = _floats(z, precision)
-    distinct = ends[:1] if ends[0] == ends[1] else ends
-    values = [mpq(wave(context, end)) for end in distinct for context in directed(precision)]
+    if ends[0] == ends[1]:
+        return Interval(*(mpq(wave(context, ends[0])) for context in directed(precision)))
+    values = [mpq(wave(context, end)) for end in ends for context in directed(precision)]
     sag = (mpq(ends[1]) - mpq(ends[0])) ** 2 / 8
     return Interval(min(values) - sag, max(values) + sag).meet(whole)
 
 
 def _floats(z: Interval, precision: int) -> tuple[mpfr, mpfr]:
     """Ends that MPFR holds exactly, outside z. Handed an mpq, it would round either way."""
-    low, high = round_down(z.low, precision), -round_down(-z.high, precision)
-    context = directed(precision + 2)[0]
+    low, context = round_down(z.low, precision), directed(precision + 2)[0]
+    if low == z.high:
+        return (point := mpfr(low, precision + 2, context)), point
+    high = -round_down(-z.high, precision)
     return mpfr(low, precision + 2, context), mpfr(high, precision + 2, context)

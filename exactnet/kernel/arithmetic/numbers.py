@@ -15,6 +15,7 @@ from ..work import cost, spend
 Rational = int | mpz | mpq
 ZERO, HALF, ONE = mpq(0), mpq(1, 2), mpq(1)
 
+_TWO = mpq(2)
 _SHORT = re.compile(r"-?[0-9]{1,40}(?:/[1-9][0-9]{0,39})?")
 _LONG = re.compile(r"(-?)0x([0-9a-f]+)p(-?[0-9]{1,9})(?:/0x([1-9a-f][0-9a-f]*))?")
 
@@ -59,8 +60,7 @@ def require_bits(bits: int) -> None:
 def two_to(exponent: int) -> mpq:
     require_bits(abs(exponent))
     spend(abs(exponent) >> 9)
-    power = mpq(mpz(1) << abs(exponent))
-    return power if exponent >= 0 else 1 / power
+    return _TWO**exponent
 
 
 def power(base: mpq, exponent: int) -> mpq:

@@ -246,6 +246,8 @@ class Modeller:
         return Model(found.ball, int(p * z.power), growth, found.analytic and z.analytic)
 
     def _relu(self, z: Model) -> Model:
+        if 2 * abs(first := z.ball.coefficients[0]) >= z.ball.norm > 0:  # it outweighs the rest
+            return z if first > 0 else Model(self.balls.combination([]))
         values = self.values(z)
         if values.low >= 0 or values.high <= 0:
             return z if values.low >= 0 else Model(self.balls.combination([]))

@@ -18,6 +18,8 @@ from ..work import spend
 from .least import Memory
 from .model import Modeller
 
+_ONE = Poly.of(1)
+
 
 class Table:
     """The numbered terms of a proof. Naming a term asserts nothing about it."""
@@ -67,13 +69,11 @@ class Table:
         parts = []
         for summand in read_list(value):
             require(len(read_list(summand)) % 2, "a summand is a coefficient and then pairs")
-            factors = [
-                self._reference(reference) ** read_integer(exponent, 1, limits.DEGREE)
-                for reference, exponent in zip(summand[1::2], summand[2::2], strict=True)
-            ]
-            part = factors.pop() if factors else Poly.of(1)
-            for factor in factors:
-                part *= factor
+            part = _ONE
+            for k in range(1, len(summand), 2):
+                base, exponent = self._reference(summand[k]), summand[k + 1]
+                factor = base ** read_integer(exponent, 1, limits.DEGREE)
+                part = factor if k == 1 else part * factor
             parts.append((read_number(summand[0]), part))
         return Poly.combination(parts)
 

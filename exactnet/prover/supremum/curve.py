@@ -37,6 +37,7 @@ from .leaves import Leaf, bounded, is_point, paired, roots_for
 from .refinement import Refiner
 
 _SHARES = [mpq(15, 16), mpq(9, 16), mpq(3, 32), mpq(11, 32), mpq(23, 32)]  # where to sample
+_MODERATE = 2**64
 _MOST_EXTENSIONS = 14  # of one tail
 
 
@@ -144,7 +145,8 @@ class Curve:
         if high - low > 64 and low < 8 and high > -8:
             low, high = max(low, mpq(-16)), min(high, mpq(16))
         for tried, share in enumerate(_SHARES if root.chart.is_plain else ()):
-            if self.sampled and tried > 1:
+            # Where very much cancels at one point, another may show a greater error.
+            if self.sampled and (tried > 1 or self._cancelling < self.sampled * _MODERATE):
                 return
             x = low + share * (high - low)
             leaf = next((leaf for leaf in root.children if x < leaf.values.high), root)
@@ -162,7 +164,7 @@ class Curve:
         if self.ceiling is not None:
             slack = max(slack, min(self.ceiling - height, height / 256 or self.ceiling))
         if slack:
-            self.refiner.bits = max(magnitude(self._cancelling) - magnitude(slack), 0) + 2
+            self.refiner.bits = max(magnitude(self._cancelling) - magnitude(slack), 0) + 4
             # A witness must show the error through all that cancels.
             needed = min(self.refiner.bits + 64, limits.PRECISION)
             self.proof.precision = max(self.proof.precision, needed)

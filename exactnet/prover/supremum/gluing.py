@@ -30,8 +30,9 @@ def glue(proof: Proof, goal: Goal, spans: Sequence[Span], joints: Sequence[mpq] 
         known = [*known, *new]
         if first == last:
             lemma, arguments = spans[first].lemma, list(filter(None, [spans[first].argument]))
-            for relation, poly in proof.lemmas[lemma].hypotheses:
-                _widen(steps, known, Fact(relation, *proof.terms.substitute([poly], arguments)))
+            for fact in proof.lemmas[lemma].hypotheses:
+                polys = proof.terms.substitute([fact.poly], arguments) if arguments else [fact.poly]
+                _widen(steps, known, Fact(fact.relation, *polys))
             steps.use(lemma, arguments)
         else:
             k = (first + last) // 2
@@ -54,6 +55,7 @@ def _widen(steps: Steps, known: Sequence[Fact], wanted: Fact) -> None:
     if gap.poly.is_constant:
         steps.weaken(wanted, fact)
         return
-    bits = 64 + 2 * gap.poly.bits
-    steps.use(steps.proof.add_cover([], [gap], [["evaluate", bits]]), [])
+    if (lemma := steps.proof.number_of([], [gap])) is None:  # both ends may need the same
+        lemma = steps.proof.add_cover([], [gap], [["evaluate", 64 + 2 * gap.poly.bits]])
+    steps.use(lemma, [])
     steps.combine(wanted.relation, fact, gap)

@@ -2,7 +2,7 @@
 
 import heapq
 from itertools import repeat
-from operator import add, floordiv, lshift, mul, neg, rshift
+from operator import add, floordiv, mul, neg, rshift
 from typing import NamedTuple
 
 from gmpy2 import mpq, mpz
@@ -33,12 +33,15 @@ class Ratio:
     """The scale is 1 unless given. Its row is then as long as the error's, and above its radius."""
 
     def __init__(self, error: Band, scale: Band | None, bits: int) -> None:
-        self.error, self.scale = _lengthened(error, bits), scale and _lengthened(scale, bits)
-        self._rows, self._shift, self._unit = [self.error.row], 0, self.error.unit
+        self.scale = scale and _lengthened(scale, bits)
+        # Dividing by the scale must leave a quotient of as many bits.
+        self.error = _lengthened(
+            error, bits + (max(self.scale.row).bit_length() if self.scale else 0)
+        )
+        self._rows, self._unit = [self.error.row], self.error.unit
         if self.scale is not None:
             self._rows.append(self.scale.row)
-            self._shift = max(self.scale.row).bit_length()
-            self._unit /= self.scale.unit * two_to(self._shift)
+            self._unit /= self.scale.unit
 
     @property
     def noise(self) -> mpq:
@@ -91,8 +94,8 @@ class Ratio:
             return None
         sign, index = (1, error.index(high)) if high > -low else (-1, error.index(low))
         height, unit = abs(error[index]), scale[index if self.scale else 0]
-        if self.scale and 2 * bar * unit > height << self._shift:
-            height = bar * unit >> self._shift
+        if self.scale and 2 * bar * unit > height:
+            height = bar * unit
         for _ in rows:
             gap = error if sign < 0 else [*map(neg, error)]
             if self.scale:
@@ -113,14 +116,14 @@ class Ratio:
         size = abs(rows[0][index]) + side * self.error.radius
         if self.scale is None:
             return size
-        return (size << self._shift) // (rows[1][index] - side * self.scale.radius)
+        return size // (rows[1][index] - side * self.scale.radius)
 
     def _top(self, rows: list[Row]) -> mpz:
         if self.scale is None:
             return max(max(rows[0]), -min(rows[0])) + self.error.radius
-        sizes: Row = [*map(floordiv, map(lshift, rows[0], repeat(self._shift)), rows[1])]
+        sizes: Row = [*map(floordiv, rows[0], rows[1])]
         top, least = max(max(sizes), -min(sizes)) + 1, min(rows[1])
-        return (top * least + (self.error.radius << self._shift)) // (least - self.scale.radius)
+        return (top * least + self.error.radius) // (least - self.scale.radius)
 
 
 def _lengthened(band: Band, bits: int) -> Band:

@@ -2,11 +2,10 @@
 
 import heapq
 from contextlib import suppress
-from functools import reduce
 from itertools import count, islice
 from typing import NamedTuple
 
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 from ...claims.checker import rational_interval
 from ...claims.claim import TIGHT
@@ -202,10 +201,14 @@ class Area:
         with suppress(Rejected), within_allowance():
             ball = self.curve.refiner.modeller(frame).plain(error).ball
             places = [abs(k) for k in _EIGHTHS] if frame.anchor else _EIGHTHS
-            values = [
-                reduce(lambda v, c: (v * k >> 3) + c, ball.coefficients[::-1]) for k in places
-            ]
-            mean = mpq(sum(map(abs, values)), len(places))
+            mean = mpq(sum(abs(_at_eighths(ball.coefficients, k)) for k in places), len(places))
             unit = two_to(ball.exponent) * (high - low)
             return Part(frame, max(mean - ball.radius, ZERO) * unit, 2 * ball.radius * unit)
         return None
+
+
+def _at_eighths(coefficients: list[mpz], count: int) -> mpz:
+    value = mpz(0)
+    for c in reversed(coefficients):
+        value = (value * count >> 3) + c
+    return value

@@ -13,22 +13,23 @@ from ...claims.evidence import At
 from ...claims.goals import Goals
 from ...claims.parser import parse_expression
 from ...claims.poles import lowest_denominator, quotients
+from ...claims.sequent import Goal
 from ...claims.wording import spelled_number
 from ...kernel.arithmetic.interval import Interval
 from ...kernel.arithmetic.numbers import ONE, two_to
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected, require
 from ...kernel.evaluation import evaluate, evaluate_many
-from ...kernel.facts import Domain, Fact, Range, reals
+from ...kernel.facts import Domain, Fact, Range, domain_facts, reals
 from ...kernel.rules.cover import Obligation
 from ...kernel.rules.points import meets_zero
-from ...kernel.rules.region import Box
+from ...kernel.rules.region import Box, is_affine
 from ...kernel.rules.sign import RATIONAL_GATES
 from ..cells.bernstein import real_roots, root_bound
 from ..cells.closers import expanded_degree
 from ..cells.models import within_allowance
 from ..cells.search import Search
-from ..points.domain import Ends, closed, hull, solved
+from ..points.domain import Ends, box_of, closed, hull, solved
 from ..points.rationals import simplest_between
 from ..proof.certificate import Proof, write_point
 from ..tactic import Counterexample, NoProof, Unknown, Vanishing
@@ -55,7 +56,8 @@ def more_limits(goals: Goals, proof: Proof) -> str | None:
         places = {*known, *more.split("; ")} if more else set()
         return "; ".join(sorted(places, key=lambda place: _value(goals, place))) or None
     try:
-        establish(proof, [g for g in (*goals.premises, *goals.goals) if "the target" in g.text])
+        wanted = [g for g in (*goals.premises, *goals.goals) if "the target" in g.text]
+        establish(proof, [goal for goal in wanted if not _settled_by_ranges(proof, goal)])
     except NoProof as failure:
         for text in _suspects(goals, condition, failure):
             if text not in known and _is_removable(goals, deviation, text):
@@ -72,6 +74,19 @@ def more_limits(goals: Goals, proof: Proof) -> str | None:
         if isinstance(failure, Unknown):
             raise
     return None
+
+
+def _settled_by_ranges(proof: Proof, goal: Goal) -> bool:
+    """As for log(1 + x), where the schedule would cost a tenth of a small request."""
+    if not all(is_affine(fact.poly) for fact in goal.facts):
+        return False
+    with suppress(Unknown, Rejected):
+        box = box_of(goal)
+        is_shown = all(fact.holds_on(Box.of(box).bounds(fact.poly)) for fact in goal.facts)
+        if is_shown and set(domain_facts(box)) <= set(goal.hypotheses):
+            proof.add_cover(box, goal.facts, [["run"]])
+            return True
+    return False
 
 
 def _suspects(goals: Goals, condition: SupError, failure: NoProof) -> list[str]:
