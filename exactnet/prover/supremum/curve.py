@@ -59,7 +59,7 @@ class Curve:
         self.ceiling: mpq | None = None  # a bound that is all that needs to be shown
         self.roots = {case: roots_for(case, self.end_bits) for case in deviation.cases}
         self._heap: list[tuple[bool, mpq, int, int, Leaf]] = []
-        self._numbers, self.sampled, self._cancelling = count(), ZERO, ZERO
+        self._numbers, self.sampled, self.cancelling = count(), ZERO, ZERO
         for root in (root for roots in self.roots.values() for root in roots if not root.tail):
             self.refiner.sweep(root)
             self._sample(root)
@@ -146,7 +146,7 @@ class Curve:
             low, high = max(low, mpq(-16)), min(high, mpq(16))
         for tried, share in enumerate(_SHARES if root.chart.is_plain else ()):
             # Where very much cancels at one point, another may show a greater error.
-            if self.sampled and (tried > 1 or self._cancelling < self.sampled * _MODERATE):
+            if self.sampled and (tried > 1 or self.cancelling < self.sampled * _MODERATE):
                 return
             x = low + share * (high - low)
             leaf = next((leaf for leaf in root.children if x < leaf.values.high), root)
@@ -156,7 +156,7 @@ class Curve:
                     size, cancelling = sized(valuation, error)
                     if unit := Interval.of(valuation.column(scale)[0]).low:
                         self.sampled = max(self.sampled, size / abs(unit))
-                        self._cancelling = max(self._cancelling, cancelling / abs(unit))
+                        self.cancelling = max(self.cancelling, cancelling / abs(unit))
 
     def _enter(self, leaves: list[Leaf]) -> list[Leaf]:
         height = max(self.sampled, self.peak.height, self.proof.expected or ZERO)
@@ -164,7 +164,7 @@ class Curve:
         if self.ceiling is not None:
             slack = max(slack, min(self.ceiling - height, height / 256 or self.ceiling))
         if slack:
-            self.refiner.bits = max(magnitude(self._cancelling) - magnitude(slack), 0) + 4
+            self.refiner.bits = max(magnitude(self.cancelling) - magnitude(slack), 0) + 4
             # A witness must show the error through all that cancels.
             needed = min(self.refiner.bits + 64, limits.PRECISION)
             self.proof.precision = max(self.proof.precision, needed)

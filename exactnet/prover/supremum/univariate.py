@@ -28,6 +28,7 @@ from .curve import Curve, Peak
 from .maximise import EXACT_EFFORT, EXACT_EFFORT_PER_CELL, Maximum, relative, tight_bound
 
 _GATE_FACTS_EFFORT = 30_000
+_CLOSE_FIT = 2**12  # the summands are so many times the error
 
 
 class Lower(NamedTuple):
@@ -134,7 +135,9 @@ def _exact(curve: Curve, lower: Lower) -> Lower | None:
     low, high = leaf.values[:2]
     if x is not None and low < x < high and leaf.ratios and leaf.chart.is_plain:
         window = (high - low) / 2**10
-        if curve.terms.gates(leaf.polys) <= {"relu", "root", *RATIONAL_GATES}:
+        # A close fit to a root has many humps, which are dear to tell apart, and none is exact.
+        roots = () if curve.cancelling > curve.peak.height * _CLOSE_FIT else ("root",)
+        if curve.terms.gates(leaf.polys) <= {"relu", *roots, *RATIONAL_GATES}:
             curve.sharpen(leaf, curve.peak.height * (1 - curve.tolerance), two_to(-60))
             x, window = curve.peak.place or ZERO, (high - low) / 2**22
         simple = simplest_between(x - window, x + window)
