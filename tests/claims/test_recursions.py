@@ -72,6 +72,15 @@ def test_constant_counters_are_written_out(text, value):
             "forall m, n in 0..inf: u(m, n) >= 0",
             "calls itself inside a sum",
         ),
+        (
+            "let u(0) = 0; let v(0) = 0; let u(m+1) = v(m) + 1; let v(m+1) = u(m + 2); v(1) = 1",
+            "only at m",
+        ),
+        (
+            "let u(0, z) = 0; let v(0, z) = 0; let u(m+1, z) = v(m, z); let v(m+1, z) = u(m, z); "
+            "forall m in 0..inf: u(m, [1, 2]) = 0",
+            "take no vectors",
+        ),
         ("let u(0) = 1; u(0) = 1", "also needs a step"),
         ("let u(m+1) = 1; u(1) = 1", "also needs a base"),
         ("let u(0) = 0; let u(1) = 1; let u(m+1) = 1; u(1) = 1", "one base clause and one step"),
@@ -132,6 +141,11 @@ def test_a_false_claim_about_every_counter_is_refuted(text):
     assert en.prove(text).verdict == "refuted"
 
 
+def test_a_recursion_takes_a_vector_beside_a_number():
+    text = "let u(0, c, z) = c*sum(z); let u(m+1, c, z) = u(m, c, z); forall m in 0..inf: "
+    assert en.prove(text + "u(m, 2, [1, 2]) = 6").verdict == "proved"
+
+
 def test_being_defined_is_a_goal_of_its_own():
     text = HERON + "forall m in 0..inf, c in [-1,1]: 0*he(m, c) = 0"
     refused(claimed(text, "proved"), "no lemma proves that each expression is defined")
@@ -183,3 +197,21 @@ def test_a_forged_instance_is_rejected(text, instance, x, reason):
 
 def test_an_instance_proves_nothing():
     refused(claimed(HARMONIC, "proved", instance={"n": "1"}), "unknown key 'instance'")
+
+
+@pytest.mark.parametrize(
+    ("definitions", "reason"),
+    [
+        (TENT + "let u(0) = 0; let u(m+1) = g(m - 2, 0)", "a counter is an integer"),
+        (TENT + "let u(0) = g(-1, 0); let u(m+1) = u(m)", "a counter is an integer"),
+        ("let u(0) = 0; let u(m+1) = 1/m", "each expression is defined"),
+        ("let u(0) = 1/0; let u(m+1) = 0", "each expression is defined"),
+        ("let u(n) = sum(k in 0..n: 1/k)", "each expression is defined"),
+        ("let u(n) = sum(k in 2..n: k)", "a counter is an integer"),
+        ("let u(n) = max(k in 1..n: k)", "a counter is an integer"),
+        ("let u(n) = sum(k in n/2..n/2 + n: k)", "a counter is an integer"),
+        ("let u(n) = sum(k in 1..n: 2^-k*(-1)^(n/2))", "not positive|a counter is an integer"),
+    ],
+)
+def test_what_a_clause_needs_is_needed_at_every_counter(definitions, reason):
+    refused(claimed(f"{definitions}; forall n in 0..inf: 0*u(n) = 0", "proved"), reason)

@@ -117,3 +117,45 @@ def test_an_older_format_keeps_its_spelling():
     assert not document["proof"]["lemmas"]
     with pytest.raises(en.InvalidCertificate, match="no lemma proves"):
         en.Result.replayed(encode(document | {"format": "exactnet-certificate/2"}))
+
+
+def _log(terms, z):
+    return terms.apply("log", z)
+
+
+@pytest.mark.parametrize(
+    ("exponent", "x", "value"),
+    [
+        (lambda t, x: _log(t, x) + 2 * _log(t, x + 1), 2, 18),
+        (lambda t, x: _log(t, x) - _log(t, x + 1) / 2, 3, mpq(3, 2)),
+        (lambda t, x: t.product(_log(t, x), x), 3, 27),
+        (lambda t, x: t.product(x, _log(t, x)), 3, 27),
+        (lambda t, x: t.product(x, t.product(x, _log(t, x))), 2, 16),
+        (lambda t, x: _log(t, x), -3, 1),  # the gate is 0 outside its domain
+        (lambda t, x: _log(t, x), 0, 1),
+        (lambda t, x: t.product(x, _log(t, x)), -1, 1),
+    ],
+)
+def test_an_exponential_of_logarithms_has_their_product(exponent, x, value):
+    terms = Terms()
+    poly = terms.apply("exp", exponent(terms, variable(0)))
+    for found in evaluate(terms, poly, [mpq(x)]), spelled_at(terms, poly, x):
+        assert found.low <= value <= found.high
+
+
+def spelled_at(terms, poly, x):
+    return evaluate(terms, terms.substitute([poly], [Poly.of(x)])[0])
+
+
+def test_the_square_of_a_logarithm_is_not_a_logarithm():
+    terms = Terms()
+    found = evaluate(terms, terms.apply("exp", _log(terms, Poly.of(2)) ** 2))
+    assert 1.6168 < found.low <= found.high < 1.6169
+
+
+@pytest.mark.parametrize("x", [-8, -1, 0])
+def test_a_real_power_is_zero_outside_its_domain(x):
+    terms = Terms()
+    poly = terms.apply("power", variable(0), parameter=(mpq(1, 3),))
+    for found in evaluate(terms, poly, [mpq(x)]), spelled_at(terms, poly, x):
+        assert found.low == found.high == 0
