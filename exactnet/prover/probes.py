@@ -17,6 +17,7 @@ from ..kernel.rules.sign import RATIONAL_GATES
 from ..kernel.terms import Terms
 from .points.domain import Ends, ranges_of, solved
 from .proof.certificate import Proof
+from .proof.gate_lemmas import arguments_of
 
 _BRANCHING = ("relu", "floor", "bits")
 _WIDE = 4  # directions among gates that read the same things
@@ -160,16 +161,10 @@ class Profile:
 
 def step_argument(terms: Terms, name: int) -> Poly | None:
     """z, if the gate is floor(relu(1 - relu(-z))), as `step` and `where` are spelled."""
-
-    def inside(gate: str, poly: Poly) -> Poly | None:
-        inner = poly.as_unknown()
-        is_gate = inner is not None and inner >= 0 and terms.atoms[inner].gate == gate
-        return terms.atoms[inner or 0].arguments[0] if is_gate else None
-
-    level = inside("floor", Poly.unknown(name))
-    ramp = level and inside("relu", level)
-    opposite = ramp and inside("relu", 1 - ramp)
-    return opposite and -opposite
+    level = arguments_of(terms, Poly.unknown(name), "floor")
+    ramp = level and arguments_of(terms, level[0], "relu")
+    opposite = ramp and arguments_of(terms, 1 - ramp[0], "relu")
+    return -opposite[0] if opposite else None
 
 
 def is_piecewise_linear(terms: Terms, polys: Iterable[Poly]) -> bool:

@@ -26,6 +26,7 @@ from ..points.domain import Ends, ranges_of, solved
 from ..points.geometry import Point, sign_at
 from ..points.sampling import points, simple_point
 from ..proof.certificate import Proof
+from ..proof.derivation import instance
 from ..proof.script import Product, Steps
 from ..tactic import Counterexample, Unknown, Vanishing
 from .search import Search
@@ -299,12 +300,10 @@ class Boxing:
         terms, same = self.terms, variables(goal.dimension)
         back = terms.substitute(inner, outer)
 
-        def moved(facts: Sequence[Fact], arguments: list[Poly]) -> list[Fact]:
-            polys = terms.substitute([fact.poly for fact in facts], arguments)
-            return [Fact(fact.relation, poly) for fact, poly in zip(facts, polys, strict=True)]
-
-        assumed = [fact for fact in moved(hypotheses, inner) if not fact.is_trivial]
-        changed = Goal(goal.text, goal.dimension, (*extra, *assumed), moved(goal.facts, inner))
+        assumed = [fact for fact in instance(terms, hypotheses, inner) if not fact.is_trivial]
+        changed = Goal(
+            goal.text, goal.dimension, (*extra, *assumed), instance(terms, goal.facts, inner)
+        )
         signs = [ONE] * len(goal.facts)
         if back != same:  # no rule carries p != 0 along an equation, so show p's sign
             point = next(points(terms, changed, 1))

@@ -16,6 +16,7 @@ from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
 from ..proof.certificate import Json, Proof
+from ..proof.gate_lemmas import arguments_of
 from ..remez.levelled import Form
 from ..remez.peaks import Quotient
 from ..remez.target import Target
@@ -87,10 +88,7 @@ class Problem:
             return [None]
         share = terms.inverse(among.depth) if among.measure == "size" else Poly.of(1)
         exact = terms.apply("log", terms.product(among.most, share) + 1)
-        name = among.most.as_unknown()
-        if name is not None and name >= 0 and terms.atoms[name].gate == "exp":
-            return [terms.atoms[name].arguments[0], exact]
-        return [exact]
+        return [*arguments_of(terms, among.most, "exp"), exact]
 
     def write(self, term: Poly) -> Json:
         return written(self.proof, term)

@@ -32,7 +32,7 @@ class Branches:
 
     def _branching(self, form: Poly, depth: int) -> Known | None:
         forms, goal, rest = self.forms, Fact(">=", form), Residue(self.forms, form)
-        forms.effort.spend(50 + 8 * len(form.coefficients))
+        forms.budget.spend(50 + 8 * len(form.coefficients))
         while (base := rest.latest) is not None and not rest.share(base).kinks:
             if base not in forms.definitions:
                 break

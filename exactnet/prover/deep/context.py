@@ -52,7 +52,7 @@ class Context:
         is_eager: bool = False,
     ) -> None:
         self.proof, self.terms, self.forms, self.lemmas = proof, proof.terms, forms, lemmas
-        self.effort, self.dimension, self.given = forms.effort, dimension, hypotheses
+        self.budget, self.dimension, self.given = forms.budget, dimension, hypotheses
         self.ranges = Ranges(forms, lemmas)
         self.digits = Digits(proof, self.ranges, is_eager=is_eager)
         self.fans, self.stages = Fans(self.digits), Stages(proof, self.ranges)
@@ -85,7 +85,7 @@ class Context:
         kept = [name for name in atoms if name not in stale]
         inner.normaliser.links = {name: Link(Poly.unknown(name)) for name in kept} | self.solved
         inner.fans.known = {n: fan for n in kept if (fan := self.fans.known.get(n)) and n != base}
-        self.effort.spend(200 + 4 * len(atoms))
+        self.budget.spend(200 + 4 * len(atoms))
         inner.assume(case)
         span = inner.ranges.of_base(base)
         if span.ends and span.ends[0] == span.ends[1]:
@@ -94,10 +94,10 @@ class Context:
 
     def trace(self, point: Sequence[mpq]) -> Trace:
         """At the point, with the solved variables put right."""
-        free, point = Trace(self.terms, self.effort, point), list(point)
+        free, point = Trace(self.terms, self.budget, point), list(point)
         for name, link in self.solved.items():
             point[-1 - name] = free.of(link.form)
-        return Trace(self.terms, self.effort, point)
+        return Trace(self.terms, self.budget, point)
 
     def admits(self, trace: Trace) -> bool:
         return all(trace.holds(known.fact) for known in self.given)
@@ -206,17 +206,17 @@ class Context:
 
     def _by_hulls(self, form: Poly) -> Known | None:
         """The hulls of a chain's folds often show what its surrogate misses by the error."""
-        with self.effort.at_most(4 * _CONFIRMING):
+        with self.budget.at_most(4 * _CONFIRMING):
             known = self.solver([form], self._chain_length(form)).lower_bound(form)
             if known is not None and known.poly.constant <= form.constant:
                 return self.forms.conclude(Fact(">=", form), [(ONE, known)])
         return None
 
     def _locally(self, form: Poly) -> Known | None:
-        with self.effort.at_most(_CONFIRMING):
+        with self.budget.at_most(_CONFIRMING):
             if known := self.branches.prove(form):
                 return known
-        with self.effort.at_most(_CONFIRMING), suppress(Solved):
+        with self.budget.at_most(_CONFIRMING), suppress(Solved):
             return self.solver([form], 3).prove(Fact(">=", form))
         return None
 

@@ -1,6 +1,6 @@
 """Claims about two copies of a network, such as that it is monotone or Lipschitz.
 
-Where a form holds f(u) - f(v) for twin fans, that is s (u - v) for some s between f's extreme
+Where a form holds f(u) - f(v) for matching fans, that is s (u - v) for some s between f's extreme
 slopes. So the form is not negative if two simpler ones are not. Of the forms that then differ
 only in s, the extreme two imply the rest, so a chain never needs more than two at a time.
 """
@@ -53,7 +53,7 @@ class _Need:
         return self.known
 
 
-class Twins:
+class SlopeBounds:
     def __init__(self, fans: Fans, goal: Fact) -> None:
         self.fans, self.forms, self.relation = fans, fans.forms, goal.relation
         self.goal = goal
@@ -66,10 +66,12 @@ class Twins:
     def prove(
         self, finish: Callable[[Fact], Known | None], samples: Sequence[Trace]
     ) -> Known | None:
-        """`finish` shows what is left once the twins are gone. Raises Steep if it cannot."""
+        """`finish` shows what is left once matching fans are gone. Raises Steep if it cannot."""
         forms, names = self.forms, [Poly.of(0)]
         shares = [forms.term(self._own.share(base), base) for base in self._bases]
-        if not any(self._twin(self._own, Residue(forms, Poly.of(0)), b) for b in self._bases[-8:]):
+        if not any(
+            self._counterpart(self._own, Residue(forms, Poly.of(0)), b) for b in self._bases[-8:]
+        ):
             return None
         for share in shares:
             form = names[-1] + share
@@ -97,7 +99,7 @@ class Twins:
     def _fact(self, need: _Need) -> Fact:
         return Fact(self.relation, need.change + self._unreached)
 
-    def _twin(self, own: Residue, change: Residue, base: int) -> tuple[int, Shape] | None:
+    def _counterpart(self, own: Residue, change: Residue, base: int) -> tuple[int, Shape] | None:
         """The latest other fan whose gates have the opposite weights, and this one's gates."""
 
         def kinks(name: int, sign: int) -> dict[mpq, mpq]:
@@ -109,7 +111,7 @@ class Twins:
         if wanted := kinks(base, 1):
             place = self._bases.index(base)
             for other in reversed(self._bases[:place]):
-                self.forms.effort.spend(2)
+                self.forms.budget.spend(2)
                 is_alike = (
                     self.fans[other].folds == self.fans[base].folds
                     and self.fans[other].knots >= wanted.keys()
@@ -121,12 +123,12 @@ class Twins:
     def _step(self, needs: list[_Need], base: int) -> list[_Need]:
         forms, found, gap = self.forms, [], None
         for need in needs:
-            forms.effort.spend(5)
+            forms.budget.spend(5)
             if not any(forms.base(unknown) == base for unknown in need.change.unknowns()):
                 found.append(need)
-            elif twin := self._twin(self._own, Residue(forms, need.change), base):
-                gap = Poly.unknown(base) - Poly.unknown(twin[0])
-                found += self._by_slopes(need, base, *twin)
+            elif counterpart := self._counterpart(self._own, Residue(forms, need.change), base):
+                gap = Poly.unknown(base) - Poly.unknown(counterpart[0])
+                found += self._by_slopes(need, base, *counterpart)
             else:
                 need.change = self._written_out(need.change, base)
                 found.append(need)
@@ -138,15 +140,15 @@ class Twins:
             return form
         return form - self.forms.equation(name).poly * c
 
-    def _by_slopes(self, need: _Need, base: int, twin: int, shape: Shape) -> list[_Need]:
-        forms, fact, (u, v) = self.forms, self._fact(need), map(Poly.unknown, (base, twin))
-        forms.effort.spend(150 + 10 * len(shape.kinks))
-        rest = need.change - forms.term(shape, base) + forms.term(shape, twin)
+    def _by_slopes(self, need: _Need, base: int, other_base: int, shape: Shape) -> list[_Need]:
+        forms, fact, (u, v) = self.forms, self._fact(need), map(Poly.unknown, (base, other_base))
+        forms.budget.spend(150 + 10 * len(shape.kinks))
+        rest = need.change - forms.term(shape, base) + forms.term(shape, other_base)
         slopes, ends, parts = shape.slopes, [None, *shape.knots, None], []
         for slope in (min(slopes), max(slopes)):
-            change = self._written_out(self._written_out(rest + (u - v) * slope, base), twin)
+            change = self._written_out(self._written_out(rest + (u - v) * slope, base), other_base)
             low, high = ends[slopes.index(slope)], ends[slopes.index(slope) + 1]
-            parts.append((slope, _Need(change, need, [(base, low, high), (twin, low, high)])))
+            parts.append((slope, _Need(change, need, [(base, low, high), (other_base, low, high)])))
         size, unreached = abs(shape.kinks[0][1]), self._unreached
 
         def derive() -> list[tuple[mpq, Known]]:

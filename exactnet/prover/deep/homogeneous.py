@@ -91,7 +91,7 @@ class Scaling:
     def _commutes(self, template: Poly, p: int, k: int) -> bool:
         w, t = mpq(7, 11), mpq(3, 5)
         scaled, plain = (
-            Trace(self.terms, self.context.effort, point).of(template)
+            Trace(self.terms, self.context.budget, point).of(template)
             for point in ([t**k * w, t**p], [w, ONE])
         )
         return scaled == t**k * plain

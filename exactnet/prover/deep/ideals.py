@@ -64,7 +64,7 @@ def covered(context: Context, goal: Fact, spans: Sequence[Span]) -> Known:
     box = [reals(*span.ends) for span in spans if span.ends]
     if len(box) < len(spans):
         raise Unknown("a variable has no bounds")
-    with context.effort.limited(context.effort.left * 3 // 4):
+    with context.budget.limited(context.budget.left * 3 // 4):
         rule = _as_sum_of_squares(context.proof, box, goal) or context.proof.theorem(
             Search(context.proof).prove(box, [goal])
         )

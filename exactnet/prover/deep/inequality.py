@@ -15,7 +15,7 @@ from ..proof.derivation import Known
 from ..smt.theory import Solved
 from ..tactic import Counterexample, Exhausted, NoProof, Unknown, Vanishing
 from .context import Context
-from .differences import Steep, Twins
+from .differences import SlopeBounds, Steep
 from .homogeneous import Scaling
 from .ideals import by_cover
 from .ranges.hulls import heights
@@ -32,7 +32,7 @@ class Inequality:
     """`refutes` raises Counterexample if the claim itself is seen to fail at a point."""
 
     def __init__(self, context: Context, goal: Fact, refutes: Callable[[Trace], None]) -> None:
-        self.context, self.goal, self.effort = context, goal, context.effort
+        self.context, self.goal, self.budget = context, goal, context.budget
         self.known: Known | None = None
         self.bound: End | None = None  # the best that has been proved
         self._refutes = refutes
@@ -55,7 +55,7 @@ class Inequality:
         return context.ranges.settled(self.goal, self.bound)
 
     def by_structure(self) -> Known | None:
-        return self._by_orders() or self._by_twins()
+        return self._by_orders() or self._by_slopes()
 
     def by_scaling(self) -> Known | None:
         context, form = self.context, self.goal.poly
@@ -72,8 +72,8 @@ class Inequality:
     def by_samples(self) -> None:
         self.search.sample()
 
-    def by_glance(self) -> None:
-        self.search.glance()
+    def by_brief_search(self) -> None:
+        self.search.run_briefly()
 
     def by_search(self) -> None:
         self.search.run()
@@ -109,12 +109,12 @@ class Inequality:
         """None only if the solver's solution is spoilt by a gate that it does not know."""
         context = self.context
         if self.goal.relation == ">=":
-            with self.effort.at_most(min(_BRIEF, self.effort.left) // 4):
+            with self.budget.at_most(min(_BRIEF, self.budget.left) // 4):
                 if known := context.branches.prove(self.goal.poly):
                     return known
         tallest = max(heights(context.forms, [self.goal.poly]).values(), default=0)
         for height in (*(h for h in _HEIGHTS if h < tallest), None):
-            with self.effort.at_most(self.effort.left // (8 if height else 1)):
+            with self.budget.at_most(self.budget.left // (8 if height else 1)):
                 solver = context.solver([self.goal.poly], height)
                 solver.watcher = self.search.offer
                 try:
@@ -140,19 +140,19 @@ class Inequality:
             self.search.offer(values)
             return None
 
-    def _by_twins(self) -> Known | None:
+    def _by_slopes(self) -> Known | None:
         context = self.context
 
         def finish(goal: Fact) -> Known | None:
-            with self.effort.at_most(_BRIEF), suppress(Solved):
+            with self.budget.at_most(_BRIEF), suppress(Solved):
                 return context.ranges.prove(goal) or context.solver([goal.poly]).prove(goal)
             return None
 
-        with self.effort.at_most(self.effort.left // 3):
+        with self.budget.at_most(self.budget.left // 3):
             try:
-                return Twins(context.fans, self.goal).prove(finish, context.samples[2:5])
+                return SlopeBounds(context.fans, self.goal).prove(finish, context.samples[2:5])
             except Steep as steep:
-                facts, self.search.has_twins = [self.goal.negated()], True
+                facts, self.search.has_two_copies = [self.goal.negated()], True
                 for base, low, high in steep.pieces:
                     u = Poly.unknown(base)
                     facts += [] if low is None else [Fact(">=", u - low)]

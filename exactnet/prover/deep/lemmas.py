@@ -45,8 +45,8 @@ def by_pieces(span: Span, cuts: Sequence[mpq], goal: Fact, argue: Callable[[Span
 
 
 class Lemmas:
-    def __init__(self, terms: Terms, effort: Budget) -> None:
-        self.terms, self.effort = terms, effort
+    def __init__(self, terms: Terms, budget: Budget) -> None:
+        self.terms, self.budget = terms, budget
         self._rules: dict[Hashable, Theorem] = {}
 
     def shared(self, key: Hashable, make: Callable[[], Theorem]) -> Theorem:
@@ -67,7 +67,7 @@ class Lemmas:
         return Theorem(hypotheses, conclusions, prove)
 
     def apply(self, rule: Theorem, arguments: Sequence[Poly], *premises: Known) -> list[Known]:
-        self.effort.spend(40 + 8 * sum(len(fact.poly.coefficients) for fact in rule.conclusions))
+        self.budget.spend(40 + 8 * sum(len(fact.poly.coefficients) for fact in rule.conclusions))
         return used(rule, arguments, premises, instance(self.terms, rule.conclusions, arguments))
 
     def relu_at_most(self, z: Poly, value: Poly, not_negative: Known, not_less: Known) -> Known:
@@ -126,7 +126,7 @@ class Lemmas:
         first = (span.below.value, span.below.known, zero) if span.below else None
         last = (-span.above.value, zero, span.above.known) if span.above else None
         row, found = [first, *points, last], list[Known | None]()
-        self.effort.spend(50 * len(knots))
+        self.budget.spend(50 * len(knots))
         for before, knot, after, (z, value) in zip(row, knots, row[2:], gates, strict=False):
             if before and after:
                 share = (after[0] - knot) / (after[0] - before[0])

@@ -39,7 +39,7 @@ class Task:
 
     def __init__(self, prover: DeepProver, context: Context, goal: Fact, depth: int) -> None:
         self.prover, self.context, self.goal, self.depth = prover, context, goal, depth
-        self.effort, self.link = prover.effort, context.normaliser.normal(goal.poly)
+        self.budget, self.link = prover.budget, context.normaliser.normal(goal.poly)
         self.sign, relation = ONE, goal.relation
         if (
             relation == "!="
@@ -61,7 +61,7 @@ class Task:
 
     @property
     def left(self) -> int:
-        return self.effort.left
+        return self.budget.left
 
     @cached_property
     def selector(self) -> Poly | None:
@@ -82,7 +82,7 @@ class Task:
 
     def on_sides(self, effort: int, method: Callable[[Inequality], Known | None]) -> Known | None:
         for side in self.open_sides:
-            with self.effort.at_most(min(effort, self.left * 3 // (2 + 2 * len(self.open_sides)))):
+            with self.budget.at_most(min(effort, self.left * 3 // (2 + 2 * len(self.open_sides)))):
                 side.known = method(side)
         if not self.sides or self.open_sides:
             return None
@@ -101,7 +101,7 @@ class Task:
         context, goal = self.context, self.normal
         if context.digits.is_eager or goal.relation == "!=":
             return None
-        with self.effort.at_most(effort):
+        with self.budget.at_most(effort):
             same = Sawtooths(context.fans).closed(goal.poly) if self.is_linear else None
             is_identity = goal.relation == "=" and not self.is_linear
             if same or is_identity or context.ranges.whole or context.normaliser.has_powers:
@@ -115,8 +115,8 @@ class Task:
     def by_solver(self, effort: int) -> Known | None:
         """On the goal as it was given, since no rule carries != along an equation."""
         context = self.context
-        with self.effort.at_most(effort):
-            solver = Solver(context.terms, self.effort, context.given)
+        with self.budget.at_most(effort):
+            solver = Solver(context.terms, self.budget, context.given)
             solver.assume(known for _, known in self.link.parts())
             try:
                 return solver.prove(self.goal)
@@ -133,7 +133,7 @@ class Task:
     def by_real_cases(self, effort: int) -> Known | None:
         """On the goal as it was given: a normal form fits the ranges that it was made for."""
         cut = real_cut(self.context, self.normal.poly, self.depth)
-        with self.effort.at_most(effort):
+        with self.budget.at_most(effort):
             return self._by_cases(
                 self.goal, cut, lambda case: self.prover.context([*self.context.given, case])
             )
@@ -173,7 +173,7 @@ BRIEF: Table = (
            lambda t: t.is_linear and not t.selector, lambda t: t.left),
     Method(_each(Inequality.by_scaling),
            lambda t: not (t.is_linear or t.depth or t.selector), lambda t: t.left),
-    Method(_each(Inequality.by_glance),
+    Method(_each(Inequality.by_brief_search),
            lambda t: not t.selector, lambda t: t.brief // (16 if t.depth else 4)),
     Method(_each(Inequality.by_ideal),
            lambda t: not t.selector, lambda t: t.brief // 4 if t.is_linear else 2 * t.brief),

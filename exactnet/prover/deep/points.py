@@ -29,7 +29,7 @@ def scattered(ranges: Ranges, dimension: int) -> Iterator[Point]:
     while True:
         point: Point = []
         reach = _REACHES[turn % len(_REACHES)]
-        ranges.forms.effort.spend(10 * dimension)
+        ranges.forms.budget.spend(10 * dimension)
         for name in range(-1, -1 - dimension, -1):
             span = ranges.of_base(name)
             low, high = span.low, span.high
@@ -63,7 +63,7 @@ def slopes_at(forms: Forms, atoms: Sequence[int], trace: Trace, line: Direction)
     """How fast each ReLU and name changes, as the point sets off along a line."""
     slopes, terms = dict(line), forms.terms
     for name in atoms:
-        forms.effort.spend(3 + len(terms.reads[name]) // 2)
+        forms.budget.spend(3 + len(terms.reads[name]) // 2)
         if name in forms.gates or name in forms.definitions:
             (z,) = terms.atoms[name].arguments
             slope = slope_of(z, slopes)

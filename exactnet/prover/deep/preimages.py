@@ -28,7 +28,7 @@ class Preimages:
         """A point at which the base has the value, or comes near it."""
         forms, stages = self.forms, self.context.stages
         while base >= 0:
-            forms.effort.spend(30)
+            forms.budget.spend(30)
             if (parent := self.fans[base].parent) is not None:
                 now = trace.of(Poly.unknown(parent))
                 base, value = parent, self._step_back(base, parent, value, _distance_from(now))
@@ -52,7 +52,7 @@ class Preimages:
         share = rest.share(base)
         value = min(share.corners(*ends), key=share.at)
         while (parent := self.fans[base].parent) is not None:
-            self.forms.effort.spend(30)
+            self.forms.budget.spend(30)
             base, value = parent, self._step_back(base, parent, value, rest.share(parent).at)
         return self.of(base, value, trace)
 
@@ -87,7 +87,7 @@ class Preimages:
         """Where a term in one variable changes sign, or else the end at which it is nearer to."""
 
         def at(x: mpq) -> mpq:
-            return Trace(self.terms, self.forms.effort, [x]).of(template)
+            return Trace(self.terms, self.forms.budget, [x]).of(template)
 
         first, last = at(start), at(end)
         for _ in range(_BISECTIONS):

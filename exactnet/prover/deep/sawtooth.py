@@ -34,7 +34,7 @@ class Sawtooths:
         for name in sorted({self.forms.base(u) for u in form.unknowns()}, reverse=True):
             # A skip connection spells each fold's input with the ReLUs of all the earlier folds.
             if self.fans[name].folds and name in map(self.forms.base, short.unknowns()):
-                self.forms.effort.spend(10 * len(short.coefficients))
+                self.forms.budget.spend(10 * len(short.coefficients))
                 short = self.fans.shortened(short, name) or short
         equation = self.forms.rewriting(short, self._equation)
         if not 0 < self._count <= _MOST_WAVES:
@@ -53,7 +53,7 @@ class Sawtooths:
         low, width = ends[0], ends[1] - ends[0]
         base, line, steps = name, Shape(1 / width, (), -low / width), []
         while (parent := self.fans[base].parent) is not None:
-            self.forms.effort.spend(100)
+            self.forms.budget.spend(100)
             inner = self.fans[base].shape.scaled(line.slope, line.constant)
             is_even = len(set(map(abs, inner.slopes))) == 1
             if not is_even or any(value.denominator != 1 for value in inner.along(inner.knots)):

@@ -46,8 +46,8 @@ class DeepProver:
 
     def __init__(self, proof: Proof, dimension: int) -> None:
         self.proof, self.terms, self.dimension = proof, proof.terms, dimension
-        self.effort, self.transcript = proof.budget, Transcript(proof)
-        self.forms, self.lemmas = Forms(self.terms, self.effort), Lemmas(self.terms, self.effort)
+        self.budget, self.transcript = proof.budget, Transcript(proof)
+        self.forms, self.lemmas = Forms(self.terms, self.budget), Lemmas(self.terms, self.budget)
         self._claim = Lemma((), ())
 
     def prove(self, claim: Lemma, *, is_patient: bool = True) -> None:
@@ -57,7 +57,7 @@ class DeepProver:
             shown = self._conclusions(assumed, [BRIEF, PATIENT] if is_patient else [BRIEF])
         except RecursionError:
             raise Unknown("its products are nested too deeply") from None
-        with self.effort.freely():
+        with self.budget.freely():
             self.transcript.write(Theorem.of(assumed, shown, claim.conclusions))
 
     def context(self, hypotheses: Sequence[Known], *, is_eager: bool = False) -> Context:
@@ -76,7 +76,7 @@ class DeepProver:
         """Raises Counterexample if the kernel's own evaluation shows that the claim fails there."""
         hypotheses, conclusions = self._claim
         for precision in (self.proof.precision, 2**12):
-            self.effort.spend(10 * len(trace.values))
+            self.budget.spend(10 * len(trace.values))
             with suppress(Rejected):
                 at = At(self.terms, trace.point, precision)
                 if all(map(at.holds, hypotheses)) and any(map(at.fails, conclusions)):
@@ -97,8 +97,8 @@ class DeepProver:
         tasks, shown = [Task(self, context, goal, 0) for goal in goals], dict[Fact, Known]()
         for table in tables:
             for task in tasks:
-                with self.effort.at_most(
-                    self.effort.left * (3 if task != tasks[-1] else 4) // 4 - 1
+                with self.budget.at_most(
+                    self.budget.left * (3 if task != tasks[-1] else 4) // 4 - 1
                 ):
                     if (known := task.run(table)) is not None:
                         shown[task.goal] = known
@@ -106,7 +106,7 @@ class DeepProver:
         for task in tasks:
             conclusions = self._claim.conclusions
             for side in task.open_sides:
-                with self.effort.freely():
+                with self.budget.freely():
                     number, shape = (
                         conclusions.index(task.goal),
                         outline(self.terms, [task.goal.poly]),

@@ -41,20 +41,20 @@ class Extremes(NamedTuple):
     cuts: Sequence[mpq]
 
 
-def extremes(terms: Terms, template: Poly, low: mpq, high: mpq, effort: Budget) -> Extremes | None:
+def extremes(terms: Terms, template: Poly, low: mpq, high: mpq, budget: Budget) -> Extremes | None:
     """None if a divisor may vanish."""
     found: list[tuple[mpq, mpq, mpq]] = []  # value, its uncertainty, point
     for part, piece in pieces(terms, template, reals(low, high)):
         quotient, divisors = as_quotient(terms, piece)
         top, bottom = map(dense, quotient)
-        effort.spend(500 + 40 * (len(top) + len(bottom)) ** 2)
+        budget.spend(500 + 40 * (len(top) + len(bottom)) ** 2)
         if not all(_keeps_sign(dense(divisor), part.low, part.high) for divisor in divisors):
             return None
         slope = dense(
             _derivative(top) * quotient.denominator - quotient.numerator * _derivative(bottom)
         )
         ends = [(part.low, part.low), (part.high, part.high)]
-        for a, b in (*ends, *_roots(slope, part.low, part.high, effort)):
+        for a, b in (*ends, *_roots(slope, part.low, part.high, budget)):
             steepness = max(abs(horner(slope, x)) / horner(bottom, x) ** 2 for x in (a, b))
             found.append((horner(top, a) / horner(bottom, a), 4 * (b - a) * steepness, a))
     least, most = min(found), max(found)
@@ -121,7 +121,7 @@ def _keeps_sign(coefficients: list[mpq], low: mpq, high: mpq) -> bool:
 
 
 def _roots(
-    coefficients: list[mpq], low: mpq, high: mpq, effort: Budget
+    coefficients: list[mpq], low: mpq, high: mpq, budget: Budget
 ) -> Iterable[tuple[mpq, mpq]]:
     """Intervals around the roots, narrow beside both the root and the whole interval."""
     if len(coefficients) < 2 or low == high:
@@ -129,7 +129,7 @@ def _roots(
     stack, finest = [(bernstein(coefficients, low, high)[0], low, high)], two_to(-_ROOT_BITS)
     while stack:
         row, a, b = stack.pop()
-        effort.spend(20 + len(row) ** 2 // 2)
+        budget.spend(20 + len(row) ** 2 // 2)
         if not sign_variations(row):
             continue
         middle, size = (a + b) * HALF, max(abs(a), abs(b))

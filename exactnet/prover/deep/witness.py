@@ -44,13 +44,13 @@ class WitnessSearch:
         self._variables = [-1 - i for i in indices if -1 - i not in context.solved]
         self._is_curved = not context.forms.is_linear([form])
         self._preimages, self._random = Preimages(context), Random(2)
-        self.has_twins = False  # whether the later half of the variables may mirror the earlier
+        self.has_two_copies = False  # the later half of the variables may then mirror the earlier
 
     def sample(self) -> None:
         for trace in self.context.samples:
             self._note(trace)
 
-    def glance(self) -> None:
+    def run_briefly(self) -> None:
         """Just the likeliest places."""
         for target in islice(self._targets(), 6):
             self.aim(*target)
@@ -68,7 +68,7 @@ class WitnessSearch:
         for target in islice(targets, 32):
             self.aim(*target)
         self._near_corners()
-        with self.forms.effort.at_most(self.forms.effort.left // 2):
+        with self.forms.budget.at_most(self.forms.budget.left // 2):
             for _, trace in self.found[:3]:
                 self.descend(trace)
         for target in targets:
@@ -77,7 +77,7 @@ class WitnessSearch:
     def attempt(self, point: Point | None) -> tuple[mpq, Trace] | None:
         """The form's value, if the point meets the hypotheses."""
         trace = None if point is None else self.context.trace(point)
-        self.forms.effort.spend(10 + 5 * len(self.context.given))
+        self.forms.budget.spend(10 + 5 * len(self.context.given))
         return self._note(trace) if trace and self.context.admits(trace) else None
 
     def offer(self, values: Values) -> None:
@@ -87,7 +87,7 @@ class WitnessSearch:
 
     def solve(self, facts: Sequence[Fact]) -> None:
         """Try a point at which these inequalities hold, if one is soon found."""
-        with self.forms.effort.at_most(_SOLVING + 2000 * len(facts)):
+        with self.forms.budget.at_most(_SOLVING + 2000 * len(facts)):
             try:
                 self.context.solver([fact.poly for fact in facts]).refute(list(map(given, facts)))
             except Solved as solution:
@@ -101,7 +101,7 @@ class WitnessSearch:
         ):
             point = self._preimages.of(base, value, trace)
             self.attempt(point)
-            if point is not None and self.has_twins:
+            if point is not None and self.has_two_copies:
                 self._beside_diagonal(point)
 
     def has_few_cells(self, most: int) -> bool:
@@ -235,7 +235,7 @@ class WitnessSearch:
         for name in self._atoms:
             if (kind := self.forms.kind(name)) in ("relu", "floor"):
                 (z,) = self.terms.atoms[name].arguments
-                self.forms.effort.spend(3)
+                self.forms.budget.spend(3)
                 if not (slope := slope_of(z, slopes)):
                     continue
                 value = trace.of(z)

@@ -44,7 +44,7 @@ class Orders:
         self.forms, self.terms = fans.forms, fans.forms.terms
         self.lemmas: Lemmas = fans.ranges.lemmas
         *self._variables, self._threshold = variables(dimension + 1)
-        self.clauses = Clauses(self.forms.effort)
+        self.clauses = Clauses(self.forms.budget)
         self._hypotheses = list(hypotheses)
         self._wires: dict[Fingerprint, Wire] = {}
         self._outputs: dict[int, tuple[mpq, Wire, Wire] | None] = {}  # by gate: its scale, max, min
@@ -87,7 +87,7 @@ class Orders:
 
     def decision(self) -> int | None:
         truth, activity = self.clauses.truth, self.clauses.activity
-        self.forms.effort.spend(5 + len(activity) // 10)
+        self.forms.budget.spend(5 + len(activity) // 10)
         free = [v for v, value in enumerate(truth[::2]) if value is None]
         return 2 * max(free, key=activity.__getitem__) if free else None
 
@@ -151,7 +151,7 @@ class Orders:
         if (pair := self._difference(z)) is None:
             return None
         scale, a, b = pair
-        self.forms.effort.spend(200)
+        self.forms.budget.spend(200)
         high, low = self._wire(b.form + value / scale), self._wire(a.form - value / scale)
         link = self.forms.conclude(Fact("=", z - (a.form - b.form) * scale), ())
         not_negative, not_less = relu_facts(z, value)

@@ -11,6 +11,7 @@ from ...kernel.terms import Terms, variable, variables
 from ..algebra.products.powers import is_power
 from ..proof.certificate import Proof
 from ..proof.derivation import instance
+from ..proof.gate_lemmas import arguments_of
 from ..proof.wording import spelled_facts
 from .conjecture import Counter, Stuck
 from .guesses import is_guard
@@ -35,9 +36,7 @@ def diagnosis(proof: Proof, goal: Goal, counter: Counter, stuck: Stuck) -> str:
 
 def _unfolded(terms: Terms, fact: Fact, index: int) -> list[Fact]:
     """With its step in the place of each call that the variable counts. A guard gives its needs."""
-    name = fact.poly.as_unknown()
-    is_call = name is not None and name >= 0 and terms.atoms[name].gate == "call"
-    if is_call and is_guard(terms, fact.poly):
+    if arguments_of(terms, fact.poly, "call") and is_guard(terms, fact.poly):
         return unfolding(terms, fact.poly, False)[0][2:] or [fact]
 
     def apply(gate: GateName, *arguments: Poly, parameter: Parameter) -> Poly:

@@ -116,7 +116,7 @@ class Run(Trace):
             if abs(exponent) * (bit_size(base) - 1) > _LONGEST:
                 raise TooLarge
             total *= power(base, int(exponent))
-        self.effort.spend(10)
+        self.budget.spend(10)
         return total if factors else None
 
 

@@ -48,14 +48,14 @@ def by_descent(prover: Prover, goal: Goal, starts: int = _STARTS) -> NoReturn:
     denials = [denial for fact in goal.facts for denial in _denials(fact)]
     for denial in denials:
         with prover.budget.at_most(prover.budget.left // (len(denials) - denials.index(denial))):
-            _Hunt(prover, goal, denial).run(starts)
+            _Descent(prover, goal, denial).run(starts)
     raise Inapplicable("no counterexample was found")
 
 
 def refute_near(prover: Prover, goal: Goal, point: Point) -> None:
     """Raises Counterexample at a rational point beside one that only nearly meets the equations."""
     with prover.budget.at_most(_BRIEF):
-        _Hunt(prover, goal, FALSE.negated()).refute_near(np.array(list(map(rounded, point))))
+        _Descent(prover, goal, FALSE.negated()).refute_near(np.array(list(map(rounded, point))))
 
 
 def _denials(fact: Fact) -> list[Fact]:
@@ -64,7 +64,7 @@ def _denials(fact: Fact) -> list[Fact]:
     return [fact.negated()]
 
 
-class _Hunt:
+class _Descent:
     """For a point of the variables' ranges where some terms are 0 and the others are positive."""
 
     def __init__(self, prover: Prover, goal: Goal, denial: Fact) -> None:

@@ -22,8 +22,8 @@ _PRIME = 1009  # as a denominator, it keeps points off the knots
 
 
 class Trace:
-    def __init__(self, terms: Terms, effort: Budget, point: Sequence[mpq]) -> None:
-        self.terms, self.effort, self.point = terms, effort, list(point)
+    def __init__(self, terms: Terms, budget: Budget, point: Sequence[mpq]) -> None:
+        self.terms, self.budget, self.point = terms, budget, list(point)
         self.values = {-1 - index: x for index, x in enumerate(point)}
 
     def of(self, poly: Poly) -> mpq:
@@ -50,17 +50,17 @@ class Trace:
 
     def _atom(self, name: int) -> mpq:
         gate, arguments, parameter = self.terms.atoms[name]
-        self.effort.spend(3 + len(self.terms.reads[name]) // 2)
+        self.budget.spend(3 + len(self.terms.reads[name]) // 2)
         inputs = list(map(self._sum, arguments))
         if gate == "relu":
             return max(inputs[0], ZERO)
         if parameter == (ZERO, ONE, ZERO):
             return inputs[0]
         try:
-            self.effort.spend(5 + 8 * len(parameter))
+            self.budget.spend(5 + 8 * len(parameter))
             value = GATES[gate].value(inputs, parameter)
             if value is None:
-                self.effort.spend(100)
+                self.budget.spend(100)
                 return enclosed_value(
                     gate, list(map(Interval.of, inputs)), parameter, _PRECISION
                 ).low

@@ -1,6 +1,6 @@
 """What is known of ReLUs, floors and integers, as derived facts."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from gmpy2 import mpq
 
@@ -23,6 +23,14 @@ RANGES: dict[GateName, Callable[[Poly, Poly], list[Fact]]] = {
     "sin": lambda v, _: [Fact(">=", v + 1), Fact(">=", 1 - v)],
     "cos": lambda v, _: [Fact(">=", v + 1), Fact(">=", 1 - v)],
 }
+
+
+def arguments_of(terms: Terms, poly: Poly, kind: GateName) -> Sequence[Poly]:
+    """There are none, unless the term is one gate of this kind."""
+    name = poly.as_unknown()
+    if name is None or name < 0 or terms.atoms[name].gate != kind:
+        return ()
+    return terms.atoms[name].arguments
 
 
 def is_name(terms: Terms, unknown: int) -> bool:

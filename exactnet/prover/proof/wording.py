@@ -17,6 +17,7 @@ from ...kernel.arithmetic.polynomial import Monomial, Poly
 from ...kernel.facts import Fact
 from ...kernel.gates import GateName, Parameter
 from ...kernel.terms import Terms, variable
+from .gate_lemmas import arguments_of
 
 _MOST_FACTS = 2
 _INDEXED = re.compile(r"(sum|prod|max|min)\((\S+) in ")
@@ -101,15 +102,9 @@ class Speller:
 
     def _mirror(self, monomial: Monomial) -> Monomial | None:
         """For relu(z), relu(-z)."""
-        if not (arguments := self._arguments(Poly({monomial: ONE}), "relu")):
+        if not (arguments := arguments_of(self.terms, Poly({monomial: ONE}), "relu")):
             return None
         return next(iter(self.terms.relu(-arguments[0]).coefficients))
-
-    def _arguments(self, poly: Poly, gate: GateName) -> Sequence[Poly]:
-        """None, unless the term is this gate."""
-        name = poly.as_unknown()
-        is_gate = name is not None and name >= 0 and self.terms.atoms[name].gate == gate
-        return self.terms.atoms[name or 0].arguments if is_gate else ()
 
     def _product(self, monomial: Monomial, c: mpq, depth: int, inner: Poly | None) -> str:
         above, below = list[str](), list[str]()
@@ -124,11 +119,11 @@ class Speller:
 
     def _factors(self, poly: Poly, depth: int) -> Iterator[tuple[Poly, bool]]:
         """Each with whether it divides."""
-        if depth and (factors := self._arguments(poly, "product")):
+        if depth and (factors := arguments_of(self.terms, poly, "product")):
             for factor in factors:
                 yield from self._factors(factor, depth - 1)
         else:
-            divisors = self._arguments(poly, "inverse") if depth else ()
+            divisors = arguments_of(self.terms, poly, "inverse") if depth else ()
             yield (divisors[0], True) if divisors else (poly, False)
 
     def _quotient(self, c: mpq, above: list[str], below: list[str]) -> str:
@@ -189,9 +184,9 @@ class Speller:
         """The base and the exponent, if this is the logarithm of a power."""
         for name in (n for n in z.unknowns() if all((n, 1) in m for m in z.coefficients)):
             rests = {tuple(p for p in m if p[0] != name): c for m, c in z.coefficients.items()}
-            if bases := self._arguments(Poly.unknown(name), "log"):
+            if bases := arguments_of(self.terms, Poly.unknown(name), "log"):
                 return bases[0], Poly(rests)
-            factors = self._arguments(Poly.unknown(name), "product")
+            factors = arguments_of(self.terms, Poly.unknown(name), "product")
             for one, other in zip(factors, factors[::-1], strict=True):
                 if power := self._as_power(other):
                     return power[0], Poly(rests) * one * power[1]
@@ -240,7 +235,7 @@ class Speller:
 
     def guarded(self, fact: Fact) -> str | None:
         """The call, if the fact says that one is defined: that its guard is positive."""
-        if fact.relation != ">" or not self._arguments(fact.poly, "call"):
+        if fact.relation != ">" or not arguments_of(self.terms, fact.poly, "call"):
             return None
         name = max(fact.poly.unknowns())
         meaning = self.meanings.get(int(self.terms.atoms[name].parameter[0]))

@@ -30,7 +30,7 @@ class Transcript:
             if top in self.numbers:
                 stack.pop()
             elif top in plans:
-                steps = _Scribe(self, plans.pop(top), top.hypotheses).steps(None)
+                steps = _StepWriter(self, plans.pop(top), top.hypotheses).steps(None)
                 self.numbers[top] = self.proof.add_steps(
                     Lemma(top.hypotheses, top.conclusions), steps, top.measure
                 )
@@ -50,7 +50,7 @@ class Transcript:
         plan = _Plan(rule.hypotheses, shown)
         for other in plan.rules:
             self.write(other)
-        steps = _Scribe(self, plan, rule.hypotheses).steps(None)
+        steps = _StepWriter(self, plan, rule.hypotheses).steps(None)
         Derivation(self.proof.table, self.proof.lemmas, rule.hypotheses).run(
             steps, rule.conclusions
         )
@@ -104,7 +104,7 @@ class _Plan:
         return open_cases
 
 
-class _Scribe:
+class _StepWriter:
     """Numbers the facts of one lemma as the kernel will."""
 
     def __init__(self, transcript: Transcript, plan: _Plan, hypotheses: Sequence[Fact]) -> None:

@@ -35,19 +35,19 @@ class Chain:
     """`facts` are the conclusions of the offered lemmas, wherever their hypotheses follow."""
 
     def __init__(self, prover: Prover, goal: Goal) -> None:
-        self.prover, self.terms, self.effort, self.goal = prover, prover.terms, prover.budget, goal
+        self.prover, self.terms, self.budget, self.goal = prover, prover.terms, prover.budget, goal
         self.assumed, self.facts = list(map(given, goal.hypotheses)), list[Known]()
         matcher = Matcher(
-            self.terms, self.effort, [f.poly for f in (*goal.facts, *goal.hypotheses)]
+            self.terms, self.budget, [f.poly for f in (*goal.facts, *goal.hypotheses)]
         )
         places = []
         for lemma, nodes in prover.proof.offered:
             rule, count = prover.proof.recall(*lemma), self._count(lemma)
             places += [(0, rule, variables(count))] if count <= goal.dimension else []
-            with self.effort.at_most(self.effort.left // 8):
+            with self.budget.at_most(self.budget.left // 8):
                 places += [(depth, rule, values) for depth, values in matcher.places(lemma, nodes)]
         self._hidden = matcher.matched
-        self._solver = Solver(self.terms, self.effort, self.assumed, window=self)
+        self._solver = Solver(self.terms, self.budget, self.assumed, window=self)
         for _, rule, arguments in sorted(places, key=lambda place: place[0]):
             self._apply(rule, arguments)
 
@@ -56,7 +56,7 @@ class Chain:
         return name not in self._hidden
 
     def follows(self, goal: Fact) -> Known | None:
-        with self.effort.at_most(max(_ONE_STEP, self.effort.left // 16)), suppress(Solved):
+        with self.budget.at_most(max(_ONE_STEP, self.budget.left // 16)), suppress(Solved):
             return self._solver.prove(goal)
         return None
 
@@ -67,7 +67,7 @@ class Chain:
             if inside := [name for name in term.unknowns() if name in self._hidden]:
                 bent = [n for n in inside if self.terms.atoms[n].gate not in RATIONAL_GATES]
                 outputs.setdefault(max(bent or inside), term)
-        cut = Cut(self.terms, self.effort, self.goal.dimension, ())
+        cut = Cut(self.terms, self.budget, self.goal.dimension, ())
         for name in sorted(outputs):
             cut.add(outputs[name], name)
         general = cut.general(goal)
@@ -77,7 +77,7 @@ class Chain:
         premises = [known for term in read for known in bounds[term]]
         hypotheses = tuple(cut.general(known.fact) for known in premises)
         whole = Goal(self.goal.text, len(cut.arguments), hypotheses, [general])
-        with suppress(NoProof), self.effort.limited(self.effort.left // 8):
+        with suppress(NoProof), self.budget.limited(self.budget.left // 8):
             return Subgoal(self.prover, whole, premises, cut.arguments).prove()[0]
         return None
 
@@ -104,6 +104,6 @@ class Chain:
                 return
             premises.append(known)
         conclusions = applied(self.terms, rule, arguments, premises)
-        self.effort.spend(100 + 20 * sum(len(known.poly.coefficients) for known in conclusions))
+        self.budget.spend(100 + 20 * sum(len(known.poly.coefficients) for known in conclusions))
         self.facts += conclusions
         self._solver.assume(conclusions)

@@ -17,8 +17,8 @@ _MOST_MISSES = 3  # among the first gates of a block, before any has been found
 
 
 class Matcher:
-    def __init__(self, terms: Terms, effort: Budget, polys: Sequence[Poly]) -> None:
-        self.terms, self.effort = terms, effort
+    def __init__(self, terms: Terms, budget: Budget, polys: Sequence[Poly]) -> None:
+        self.terms, self.budget = terms, budget
         self.atoms = {terms.atoms[name]: name for name in terms.reachable(polys)[1]}
         self.matched: set[int] = set()  # the gates that some lemma speaks for
         self._layers: dict[tuple[object, ...], list[int]] = {}
@@ -87,7 +87,7 @@ class Matcher:
             image = None
             if all(read in values or read < 0 for read in self.terms.reads[name]):
                 moved = tuple(replaced(argument, values) for argument in arguments)
-                self.effort.spend(10 + sum(4 * len(poly.coefficients) for poly in moved))
+                self.budget.spend(10 + sum(4 * len(poly.coefficients) for poly in moved))
                 image = self.atoms.get(Atom(gate, moved, parameter))
             if image is not None:
                 values[name] = Poly.unknown(image)

@@ -115,15 +115,15 @@ class Attack:
         self.confirm(dict(zip(self.model.problem.layout.variables, point, strict=True)), is_sure)
 
 
-def attack_alone(problem: Problem, confirm: Confirm, effort: Budget) -> None:
+def attack_alone(problem: Problem, confirm: Confirm, budget: Budget) -> None:
     """For a network that is too large for bounds: ever longer attacks, while the budget lasts."""
     random = np.random.default_rng(0)
     attack = Attack(Model(problem, random, None), random, confirm)
     for count, starts, steps in _LONE_ATTACKS:
         before = attack.work
         attack.sample(count, starts, steps)
-        effort.left -= int(attack.work - before)
-        if effort.left < 4 * attack.work:
+        budget.left -= int(attack.work - before)
+        if budget.left < 4 * attack.work:
             return
 
 

@@ -27,20 +27,20 @@ _SAMPLES = 256
 _ATTEMPTS = 12
 
 
-class _Awake(Unknown):
+class _NotAlwaysOff(Unknown):
     """A ReLU that was off at every sample is on at this point."""
 
     def __init__(self, values: dict[int, mpq]) -> None:
         self.values = values
 
 
-def merged(solver: Solver, effort: Budget) -> "Merger | None":
+def merged(solver: Solver, budget: Budget) -> "Merger | None":
     """If merging helps with the solver's sequents, prove what it needs."""
     model, proof = solver.model, solver.proof
     points = model.sample(np.random.default_rng(1), _SAMPLES)
 
     def confirm(values: dict[int, mpq], _: bool) -> None:
-        raise _Awake(values)
+        raise _NotAlwaysOff(values)
 
     for _ in range(_ATTEMPTS):
         merger = Merger(solver, points)
@@ -48,11 +48,11 @@ def merged(solver: Solver, effort: Budget) -> "Merger | None":
             break
         try:
             if merger.signs:
-                with effort.at_most(effort.left // 2):
+                with budget.at_most(budget.left // 2):
                     Solver(proof, solver.box, [Lemma([], list(merger.signs))], confirm).solve(
-                        effort
+                        budget
                     )
-        except _Awake as awake:
+        except _NotAlwaysOff as awake:
             ranges = zip(model.problem.layout.variables, model.problem.box, strict=True)
             point = [ONE, *(awake.values.get(index, x.low) for index, x in ranges)]
             scaled = np.ldexp(list(map(float, point)), -model.scales[model.inputs])[:, None]

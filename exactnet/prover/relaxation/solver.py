@@ -74,7 +74,7 @@ class Solver:
             default=math.inf,
         )
 
-    def solve(self, effort: Budget) -> int:
+    def solve(self, budget: Budget) -> int:
         """Add a lemma for each sequent, and return the number of the first."""
         if not (self.searches or self.attack.work):
             self.attack.sample(512, 32, 12)
@@ -92,8 +92,8 @@ class Solver:
                 self.attack.sample(4096, 64, 24)
             work = max(self._work() - before, 0)
             self._spent[search.across_inputs] += work
-            effort.left -= int(work)
-            if search.open_cells and (effort.left < 0 or search.cells > _MOST_CELLS):
+            budget.left -= int(work)
+            if search.open_cells and (budget.left < 0 or search.cells > _MOST_CELLS):
                 raise Unknown(self._progress())
         hints = {"bits": self._fixed.bits, "scales": self.model.scales.tolist()}
         tree = {"narrowings": done.narrowings, "tree": done.tree}

@@ -31,7 +31,7 @@ def by_linear_bounds(prover: Prover, goal: Goal) -> Theorem:
     return prover.proof.recall(goal.hypotheses, goal.facts)
 
 
-def prove_linear(proof: Proof, goals: Sequence[Goal], effort: Budget) -> None:
+def prove_linear(proof: Proof, goals: Sequence[Goal], budget: Budget) -> None:
     """Goals with the same box share a tree."""
     groups: dict[tuple[Fact, ...], list[Goal]] = {}
     for goal in goals:
@@ -40,11 +40,11 @@ def prove_linear(proof: Proof, goals: Sequence[Goal], effort: Budget) -> None:
     left = list(groups.values())
     if len(left) > 1:
         left = [group for group in left if _failure(proof, group, Budget(0))]
-    for failure in filter(None, [_failure(proof, group, effort) for group in left]):
+    for failure in filter(None, [_failure(proof, group, budget) for group in left]):
         raise failure
 
 
-def _failure(proof: Proof, goals: Sequence[Goal], effort: Budget) -> Unknown | None:
+def _failure(proof: Proof, goals: Sequence[Goal], budget: Budget) -> Unknown | None:
     """Prove goals that share a box, or return why not."""
     ranges = [ends.finite for ends in ranges_of(goals[0])[0]]
     try:
@@ -53,10 +53,10 @@ def _failure(proof: Proof, goals: Sequence[Goal], effort: Budget) -> Unknown | N
                 decide(proof, [Lemma(list(filter(_is_bound, goals[0].hypotheses)), [FALSE])])
             elif 0 < ranges.count(None) <= _MOST_UNBOUNDED:
                 for goal in goals:
-                    _Boxing(proof, effort).prove(goal)
+                    _Boxing(proof, budget).prove(goal)
             else:
                 for lot in _lots(goals):
-                    _prove_on_box(proof, lot, effort)
+                    _prove_on_box(proof, lot, budget)
     except Unknown as failure:
         return failure
     return None
@@ -79,12 +79,12 @@ def _lots(goals: Sequence[Goal]) -> Iterator[list[Goal]]:
 class _Boxing(Boxing):
     """It derives the missing bounds, such as rational ones for [-pi, pi]."""
 
-    def __init__(self, proof: Proof, effort: Budget) -> None:
+    def __init__(self, proof: Proof, budget: Budget) -> None:
         super().__init__(proof)
-        self._effort = effort
+        self._budget = budget
 
     def on_box(self, goal: Goal, ranges: list[Ends], others: list[Fact]) -> int:
-        _prove_on_box(self.proof, [goal], self._effort)
+        _prove_on_box(self.proof, [goal], self._budget)
         return len(self.proof.lemmas) - 1
 
 
@@ -98,7 +98,7 @@ def _is_constraint(fact: Fact) -> bool:
 
 
 @np.errstate(all="ignore")
-def _prove_on_box(proof: Proof, goals: Sequence[Goal], effort: Budget) -> None:
+def _prove_on_box(proof: Proof, goals: Sequence[Goal], budget: Budget) -> None:
     box = list(filter(_is_bound, goals[0].hypotheses))
     bounds = set(box)
     sequents = [
@@ -109,17 +109,17 @@ def _prove_on_box(proof: Proof, goals: Sequence[Goal], effort: Budget) -> None:
     try:
         solver = Solver(proof, box, sequents, confirm)
     except TooLarge as refusal:
-        attack_alone(refusal.problem, confirm, effort)
+        attack_alone(refusal.problem, confirm, budget)
         raise
     solver.attack.sample(512, 32, 12)
-    merger = merged(solver, effort)
+    merger = merged(solver, budget)
     if merger is None:
-        solver.solve(effort)
+        solver.solve(budget)
         return
     simpler = list(map(merger.simplified, sequents))
     unsettled = [Lemma(assume, [f for f in show if not f.is_trivial]) for assume, show in simpler]
     if unsettled := [sequent for sequent in unsettled if sequent.conclusions]:
-        Solver(proof, box, unsettled, confirm).solve(effort)
+        Solver(proof, box, unsettled, confirm).solve(budget)
     merger.conclude(sequents)
 
 

@@ -49,8 +49,8 @@ class Theory(Protocol):
 
 
 class Clauses:
-    def __init__(self, effort: Budget) -> None:
-        self.effort = effort
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
         self.facts: list[Fact] = []  # by literal, as is `truth`
         self.truth: list[bool | None] = []
         self.trail: list[int] = []
@@ -190,7 +190,7 @@ class Clauses:
         while self._propagated < len(trail):
             false = trail[self._propagated] ^ 1
             watching = watches[false]
-            self.effort.spend(2 + len(watching) // 2)
+            self.budget.spend(2 + len(watching) // 2)
             self._propagated += 1
             kept = watches[false] = []
             for position, clause in enumerate(watching):
@@ -225,7 +225,7 @@ class Clauses:
         seen, earlier, pending, position = set[int](), list[int](), 0, len(self.trail)
         literals: Sequence[int] = conflict.literals
         while True:
-            self.effort.spend(2 + len(literals) // 2)
+            self.budget.spend(2 + len(literals) // 2)
             for literal in literals:
                 variable = literal >> 1
                 if variable not in seen and levels[variable]:
@@ -288,7 +288,7 @@ class Clauses:
             else:
                 stack.append((literal, True))
                 stack += [(other ^ 1, False) for other in reason.literals if other != literal]
-        self.effort.spend(10 + 3 * len(chain))
+        self.budget.spend(10 + 3 * len(chain))
 
         def refute(assumed: Facts) -> Known:
             facts = dict(assumed)

@@ -66,8 +66,8 @@ def _contradiction(budget: Budget, facts: Sequence[Known]) -> list[tuple[mpq, Kn
 class Program:
     """Each monomial is a column, and so is each combination of them that a fact bounds."""
 
-    def __init__(self, effort: Budget, start: Mapping[int, mpq]) -> None:
-        self.tableau, self._start = Tableau(effort), start
+    def __init__(self, budget: Budget, start: Mapping[int, mpq]) -> None:
+        self.tableau, self._start = Tableau(budget), start
         self.monomials: dict[Monomial, int] = {}
         self.forms: list[Row] = []  # of each column, in the columns of monomials
         self.whole: dict[int, Known] = {}  # the columns of monomials that are integers
@@ -89,7 +89,7 @@ class Program:
     def multiple(self, poly: Poly) -> tuple[mpq, int]:
         """poly = scale * column + a constant. A column of integers has coprime coefficients."""
         form = sorted((self.column(m), c) for m, c in poly.coefficients.items() if m)
-        self.tableau.effort.spend(8 + 2 * len(form))
+        self.tableau.budget.spend(8 + 2 * len(form))
         scale = form[0][1]
         if len(form) == 1:
             return scale, form[0][0]

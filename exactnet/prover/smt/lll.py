@@ -18,12 +18,12 @@ _FLAT, _ENDLESS = mpq(1, 2**20), mpq(2**40)  # stand for widths of zero and of i
 
 
 def thin_directions(
-    slabs: Sequence[tuple[Row, mpq]], integers: Sequence[int], effort: Budget
+    slabs: Sequence[tuple[Row, mpq]], integers: Sequence[int], budget: Budget
 ) -> list[Row]:
     """A basis of the integer forms, thinnest first, where each slab's form has that width."""
     others = {column for form, _ in slabs for column in form}.difference(integers)
     place = {column: i for i, column in enumerate([*integers, *sorted(others)])}
-    effort.spend(2 * len(place) ** 3)
+    budget.spend(2 * len(place) ** 3)
     # The slabs meet in about the ellipsoid x' A x <= 1, where a form c has width^2 = c' A^-1 c.
     shape = [[_ENDLESS**-2 if i == j else ZERO for j in place] for i in place]
     for form, width in slabs:
@@ -34,7 +34,7 @@ def thin_directions(
     gram = [row[: len(integers)] for row in _inverse(shape)[: len(integers)]]
     return [
         {column: c for column, c in zip(integers, vector, strict=True) if c}
-        for vector in reduced(gram, effort)
+        for vector in reduced(gram, budget)
     ]
 
 
@@ -62,7 +62,7 @@ def _inverse(matrix: Matrix) -> Matrix:
     return [list(map(mpq, row[size:])) for row in rows]
 
 
-def reduced(gram: Matrix, effort: Budget) -> Matrix:
+def reduced(gram: Matrix, budget: Budget) -> Matrix:
     """The LLL-reduced basis of the integer lattice, under this inner product."""
     size = len(gram)
     basis, mu, norms = _identity(size), _identity(size), list[mpq]()
@@ -75,7 +75,7 @@ def reduced(gram: Matrix, effort: Budget) -> Matrix:
                 norms.append(inner)
     k = 1
     while k < size:
-        effort.spend(20 * size + 4 * k * size)
+        budget.spend(20 * size + 4 * k * size)
         for j in reversed(range(k)):
             nearest = mpq(floor(mu[k][j] + HALF))
             basis[k], mu[k] = _less(basis[k], nearest, basis[j]), _less(mu[k], nearest, mu[j])

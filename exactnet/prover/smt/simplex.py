@@ -31,8 +31,8 @@ Farkas = list[tuple[mpq, Bound]]
 
 
 class Tableau:
-    def __init__(self, effort: Budget) -> None:
-        self.effort = effort
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
         self.values: list[mpq] = []
         self.bounds: tuple[list[Bound | None], list[Bound | None]] = [], []  # lower, upper
         self.trail: list[tuple[Bound, Bound | None]] = []  # each bound, and the one it replaced
@@ -51,7 +51,7 @@ class Tableau:
 
     def add_row(self, form: Row) -> int:
         """A new column that equals this combination of the others."""
-        self.effort.spend(sum(len(self._rows.get(column, ())) for column in form) // 2)
+        self.budget.spend(sum(len(self._rows.get(column, ())) for column in form) // 2)
         basic = self.add_column(sum((c * self.values[j] for j, c in form.items()), ZERO))
         self._rows[basic] = {}
         for column, c in form.items():
@@ -85,7 +85,7 @@ class Tableau:
         """Move to a point that meets every bound, or else explain why there is none."""
         pivots = 0
         while True:
-            self.effort.spend(2 + len(self._suspects))
+            self.budget.spend(2 + len(self._suspects))
             self._suspects = {
                 j for j in self._suspects if j in self._rows and self._violated_edge(j)
             }
@@ -125,7 +125,7 @@ class Tableau:
                 if edge is not None:
                     step = (edge - self.values[basic]) / (rate if rises else -rate)
                     stops.append((max(step, ZERO), basic))
-            self.effort.spend(4 + 2 * len(stops))
+            self.budget.spend(4 + 2 * len(stops))
             if not stops:
                 return None
             step, leaving = min(stops)
@@ -134,7 +134,7 @@ class Tableau:
                 self._pivot(leaving, entering)
 
     def narrow_margin(self, margin: mpq) -> None:
-        self.effort.spend(len(self.values))
+        self.budget.spend(len(self.values))
         self._margin = min(self._margin, margin)
         for side in self.bounds:
             for bound in side:
@@ -169,7 +169,7 @@ class Tableau:
 
     def _entering(self, basic: int, rises: bool, is_bland: bool) -> int | None:
         row, uses = self._rows[basic], self._uses
-        self.effort.spend(len(row))
+        self.budget.spend(len(row))
         free = [j for j, c in row.items() if self._can_move(j, (c > 0) == rises)]
         return min(free, key=None if is_bland else lambda j: (len(uses[j]), j), default=None)
 
@@ -192,7 +192,7 @@ class Tableau:
 
     def _move(self, column: int, step: mpq) -> None:
         values, rows, uses = self.values, self._rows, self._uses[column]
-        self.effort.spend(len(uses))
+        self.budget.spend(len(uses))
         values[column] += step
         for basic in uses:
             values[basic] += rows[basic][column] * step
@@ -201,7 +201,7 @@ class Tableau:
     def _pivot(self, leaving: int, entering: int) -> None:
         # Paid for first, so that a search which runs out leaves the tableau whole.
         length = bit_size(self._rows[leaving][entering])
-        self.effort.spend(
+        self.budget.spend(
             len(self._uses[entering]) * (2 + len(self._rows[leaving]) * (1 + (length >> 6))) // 2
         )
         old = self._rows.pop(leaving)

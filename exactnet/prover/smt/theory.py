@@ -61,14 +61,14 @@ class Solver:
     def __init__(
         self,
         terms: Terms,
-        effort: Budget,
+        budget: Budget,
         facts: Iterable[Known],
         *,
         window: Container[int] | None = None,
         start: Mapping[int, mpq] | None = None,
     ) -> None:
-        self.terms, self.effort, self._window = terms, effort, window
-        self.program, self.clauses = Program(effort, start or {}), Clauses(effort)
+        self.terms, self.budget, self._window = terms, budget, window
+        self.program, self.clauses = Program(budget, start or {}), Clauses(budget)
         self.tableau = self.program.tableau
         # Is shown the relaxation's solutions now and then, and may end the search by raising.
         self.watcher: Callable[[Values], None] | None = None
@@ -168,7 +168,7 @@ class Solver:
         if self.watcher and (self._decisions % 32 == 0 or self._decisions.bit_count() == 1):
             self.watcher(self._values())
         values, activity = self.tableau.values, self.clauses.activity
-        self.effort.spend(5 + len(self._relus) // 2)
+        self.budget.spend(5 + len(self._relus) // 2)
         best, choice = -1, None
         for literal, column, excess, scale, shift in self._relus:
             if activity[literal >> 1] >= best and values[column]:
@@ -263,7 +263,7 @@ class Solver:
 
     def _clause(self, bounds: Farkas) -> Clause:
         literals, context = dict[int, None](), 0
-        self.effort.spend(10 + 4 * len(bounds))
+        self.budget.spend(10 + 4 * len(bounds))
         for _, bound in bounds:
             if bound.reason.literal is not None:
                 literals[bound.reason.literal ^ 1] = None
@@ -289,7 +289,7 @@ class Solver:
             return None
         self._branches += 1
         if self._branches % _PLAIN_BRANCHES == 0 and len(self.program.monomials) <= _MOST_REDUCED:
-            self._directions = thin_directions(self._slabs(), list(whole), self.effort)
+            self._directions = thin_directions(self._slabs(), list(whole), self.budget)
         for form in (*self._directions, *fractional):
             value = sum((c * values[column] for column, c in form.items()), ZERO)
             if value.denominator != 1:
@@ -304,7 +304,7 @@ class Solver:
         """Each bounded column's form, with the width of the relaxation across it, if finite."""
         tableau, slabs = self.tableau, []
         solution = tableau.values.copy()
-        self.effort.spend(20 * len(solution))
+        self.budget.spend(20 * len(solution))
         for column, form in enumerate(self.program.forms):
             ends = [side[column] for side in tableau.bounds]
             if any(ends):

@@ -30,7 +30,7 @@ class DeepMaximum(Maximum):
     def __init__(self, proof: Proof, deviation: Deviation, tolerance: mpq) -> None:
         self.proof, self.deviation, self.tolerance = proof, deviation, tolerance
         self.prover = DeepProver(proof, deviation.domain.dimension)
-        self.effort = self.prover.effort
+        self.budget = self.prover.budget
         try:
             self.context = self.prover.context(list(map(given, deviation.domain.hypotheses)))
         except Contradiction:
@@ -40,12 +40,12 @@ class DeepMaximum(Maximum):
         for side in self.sides:
             side.by_bounds()
             side.by_samples()
-            side.by_glance()
+            side.by_brief_search()
         ends = [side.bound for side in self.sides]
         if all(ends) and not deviation.relative:
             roof = max(ZERO, *(-end.value for end in ends if end))
             self.roof = roof if bit_size(roof) < 2048 else rounded_up(roof, roof * tolerance / 4)
-        self.exact_effort = self.effort.left // 3
+        self.exact_effort = self.budget.left // 3
         self._note()
         proof.precision = max(proof.precision, 64 - 2 * magnitude(self.height))
 
@@ -59,7 +59,7 @@ class DeepMaximum(Maximum):
     def search(self) -> None:
         for side in self._sides(self.height) if self.deviation.relative else self.sides:
             if not self.is_tight:
-                with self.effort.at_most(min(_SEARCHING, self.effort.left // 8)):
+                with self.budget.at_most(min(_SEARCHING, self.budget.left // 8)):
                     side.by_samples()
                     side.by_search()
                 self._note(side)
@@ -71,7 +71,7 @@ class DeepMaximum(Maximum):
         except Counterexample as failure:
             for side in self._sides(self.height):
                 if (found := side.search.attempt(failure.point)) and found[0] < 0:
-                    with self.effort.at_most(_SEARCHING // 4):
+                    with self.budget.at_most(_SEARCHING // 4):
                         side.search.descend(found[1])
                     self._note(side)
             raise

@@ -139,7 +139,7 @@ class Fans:
         if len(parts := linear(short)) == 1 and parts[0][0] not in self.forms.gates:
             return parts[0][0]
         latest, weight = max(parts)
-        # Twins are then named alike. Through smooth stages, such a scale would be squared.
+        # Two copies are then named alike. Through smooth stages, such a scale would be squared.
         is_smooth = self.forms.kind(latest) not in ("variable", "name", "relu", "floor")
         name = self.forms.name(short if is_smooth else short / weight)
         self.known[name] = Fan()

@@ -151,7 +151,7 @@ class Digits:
             moves = [m for n in stairs.cuts for m in (["cut", self.proof.poly(X - n)], ["run"])]
             return self.proof.add_cover(domain, [goal], [*moves, ["run"]])
 
-        self.forms.effort.spend(300 + 50 * len(shape.kinks))
+        self.forms.budget.spend(300 + 50 * len(shape.kinks))
         arguments = [lattice.counts.poly, lattice.offset.poly]
         premises = [*lattice.counts.closed_facts, lattice.whole, *lattice.offset.closed_facts]
         (equation,) = self.lemmas.apply(

@@ -50,7 +50,7 @@ class Floors:
     def opened(self, form: Poly) -> Poly:
         if self._opened.keys().isdisjoint(form.unknowns()):
             return form
-        self.forms.effort.spend(6 * len(form.coefficients))
+        self.forms.budget.spend(6 * len(form.coefficients))
         return replaced(form, self._opened)
 
     def anchor(self, form: Poly) -> None:
@@ -71,7 +71,7 @@ class Floors:
 
     def normal(self, z: Poly, *, anchored: bool = True) -> Link:
         """floor(z) in normal form, for a normal form z."""
-        self.forms.effort.spend(100)
+        self.forms.budget.spend(100)
         form = self.opened(z)
         counts = ((u, mpq(ceiling(c - HALF))) for u, c in linear(form) if u in self.ranges.whole)
         whole = form_of(counts) + floor(form.constant)

@@ -75,7 +75,7 @@ def flattened(
     """relu(z) in the parent's ReLUs, where z is shape(parent) and changes sign at the crossings."""
     flat, u, gate = shape.rectified(), Poly.unknown(parent), forms.terms.relu(z)
     goal = Fact("=", gate - flat.term(forms.terms, u))
-    forms.effort.spend(200 * len(flat.kinks))
+    forms.budget.spend(200 * len(flat.kinks))
 
     def argue(piece: Span) -> Known:
         least = shape.least(piece.low, piece.high)

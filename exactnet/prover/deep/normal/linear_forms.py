@@ -53,8 +53,8 @@ class Fingerprint(NamedTuple):
 
 
 class Forms:
-    def __init__(self, terms: Terms, effort: Budget) -> None:
-        self.terms, self.effort = terms, effort
+    def __init__(self, terms: Terms, budget: Budget) -> None:
+        self.terms, self.budget = terms, budget
         self.definitions: dict[int, Poly] = {}  # of the names
         self.gates: dict[int, tuple[int, mpq]] = {}  # each normal ReLU's base and knot
         self._fingerprints: dict[int, Fingerprint] = {}
@@ -87,7 +87,7 @@ class Forms:
         def equation(name: int) -> Known | None:
             return replace(name) or (self.equation(name) if name in self.definitions else None)
 
-        return Rewriter(self.terms, self.effort, equation).equation(poly)
+        return Rewriter(self.terms, self.budget, equation).equation(poly)
 
     def base(self, unknown: int) -> int:
         return self.gates[unknown][0] if unknown in self.gates else unknown
@@ -110,7 +110,7 @@ class Forms:
 
     def fingerprint(self, form: Poly) -> Fingerprint:
         first, second, constant = ZERO, ZERO, form.constant
-        self.effort.spend(2 + len(form.coefficients))
+        self.budget.spend(2 + len(form.coefficients))
         for unknown, c in linear(form):
             a, b, shift = self.of_unknown(unknown)
             first, second, constant = first + c * a, second + c * b, constant + c * shift
@@ -195,7 +195,7 @@ class Residue:
         return self._shares.get(self.forms.base(unknown), {}).get(unknown, ZERO)
 
     def add(self, form: Poly, factor: mpq = ONE) -> None:
-        self.forms.effort.spend(2 + 3 * len(form.coefficients))
+        self.forms.budget.spend(2 + 3 * len(form.coefficients))
         self.constant += factor * form.constant
         for unknown, c in linear(form):
             base, c = self.forms.base(unknown), c * factor
@@ -216,7 +216,7 @@ class Residue:
     def take(self, base: int) -> Shape:
         """Remove the terms of one fan."""
         shape, share = self.share(base), self._shares.get(base, {})
-        self.forms.effort.spend(8 + 3 * len(share))
+        self.forms.budget.spend(8 + 3 * len(share))
         for unknown, c in share.items():
             self._count(unknown, -c)
         share.clear()

@@ -81,7 +81,7 @@ class Normaliser:
     def _sum(self, poly: Poly, *, with_floors: bool = True) -> tuple[Poly, Equations]:
         """The normal form, and equations that add up to the term less that form."""
         summands, parts = [], []
-        self.forms.effort.spend(30 + 6 * len(poly.coefficients))
+        self.forms.budget.spend(30 + 6 * len(poly.coefficients))
         for monomial, c in poly.coefficients.items():
             if monomial:
                 link = self._monomial(monomial)
@@ -105,7 +105,7 @@ class Normaliser:
                 shares.setdefault(gates[unknown][0], []).append((gates[unknown][1], c))
         summands = [(ONE, form)]
         for base, share in shares.items():
-            self.forms.effort.spend(20)
+            self.forms.budget.spend(20)
             weight = max(share)[1]
             shape = Shape(ZERO, tuple((knot, c / weight) for knot, c in sorted(share)))
             if (base, shape) not in self._stairs:
@@ -117,7 +117,7 @@ class Normaliser:
 
     def _atom(self, name: int) -> Link:
         (gate, arguments, parameter), value = self.terms.atoms[name], Poly.unknown(name)
-        self.forms.effort.spend(100)
+        self.forms.budget.spend(100)
         if gate in ("relu", "floor"):
             self._steps.note(name)
         if gate == "floor" and (equation := self._steps.as_floor(name, self.normal)):
@@ -218,7 +218,7 @@ class Normaliser:
             return None
         shape, z = fan.shape.scaled(ONE, -knot), Poly.unknown(base) - knot
         crossings = shape.preimages(ZERO)
-        self.forms.effort.spend(10 * len(shape.kinks))
+        self.forms.budget.spend(10 * len(shape.kinks))
         is_spelled = self.fans[fan.parent].knots.issuperset(crossings)
         fan.is_flattened |= is_spelled and not set(shape.knots).issuperset(crossings)
         if not fan.is_flattened:

@@ -90,7 +90,7 @@ class StepFunctions:
         return self.ranges.lemmas.apply(rule, [X, z], *premises)[0]
 
     def _find_jump(self, template: Poly) -> Jump | None:
-        self.forms.effort.spend(2000)
+        self.forms.budget.spend(2000)
         try:
             found = list(joint_pieces(self.terms, [template], reals(-_FAR, _FAR), _MOST_PIECES))
         except Rejected:

@@ -32,7 +32,7 @@ class Echelon:
         own, vector, known = variable(len(self.signals)), self.forms.expanded(form), Poly.of(0)
         self.signals.append(form)
         while not vector.is_constant:
-            self.forms.effort.spend(10 + 4 * len(vector.coefficients))
+            self.forms.budget.spend(10 + 4 * len(vector.coefficients))
             pivot, c = max(linear(vector), key=lambda part: (self.forms.base(part[0]), part[0]))
             rows = self._rows.setdefault(self.forms.base(pivot), {})
             if pivot not in rows:
@@ -68,7 +68,7 @@ def shortest(
             for name, c in linear(coordinates[i]) if len(coordinates[i].unknowns()) > 1 else ():
                 own = Poly.unknown(name)
                 swap = {name: (own - (coordinates[i] - own * c)) / c}
-                forms.effort.spend(20 * len(current.coefficients))
+                forms.budget.spend(20 * len(current.coefficients))
                 if _length(trial := replaced(current, swap)) < _length(current):
                     current, basis[-1 - name] = trial, form
                     coordinates = [replaced(poly, swap) for poly in coordinates]

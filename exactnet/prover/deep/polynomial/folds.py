@@ -171,7 +171,7 @@ class Folds:
         shapes = [(w, IDENTITY if name == base else self.fans[name].shape) for w, name in named]
         scale, rest = max(abs(w) for w, _ in named) or ONE, share.plus(line, -ONE)
         curve = Curve(rest.scaled(1 / scale), tuple((w / scale, shape) for w, shape in shapes))
-        self.forms.effort.spend(250 + 20 * len(curve.knots))
+        self.forms.budget.spend(250 + 20 * len(curve.knots))
         domain, grid = reals(low, high), self.normaliser.digits.grid(base)
         argument, premises = X, self.ranges.of_base(base).closed_facts
         if grid is not None and high - low <= _MOST_POINTS * grid.step:  # count its steps instead

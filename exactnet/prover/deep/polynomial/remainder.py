@@ -276,7 +276,7 @@ class _Pass:
         size = len(coefficients) * inner.ideal.degree
         if not inner.is_exact or size ** len(inner.ideal.unknowns()) > _MOST_DEGREE:
             return False
-        self.forms.effort.spend(20 * size**2)
+        self.forms.budget.spend(20 * size**2)
         ideal, equation = (
             template.substitute(lambda _: inner.ideal),
             unfolded(self.terms, Poly.unknown(base)),
@@ -348,7 +348,7 @@ class _Pass:
         sizes = {name: len(surrogate.ideal.coefficients) for name, surrogate in inner.items()}
         pairs = sum(sizes[m[0][0]] * sizes[m[-1][0]] for m in quadratic.coefficients if m)
         require(pairs <= _MOST_PAIRS, "its ideal is too large to multiply out")
-        forms.effort.spend(pairs * (8 + sum(len(s.ideal.unknowns()) for s in inner.values())))
+        forms.budget.spend(pairs * (8 + sum(len(s.ideal.unknowns()) for s in inner.values())))
 
         def ideal_of(poly: Poly) -> Poly:
             return poly.substitute(lambda name: inner[name].ideal)

@@ -93,7 +93,7 @@ class Ranges:
         names = sorted({name for known in relations for name in known.poly.unknowns()})
         own = [known for name in names for known in self.of_base(name).facts]
         self.relations = relations
-        self._solver = Solver(self.forms.terms, self.forms.effort, [*own, *relations])
+        self._solver = Solver(self.forms.terms, self.forms.budget, [*own, *relations])
         with suppress(Solved):
             raise Contradiction(self._solver.refute([]))
         for name in names:
@@ -148,7 +148,7 @@ class Ranges:
         if base in self._shapes:
             parent, shape = self._shapes[base]
             inner = self.lemmas.shape_span(shape, self.of_base(parent))
-            forms.effort.spend(40 + 6 * len(shape.kinks))
+            forms.budget.spend(40 + 6 * len(shape.kinks))
             return summed(forms, u, [(ONE, inner)])
         if kind == "name":
             return summed(forms, u, [(ONE, self.span(forms.definitions[base]))])
@@ -234,7 +234,7 @@ class Ranges:
         passed = ZERO
         if kind in ("name", "floor"):
             inner = linear(forms.terms.atoms[base].arguments[0])
-            forms.effort.spend(2 * len(inner))
+            forms.budget.spend(2 * len(inner))
             votes = Counter(-rest.coefficient(unknown) / c for unknown, c in inner)
             absent = votes.pop(ZERO, 0)
             if not shape.kinks:
@@ -268,7 +268,7 @@ class Ranges:
         span = self.of_base(base)
         least = shape.least(span.low, span.high)
         if least is not None:
-            self.forms.effort.spend(10 + 3 * len(shape.kinks))
+            self.forms.budget.spend(10 + 3 * len(shape.kinks))
             total.value += least
             total.parts.append(partial(self.lemmas.shape_parts, shape, span, least))
         return least is not None

@@ -35,7 +35,7 @@ def relaxation(
     """With a height, only the gates that are so near the terms are looked into."""
     forms, ranges = floors.forms, floors.ranges
     indices, atoms = forms.terms.reachable([*polys, *(known.poly for known in hypotheses)])
-    forms.effort.spend(4 * (len(atoms) + len(indices)))
+    forms.budget.spend(4 * (len(atoms) + len(indices)))
     near, names = atoms, [name for name in atoms if name in forms.definitions]
     if height is not None:
         levels = heights(forms, polys)
@@ -57,7 +57,7 @@ def relaxation(
     start: dict[int, mpq] = {}
     for trace in starts:
         start = {name: trace.of(Poly.unknown(name)) for name in atoms} | trace.values
-    return Solver(forms.terms, forms.effort, facts, window=window, start=start)
+    return Solver(forms.terms, forms.budget, facts, window=window, start=start)
 
 
 def _hull(ranges: Ranges, base: int, knots: list[mpq]) -> list[Known]:

@@ -95,7 +95,7 @@ def summed(
 ) -> Span:
     """For a term that is the constant plus these weighted spans and equations."""
     spans = [(weight, span) for weight, span in spans if weight]
-    forms.effort.spend(20 + 4 * len(spans) + len(poly.coefficients))
+    forms.budget.spend(20 + 4 * len(spans) + len(poly.coefficients))
 
     def side(sign: mpq) -> End | None:
         value, parts = sign * constant, []

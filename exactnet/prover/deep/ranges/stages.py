@@ -88,7 +88,7 @@ class Stages:
             gate, arguments, parameter = terms.atoms[name]
             moved = [argument.substitute(values.__getitem__) for argument in arguments]
             values[name] = terms.apply(gate, *moved, parameter=parameter)
-        forms.effort.spend(30 * len(values))
+        forms.budget.spend(30 * len(values))
         return Stage(form.substitute(values.__getitem__), base)
 
     def image(self, template: Poly, span: Span) -> Span:
@@ -120,7 +120,7 @@ class Stages:
         if len(box) == 1:
             found = self._on_interval(template, *box[0][:2])
             return self._applied(poly, found[1], used) if found else Span(poly)
-        self.forms.effort.spend(40 * count * len(names))
+        self.forms.budget.spend(40 * count * len(names))
         low, high = (shortened(least_on_box(side, box)) for side in (template, -template))
         goals = between(low, template, -high)
         moves: Json = [["each"], ["sign", [["0"]]], ["sign", [["0"]]]]
@@ -151,7 +151,7 @@ class Stages:
             return Extremes(
                 template.constant - least, template.constant + most, low, high, ()
             ), rule
-        found = extremes(self.terms, template, low, high, self.forms.effort)
+        found = extremes(self.terms, template, low, high, self.forms.budget)
         return found and (found, range_rule(self.proof, template, reals(low, high), found))
 
     def _is_piecewise_rational(self, template: Poly) -> bool:
@@ -170,7 +170,7 @@ class Stages:
         ) <= _MOST_DEGREE
 
     def _enclosed(self, template: Poly, box: list[Range]) -> Theorem:
-        self.forms.effort.spend(2000)
+        self.forms.budget.spend(2000)
         encloser = Encloser(self.terms, Box.of(box), [template], 1, _PRECISION)
         values = encloser.bounds(encloser.enclose(template))
         slack = max(ONE, abs(values.low), abs(values.high)) / 2 ** (_PRECISION // 2)
