@@ -49,7 +49,9 @@ class NetworkFamily:
         wanted = [*self.parameters, *self.sequences]
         given = dict(zip(wanted, positional, strict=False))
         if len(positional) + len(named) != len(wanted) or {*given, *named} != {*wanted}:
-            raise BadInput(f"{self.name} takes {', '.join(wanted) or 'no parameters'}, each once")
+            call = ", ".join(f"{name}=..." for name in wanted)
+            takes = ", ".join(wanted) or "no parameters"
+            raise BadInput(f"{self.name} takes {takes}; build it with ({call}), then give inputs")
         given |= named
         entries = {
             f"{name}[{index}]": value

@@ -298,7 +298,7 @@ def best_request(
     round: object = None,
 ) -> Request:
     if not isinstance(among, str):
-        raise BadInput(f'among is a string such as "polynomials(5)", not a {type(among).__name__}')
+        raise BadInput(f'among is a string such as "polynomials(5)", not {quoted(repr(among))}')
     asked = error_request("0", target, domain, relative=relative, tolerance=tolerance)
     texts = {name: text for name, text in asked.parameters.items() if name != "approximant"}
     with as_bad_input(), at("among"):

@@ -137,7 +137,7 @@ def test_a_size_stands_only_on_the_smaller_side(claim):
         ("y(m, x)*(2 - x*y(m, x))", "y(m, x)", "multiplies two signals"),
         ("y(m, x)^2", "y(m, x)", "multiplies two signals"),
         ("1/y(m, x)", "y(m, x)", "divides by a signal"),
-        ("sin(y(m, x))", "y(m, x)", "goes through sin"),
+        ("sin(y(m, x))", "y(m, x)", "goes through a smooth function"),
         ("relu(y(m, x))", "y(floor(x), 1)", "used as a counter"),
         ("relu(y(m, x))", "w[floor(x)]", "used as an index"),
         ("relu(y(m, x - 1))", "y(m, x)", "keep its other arguments, or be a tail call"),

@@ -44,6 +44,9 @@ _certificates = argument("paths", nargs=-1, required=True, metavar="CERTIFICATE|
 def app(context: click.Context) -> None:
     """Prove or refute claims about networks exactly, for every input.
 
+    Start with prove for a claim, error for an approximation, or report for a paper's file of
+    claims. COMMAND --help has examples.
+
     \b
     Exit codes: 0 proved, 1 refuted, 2 bad input, 3 unknown,
     4 invalid certificate.
@@ -81,9 +84,18 @@ def _prove(
     \b
     exactnet prove "forall x, y in R: max(x, y) = y + relu(x - y)"
     exactnet prove "forall x in [0,1]: f(x) <= 1" --network f=net.onnx
+    exactnet prove "forall n in 0..inf: sum(k in 1..n: k) = n*(n+1)/2"
     exactnet prove paper.claims
     exactnet prove property.vnnlib --network model.onnx
     exactnet prove instances.csv
+
+    A .claims file has an entry on each line:
+
+    \b
+    let T(t) = 2*relu(t) - 4*relu(t - 1/2)
+    claim stays: forall m in 0..inf, x in [0,1]: 0 <= iterate(T, m)(x) <= 1
+    claim bent: forall g in polynomials(1):
+        sup(x in [0,1]: abs(T(x) - g(x))) >= 1/2
     """
     from .prove import prove
     from .result_file import answering
@@ -331,6 +343,7 @@ def _best(
     \b
       polynomials(8)              polynomials(powers=[1, 3, 5])
       rational_functions(5, 4)    piecewise(16, degree=2)
+      relu_networks(size=3, depth=1)
 
     A rational function has no pole between the domain's ends, even in a gap.
 

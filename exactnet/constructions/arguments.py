@@ -29,6 +29,8 @@ def parameter_text(name: str, value: object, graphs: dict[str, Graph]) -> str:
         return "; ".join(parameter_text(name, item, graphs) for item in items)
     if name == "bits":
         raise BadInput("bits must be a string, so that its leading zeros are kept")
+    if callable(value):
+        raise BadInput(f'{name} is a Python function; give an expression, such as "exp(x)"')
     return str(to_rational(value))
 
 

@@ -114,3 +114,5 @@ def test_the_notebook_runs(tmp_path, monkeypatch):
         if cell["cell_type"] == "code":
             exec("".join(cell["source"]), names)
     assert (names["result"].verdict, names["too_tight"].verdict) == ("proved", "refuted")
+    assert (names["every_size"].verdict, names["best"].verdict) == ("proved", "proved")
+    assert float(names["best"].measured["best_error"]) == pytest.approx(1 / 512)

@@ -206,6 +206,7 @@ def test_a_question_with_no_answer_gets_its_reason(question, options, reason):
         (("x", UNIT, "polynomials(1, degree=2)"), {}, "given twice"),
         (("x", UNIT, "rational_functions(3)"), {}, "write rational_functions"),
         (("x", UNIT, 3), {}, "among is a string"),
+        ((abs, UNIT, "polynomials(1)"), {}, "target is a Python function"),
         (("x", UNIT, "polynomials"), {"error": -1}, "cannot be negative"),
         (("x", UNIT, "polynomials(1)"), {"round": "half"}, "float32 or float64"),
         (("x^2", UNIT, "relu_networks(size=1, depth=1)"), {"round": "float32"}, "round is for"),
