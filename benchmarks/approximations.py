@@ -85,6 +85,12 @@ def ours(case: dict) -> tuple[float, float, tuple[float, float]]:
     return times[0], times[1], (low, high)
 
 
+def with_l1(case: dict) -> float:
+    """The time for the sup error, if the L1 error is read too."""
+    call = partial(en.error, case["approximant"], case["target"], case["domain"])
+    return timed(lambda: dict(call(relative=case["relative"]).measured), clock=time.process_time)[0]
+
+
 def theirs(call: str, precision: int) -> tuple[float, tuple[float, float] | None] | None:
     """Sollya remembers what it has worked out, so each repeat is a new process.
 
@@ -156,7 +162,10 @@ def main() -> None:
     sets |= {"fitted": fitted()} if sollya.is_installed() else {}
     groups = {name: compare(name, cases) for name, cases in sets.items()}
     rows = [row for group in groups.values() for row in group]
-    groups[f"Sollya under {seconds(_SMALL)}"] = [r for r in rows if (r.theirs or 0) < _SMALL]
+    small = [row for row in rows if (row.theirs or 0) < _SMALL]
+    groups[f"Sollya under {seconds(_SMALL)}"] = small
+    cases = {f"`{case['id']}`": case for group in sets.values() for case in group}
+    groups["The same, with our L1 error"] = [r._replace(ours=with_l1(cases[r.work])) for r in small]
     groups["The others"] = [r for r in rows if (r.theirs or 0) >= _SMALL]
     print_header("Cases", "Wins", "Losses", "exactnet", "Sollya", "Speed-up", "Worst", "Best")
     for name, group in (groups | {"All": rows}).items():

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
+from exactnet.statements.replay import from_texts
+
 T = TypeVar("T")
 
 
@@ -26,6 +28,7 @@ def timed(
     """The least time of a few runs, and the answer. Slow work is repeated less."""
     times: list[float] = []
     while True:
+        from_texts.cache_clear()  # or else a repeat would not read its claim
         start = clock()
         answer = work()
         times.append(clock() - start)

@@ -56,12 +56,12 @@ def state(result_id: str, given: Given) -> Claim:
 def stated(result_id: str, given: Given) -> tuple[Claim, Given]:
     """The claim, and what has been read for it. Neither may be changed, as they may be shared."""
     if result_id in ("claim", "error") and given.is_text:
-        return _from_texts(result_id, frozenset(given.texts.items()), given.version)
+        return from_texts(result_id, frozenset(given.texts.items()), given.version)
     return state(result_id, given), given
 
 
 @lru_cache(maxsize=1)  # a request is replayed straight after it was read
-def _from_texts(
+def from_texts(
     result_id: str, texts: frozenset[tuple[str, str]], version: int
 ) -> tuple[Claim, Given]:
     given = Given(dict(sorted(texts)), {}, None, version)

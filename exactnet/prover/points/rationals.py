@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from gmpy2 import gcd, lcm, mpq
 
 from ...kernel.arithmetic.interval import round_down
-from ...kernel.arithmetic.numbers import ZERO, bit_size, magnitude
+from ...kernel.arithmetic.numbers import ZERO, bit_size, floor, magnitude
 
 
 def simplest_between(low: mpq, high: mpq) -> mpq:
@@ -15,7 +15,7 @@ def simplest_between(low: mpq, high: mpq) -> mpq:
     if high < 0:
         return -simplest_between(-high, -low)
     wholes = []
-    while (whole := low // 1) != low and whole + 1 > high:
+    while (whole := floor(low)) != low and whole + 1 > high:
         wholes.append(whole)
         low, high = 1 / (high - whole), 1 / (low - whole)
     value = low if whole == low else mpq(whole + 1)
