@@ -223,7 +223,7 @@ class Interpreter(Namespace):
                 token.refuse(f"{name} is a sequence; write {name}[k] for an entry")
             return Entries(name)
         if name in BUILT_IN or name in self.networks or name in self.declared:
-            token.refuse(f"write {name}(x), with brackets")
+            token.refuse(f"write {name}(x), with brackets, or iterate({name}, m)(x) to repeat it")
         token.refuse(self._unknown(name, set(scope)))
 
     def _apply(self, operation: Operation, values: list[Value], scope: Scope) -> Value:

@@ -127,7 +127,8 @@ class Signals:
         terms, (counter, *others) = self.terms, atom.arguments
         number, which = map(int, atom.parameter)
         start, members = terms.recursions[number]
-        require(not self.is_signal(counter), "a signal is used as a counter")
+        advice = "parameters have brackets of their own, as in network F(m)(x)"
+        require(not self.is_signal(counter), f"a signal is used as a counter; {advice}")
         if self.reads(counter):
             return self._joined(name, atom)
         if not _keeps_arguments(terms, members):

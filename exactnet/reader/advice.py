@@ -21,7 +21,8 @@ _WHOLE = "exists only begins a claim, and none has both exists and forall"
 _CONDITIONAL = "write a implies b, or forall x in R where a: b; for a choice, where(c, a, b)"
 _OPENERS = ("if", "sequence", "network", "exists")
 _WORDS = {
-    "for": "the variables come first, as in forall x in [0,1]: x <= 1",
+    "for": "the variables come first, as in forall x in [0,1]: x <= 1; a let needs no range",
+    "using": "using comes before the colon, as in claim NAME using LEMMA: forall ...",
     **dict.fromkeys(("if", "then", "when", "else"), _CONDITIONAL),
     "iff": "write (a implies b) and (b implies a)",
     "mod": "write mod(a, b)",
@@ -53,6 +54,8 @@ def _advice(before: Sequence[Token], token: Token, reason: str) -> str | None:
     if token.text == "forall" and reason == NO_VALUE:
         is_mixed = any(t.text == "exists" for t in before)
         return _WHOLE if is_mixed else "forall comes first, with all its variables"
+    if token.text == "where" and reason.endswith("has no meaning here"):
+        return "where comes before the colon, as in forall x in [0,1] where x > 0: x <= 1"
     if token.text == "U" and depth:
         return "U joins whole boxes, as in [0,1] x [0,1] U [2,3] x [0,1]"
     if token.text == "(" and before and before[-1].text == "forall":
@@ -104,6 +107,8 @@ def _missing_operator(before: Sequence[Token], token: Token) -> str:
     if (power := re.search(r"(\w+) \^ (- )?[0-9]+$", ending)) and power[1] in BUILT_IN:
         inverse = "; an inverse function has its own name, such as asin" if power[2] else ""
         return f"write {power[1]}(x)^2, with the power last{inverse}"
+    if power and token.text == "(" and not power[1].isdigit():
+        return f"{NO_OPERATOR}; write 2*x for 2x, or iterate({power[1]}, m)(x) for a composition"
     if last.text in BUILT_IN:
         return f"{NO_OPERATOR}; write {last.text}(x), with brackets"
     if last.kind == "number" and re.fullmatch("[fFlLuUdDeE_][0-9_]*|_?[fiu][0-9]+", token.text):

@@ -15,7 +15,7 @@ from ..claims.expression import Expression, applied
 from ..claims.parser import parse_arguments, parse_claim, parse_declaration
 from ..claims.syntax import Declaration, Definition, Family, ForAll, Predicate
 from ..claims.tokens import NAME, Token
-from ..claims.words import YIELDING
+from ..claims.words import RESERVED, YIELDING
 from ..errors import BadInput
 from ..files import PathLike, read_bytes
 from ..kernel import limits
@@ -25,6 +25,7 @@ from ..request import Request, loaded, mentioned, read_request, require_used
 from ..statements.own import CLAIM_NAME
 from .advice import advised
 from .lexer import typed_tokens
+from .names import own_names
 from .text import claim_tokens, expression_tokens, joined, statements
 
 _COMMENT = re.compile(r"""(=\s*["“'][^"”']*["”'])|#.*""")  # a file's name may have a #
@@ -124,6 +125,14 @@ def _entries(text: str) -> Iterator[tuple[int, str]]:
         yield start, "\n".join(lines)
 
 
+def _for_stray(entry: str) -> str:
+    if entry.startswith(("%", "//", "--")):
+        return "a comment starts with #"
+    if re.match(r"(?i)(claim|lemma|theorem|proposition|corollary|remark)\b", entry):
+        return "write claim NAME: forall ..."
+    return "a definition starts with let, and an indented line continues an entry"
+
+
 def _from(entry: str, position: int) -> str:
     """The text from this position on, at its own line and column."""
     return re.sub(r"[^\n]", " ", entry[:position]) + entry[position:]
@@ -193,11 +202,9 @@ class _File:
             declarations = [*self._definitions, *zip(own, parts, strict=False)]
             self.claims[name] = _Claim(statement, declarations, parts[-1], uses)
         elif keyword.rstrip(":") in ("claim", "forall", "∀", "exists", "∃"):
-            raise Rejected(f"line {line}: write claim NAME: forall ...")
+            raise Rejected(f"line {line}: write claim NAME: forall ..., with no space in the name")
         else:
-            raise Rejected(
-                f"line {line}: expected network, let or claim; indent a line to continue an entry"
-            )
+            raise Rejected(f"line {line}: expected network, let or claim; {_for_stray(body)}")
 
     def add_leniently(self, line: int, text: str) -> Entry:
         """Any other bad entry is still refused, since the claims after it would change meaning."""
@@ -298,7 +305,8 @@ class _File:
         _, used = mentioned(statement, expressions, [d for d, _ in declarations])
         parts = [*(part for d, part in declarations if d.name.text in used), tokens]
         networks = {*self._declared, *self._given}
-        later = (YIELDING & self._own) - networks - {d.name.text for d, _ in declarations}
+        later = self._own - networks - {d.name.text for d, _ in declarations} - RESERVED
+        later -= own_names(joined(parts)) - YIELDING  # a competitor, say
         for token, following in pairwise(joined(parts)):
             if token.text in later and following.text == "(":
                 token.refuse(f"{token.text} is used before the file defines it")

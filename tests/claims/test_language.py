@@ -134,7 +134,7 @@ def test_hypotheses_are_shown_to_be_met():
             "forall n in 1..2, v in (1..2)^n, x in [0,1]: n = 1 or x*(1-x) = 0 or 2^v[2] < 0",
             "not in a range",
         ),
-        ("forall n in N: n >= 0", "write a domain as"),
+        ("forall n in Q: n >= 0", "write a domain as"),
         ("x in [0,1]: x <= 1", "starts with forall"),
         ("forall y in R: exists x in R: x = y", "exists only begins a claim"),
         ("forall x in R: forall y in R: x = y or forall z in R: z = 1", "forall comes first"),

@@ -70,3 +70,31 @@ def test_a_file_of_claims_is_not_taken_for_a_certificate(command, tmp_path, monk
     (tmp_path / "paper.claims").write_text("claim one: 1 = 1\n")
     assert main([*command, "paper.claims"]) == 2
     assert "exactnet prove paper.claims writes those" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("Lemma one: 1 = 1", "write claim NAME"),
+        ("claim Lemma 3.1: 1 = 1", "no space in the name"),
+        ("% a note\nclaim a: 1 = 1", "a comment starts with #"),
+        ("T(t) = 2*t\nclaim a: T(1) = 2", "a definition starts with let"),
+        ("claim a: T(1) = 2\nlet T(t) = 2*t", "T is used before the file defines it"),
+        ("claim b: 1 = 1\nclaim a: 1 = 1 using b", "using comes before the colon"),
+        ("claim a: forall x in R: x > 0 where x > 1", "where comes before the colon"),
+        ("let T(t) = t\nclaim a: T^2(1) = 1", "iterate(T, m)(x)"),
+        ("let F(m, x) = x\nclaim a: depth(F(1)) <= 1", "only network F(m)(x) = ... has sizes"),
+        ("network F(m, x) = iterate(relu, m)(x)\nclaim a: F(1, 1) = 1", "network F(m)(x)"),
+    ],
+)
+def test_slips_in_a_file_of_claims(text, advice, tmp_path):
+    (tmp_path / "paper.claims").write_text(text)
+    with pytest.raises(en.BadInput, match=re.escape(advice)):
+        en.prove_file(tmp_path / "paper.claims")
+
+
+def test_a_competitor_may_have_a_name_that_the_file_defines_later(tmp_path):
+    (tmp_path / "paper.claims").write_text(
+        "claim a: forall g in polynomials(0): sup(x in [0,1]: abs(x - g(x))) >= 1/2\nlet g(t) = t"
+    )
+    assert en.prove_file(tmp_path / "paper.claims")["a"]
