@@ -66,8 +66,8 @@ def measured(interpreter: Interpreter, operation: Operation, values: Sequence[Va
     kind, name = operation.kind, operation.token.text
     family = interpreter.declared.get(name)
     if not isinstance(family, Family):
-        kind, head = ("family of networks", "(m)(x)") if values else ("network", "(x)")
-        raise Rejected(f"{name} is not a {kind}; only network {name}{head} = ... has sizes")
+        what, head = ("family of networks", "(m)(x)") if values else ("network", "(x)")
+        raise Rejected(f"{name} is not a {what}; only network {name}{head} = ... has sizes")
     statement = interpreter.statement
     sides = _smaller_sides(statement.formula) if statement and not statement.exists else []
     require(
