@@ -3,7 +3,7 @@
 One run of the tests records which reach each line. Then each mutant is patched into a forked
 process, where the tests that are most particular to its line run for a few seconds. No source file
 changes. FOLDER keeps the recording and the outcomes, so a second run tries only the survivors.
-Delete FOLDER/recording after a change to the code or the tests. The survivors are printed.
+New tests join the recording. Delete it after a change to the code. The survivors are printed.
 """
 
 import argparse
@@ -167,8 +167,10 @@ class Campaign:
 
     def record(self, items):
         tracer = coverage.Coverage(None, branch=True, include=[f"{top}/*" for top in TRUSTED])
-        durations, arcs = {}, defaultdict(dict)
+        durations, arcs = self.recording()
         for name, item in items.items():
+            if name in durations:
+                continue
             started = time.process_time()
             with tracer.collect():
                 if not passes(item):
@@ -176,15 +178,18 @@ class Campaign:
             durations[name] = time.process_time() - started
             data = tracer.get_data()
             for file in data.measured_files():
-                arcs[file][name] = data.arcs(file)
+                arcs.setdefault(file, {})[name] = data.arcs(file)
             data.erase()
-        return (self.folder / "recording").write_bytes(pickle.dumps((durations, dict(arcs))))
+        return (self.folder / "recording").write_bytes(pickle.dumps((durations, arcs)))
+
+    def recording(self):
+        saved = self.folder / "recording"
+        return pickle.loads(saved.read_bytes()) if saved.exists() else ({}, {})
 
     def pytest_runtestloop(self, session):
         items = {item.nodeid: item for item in session.items}
-        if not (self.folder / "recording").exists():
-            in_child(self.record, items)
-        durations, arcs = pickle.loads((self.folder / "recording").read_bytes())
+        in_child(self.record, items)
+        durations, arcs = self.recording()
         functions = [one for one in gc.get_objects() if type(one) is FunctionType]
         gc.freeze()
         for path in self.paths:
@@ -210,7 +215,7 @@ class Campaign:
             patch(path, live, compiled())
             deadline = time.process_time() + self.seconds
             for test in tests:
-                signal.setitimer(signal.ITIMER_VIRTUAL, 3 + 3 * durations[test])
+                signal.setitimer(signal.ITIMER_VIRTUAL, 1 + 3 * durations[test])
                 if not passes(items[test]):
                     return False
                 if time.process_time() > deadline:
@@ -221,7 +226,7 @@ class Campaign:
             raise RuntimeError(f"the tests of {name} fail with no mutant")
         outcomes = {}
         for line, change, compiled in mutants(path):
-            here = at_line[line]
+            here = {t: n for t, n in at_line[line].items() if durations[t] < 2 * self.seconds}
             tests = sorted(here, key=lambda t: (durations[t] + 0.005) / (here[t] + rarity[t]))
             outcomes[change] = survives.get(change, True) and in_child(run, compiled, tests)
         saved.write_text(json.dumps(outcomes, indent=0))
@@ -237,7 +242,8 @@ def main():
     given = parser.parse_args()
     given.folder.mkdir(exist_ok=True)
     paths = given.files or sorted(path for top in TRUSTED for path in top.rglob("*.py"))
-    for path in paths:  # so that a module that is imported late is patched too
+    # A module that is imported late must be patched too, and no mutant should wait for the prover.
+    for path in [*paths, *(ROOT / "exactnet" / "prover").rglob("[!_]*.py")]:
         __import__(".".join(path.resolve().relative_to(ROOT).with_suffix("").parts))
     campaign = Campaign(given.folder, [path.resolve() for path in paths], given.seconds)
     tests = [str(ROOT / "tests" / name) for name in given.tests]
