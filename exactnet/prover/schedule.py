@@ -99,8 +99,6 @@ TABLE = (
         lambda p: p.is_curved and p.branchings > 0 and "inverse" in p.gates, (8, 0, 0), nesting=2),
     Row("blocks", "deep.tactic:by_blocks_briefly",
         lambda p: p.is_constructed, (2, 0, 0)),
-    Row("generalisation", _GENERALISING,
-        lambda p: p.is_constructed and p.is_curved, (16, 0, 0), nesting=3),
     Row("linear bounds", _LINEAR_BOUNDS,
         lambda p: p.density >= Density.DENSE, (32, 0, 0)),
     Row("blocks", _BLOCKS,

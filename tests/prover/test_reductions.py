@@ -102,3 +102,22 @@ def test_the_solvers_for_formulas_need_each_reduction(tactic):
 
 def test_many_facts_share_the_reading_of_their_hypotheses():
     assert en.prove("forall x in [0,1]^5000: x <= 1")
+
+
+@pytest.mark.parametrize(
+    ("claim", "tactic"),
+    [
+        ("forall n in 0..2^40-1: bit(n, 0) + 2*bit(n, 1) = mod(n, 4)", "blocks"),
+        ("forall x in [-1,1]^200: abs(tanh(relu(x))) <= abs(x)", "parts"),
+        ("forall a in 0..999, b, c in 1..999: floor(floor(a/b)/c) = floor(a/(b*c))", "products"),
+        (
+            "let s(0) = 1; let s(n+1) = s(n)^2 - 1; "
+            "forall n in 0..inf, x in R^70: s(n)^2 + sum(x^2) >= 0",
+            "unknowns",
+        ),
+    ],
+)
+def test_a_goal_of_a_rare_kind_reaches_the_tactic_that_suits_it(claim, tactic, caplog):
+    with caplog.at_level("INFO", "exactnet.prover"):
+        assert en.prove(claim).verdict == "proved"
+    assert f"{tactic}: proved" in caplog.text

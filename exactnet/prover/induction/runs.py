@@ -10,13 +10,13 @@ from gmpy2 import mpq
 
 from ...claims.sequent import Goal
 from ...kernel.arithmetic.interval import Interval
-from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, ceiling, floor, power, two_to
+from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, floor, power, two_to
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ...kernel.gates import OPAQUE
 from ...kernel.terms import Terms
 from ..algebra.products.rewriter import Rewriter
-from ..points.domain import Ends, ranges_of, solved
+from ..points.domain import Ends, bounds_in_order, ranges_of
 from ..points.trace import Trace
 from ..tactic import Budget
 
@@ -171,23 +171,14 @@ class Space:
     def __init__(self, runner: Runner, goal: Goal) -> None:
         self.random, terms = runner.random, runner.terms
         self.ranges, others = ranges_of(goal)
-        last_read = [max(terms.reachable([fact.poly])[0], default=0) for fact in others]
-        self._bounds = [
-            list(solved(terms, [f for f, j in zip(others, last_read, strict=True) if i == j], i))
-            for i in range(goal.dimension)
-        ]
+        self._bounds = bounds_in_order(terms, others, goal.dimension)
 
     def ends(self, run: Run) -> Ends:
         """Those of the first variable that has no value yet. An integer's are closed."""
         ends = self.ranges[len(run.point)]
         for fact, slope, rest in self._bounds[len(run.point)]:
             ends = ends.given(fact.relation, slope, run.of(rest))
-        if not ends.integer:
-            return ends
-        low, high, low_open, high_open, _ = ends
-        low = low if low is None else mpq(floor(low) + 1 if low_open else ceiling(low))
-        high = high if high is None else mpq(ceiling(high) - 1 if high_open else floor(high))
-        return Ends(low, high, integer=True)
+        return ends.tightened
 
     def value(self, run: Run, style: int, reach: int) -> mpq:
         """Styles 0 and 1 take the ends, the next few take simple numbers, and the rest any."""
@@ -211,7 +202,7 @@ class Space:
             return low + share * (high - low)
         distance = share if is_whole else share * random.choice((1, 2, 5))
         if high is not None:
-            return high - distance - (high_open and not distance)
+            return high - (distance or int(high_open))
         if low is None:
             return distance if random.randrange(2) else -distance
         return low + distance
@@ -231,10 +222,9 @@ def counters_of(terms: Terms, goal: Goal) -> list[int]:
     read = [atom.arguments[0] for atom in atoms if atom.gate in ("call", "entry", "exp")]
     passed = [z for atom in atoms if atom.gate == "call" for z in atom.arguments[1:]]
     ranges, others = ranges_of(goal)
-    indices = set(terms.reachable(read)[0])
+    indices, bounds = set(terms.reachable(read)[0]), bounds_in_order(terms, others, goal.dimension)
     bounded = [index for index, ends in enumerate(ranges) if ends.low is not None]
     for index in (*terms.reachable(passed)[0], *bounded):
-        own = [f for f in others if max(terms.reachable([f.poly])[0], default=0) == index]
-        if ranges[index].high is None and all(c > 0 for _, c, _ in solved(terms, own, index)):
+        if ranges[index].high is None and all(slope > 0 for _, slope, _ in bounds[index]):
             indices.add(index)
     return [index for index in sorted(indices) if ranges[index].integer]

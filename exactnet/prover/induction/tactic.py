@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from ...claims.sequent import Goal
-from ...kernel.arithmetic.numbers import ceiling, floor
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.terms import Terms, variable
 from ..algebra.products.powers import is_power
@@ -175,7 +174,7 @@ def counters(terms: Terms, goal: Goal) -> Iterator[Counter]:
         if not ends.integer:
             continue
         bounds = [x + rest / slope for _, slope, rest in solved(terms, others, index) if slope > 0]
-        if ends.low is not None:
-            yield Counter(index, x - (floor(ends.low) + 1 if ends.low_open else ceiling(ends.low)))
+        if (least := ends.tightened.low) is not None:
+            yield Counter(index, x - least)
         elif bounds:
             yield Counter(index, bounds[0])

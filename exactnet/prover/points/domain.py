@@ -6,13 +6,15 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ...claims.sequent import Goal
-from ...kernel.arithmetic.numbers import ONE, ZERO, magnitude, two_to
+from ...kernel.arithmetic.numbers import ONE, ZERO, ceiling, floor, magnitude, two_to
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.evaluation import evaluate
 from ...kernel.facts import Fact, Range
 from ...kernel.rules.region import is_affine, slopes
 from ...kernel.terms import Terms, variable
 from ..tactic import Unknown
+
+Solved = tuple[Fact, mpq, Poly]
 
 
 class Ends(NamedTuple):
@@ -28,6 +30,16 @@ class Ends(NamedTuple):
     def finite(self) -> Range | None:
         low, high, *marks = self
         return None if low is None or high is None else Range(low, high, *marks)
+
+    @property
+    def tightened(self) -> "Ends":
+        """An integer's ends, moved to the least and the greatest value that it takes."""
+        low, high, low_open, high_open, integer = self
+        if not integer:
+            return self
+        low = low if low is None else mpq(floor(low) + 1 if low_open else ceiling(low))
+        high = high if high is None else mpq(ceiling(high) - 1 if high_open else floor(high))
+        return Ends(low, high, integer=True)
 
     def has(self, x: mpq) -> bool:
         is_above = self.low is None or x > self.low or (x == self.low and not self.low_open)
@@ -78,7 +90,7 @@ def box_of(goal: Goal) -> list[Range]:
     return list(filter(None, box))
 
 
-def solved(terms: Terms, facts: Sequence[Fact], index: int) -> Iterator[tuple[Fact, mpq, Poly]]:
+def solved(terms: Terms, facts: Sequence[Fact], index: int) -> Iterator[Solved]:
     """Each fact about slope * x + rest, where the rest does not read x; with those two."""
     for fact in facts:
         slope = fact.poly.coefficients.get(((-1 - index, 1),))
@@ -86,6 +98,15 @@ def solved(terms: Terms, facts: Sequence[Fact], index: int) -> Iterator[tuple[Fa
             rest = Poly.combination([(ONE, fact.poly), (-slope, variable(index))])
             if index not in terms.reachable([rest])[0]:
                 yield fact, slope, rest
+
+
+def bounds_in_order(terms: Terms, facts: Sequence[Fact], dimension: int) -> list[list[Solved]]:
+    """For each variable, the facts that bound it once the earlier ones have their values."""
+    found: list[list[Solved]] = [[] for _ in range(dimension)]
+    for fact in facts:
+        for last in terms.reachable([fact.poly])[0][-1:]:
+            found[last] += solved(terms, [fact], last)
+    return found
 
 
 def hull(terms: Terms, domain: Goal, bits: int, *, outer: bool) -> list[Ends]:

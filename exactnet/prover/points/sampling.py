@@ -9,15 +9,14 @@ from gmpy2 import mpq
 
 from ...claims.evidence import At
 from ...claims.sequent import Goal
-from ...kernel.arithmetic.numbers import ZERO, ceiling, floor
+from ...kernel.arithmetic.numbers import ZERO, floor
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
-from ...kernel.facts import Fact
 from ...kernel.terms import Terms
 from ..proof.certificate import Proof
 from ..tactic import Counterexample, Inapplicable, Prover
-from .domain import Ends, ranges_of, solved
+from .domain import Ends, bounds_in_order, ranges_of
 from .geometry import Point, sign_at
 
 _SHARES = [mpq(1, 2), mpq(0), mpq(1), mpq(1, 3), mpq(3, 4), mpq(1, 8), mpq(99, 100)]
@@ -74,14 +73,11 @@ def sign_seen(terms: Terms, goal: Goal, poly: Poly) -> mpq:
 def points(terms: Terms, goal: Goal, count: int) -> Iterator[Point]:
     """Each coordinate keeps to the bounds that the earlier ones set. Other hypotheses may fail."""
     (ranges, others), random = ranges_of(goal), Random(0)
-    last_read = [max(terms.reachable([fact.poly])[0], default=0) for fact in others]
-    bounds: dict[int, list[tuple[Fact, mpq, Poly]]] = {}
-    for fact, last in zip(others, last_read, strict=True):
-        bounds.setdefault(last, []).extend(solved(terms, [fact], last))
+    bounds = bounds_in_order(terms, others, goal.dimension)
     for turn in range(count):
         point: Point = []
         for index, ends in enumerate(ranges):
-            for fact, slope, rest in bounds.get(index, ()):
+            for fact, slope, rest in bounds[index]:
                 with suppress(Rejected):
                     ends = ends.given(fact.relation, slope, evaluate(terms, rest, point, 32).low)
             choice = turn if turn < 3 else random.randrange(len(_SHARES))
@@ -94,11 +90,7 @@ def simple_point(ends: Ends) -> mpq:
 
 
 def _inside(ends: Ends, choice: int, negative: bool) -> mpq:
-    low, high, low_open, high_open, integer = ends
-    if integer:
-        low = low if low is None else mpq(floor(low) + 1 if low_open else ceiling(low))
-        high = high if high is None else mpq(ceiling(high) - 1 if high_open else floor(high))
-        low_open = high_open = False
+    low, high, low_open, high_open, integer = ends.tightened
     share, reach = _SHARES[choice], _REACHES[choice]
     if low is not None and high is not None:
         if (share == 0 and low_open) or (share == 1 and high_open):

@@ -10,7 +10,7 @@ from itertools import chain
 from gmpy2 import mpq
 
 from ...claims.sequent import Goal
-from ...kernel.arithmetic.numbers import ONE, ZERO, ceiling, floor
+from ...kernel.arithmetic.numbers import ONE, ZERO, floor
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact, between
 from ...kernel.terms import Terms
@@ -185,10 +185,8 @@ def _fewest_values(work: _Rewriting) -> tuple[int, tuple[mpq, mpq], Sequence[Kno
             found.append(
                 (name, work.samples.ends(n), floor_facts(terms.atoms[name].arguments[0], n))
             )
-        elif values := profile.domain[0][-1 - name].finite:
-            low = floor(values.low) + 1 if values.low_open else ceiling(values.low)
-            high = ceiling(values.high) - 1 if values.high_open else floor(values.high)
-            found.append((name, (mpq(low), mpq(high)), [given(Fact("integer", n))]))
+        elif values := profile.domain[0][-1 - name].tightened.finite:
+            found.append((name, (values.low, values.high), [given(Fact("integer", n))]))
     read = terms.reachable(fact.poly for fact in work.goal.facts)
     is_tied = profile.is_slanted
     found = [

@@ -7,7 +7,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from ...claims.sequent import Goal
-from ...kernel.arithmetic.numbers import HALF, ceiling, floor
+from ...kernel.arithmetic.numbers import HALF, floor
 from ...kernel.facts import FALSE, Fact
 from ...kernel.rules.steps import Lemma
 from ...kernel.terms import Terms
@@ -141,13 +141,10 @@ def completed(goal: Goal, values: dict[int, mpq]) -> list[mpq]:
 
 
 def _inside(ends: Ends, x: mpq) -> mpq:
+    ends = ends.tightened
     if ends.low is None or ends.high is None:
         return x
-    if ends.integer:
-        least = floor(ends.low) + 1 if ends.low_open else ceiling(ends.low)
-        most = ceiling(ends.high) - 1 if ends.high_open else floor(ends.high)
-        return mpq(min(max(floor(x + HALF), least), most))
-    x = min(max(x, ends.low), ends.high)
+    x = min(max(mpq(floor(x + HALF)) if ends.integer else x, ends.low), ends.high)
     if (ends.low_open and x == ends.low) or (ends.high_open and x == ends.high):
         return x + ((ends.low + ends.high) / 2 - x) / 2**40
     return x

@@ -176,7 +176,7 @@ def _shifted(case: Case, exponent: Poly) -> Poly | None:
             return None
         if bound := case.linear.lower_bound(exponent):
             gap = exponent.constant - bound.poly.constant
-            low = ceiling(gap) + (bound.is_strict and gap.denominator == 1)
+            low = int(ceiling(gap)) + (bound.is_strict and gap.denominator == 1)
             shift = min(low, _GREATEST_SHIFT)  # or else n >= 2^n would raise it for ever
             return case.show(Fact(">=", exponent - shift)) if low >= -(_GREATEST_SHIFT**2) else None
         known = case.show(Fact(">=", exponent)) if exponent.degree > 1 else None
