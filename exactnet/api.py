@@ -14,7 +14,7 @@ from .request import Request, best_request, catalog_request, claim_request, erro
 from .result import Result
 
 if TYPE_CHECKING:
-    from .families import NetworkFamily
+    from .network.families import NetworkFamily
     from .network.network import Network
 
 
@@ -68,7 +68,7 @@ def family(path: PathLike, name: str) -> NetworkFamily:
     `family("paper.claims", "Square")(m=8)` is that member, as a `Network`. Raises BadInput if
     there is no such family, or if it is not a network of ReLUs and floors.
     """
-    from .families import NetworkFamily
+    from .network.families import NetworkFamily
     from .reader.claims_file import file_family
 
     return NetworkFamily(*file_family(path, name))

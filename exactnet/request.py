@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import math
-import os
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -21,7 +19,6 @@ from .claims.syntax import Declaration, ForAll
 from .claims.tokens import Token
 from .claims.wording import spelled_number
 from .errors import BadInput, as_bad_input
-from .hints import Hint
 from .kernel import limits
 from .kernel.document import write_json
 from .kernel.errors import Rejected, at, quoted
@@ -29,17 +26,18 @@ from .kernel.graph import Graph
 from .kernel.terms import Terms
 from .kernel.work import metered, part
 from .reader.advice import advised, require_known
+from .reader.hints import Hint
 from .reader.lexer import typed_tokens
 from .reader.names import own_names
+from .reader.parameters import as_network, domain_parameter, recorded_parameter, side_parameters
 from .reader.products import with_dots
-from .reader.text import claim_tokens, domain_text, is_plain, parameter
+from .reader.text import claim_tokens, is_plain
 from .statements.given import Given
 from .statements.replay import state, stated
 
 if TYPE_CHECKING:
     from .network.network import Network
 
-_MAY_NAME_FILES = ("branches", "approximant", "target")
 _NAME_LENGTH = 60
 _SMALL = 2**15  # bytes of networks, so few that a claim is tried out as it is read
 _FEW_ATOMS = 256  # so few that each claim of a file may keep its terms
@@ -236,7 +234,7 @@ def mentioned(
 
 
 def loaded(value: object) -> Graph:
-    return _network(value).flat
+    return as_network(value).flat
 
 
 def catalog_request(
@@ -251,8 +249,8 @@ def catalog_request(
             raise BadInput(
                 f"{result_id} has no parameter {quoted(name)}; it takes {', '.join(entry.defaults)}"
             )
-    texts = {name: _parameter(name, value, graphs) for name, value in parameters.items()}
-    given = None if network is None else _network(network)
+    texts = {name: recorded_parameter(name, value, graphs) for name, value in parameters.items()}
+    given = None if network is None else as_network(network)
     if entry.subject is None:
         return _checked(result_id, entry.completed(texts), graphs, given.flat if given else None)
     subject = entry.subject() if given is None else given.flat
@@ -277,7 +275,9 @@ def error_request(
     graphs: dict[str, Graph] = {}
     sides = {"approximant": approximant, "target": target}
     numbers = {"bound": bound, "tolerance": tolerance}
-    texts = {n: _parameter(n, value, graphs) for n, value in numbers.items() if value is not None}
+    texts = {
+        n: recorded_parameter(n, value, graphs) for n, value in numbers.items() if value is not None
+    }
     texts["relative"] = "true" if relative else "false"
     if is_plain(approximant) and is_plain(target) and is_plain(domain, interval=True):
         with suppress(BadInput):  # the reader then has the advice
@@ -303,24 +303,9 @@ def best_request(
     texts = {name: text for name, text in asked.parameters.items() if name != "approximant"}
     with as_bad_input(), at("among"):
         texts["among"] = str(parse_class(typed_tokens(among)))
-    texts |= {} if error is None else {"error": _parameter("error", error, {})}
+    texts |= {} if error is None else {"error": recorded_parameter("error", error, {})}
     texts |= {} if round is None else {"round": getattr(round, "__name__", str(round))}
     return _checked("best", texts, asked.graphs, None)
-
-
-def side_parameters(sides: Mapping[str, object], graphs: dict[str, Graph]) -> dict[str, str]:
-    """Functions as they are recorded, with any definitions. Their networks go into `graphs`."""
-    from .reader.sides import read_sides
-
-    texts = {name: _text(name, value, graphs) for name, value in sides.items() if value is not None}
-    with as_bad_input():
-        return read_sides(texts)
-
-
-def _parameter(name: str, value: object, graphs: dict[str, Graph]) -> str:
-    text = _text(name, value, graphs)
-    with as_bad_input():
-        return parameter(name, text)
 
 
 def _checked(
@@ -334,69 +319,6 @@ def _checked(
     if result_id in ("claim", "error", "best"):
         request.stated.append(claim)
     return request
-
-
-def _network(value: object) -> Network:
-    from .formats.load import load
-    from .network.network import Network
-
-    if isinstance(value, Network):
-        return value
-    if isinstance(value, str | os.PathLike):
-        return load(value)
-    raise BadInput(f"a network is a Network or a file's path, not a {type(value).__name__}")
-
-
-def _text(name: str, value: object, graphs: dict[str, Graph]) -> str:
-    value = _loaded(value) if name in _MAY_NAME_FILES else value
-    if isinstance(value, str):
-        return value
-    from .constructions.arguments import parameter_text
-
-    return parameter_text(name, value, graphs)
-
-
-def _loaded(value: object) -> object:
-    """The value, with each file that it names replaced by its network."""
-    if isinstance(value, os.PathLike) or _names_file(value):
-        return _network(value)
-    if isinstance(value, str) and ";" in value:
-        items = [item.strip() for item in value.rstrip("; ").split(";")]
-        value = items if any(map(_names_file, items)) else value
-    return [_loaded(item) for item in value] if isinstance(value, list | tuple) else value
-
-
-def _names_file(value: object) -> bool:
-    """A text that ends like a network file is one, so a missing file is reported as missing."""
-    if not isinstance(value, str):
-        return False
-    has_suffix = value.lower().endswith((".json", ".onnx", ".graphml")) and (
-        ";" not in value or os.path.isfile(value)
-    )
-    is_name = re.fullmatch(r"[A-Za-z][0-9]*|pi|[0-9.]+", value)
-    return has_suffix or (not is_name and os.path.isfile(value))
-
-
-def domain_parameter(domain: object) -> str:
-    """From text, a pair (low, high), or a list of such pairs."""
-    text = domain if isinstance(domain, str) else _box(domain)
-    with as_bad_input(), at("domain"):
-        return domain_text(text)
-
-
-def _box(domain: object) -> str:
-    from .network.coerce import is_sequence, to_list
-
-    items = to_list(domain, "a domain")
-    pairs = items if items and is_sequence(items[0]) else [items]
-    ends = ([_end(end) for end in to_list(pair, "an interval")] for pair in pairs)
-    return "x".join(f"[{','.join(pair)}]" for pair in ends)
-
-
-def _end(value: object) -> str:
-    if isinstance(value, float) and math.isinf(value):
-        return str(value)
-    return _text("an interval", value, {})
 
 
 def _require_small_norms(network: Network) -> None:

@@ -28,7 +28,7 @@ from _pytest.runner import runtestprotocol
 ROOT = Path(__file__).resolve().parents[2]
 TRUSTED = [ROOT / "exactnet" / name for name in ("kernel", "claims", "statements")]
 TESTS = """kernel claims statements catalog released prover test_forgeries.py test_faults.py
-    test_families.py cli/test_vnnlib_command.py"""
+    network/test_families.py cli/test_vnnlib_command.py"""
 
 NAMES = {"low": "high", "min": "max", "round_down": "round_up", "any": "all"}
 NAMES |= {new: old for old, new in NAMES.items()}

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .claims.claim import Claim
-from .claims.counting import Counting
-from .claims.expression import Expression
-from .claims.goals import Goals
-from .claims.interpreter import Interpreter
-from .claims.syntax import Declaration
-from .claims.values import flattened
-from .kernel.arithmetic.polynomial import Poly
-from .kernel.graph import Graph
+from ..claims.claim import Claim
+from ..claims.counting import Counting
+from ..claims.expression import Expression
+from ..claims.goals import Goals
+from ..claims.interpreter import Interpreter
+from ..claims.syntax import Declaration
+from ..claims.values import flattened
+from ..kernel.arithmetic.polynomial import Poly
+from ..kernel.graph import Graph
 
 
 @dataclass(frozen=True)

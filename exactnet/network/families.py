@@ -7,25 +7,25 @@ from itertools import product
 
 from gmpy2 import mpq
 
-from .claims.claim import Claim
-from .claims.clauses import Pending
-from .claims.families import design, sizes
-from .claims.interpreter import Interpreter
-from .claims.layout import CARRY, Layer, Layout, Loop
-from .claims.signals import Form
-from .claims.syntax import Family
-from .errors import BadInput, as_bad_input
-from .kernel import limits
-from .kernel.arithmetic.numbers import ZERO
-from .kernel.arithmetic.polynomial import Poly
-from .kernel.errors import quoted, require
-from .kernel.evaluation import evaluate
-from .kernel.graph import INPUT, Graph, Node
-from .kernel.recursion import call, counter_past_start, unfolding
-from .kernel.terms import Terms, variable
-from .kernel.work import metered
-from .network.coerce import is_sequence, to_rational, to_rationals
-from .network.network import Network
+from ..claims.claim import Claim
+from ..claims.clauses import Pending
+from ..claims.families import design, sizes
+from ..claims.interpreter import Interpreter
+from ..claims.layout import CARRY, Layer, Layout, Loop
+from ..claims.signals import Form
+from ..claims.syntax import Family
+from ..errors import BadInput, as_bad_input
+from ..kernel import limits
+from ..kernel.arithmetic.numbers import ZERO
+from ..kernel.arithmetic.polynomial import Poly
+from ..kernel.errors import quoted, require
+from ..kernel.evaluation import evaluate
+from ..kernel.graph import INPUT, Graph, Node
+from ..kernel.recursion import call, counter_past_start, unfolding
+from ..kernel.terms import Terms, variable
+from ..kernel.work import metered
+from .coerce import is_sequence, to_rational, to_rationals
+from .network import Network
 
 MOST_NEURONS = 2**20
 _Place = dict[int, mpq]  # the parameters, and the rounds and indices that have a value here
