@@ -9,6 +9,7 @@ import pytest
 import exactnet as en
 from exactnet.claims import checker
 from exactnet.kernel.document import write_json
+from exactnet.kernel.work import spend
 from exactnet.statements.replay import replay
 
 CLAIM = "1 + x + x^2/2", "exp(x)", "[-1,1]"
@@ -57,3 +58,11 @@ def test_a_certificate_is_read_by_its_own_texts_and_not_by_the_last_request():
     document["parameters"]["target"] = "exp(2*x)"
     with pytest.raises(en.InvalidCertificate, match="no lemma proves"):
         en.Result.replayed(write_json(document))
+
+
+def test_the_limit_on_work_still_holds_when_it_is_read(monkeypatch):
+    certificate = en.error(*CLAIM).certificate
+    measured = en.Result.replayed(certificate).measured
+    integral = checker.modelled_integral
+    monkeypatch.setattr(checker, "modelled_integral", lambda *a: spend(2**62) or integral(*a))
+    assert list(measured) == ["sup_error"]

@@ -239,15 +239,6 @@ def bombs():
             ["floor", P("250000*x0")], cover(unit, ["t0 >="], ["pieces"])
         ),
         "a limit of high order": _with_claim_of_limit(),
-        "an integral over a fine staircase": error_certificate(
-            "erf(floor(250000*x))",
-            "erf(x)",
-            "[0,1]",
-            "proved",
-            proof(
-                error=_ERROR, frames={"low": "0", "bits": 1000, "frames": [["1", 0, 128, 2**14]]}
-            ),
-        ),
         "many digits": _with_proof(cover(whole, ["x0^9 >="], ["divide", 0, ["2"] * 200])),
         "huge digits": _with_proof(cover(whole, ["x0 >="], ["divide", 0, ["0x1p1000000"] * 60])),
         "a sign of huge degree": _with_proof(cover(unit, ["x0^16777216 >="], ["sign", [["0"]]])),
