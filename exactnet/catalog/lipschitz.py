@@ -6,7 +6,6 @@ from itertools import product
 
 from gmpy2 import mpq
 
-from ..claims.sequent import Goal
 from ..kernel.arithmetic import interval
 from ..kernel.arithmetic.interval import Interval
 from ..kernel.arithmetic.numbers import ONE, ZERO, two_to
@@ -23,8 +22,8 @@ from ..prover.points.peaks import Peak, climbed, sampled
 from ..prover.points.rationals import is_short, rounded_up, simplest_between
 from ..prover.proof.certificate import Proof
 from ..prover.tactic import NoProof, Unknown
-from ..prover.verdict import establish
 from ..statements.theorems.gradient_bound import lipschitz_facts
+from .cusps import prove_across_cusps
 
 _EFFORT = 2_400_000
 _MARGINS = two_to(-10), two_to(-3), ONE, mpq(7)
@@ -50,8 +49,8 @@ def prove_lipschitz(proof: Proof, f: Poly, cube: Domain, constant: Poly) -> None
     *conditions, slack = lipschitz_facts(proof.terms, f, len(cube), constant)
     for fact in proof.unproved(domain_facts(cube), conditions):
         Search(proof).prove(cube, [fact])
-    # The chain rule divides by a root's argument. If that reaches 0, cells alone will not do.
-    establish(proof, [Goal.on(cube, [slack], "the gradient is no longer than the constant")])
+    if proof.unproved(domain_facts(cube), [slack]):
+        prove_across_cusps(proof, cube, slack)
 
 
 def lipschitz_constant(proof: Proof, f: Poly, cube: Domain) -> mpq:

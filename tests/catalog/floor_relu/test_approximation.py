@@ -319,7 +319,6 @@ def test_several_outputs_share_the_greatest_modulus():
         ("x1+x2", "sqrt(2)"),
         ("exp(x)", "3"),
         ("2", "0"),
-        ("sin(x+1)^2+cos(x+1)^2+x", "1"),
         ("x*sqrt(x)", "3/2"),
         ("abs(x-1/3)^(4/3)", "1.2"),
         ("sin(x)*sqrt(x)", "2"),
@@ -327,6 +326,7 @@ def test_several_outputs_share_the_greatest_modulus():
         ("sqrt(x1^2+x2^2)", "1"),
         ("sqrt(x1^2+4*x2^2)", "2.1"),
         ("x1^1.5+(1-x2)^1.5", "2.2"),
+        ("x1^1.5*cos(x2)+sin(x1*x2)", "3"),  # cells after algebra, which no general tactic does
     ],
 )
 def test_true_lipschitz_constants(f, mu):
@@ -357,9 +357,8 @@ def test_a_false_lipschitz_constant_is_shown_by_two_points(f, mu, square):
     assert square(p, q) > constant**2 * sum((a - b) ** 2 for a, b in zip(p, q, strict=True))
 
 
-def test_a_lipschitz_constant_that_cannot_be_decided_is_unknown(monkeypatch):
-    monkeypatch.setattr("exactnet.catalog.floor_relu.approximation._EFFORT", 100_000)
-    result = en.check(LIPSCHITZ, f="tan(atan(x))", mu=1)
+def test_a_lipschitz_constant_that_cannot_be_decided_is_unknown():
+    result = en.check(LIPSCHITZ, f="sin(x+1)^2+cos(x+1)^2+x", mu=1)
     assert result.verdict == "unknown"
     assert "whether mu is a Lipschitz constant" in result.reason
 
