@@ -68,9 +68,18 @@ class Family:
         return self._like(self.goal._replace(hypotheses=(*self.goal.hypotheses, fact)))
 
     def sides(self) -> list[Family]:
-        """The families on the two sides of a ReLU that changes with the counter."""
-        knots = [self.terms.atoms[_name(knot)].arguments[0] for knot in self._knots[:1]]
-        return [self.where(Fact(">=", side)) for z in knots for side in (z, -z)]
+        """The families on the two sides of a ReLU of the step that moves with the counter."""
+        terms, steps = self.terms, [unfolding(self.terms, s, False)[1].poly for s in self._values]
+        inner = terms.reachable(map(self._rewriter.normal, self._plain_gates(steps)))[1]
+        knots = [
+            terms.atoms[name].arguments[0] for name in inner if terms.atoms[name].gate == "relu"
+        ]
+        moving = [z for z in knots if self._counts(z)][:1]
+        # Where the side shrinks as the counter grows, a step needs nothing of the other side.
+        falling = [
+            z if self._holds(Fact(">=", self._at(self.counter - 1, z) - z)) else -z for z in moving
+        ]
+        return [self.where(Fact(">=", side)) for z in falling for side in (z, -z)]
 
     def guessed(self, facts: Sequence[Fact]) -> Goal:
         return self.goal._replace(facts=list(dict.fromkeys(facts)))
@@ -83,7 +92,7 @@ class Family:
         for state in self._values:
             whole = (Fact("integer", state * unit) for unit in (Poly.of(1), *self._units))
             found += islice(filter(self._holds, whole), 1)
-        found += self._equations()
+        found += [*self._telescoped()] or self._equations()
         for side in (side for state in self._values for side in (state, -state)):
             found += [*self._bounds(side, Poly.of(1)), Fact(">", side)]
             found += islice((fact for unit in self._units for fact in self._bounds(side, unit)), 1)
@@ -106,6 +115,11 @@ class Family:
                 for scale in scales
                 if not any(self._reads(scale, s) and self._reads(margin, s) for s in self._values)
             )
+            found += [
+                f
+                for f in self._bounds(margin, Poly.of(1))[-1:]
+                if f.poly.constant < margin.constant
+            ]
             found += islice((f for s in apart for f in self._bounds(margin, s, slack=True)), 3)
         for side in (side for term in (*gaps, *self._values) for side in (term, -term)):
             found += islice(
@@ -134,6 +148,21 @@ class Family:
                 y = x * terms.apply("exp", self.counter * terms.apply("log", Poly.of(count)))
                 waves = y - terms.floor(y), terms.absolute(y - 2 * terms.floor((y + 1) / 2))
                 yield from (Fact("=", state - wave) for wave in waves)
+
+    def _telescoped(self) -> Iterator[Fact]:
+        """For a sum of differences F(k) - F(k - 1), whose values need not be rational."""
+        start = Poly.of(ranges_of(self.goal)[0][-1].low or ZERO)
+        for state in self._values:
+            step = self._rewriter.normal(state - unfolding(self.terms, state, False)[1].poly)
+            parts = [Poly({m: c}) for m, c in step.coefficients.items()]
+            later = Poly.sum(p for p in parts if -self._at(self.counter - 1, p) in parts)
+            fact = Fact("=", state - later - self._at(start, state - later))
+            if later.unknowns() and self._holds(fact):
+                yield fact
+
+    def _at(self, counter: Poly, term: Poly) -> Poly:
+        arguments = [*variables(self.goal.dimension - 1), counter]
+        return self._rewriter.normal(self.terms.substitute([term], arguments)[0])
 
     def _plain_gates(self, polys: Sequence[Poly]) -> Iterator[Poly]:
         """The outermost gates that read no call but a power."""
@@ -241,9 +270,8 @@ class Family:
         return list(filter(self._counts, relus))
 
     def _at_start(self) -> list[Poly]:
-        low = ranges_of(self.goal)[0][-1].low or ZERO
-        first = [*variables(self.goal.dimension - 1), Poly.of(low)]
-        terms = map(self.runner.rewriter.normal, self.terms.substitute(self._knots, first))
+        start = Poly.of(ranges_of(self.goal)[0][-1].low or ZERO)
+        terms = (self._at(start, knot) for knot in self._knots)
         return [term for term in terms if term.as_unknown() is not None]
 
     def _is_read(self, term: Poly, group: Sequence[Poly]) -> bool:

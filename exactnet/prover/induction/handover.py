@@ -32,11 +32,17 @@ def by_exponentials(arithmetic: Arithmetic, goal: Goal) -> Theorem | None:
         return None
     assumed = list(map(given, goal.hypotheses))
     case, equations = arithmetic.case().extended(assumed, watched=polys), {}
+    plain = [known for known in assumed if "call" not in terms.gates([known.poly])]
     for name in names:
         law = Implication.of(terms, arithmetic.laws.as_exponential(), terms.atoms[name].arguments)
-        if not (found := case.apply(law)):
+        try:
+            with prover.budget.limited(_ONE_CASE):
+                premises = [
+                    case.show(f) or deduced(prover, goal, plain, [f])[0] for f in law.premises
+                ]
+        except NoProof:
             return None
-        equations[name] = found[0][0]
+        equations[name] = law.derive(premises)[0]
     rewriter = Rewriter(terms, prover.budget, equations.get)
     sames = [rewriter.equation(fact.poly) for fact in goal.facts]
     facts = [f._replace(poly=f.poly - same.poly) for f, same in zip(goal.facts, sames, strict=True)]

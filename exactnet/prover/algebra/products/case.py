@@ -263,7 +263,9 @@ class Case:
             if all(unknown in rewriter.reciprocals for unknown, _ in units):
                 inverse = tuple(sorted((rewriter.reciprocals[u][0], e) for u, e in units))
                 multiplier = monomial_term(inverse) / c
-                return name, rewriter.simplified(product("=", multiplier, equation))
+                solved = rewriter.simplified(product("=", multiplier, equation))
+                if not rewriter.reads(solved.poly - Poly.unknown(name), name):
+                    return name, solved
         return None
 
     def _solvable(self, poly: Poly) -> Sequence[int]:

@@ -7,6 +7,7 @@ from itertools import combinations
 
 from gmpy2 import mpq
 
+from ....kernel.arithmetic.numbers import ONE
 from ....kernel.arithmetic.polynomial import Poly
 from ....kernel.facts import Fact
 from ....kernel.gates import GateName
@@ -17,6 +18,7 @@ from ...proof.derivation import (
     Known,
     added,
     multiples,
+    product,
     squeezed,
     unfolded,
     unfolding,
@@ -83,6 +85,7 @@ class Gates(Theory):
             return (yield from changes)
         yield from integers.digits(case, self.laws, floors)
         yield from powers.bounds(case, self.laws) if self.laws else ()
+        yield from (found for name in kinds.get("inverse", ()) for found in _bounded(case, name))
         yield from integers.rounded_bounds(case, self.laws)
         yield from _congruences(case)
         yield from self._smooth.findings(case, names) if self._smooth else ()
@@ -141,6 +144,18 @@ def _inverse(case: Case, name: int) -> list[Finding]:
     plain, _ = inverse_facts(terms, added(">", [(1 / scale, positive)]))
     parts = [(terms.inverse(z / scale) / scale, inverts), (-value, plain)]
     return [(multiples("=", parts), name)]
+
+
+def _bounded(case: Case, name: int) -> Iterator[Finding]:
+    """1/z <= 1/c, where z >= c > 0."""
+    (z,) = case.terms.atoms[name].arguments
+    if ("inverse", name) in case.done and ("bounded", name) not in case.done:
+        case.done.add(("bounded", name))
+        bound, sign = case.linear.lower_bound(z), case.show(Fact(">", z))
+        if bound and sign and bound.poly.constant < z.constant:
+            inverts, positive = inverse_facts(case.terms, sign)
+            parts = [(ONE, product(">=", Poly.of(1), bound, positive)), (-ONE, inverts)]
+            yield added(">=", parts), None
 
 
 def _unfold(case: Case) -> None:

@@ -72,8 +72,8 @@ class Rewriter:
         found: set[int] = set()
         for name in names:
             if name not in self._below:
-                reads = self.terms.reads[name] if name >= 0 else ()
-                self._below[name] = frozenset((name, *self.below(reads)))
+                indices, atoms = self.terms.reachable([Poly.unknown(name)])
+                self._below[name] = frozenset((*(-1 - index for index in indices), *atoms))
             found |= self._below[name]
         return found
 
@@ -189,14 +189,16 @@ class Rewriter:
 
     def _unknown(self, name: int) -> Link:
         if name not in self._links:
-            value, first = Poly.unknown(name), self._first_step(name)
-            if first is None:
-                self._links[name] = Link(value)
-            else:
-                form, rest = self.link(value - first.poly)
-                equation = added("=", [(ONE, first), (ONE, rest)]) if rest else first
-                self._links[name] = Link(form, equation)
+            for inner in sorted(self.below([name]) - self._links.keys()):  # so that no call is deep
+                self._links[inner] = self._links.get(inner) or self._fresh_link(inner)
         return self._links[name]
+
+    def _fresh_link(self, name: int) -> Link:
+        value, first = Poly.unknown(name), self._first_step(name)
+        if first is None:
+            return Link(value)
+        form, rest = self.link(value - first.poly)
+        return Link(form, added("=", [(ONE, first), (ONE, rest)]) if rest else first)
 
     def _first_step(self, name: int) -> Known | None:
         if name in self.rules or name < 0:
@@ -220,7 +222,7 @@ class Rewriter:
             return None
         multiplier = monomial_term(opposite) / c
         inverts, _ = inverse_facts(self.terms, self.unit_sign(monomial, c))
-        one = self.link(multiplier * z).equation or UNCHANGED
+        one = self._cancelled(Link(multiplier * z)).equation or UNCHANGED
         return multiples("=", [(multiplier, inverts), (-value, one)])
 
     def _exp_step(self, name: int, z: Poly) -> Known | None:
