@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from .claims.goals import Goals
 from .collector import collector_paused
@@ -90,7 +91,7 @@ def _settled(request: Request, goals: Goals, proof: Proof) -> tuple[Goals, Proof
         return goals, proof, settle_claim(goals, proof)
     from .prover.induction.instances import Instances
 
-    instances = Instances(goals, proof.budget, lowered)
+    instances = Instances(goals, proof.budget, partial(lowered, charge=proof.budget.spend))
     instances.check_premises()
     is_opaque = bool(terms.recursions or terms.sequences)  # so no tactic can try a point
     if is_opaque and (found := instances.by_sampling()):

@@ -24,7 +24,7 @@ from .kernel.document import write_json
 from .kernel.errors import Rejected, at, quoted
 from .kernel.graph import Graph
 from .kernel.terms import Terms
-from .kernel.work import metered, part
+from .kernel.work import metered, part, spent
 from .reader.advice import advised, require_known
 from .reader.hints import Hint
 from .reader.lexer import typed_tokens
@@ -105,11 +105,16 @@ def _linked(states: list[dict[str, Any]]) -> Request:
     return requests[0]
 
 
-def lowered(claim: Claim, terms: Terms | None = None) -> Goals:
-    """The claim's goals, under the limit that a replay will set."""
+def lowered(
+    claim: Claim, terms: Terms | None = None, charge: Callable[[int], object] = lambda _: None
+) -> Goals:
+    """The claim's goals, under the limit that a replay will set. `charge` is told the work."""
     size = len(claim.text) + sum(graph.length for graph in claim.networks.values())
     with metered(size), part(2 * limits.CLAIM_WORK_PER_BYTE, limits.CLAIM_WORK):
-        return Goals(claim, terms)
+        try:
+            return Goals(claim, terms)
+        finally:
+            charge(spent())
 
 
 def claim_request(

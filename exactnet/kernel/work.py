@@ -62,6 +62,12 @@ def is_metered() -> bool:
     return _METER.get() is not None
 
 
+def spent() -> int:
+    """So far, under the innermost meter."""
+    meter = _METER.get()
+    return 0 if meter is None else meter.spent
+
+
 def spend(units: int) -> None:
     """Call this before the work, wherever its size is known by then."""
     meter = _METER.get()

@@ -41,6 +41,18 @@ AUTOMATIC = {
     "a sum that telescopes": (
         "forall N in 1..inf, x in [0,N]: sum(k in 0..N: relu(1 + x - k) - relu(x - k)) >= x"
     ),
+    "a smooth sum that telescopes": (
+        "forall N in 1..inf, x in R: sum(k in 1..N: tanh(x - k/N) - tanh(x - (k-1)/N)) "
+        "= tanh(x - 1) - tanh(x)"
+    ),
+    "a sign that alternates": (
+        "let f(0, x) = x; let f(m+1, x) = (-1)^m*f(m, x); "
+        "forall m in 0..inf, x in [0,1]: f(m, x) <= 1"
+    ),
+    "an integer branch that is a ReLU's knot": (
+        "forall N in 1..inf, x in 0..N: sum(k in 1..N: relu(x - k + 1) - relu(x - k)) = x"
+    ),
+    "a base that is positive by a product": "forall n in 2..inf: (1 - 1/n)^n <= exp(-1)",
     "a square of three terms": (
         "sequence a in R; forall n in 1..inf: sum(k in 1..n: a[k])^2 <= n*sum(k in 1..n: a[k]^2)"
     ),

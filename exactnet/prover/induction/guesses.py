@@ -400,15 +400,15 @@ def families(arithmetic: Arithmetic, runner: Runner, goal: Goal) -> Iterator[Fam
         groups = [g for g in groups if not any(g[0] in other[1:] for other in groups)] or groups[:1]
         start = max((k - counter_past_start(terms, s)).constant for g in groups for s in g)
         facts, ties = _recounted(terms, goal.facts, varying, k - min(shifts)), list[Fact]()
-        if (name := varying.as_unknown()) is not None and name < 0:
-            low = ranges_of(goal)[0][-1 - name].low
+        if (unknown := varying.as_unknown()) is not None and unknown < 0:
+            low = ranges_of(goal)[0][-1 - unknown].low
             if low is not None and start < floor(low) + min(shifts) <= start + _LATEST_START:
                 start = floor(low) + min(shifts)
             arguments = variables(goal.dimension)
-            arguments[-1 - name] = k - min(shifts)
-            if all(-1 - name not in terms.reachable(atom.arguments[1:])[0] for atom in atoms):
+            arguments[-1 - unknown] = k - min(shifts)
+            if all(-1 - unknown not in terms.reachable(atom.arguments[1:])[0] for atom in atoms):
                 facts = instance(terms, goal.facts, arguments)
-            bounds = solved(terms, ranges_of(goal)[1], -1 - name)
+            bounds = solved(terms, ranges_of(goal)[1], -1 - unknown)
             ties = [f for f, slope, _ in bounds if slope > 0 and f.relation != "="]
             ties = instance(terms, ties[:1], arguments)
         counted = Fact(">=", k - start), Fact(">=", varying + max(shifts) - k), Fact("integer", k)

@@ -25,7 +25,7 @@ from .runs import Run, Runner, Space, TooLarge, World, counters_of
 
 Values = dict[str, mpq]  # of variables, of a vector's entries and of a sequence's, by name
 Refutation = tuple[Goals, Proof]
-_SAMPLING, _PROVING = 250_000, 12_000_000
+_SAMPLING, _PROVING = 250_000, 6_000_000
 _EARLY, _FURTHEST = 12, 400  # distances of the counters from their least values
 _MANY_WORLDS, _FEW_WORLDS = 16, 3
 _MOST_UNDECIDED = 3
@@ -49,7 +49,11 @@ class Instances:
 
     def by_sampling(self) -> Refutation | None:
         if found := self._sampled(self.goals.refutable):
-            return self.by_proving(found[0]) or self._at_point(found[1])
+            terms, goals = self.goals.terms, self.goals.refutable
+            has_inputs = terms.sequences or any(
+                len(counters_of(terms, g)) < g.dimension for g in goals
+            )
+            return (self.by_proving(found[0]) if has_inputs else None) or self._at_point(found[1])
         return None
 
     def at_suspects(self, suspects: Sequence[tuple[Goal, Sequence[mpq]]]) -> Refutation | None:
@@ -103,7 +107,7 @@ class Instances:
 
     def _start(self, pinned: Mapping[str, mpq]) -> Refutation:
         goals = self._read(replace(self.goals.claim, instance=pinned))
-        self.budget.spend(2000 + 60 * len(goals.terms.atoms))
+        self.budget.spend(2000)
         proof = Proof(goals.terms)
         proof.name_nodes(goals.nodes)
         proof.budget = self.budget
