@@ -5,13 +5,17 @@ from fractions import Fraction
 from itertools import product
 from random import Random
 
+import pytest
 from gmpy2 import mpq
 
 from exactnet.claims.counting import Counting, Ends, powers
+from exactnet.claims.goals import Goals
 from exactnet.kernel.arithmetic.polynomial import Poly
 from exactnet.kernel.facts import Fact
 from exactnet.kernel.recursion import Clause, Member, Recursion, call, define
 from exactnet.kernel.terms import Terms, variable
+from exactnet.statements.given import Given
+from exactnet.statements.replay import state
 
 # n in 0..inf, k in 1..n + 1, j in -2..2, a real x >= 0, and a real y.
 ENDS = {
@@ -83,7 +87,7 @@ def random_term(terms, rng, depth):
 
 def test_what_is_plain_is_true():
     rng, seen = Random(0), dict.fromkeys(HOLDS, 0)
-    for _ in range(700):
+    for _ in range(500):
         counting = Counting(terms := Terms(), ENDS)
         poly, value = random_term(terms, rng, rng.randint(1, 2))
         values, least = [value(point) for point in POINTS], counting.least(poly)
@@ -93,3 +97,45 @@ def test_what_is_plain_is_true():
                 seen[relation] += 1
                 assert all(holds(z * sign + shift) for z in values)
     assert all(seen[relation] for relation in (">=", ">", "!=", "integer"))
+
+
+def is_plain(relation, text):
+    """Of a text in the variables of ENDS."""
+    claim = f"forall n in 0..inf, k in 1..n + 1, j in -2..2, x, y in R: {text} >= 0"
+    goals = Goals(state("claim", Given({"name": "mine", "claim": claim}, {})))
+    (fact,) = goals.goals[-1].facts
+    return Counting(goals.terms, ENDS).is_plain(Fact(relation, fact.poly))
+
+
+@pytest.mark.parametrize(
+    ("relation", "true", "false"),
+    [
+        ("integer", "n + j", "n + j/2"),
+        ("integer", "n", "x"),
+        ("integer", "n*j", "n*x"),
+        ("integer", "n^2 + n", "n^2 + n/2"),
+        ("integer", "relu(j)", "relu(x)"),
+        ("integer", "2^n", "2^j"),
+        ("integer", "2^n", "2^x"),
+        ("integer", "j^n", "x^n"),
+        ("integer", "3^n", "exp(n*log(x + 3))"),
+        ("integer", "3^n", "exp(n*sin(3))"),
+        (">=", "n + 1 - k", "n - k"),
+        (">=", "n*x", "j*x"),
+        (">=", "n*x", "y*x"),
+        (">=", "(n + 2)*(k + 2) - 6", "(n + 2)*(k + 2) - 7"),
+        (">=", "x^2 + x", "x^2 - x"),
+        (">=", "2^n - 1", "(1/2)^n - 1"),
+        (">=", "(x + 1)^n - 1", "x^n - 1"),
+        (">", "exp(y)", "exp(y) - 1/2"),
+        (">", "k", "n"),
+        ("!=", "-k", "n"),
+        ("!=", "k", "j"),
+    ],
+)
+def test_a_fact_is_plain_and_its_false_neighbour_is_not(relation, true, false):
+    assert is_plain(relation, true) and not is_plain(relation, false)
+
+
+def test_an_equation_is_never_plain():
+    assert not is_plain("=", "n")

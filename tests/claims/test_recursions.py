@@ -162,6 +162,11 @@ def test_a_sequence_gives_its_range_and_no_more():
     refused(certificate(1), "goal 0 has not been derived")
 
 
+def test_a_range_may_read_a_sequence_through_a_definition():
+    text = "sequence a in [0,1]; let c = a[1]; forall x in [0,c]: x <= "
+    assert [en.prove(text + bound).verdict for bound in ("1", "1/2")] == ["proved", "refuted"]
+
+
 HARMONIC = "forall n in 1..inf: sum(k in 1..n: 1/k) <= 2"
 ENTRIES = "sequence a in 0..2; forall n in 1..inf, x in [0,1]: a[n] <= 1 + x"
 
@@ -187,6 +192,7 @@ def test_a_refutation_reads_the_claim_at_constants():
         (ENTRIES, {"n": "3", "a[3]": "3"}, ["0"], "outside its range"),
         (ENTRIES, {"n": "3", "a[3]": "3/2"}, ["0"], "outside its range"),
         (ENTRIES, {"n": "3", "a[2]": "2"}, ["0"], "the gate entry has no enclosure"),
+        (ENTRIES, {"a[0]": "2"}, ["1", "0"], "the gate entry has no enclosure"),
         (ENTRIES, {"n": "3", "a[03]": "2"}, ["0"], "which is not bound"),
         (TENT + "forall m in Z: g(m, 1) = 1", {"m": "-1"}, [], "no lemma proves"),
     ],

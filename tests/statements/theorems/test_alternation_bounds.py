@@ -9,6 +9,7 @@ from handwritten import P, proof
 
 from exactnet.claims.evidence import Evidence
 from exactnet.claims.goals import Goals
+from exactnet.kernel.errors import Rejected
 from exactnet.kernel.evaluation import evaluate
 from exactnet.statements.given import Given
 from exactnet.statements.measured import read_bounds
@@ -199,3 +200,42 @@ def test_a_negative_weight_gives_no_bound_of_zero():
     plain = text.replace("(x - 2)*", "")
     assert found(claimed(plain, "proved", cases=[[None]])).witness is None
     refused(claimed(plain.replace(">=", ">"), "proved", cases=[[None]]), "no lemma proves")
+
+
+def test_repeats_start_after_the_last_interval_of_the_one_before():
+    close = run(*(f"2*x0 + {k}" for k in range(4)), repeats="2")
+    assert "the repeats are in order" in broken(LINE, close)
+    lengths = ("1/2", "1/2", "1/2", "3/2")
+    long = run(*((f"4*x0 + {k}", length, "1") for k, length in enumerate(lengths)), repeats="2")
+    assert "the repeats are in order" in broken(LINE, long, **L1)
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({"domain": "[0,2)"}, "a point lies outside the domain"),
+        ({"body": f"abs({WAVE} - (3 - 2*x)*g(x))"}, "does not alternate"),
+    ],
+)
+def test_listed_points_are_checked_at_once(options, reason):
+    with pytest.raises(Rejected, match=reason):
+        read(LINE, run(*"012"), **options)
+
+
+def test_an_irrational_point_is_not_taken_for_its_rational_part():
+    text = f"forall {LINE}: sup(x in [0,3]: abs({WAVE} - g(x))) >= 1"
+    offer = {"least": "1", "runs": [run("0", "1", "2")]}
+    offer["runs"][0]["points"][2][1] = P("t0 + 2")
+    refused(claimed(text, "proved", ["pi"], cases=[[offer]]), "the intervals are in the domain")
+
+
+def test_a_pivot_keeps_its_coefficients_that_are_formulas():
+    among, pivot = f"t in [0,9], {LINE}", [["0", P("x0")], ["1"]]
+    assert not broken(among, run(*"012", pivot=pivot), at=[0])
+    assert broken(among, run(*"012", pivot=pivot), at=[1]) == {ALTERNATES}
+
+
+def test_the_sign_of_a_pivots_denominator_is_taken_at_each_point():
+    pivot = [["0"], ["3", "-2"]]
+    with pytest.raises(Rejected, match="does not alternate"):
+        read("g in polynomials(0)", run(*"012", pivot=pivot))
