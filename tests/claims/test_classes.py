@@ -86,6 +86,7 @@ def test_a_function_is_in_no_smaller_class(member, smallest, too_small):
     [
         ("piecewise(9, degree=9)", graph(SQUARE, node("step", 1))),
         ("piecewise(9, degree=9)", graph(RELU)),
+        ("piecewise(9, degree=9)", graph(*(quotient("001", parents=[k]) for k in range(15)))),
         ("piecewise(9, degree=9)", graph(SQUARE, outputs=[0, 1])),
         ("relu_networks(size=9, depth=9)", graph(RELU, inputs=2)),
         ("polynomials(2)", graph(SQUARE, quotient("001", parents=(1,)))),

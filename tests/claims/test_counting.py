@@ -115,7 +115,7 @@ def is_plain(relation, text):
         ("integer", "n*j", "n*x"),
         ("integer", "n^2 + n", "n^2 + n/2"),
         ("integer", "relu(j)", "relu(x)"),
-        ("integer", "2^n", "2^j"),
+        ("integer", "2^n", "2^(n - 1)"),
         ("integer", "2^n", "2^x"),
         ("integer", "j^n", "x^n"),
         ("integer", "3^n", "exp(n*log(x + 3))"),

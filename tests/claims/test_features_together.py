@@ -58,6 +58,19 @@ def test_a_sup_that_is_not_read_refutes_nothing():
     with pytest.raises(en.BadInput, match="the body of the sup is defined"):
         en.prove(text)
     assert en.prove(text.replace("t = 0 or", "t < 2 and")).verdict == "refuted"
+    nested = text.replace("t = 0 or", "t < 2 and (t = 0 or") + ")"
+    refused(claimed(nested, "refuted", fails=0, x=["0", "0"]), "points to nothing")
+
+
+def test_an_undefined_body_shows_no_member_of_a_class():
+    text = "exists g in polynomials(0): sup(x in [0,1]: abs(1/x - g(x))) <= 1"
+    refused(claimed(text, "proved", fails=0, x=["0"]), "points to nothing")
+
+
+def test_each_sup_of_a_claim_has_its_own_value():
+    text = "forall t in [1,2]: sup(x in [0,1]: x) + sup(x in [0,3]: x) "
+    assert en.prove(text + ">= t + 2").verdict == "proved"
+    assert en.prove(text + "<= t + 2").verdict == "refuted"
 
 
 @pytest.mark.parametrize(
@@ -84,6 +97,7 @@ def test_infinite_sups_do_not_cancel():
         "d(S) = 0",
         "S + d(S) >= 0",
         "e2(S) >= 0",
+        "e2(-(1 - S)) >= -1",
         "0*S = 0",
         "(1 - 1)*(S + 1) = 0",
         "S*[1, 0] >= 0",
@@ -159,6 +173,11 @@ def test_a_limit_is_not_taken_at_a_recursion():
         ("network F(x) = sin(x); 1 = 1", "a signal goes through a smooth function; write let"),
         ("forall g in splines(1): 1 = 1", "the classes are"),
         ("forall g in polynomials([1, 2]): 1 = 1", "the degree is one number"),
+        ("forall x in R: sup(x in [0,1]: x) = 1", "already in use"),
+        ("forall g in polynomials(1): sup(g in [0,1]: 1) = 1", "already in use"),
+        ("forall g in polynomials(1): sup(x in [0,1]: abs(g(1, x))) >= 0", "takes the variable"),
+        ("integral(x in [0,1]x[0,2]: 1) = 1", "have one input"),
+        ("sup(x in [0,1]x(0..1): 1) = 1", "takes real intervals"),
         ("sup(x in [0,1] U [0,1]^2: 1) = 1", "the same number of coordinates"),
     ],
 )
@@ -214,3 +233,17 @@ def test_a_result_says_that_its_class_has_no_pole_in_a_gap():
     assert words in en.prove(f"exists g in {among}: {error_of_g} < 1/2").reason
     assert words in en.best("sign(x)", union, "rational_functions(1, 2)").statement
     assert en.prove(f"forall g in polynomials(0): {error_of_g} >= 1/2").reason is None
+
+
+@pytest.mark.parametrize(
+    ("among", "domain", "is_said"),
+    [
+        ("rational_functions(0, 1)", "[0,1] U [2,3]", True),
+        ("rational_functions(terms=2)", "[0,1] U [2,3]", True),
+        ("rational_functions(0, 1)", "[0,1]", False),
+        ("polynomials(1)", "[0,1] U [2,3]", False),
+    ],
+)
+def test_poles_in_gaps_are_mentioned_wherever_a_class_could_have_them(among, domain, is_said):
+    result = en.prove(f"forall g in {among}: sup(x in {domain}: abs(g(x))) >= 0")
+    assert result and ("no pole" in (result.reason or "")) == is_said

@@ -239,3 +239,14 @@ def test_the_sign_of_a_pivots_denominator_is_taken_at_each_point():
     pivot = [["0"], ["3", "-2"]]
     with pytest.raises(Rejected, match="does not alternate"):
         read("g in polynomials(0)", run(*"012", pivot=pivot))
+
+
+def test_only_odd_powers_are_twisted():
+    """An even power follows these two points exactly."""
+    with pytest.raises(Rejected, match="does not alternate"):
+        read("g in polynomials(powers=[2])", run("-2", "2", sign=-1), domain="R")
+
+
+def test_given_powers_need_a_polynomial_pivot():
+    with pytest.raises(Rejected, match="needs a polynomial pivot"):
+        read("g in polynomials(powers=[0])", run("0", "1", pivot=[["0"], ["1", "1"]]))
