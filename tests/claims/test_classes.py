@@ -114,6 +114,7 @@ def test_a_function_of_another_kind_is_no_member(among, other):
         "exp(x - g(x))",
         "abs(g(x)*(g(x) + x))",
         "abs(x - floor(g(x)))",
+        "g(x)*abs(x - g(x))",
     ],
 )
 def test_an_error_is_read_rightly_or_refused(body):
@@ -123,6 +124,7 @@ def test_an_error_is_read_rightly_or_refused(body):
     except Rejected as error:
         assert "a competitor's error is" in str(error) and not body.startswith(("3", "(", "abs(2"))
         return
+    assert 1 not in terms.reachable([offset, slope, *(fact.poly for fact in needs)])[0]
     for point in product(map(mpq, (-2, "1/2", 3)), repeat=2):
         a, b, error = (evaluate(terms, poly, point).low for poly in (offset, slope, measure.body))
         if all(fact.holds_on(evaluate(terms, fact.poly, point)) for fact in needs):
