@@ -74,11 +74,13 @@ def polynomials() -> list[Row]:
             fit = f"remez({aim}, {degree}, {interval}, {weight}, 1e-6)"
             call, runs = f"supnorm({fit}, {target}, {interval}, {mode}, 1e-6)", []
             for bits in (64 + 3 * degree, 165 + 4 * degree) if sollya.is_installed() else ():
-                peer, ends = theirs(call, bits) or (None, None)
+                if (answer := theirs(call, bits)) is None:  # out of time, and more bits take longer
+                    break
+                peer, ends = answer
                 if ends and abs(ends[1] / error - 1) < _AGREEMENT:
                     runs.append((peer, str(bits)))
             name = f"`{target}`, degree {degree}, {mode}"
-            rows.append(Row(name, "Sollya", took, *min(runs, default=(None, "no answer"))))
+            rows.append(Row(name, "Sollya", took, *min(runs, default=(None, "none"))))
             print_row(rows[-1])
     return [row for row in rows if row.theirs]
 

@@ -50,7 +50,7 @@ def fit(
 ) -> Fit:
     """On all the target's spans, or on these."""
     spans = spans or target.spans
-    target.bits = max(target.bits, 64 * ((100 + 3 * form.size - magnitude(tolerance)) // 64 + 1))
+    target.bits = max(target.bits, 64 * ((56 + 4 * form.size - magnitude(tolerance)) // 64 + 1))
     while True:
         with floating(target.bits):
             reduction = Reduction.of(target, spans, form)

@@ -16,12 +16,12 @@ from ...kernel.evaluation import evaluate
 from ...kernel.facts import Fact, reals
 from ...kernel.rules.pieces import pieces
 from ...kernel.terms import Terms
-from ..points.evaluation import approximate, in_floats
+from ..points.evaluation import in_floats
 from ..points.rationals import simplest_between
 from ..tactic import Budget
 from .linear import Real, real
 
-_BREAKING = {"relu", "floor", "root", "power", "log", "inverse"}
+_BREAKING = {"relu", "floor", "inverse"}  # whose arguments may change sign where all is defined
 _STEEP = {"root", "power", "log"}
 _MOST_PIECES = 2**11
 _MOST_ROOTS = 2**7
@@ -83,6 +83,7 @@ class Target:
         self._gates = terms.gates(self._polys)
         self._cost = 20 + 4 * len(terms.reachable(self._polys)[1])
         self._known: dict[tuple[int, mpz, mpz], tuple[Real, Real]] = {}
+        self._divisors = in_floats(terms, self._arguments(self._polys, {"inverse", "log"}), 256)
         self._evaluator = cache(partial(in_floats, terms, self._polys))
         wholes = _apart(span for n, facts in enumerate(parts) for span in self._wholes(n, facts))
         self.scale = min(max(span.high - span.low for span in wholes), ONE) or ONE
@@ -164,10 +165,7 @@ class Target:
         """Whether it is an open end, or a divisor or a logarithm's argument is about 0 there."""
         if not all(fact.holds_on(evaluate(self.terms, fact.poly, [x])) for fact in facts):
             return True
-        if not (divisors := self._arguments(self._polys, {"inverse", "log"})):
-            return False
-        values = approximate(self.terms, divisors, 256)
-        pairs = zip(values([x]), values([x + self.scale / 2**30]), strict=True)
+        pairs = zip(self._divisors([x]), self._divisors([x + self.scale / 2**30]), strict=True)
         return any(abs(here) * 2**60 <= abs(near) for here, near in pairs)
 
     def _arguments(self, polys: Sequence[Poly], gates: set[str]) -> list[Poly]:
@@ -177,10 +175,10 @@ class Target:
 
     def _marks(self, whole: Span) -> Iterator[mpq]:
         """Where a gate may change its branch, or be singular."""
-        if self._gates.isdisjoint(_BREAKING) or whole.low == whole.high:
-            return
         if whole.low < 0 < whole.high and self._is_hole(ZERO, ()):
             yield ZERO  # a divisor may touch 0 without changing sign
+        if self._gates.isdisjoint(_BREAKING) or whole.low == whole.high:
+            return
         both = self.terms.product(self.function, self.weight) + self.weight
         try:
             found = list(pieces(self.terms, both, reals(whole.low, whole.high), _MOST_PIECES))
@@ -196,15 +194,15 @@ class Target:
         """Where an argument changes sign, or that of a floor passes an integer."""
         floors, count = self._arguments([piece], {"floor"}), 0
         for argument in self._arguments([piece], _BREAKING):
-            value = approximate(self.terms, [argument], 256)
+            value = in_floats(self.terms, [argument], 256)
 
             def branch(x: mpq) -> object:
                 (z,) = value([x])  # noqa: B023
-                return floor(z) if argument in floors else z > 0  # noqa: B023
+                return floor(mpq(z)) if argument in floors else z > 0  # noqa: B023
 
             is_affine = argument.unknowns() == {-1}
             gap = (span.high - span.low) / 2**200
-            points = [span.low + gap, *span.spread(1 if is_affine else 48), span.high - gap]
+            points = [span.low + gap, *span.spread(1 if is_affine else 32), span.high - gap]
             for (low, first), (high, last) in pairwise((x, branch(x)) for x in points):
                 while first != last and (count := count + 1) <= _MOST_ROOTS:
                     low, above = _bisected(branch, low, high)
