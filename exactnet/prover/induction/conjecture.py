@@ -16,8 +16,8 @@ from ..algebra.products.search import Search, ancestors
 from ..algebra.products.tactic import Arithmetic
 from ..proof.derivation import Known, Theorem, cases, given, joined_all
 from ..tactic import Exhausted, Unknown
+from .calls import calls_in
 from .matching import Matcher
-from .runs import calls_in
 
 Context = tuple[Fact, ...]  # the facts of a conjecture that its step may assume
 _BRIEF, _USUAL = 150_000, 2_000_000  # for one fact in one case

@@ -13,8 +13,8 @@ from ..proof.certificate import Proof
 from ..proof.derivation import instance
 from ..proof.gate_lemmas import arguments_of
 from ..proof.wording import spelled_facts
+from .calls import is_guard
 from .conjecture import Counter, Stuck
-from .guesses import is_guard
 
 
 def diagnosis(proof: Proof, goal: Goal, counter: Counter, stuck: Stuck) -> str:

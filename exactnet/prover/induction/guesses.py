@@ -13,29 +13,29 @@ from ...claims.sequent import Goal
 from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, floor
 from ...kernel.arithmetic.polynomial import Monomial, Poly
 from ...kernel.facts import Fact
-from ...kernel.gates import OPAQUE, GateName, Parameter
-from ...kernel.recursion import call, counter_past_start, unfolding
-from ...kernel.terms import Atom, Terms, variable, variables
+from ...kernel.gates import OPAQUE, Parameter
+from ...kernel.recursion import unfolding
+from ...kernel.terms import variable, variables
 from ..algebra.products.powers import is_power
 from ..algebra.products.rewriter import monomial_term
 from ..algebra.products.tactic import Arithmetic
-from ..points.domain import ranges_of, solved
-from ..proof.derivation import given, instance
+from ..points.domain import ranges_of
+from ..proof.derivation import given
+from .calls import is_guard, moved_arguments, name_of
 from .relations import relations
-from .runs import Run, Runner, TooLarge, calls_in, denoised, is_exact
+from .runs import Run, Runner, TooLarge, denoised, is_exact
 
-_MOST_STATES, _MOST_SCALES, _MOST_BOUNDS = 6, 32, 14
+_MOST_SCALES, _MOST_BOUNDS = 32, 14
 _SAMPLES, _SIMPLE_SAMPLES, _FEWEST_RUNS = 150, 24, 5
 _REACHES = (36, 8, 3)  # of the counters
 _RATIONAL = {"call", "entry", "exp", "log", "relu", "floor", "product", "polynomial", "inverse"}
 _HIGHEST_DEGREE = 7
-_LATEST_START = 4  # past a recursion's own, for an invariant that only holds where the claim does
 _PIECES = (2, 3, 4, 10)
 _ROUND = (ONE, mpq(1, 2), mpq(1, 4))
 
 
-class Family:
-    """Calls at one counter, which is `goal`'s last variable, and all that their steps read.
+class Guesser:
+    """For calls at one counter, which is `goal`'s last variable, and all that their steps read.
 
     The facts of `goal` are the claim's own, at that counter. Each group is one call's closure.
     """
@@ -44,7 +44,7 @@ class Family:
         self, arithmetic: Arithmetic, runner: Runner, goal: Goal, groups: Sequence[Sequence[Poly]]
     ) -> None:
         self.runner, self.terms, self.goal = runner, runner.terms, goal
-        self._like = partial(Family, arithmetic, runner, groups=groups)
+        self._like = partial(Guesser, arithmetic, runner, groups=groups)
         self.counter = variable(goal.dimension - 1)
         self.states = list(dict.fromkeys(state for group in groups for state in group))
         self._values = [state for state in self.states if not is_guard(self.terms, state)]
@@ -61,14 +61,14 @@ class Family:
     @property
     def kinds(self) -> set[Parameter]:
         """The recursions that it speaks for, which are those that pass their arguments on."""
-        kinds = (self.terms.atoms[_name(state)].parameter for state in self.states)
+        kinds = (self.terms.atoms[name_of(state)].parameter for state in self.states)
         return {kind for kind in kinds if not moved_arguments(self.terms, int(kind[0]))}
 
-    def where(self, fact: Fact) -> Family:
+    def where(self, fact: Fact) -> Guesser:
         return self._like(self.goal._replace(hypotheses=(*self.goal.hypotheses, fact)))
 
-    def sides(self) -> list[Family]:
-        """The families on the two sides of a ReLU of the step that moves with the counter."""
+    def sides(self) -> list[Guesser]:
+        """The guessers on the two sides of a ReLU of the step that moves with the counter."""
         terms, steps = self.terms, [unfolding(self.terms, s, False)[1].poly for s in self._values]
         inner = terms.reachable(map(self._rewriter.normal, self._plain_gates(steps)))[1]
         knots = [
@@ -106,7 +106,7 @@ class Family:
         if len(self.runs) < _FEWEST_RUNS:
             return []
         terms, normal, scales = self.terms, self._rewriter.normal, self._scales()
-        kinds = {state: terms.atoms[_name(state)].parameter for state in self._values}
+        kinds = {state: terms.atoms[name_of(state)].parameter for state in self._values}
         gaps = [a - b for a, b in combinations(self._values, 2) if kinds[a] == kinds[b]]
         found = list(dict.fromkeys([*self.claims(), *filter(self._holds, self._closed_forms())]))
         for margin in [normal(fact.poly) for fact in found if fact.relation in (">=", ">")]:
@@ -142,7 +142,7 @@ class Family:
         terms = self.terms
         for state in self._values:
             step = unfolding(terms, state, False)[1].poly
-            arguments = terms.atoms[_name(state)].arguments[1:]
+            arguments = terms.atoms[name_of(state)].arguments[1:]
             is_cut = not terms.gates([step]).isdisjoint(("relu", "floor"))
             for x, count in product(arguments if is_cut else (), _PIECES):
                 y = x * terms.apply("exp", self.counter * terms.apply("log", Poly.of(count)))
@@ -180,7 +180,7 @@ class Family:
         terms, rewriter = self.terms, self._rewriter
         normals = list(map(rewriter.normal, polys))
         gates = list(self._plain_gates(normals))
-        normals += [z for gate in gates for z in terms.atoms[_name(gate)].arguments]
+        normals += [z for gate in gates for z in terms.atoms[name_of(gate)].arguments]
         is_unit = {
             n: self._counts(Poly.unknown(n))
             and (terms.atoms[n].gate == "exp" or is_power(terms, n))
@@ -192,7 +192,7 @@ class Family:
         for monomial in (m for poly in normals for m in poly.coefficients):
             unit = tuple(pair for pair in monomial if is_unit.get(pair[0]))
             units += filter(None, (unit, rewriter.quotient((), unit)))
-        others = [g for g in gates if not is_unit[_name(g)] and terms.gates([g]) != {"log"}]
+        others = [g for g in gates if not is_unit[name_of(g)] and terms.gates([g]) != {"log"}]
         return list(map(monomial_term, dict.fromkeys(units))), others
 
     def _runs(self) -> list[Run]:
@@ -257,7 +257,7 @@ class Family:
             options += [(more, _HIGHEST_DEGREE, alone) for alone in (False, True)]
             if self._knots:
                 options.append(([*read, *self._others, *self._at_start(), self.counter], 1, True))
-            found, wanted = list[Poly](), set(map(_name, group))
+            found, wanted = list[Poly](), set(map(name_of, group))
             for features, degree, alone in options:
                 columns = {t: column for t in (*features, *group) if (column := self._column(t))}
                 found = found or [*relations(self._rewriter, columns, wanted, degree, alone=alone)]
@@ -266,7 +266,7 @@ class Family:
     @property
     def _knots(self) -> list[Poly]:
         """The ReLUs that change with the counter."""
-        relus = (term for term in self._others if self.terms.atoms[_name(term)].gate == "relu")
+        relus = (term for term in self._others if self.terms.atoms[name_of(term)].gate == "relu")
         return list(filter(self._counts, relus))
 
     def _at_start(self) -> list[Poly]:
@@ -275,12 +275,12 @@ class Family:
         return [term for term in terms if term.as_unknown() is not None]
 
     def _is_read(self, term: Poly, group: Sequence[Poly]) -> bool:
-        arguments = (z for state in group for z in self.terms.atoms[_name(state)].arguments)
+        arguments = (z for state in group for z in self.terms.atoms[name_of(state)].arguments)
         names = {name for z in arguments for name in self._rewriter.normal(z).unknowns()}
         inner = self._rewriter.below(
             n for n in names if n >= 0 and Poly.unknown(n) not in self._others
         )
-        return _name(term) in names | inner
+        return name_of(term) in names | inner
 
     def _scales(self) -> list[Poly]:
         terms, normal, k, units = self.terms, self._rewriter.normal, self.counter, self._units
@@ -293,7 +293,7 @@ class Family:
         real = {variable(i) for i, ends in enumerate(ranges_of(self.goal)[0]) if not ends.integer}
         gaps = [normal(f.poly) for f in self.goal.hypotheses if f.relation in (">=", ">")]
         sizes = [gap for gap in gaps if sum(x.unknowns() <= gap.unknowns() for x in real) > 1]
-        sizes += [Poly.of(1), *(t for t in self._inputs() if t in real or _name(t) >= 0)]
+        sizes += [Poly.of(1), *(t for t in self._inputs() if t in real or name_of(t) >= 0)]
         products = (normal(rate * size) for size in sizes for rate in (*rates, k, Poly.of(1)))
         scales = [scale for scale in dict.fromkeys(products) if not scale.is_constant]
         return [scale for scale in scales if self._holds(Fact(">=", scale))][:_MOST_SCALES]
@@ -331,10 +331,6 @@ class Family:
         return list(filter(self._holds, facts))[0 if scale.is_constant else -1 :]
 
 
-def _name(term: Poly) -> int:
-    return max(term.unknowns())
-
-
 def _simple_below(value: mpq) -> mpq:
     if bit_size(value) <= 5:
         return value
@@ -344,143 +340,3 @@ def _simple_below(value: mpq) -> mpq:
     return next(
         (c for c in rounded if 4 * (value - c) <= max(abs(c), mpq(1, 4))), mpq(floor(value))
     )
-
-
-def is_guard(terms: Terms, state: Poly) -> bool:
-    """Whether the call only says that another is defined."""
-    number, member = terms.atoms[_name(state)].parameter
-    _, base, step = terms.recursions[int(number)].members[int(member)]
-    return base.value == step.value == Poly.of(1)
-
-
-def moved_arguments(terms: Terms, number: int) -> set[int]:
-    """The places, after the counter, at which a step does not just pass its argument on."""
-    polys = [poly for member in terms.recursions[number].members for poly in member.step.polys]
-    atoms = map(terms.atoms.__getitem__, terms.reachable(polys)[1])
-    earlier = (atom.arguments for atom in atoms if atom.gate == "previous")
-    return {i for arguments in earlier for i, z in enumerate(arguments) if z != variable(i + 1)}
-
-
-def closure(runner: Runner, root: Poly, counter: int) -> list[Poly]:
-    """The call, and those at about its counter that its step leads to."""
-    terms, k, found = runner.terms, variable(counter), [root]
-    later = [*variables(counter), k + 1]
-    for state in found:
-        premises, equation = unfolding(terms, state, False)
-        polys = [runner.rewriter.normal(fact.poly) for fact in (*premises, equation)]
-        own = terms.atoms[_name(state)]
-        for name in calls_in(terms, polys):
-            _, (count, *others), parameter = terms.atoms[name]
-            is_moved = parameter == own.parameter and others != list(own.arguments[1:])
-            if (count - k).is_constant and not (is_moved or is_power(terms, name)):
-                term = Poly.unknown(name)
-                if (count - k).constant < 0:
-                    term = runner.rewriter.normal(terms.substitute([term], later)[0])
-                if term not in found and len(found) < _MOST_STATES:
-                    found.append(term)
-    return found
-
-
-def families(arithmetic: Arithmetic, runner: Runner, goal: Goal) -> Iterator[Family]:
-    """One for each counter of the goal's calls, under the goal's own hypotheses.
-
-    If the goal only speaks of counters from some variable on, another is for those before it.
-    """
-    terms, k = runner.terms, variable(goal.dimension)
-    polys = [runner.rewriter.normal(fact.poly) for fact in (*goal.hypotheses, *goal.facts)]
-    by_counter: dict[Poly, list[Atom]] = {}
-    for name in calls_in(terms, polys):
-        if not is_power(terms, name):
-            count = terms.atoms[name].arguments[0]
-            by_counter.setdefault(count - count.constant, []).append(terms.atoms[name])
-    for varying, atoms in by_counter.items():
-        shifts = [atom.arguments[0].constant for atom in atoms]
-        roots = [terms.apply("call", k, *a.arguments[1:], parameter=a.parameter) for a in atoms]
-        groups = [closure(runner, root, goal.dimension) for root in dict.fromkeys(roots)]
-        groups = [g for g in groups if not any(g[0] in other[1:] for other in groups)] or groups[:1]
-        start = max((k - counter_past_start(terms, s)).constant for g in groups for s in g)
-        facts, ties = _recounted(terms, goal.facts, varying, k - min(shifts)), list[Fact]()
-        if (unknown := varying.as_unknown()) is not None and unknown < 0:
-            low = ranges_of(goal)[0][-1 - unknown].low
-            if low is not None and start < floor(low) + min(shifts) <= start + _LATEST_START:
-                start = floor(low) + min(shifts)
-            arguments = variables(goal.dimension)
-            arguments[-1 - unknown] = k - min(shifts)
-            if all(-1 - unknown not in terms.reachable(atom.arguments[1:])[0] for atom in atoms):
-                facts = instance(terms, goal.facts, arguments)
-            bounds = solved(terms, ranges_of(goal)[1], -1 - unknown)
-            ties = [f for f, slope, _ in bounds if slope > 0 and f.relation != "="]
-            ties = instance(terms, ties[:1], arguments)
-        counted = Fact(">=", k - start), Fact(">=", varying + max(shifts) - k), Fact("integer", k)
-        own = Goal(goal.text, goal.dimension + 1, (*goal.hypotheses, *counted), facts)
-        family = Family(arithmetic, runner, own, groups)
-        yield from (family, *(family.where(tie.negated()) for tie in ties))
-
-
-def _recounted(terms: Terms, facts: Sequence[Fact], old: Poly, new: Poly) -> list[Fact]:
-    """With the new counter in the calls of recursions, and nowhere else."""
-
-    def apply(gate: GateName, *arguments: Poly, parameter: Parameter) -> Poly:
-        value = terms.apply(gate, *arguments, parameter=parameter)
-        if gate != "call" or is_power(terms, _name(value)) or not (arguments[0] - old).is_constant:
-            return value
-        return terms.apply(gate, arguments[0] - old + new, *arguments[1:], parameter=parameter)
-
-    polys = terms.substitute([fact.poly for fact in facts], [], apply)
-    return [Fact(fact.relation, poly) for fact, poly in zip(facts, polys, strict=True)]
-
-
-def generic_families(
-    arithmetic: Arithmetic, runner: Runner, top: Goal, covered: set[Parameter]
-) -> Iterator[Family]:
-    """One for each other recursion that is run, for any arguments like those that it is given."""
-    terms, found = runner.terms, []
-    for root, hypotheses in reversed(list(_generic_calls(runner, top))):
-        if terms.atoms[_name(root)].parameter not in covered:
-            count = len(hypotheses)
-            states = closure(runner, root, count)
-            covered = covered | {terms.atoms[_name(state)].parameter for state in states}
-            goal = _counted(terms, states, hypotheses)
-            found.append(Family(arithmetic, runner, goal, [states]))
-    return reversed(found)
-
-
-def generic_guards(runner: Runner, top: Goal) -> Iterator[Goal]:
-    """That each recursion which is run is defined, whatever those arguments are that it changes."""
-    terms = runner.terms
-    for root, hypotheses in _generic_calls(runner, top):
-        if is_guard(terms, root):
-            moved = moved_arguments(terms, int(terms.atoms[_name(root)].parameter[0]))
-            kept = [() if index in moved else facts for index, facts in enumerate(hypotheses)]
-            yield _counted(terms, [root], kept)._replace(facts=[Fact(">", root)])
-
-
-def _generic_calls(runner: Runner, top: Goal) -> Iterator[tuple[Poly, list[Sequence[Fact]]]]:
-    """Each at variables, with its counter last; and what was true of each other argument."""
-    terms, seen = runner.terms, dict[tuple[int, int], list[tuple[mpq, ...]]]()
-    for run in runner.samples(top, 40, 3, simple=8):
-        for number, member, arguments in run.world.calls:
-            seen.setdefault((number, member), []).append(arguments[1:])
-    for (number, member), rows in sorted(seen.items()):
-        *others, k = variables(len(rows[0]) + 1)
-        root = call(terms, number, member, [k, *others])
-        if not is_power(terms, _name(root)):
-            yield root, [list(_like(x, [row[i] for row in rows])) for i, x in enumerate(others)]
-
-
-def _counted(terms: Terms, states: Sequence[Poly], ranges: Sequence[Sequence[Fact]]) -> Goal:
-    k = variable(len(ranges))
-    start = max((k - counter_past_start(terms, state)).constant for state in states)
-    hypotheses = *(f for facts in ranges for f in facts), Fact(">=", k - start), Fact("integer", k)
-    return Goal("", len(ranges) + 1, hypotheses, ())
-
-
-def _like(term: Poly, values: Sequence[mpq]) -> Iterator[Fact]:
-    """The simple facts that hold of all these values."""
-    is_whole = all(value.denominator == 1 for value in values)
-    yield from [Fact("integer", term)] if is_whole else []
-    lows = [low for low in (1, 0, -1) if min(values) >= low]
-    for low in lows[:1]:
-        yield Fact(">" if not (low or 0 in values or is_whole) else ">=", term - low)
-    if lows and max(values) <= 1 and not is_whole:
-        yield Fact(">=", 1 - term)

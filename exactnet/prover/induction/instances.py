@@ -21,7 +21,8 @@ from ..proof.certificate import Proof, write_point
 from ..proof.derivation import instance
 from ..tactic import Budget, Counterexample, NoProof, Unknown
 from ..verdict import REFUTED, assume, establish, refute_at, settle_goals, shown
-from .runs import Run, Runner, Space, TooLarge, World, counters_of
+from .calls import counters_of
+from .runs import Run, Runner, Sampler, TooLarge, World
 
 Values = dict[str, mpq]  # of variables, of a vector's entries and of a sequence's, by name
 Refutation = tuple[Goals, Proof]
@@ -150,7 +151,7 @@ class Scan:
     """Points of a goal, by the total distance of its counters from their least values."""
 
     def __init__(self, runner: Runner, goal: Goal) -> None:
-        self.runner, self.goal, self._space = runner, goal, Space(runner, goal)
+        self.runner, self.goal, self._sampler = runner, goal, Sampler(runner, goal)
         self._indices = counters_of(runner.terms, goal)
 
     def runs(
@@ -186,9 +187,9 @@ class Scan:
         run = Run(world, [])
         for index in range(self.goal.dimension):
             if index not in steps:
-                value = self._space.value(run, world.style, 8)
+                value = self._sampler.value(run, world.style, 8)
             else:
-                (low, high, *_), step = self._space.ends(run), steps[index]
+                (low, high, *_), step = self._sampler.ends(run), steps[index]
                 if low is not None and high is not None and low + step > high:
                     return None
                 either = mpq((step + 1) // 2 * (1 if step % 2 else -1))

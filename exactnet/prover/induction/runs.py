@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from random import Random
 
@@ -61,7 +61,9 @@ class World:
         if (sequence, index) not in self.entries:
             runner = self.runner
             goal = Goal("", 1, runner.terms.sequences[sequence][1], ())
-            self.entries[sequence, index] = Space(runner, goal).value(Run(self, []), self.style, 3)
+            self.entries[sequence, index] = Sampler(runner, goal).value(
+                Run(self, []), self.style, 3
+            )
         return self.entries[sequence, index]
 
     def call(self, number: int, member: int, arguments: tuple[mpq, ...]) -> mpq:
@@ -149,13 +151,13 @@ class Runner:
 
     def samples(self, goal: Goal, count: int, reach: int, *, simple: int = 0) -> list[Run]:
         """The first few have simple coordinates. An integer goes at most `reach` past its end."""
-        space, found = Space(self, goal), dict[object, Run]()
+        sampler, found = Sampler(self, goal), dict[object, Run]()
         for turn in range(3 * count):
             style = turn if turn < simple else 2 * len(_SIMPLE)
             run = Run(World(self, style), [])
             with suppress(TooLarge):
                 for _ in range(goal.dimension):
-                    run = Run(run.world, [*run.point, space.value(run, style, reach)])
+                    run = Run(run.world, [*run.point, sampler.value(run, style, reach)])
                 if all(map(run.holds, goal.hypotheses)):
                     for fact in goal.facts:
                         run.of(fact.poly)
@@ -165,7 +167,7 @@ class Runner:
         return list(found.values())
 
 
-class Space:
+class Sampler:
     """Where a goal's variables may lie, each given those before it."""
 
     def __init__(self, runner: Runner, goal: Goal) -> None:
@@ -206,25 +208,3 @@ class Space:
         if low is None:
             return distance if random.randrange(2) else -distance
         return low + distance
-
-
-def calls_in(terms: Terms, polys: Sequence[Poly]) -> Iterator[int]:
-    """Those whose counters are not constant, inner ones first."""
-    for name in terms.reachable(polys)[1]:
-        if terms.atoms[name].gate == "call" and not terms.atoms[name].arguments[0].is_constant:
-            yield name
-
-
-def counters_of(terms: Terms, goal: Goal) -> list[int]:
-    """The integers that a counter, an index or an exponent reads, and any that has no upper end."""
-    polys = [fact.poly for fact in (*goal.hypotheses, *goal.facts)]
-    atoms = [terms.atoms[name] for name in terms.reachable(polys)[1]]
-    read = [atom.arguments[0] for atom in atoms if atom.gate in ("call", "entry", "exp")]
-    passed = [z for atom in atoms if atom.gate == "call" for z in atom.arguments[1:]]
-    ranges, others = ranges_of(goal)
-    indices, bounds = set(terms.reachable(read)[0]), bounds_in_order(terms, others, goal.dimension)
-    bounded = [index for index, ends in enumerate(ranges) if ends.low is not None]
-    for index in (*terms.reachable(passed)[0], *bounded):
-        if ranges[index].high is None and all(slope > 0 for _, slope, _ in bounds[index]):
-            indices.add(index)
-    return [index for index in sorted(indices) if ranges[index].integer]

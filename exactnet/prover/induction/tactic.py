@@ -15,11 +15,12 @@ from ..points.domain import ranges_of, solved
 from ..proof.derivation import Theorem
 from ..tactic import Exhausted, Prover, Unknown
 from ..verdict import shown
+from .calls import calls_in, counters_of, is_guard
 from .conjecture import Conjecture, Counter, Lemma, establish
 from .diagnosis import diagnosis
-from .guesses import families, generic_families, generic_guards, is_guard
 from .handover import by_exponentials, close
-from .runs import Runner, calls_in, counters_of
+from .runs import Runner
+from .states import generic_guards, generic_guessers, guessers
 
 _MOST_COUNTERS, _SAMPLING = 3, 50_000
 
@@ -81,20 +82,20 @@ class Induction:
     def _further_attempts(self) -> Iterator[tuple[Conjecture, int]]:
         """With ever more guesses, and then with more patience and more steps at once."""
         arithmetic, runner, goal = self.arithmetic, self.runner, self.goal
-        own = list(families(arithmetic, runner, goal))
-        plain = [family.guessed(family.plain_guesses()) for family in own]
+        own = list(guessers(arithmetic, runner, goal))
+        plain = [guesser.guessed(guesser.plain_guesses()) for guesser in own]
         yield from self._tops(self._helpers((), plain), needs_help=True)
-        covered = {kind for family in own for kind in family.kinds}
-        others = generic_families(arithmetic, runner, goal, covered)
-        generic = [family.guessed(family.plain_guesses()) for family in others]
+        covered = {kind for guesser in own for kind in guesser.kinds}
+        others = generic_guessers(arithmetic, runner, goal, covered)
+        generic = [guesser.guessed(guesser.plain_guesses()) for guesser in others]
         if any(guess.facts for guess in generic):
             yield from self._tops(self._helpers(generic, plain))
-        parts = (side for family in own[:1] for side in family.sides())
+        parts = (side for guesser in own[:1] for side in guesser.sides())
         sides = [side.guessed([*side.plain_guesses(), *side.claims()]) for side in parts]
         yield from self._tops(self._helpers((), sides), needs_help=True)
         scaled = [
-            family.guessed([*guess.facts, *family.scaled_guesses()])
-            for family, guess in zip(own, plain, strict=True)
+            guesser.guessed([*guess.facts, *guesser.scaled_guesses()])
+            for guesser, guess in zip(own, plain, strict=True)
         ]
         if scaled != plain:
             yield from self._tops(self._helpers(generic, scaled), patience=1)
