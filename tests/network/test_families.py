@@ -118,6 +118,8 @@ def test_a_result_names_the_gates_of_its_families():
         "width(Square(3)) >= 1",
         "width(Square(3)) = 6",
         "1 <= width(Square(3)) <= 6",
+        "6 >= width(Square(3)) >= 1",
+        "exists m in 1..3: width(Square(m)) <= 1",
         "not width(Square(3)) <= 1",
         "-width(Square(3)) <= 0",
         "width(Square(3)) <= 1 implies 0 = 1",

@@ -25,6 +25,7 @@ BOUNDED, INFINITE = "is so bounded", "may be infinite"
     [
         ("integral(x in [1,2]: 1) >= 2", [{"least": "1"}], "no lemma proves"),
         ("integral(x in [1,2]: 1) >= 2", [{"least": "2"}], BOUNDED),
+        ("integral(x in (-inf,0]: 1) <= 0", [{"most": "1"}], "has no finite end"),
         ("sup(x in [0,1]: x) = 1", [{"x": [0, "1"]}], INFINITE),
         ("0*integral(x in (0,1]: -1/x) = 0", [{"most": "0"}], INFINITE),
         ("1 = 1 or sup(x in R: x) >= integral(x in [0,1]: x)", [{"x": [0, "0"]}, {}], "no bound"),
