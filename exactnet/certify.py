@@ -104,6 +104,8 @@ def _settled(request: Request, goals: Goals, proof: Proof) -> tuple[Goals, Proof
         if found := instances.by_proving() or instances.at_suspects(proof.suspects):
             return *found, REFUTED
         raise Unknown(f"{failure}{instances.summary()}") from None
+    if verdict != REFUTED and is_opaque and proof.data.keys().isdisjoint(("example", "vacuous")):
+        proof.data |= instances.example()
     found = instances.by_sampling() if verdict == REFUTED else None  # at lesser counters
     return *(found or (goals, proof)), verdict
 

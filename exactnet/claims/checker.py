@@ -1,6 +1,7 @@
 """Checking the two verdicts. Each function records what it finds in the evidence."""
 
 from contextvars import copy_context
+from dataclasses import replace
 
 from gmpy2 import mpq
 
@@ -16,8 +17,9 @@ from ..kernel.rules.integral import modelled_integral
 from ..kernel.rules.model import read_frame
 from ..kernel.rules.points import meets_zero
 from ..kernel.terms import Terms
+from ..kernel.work import part
 from .approach import has_limits_at, read_towards
-from .claim import TIGHT
+from .claim import TIGHT, Claim
 from .deviation import Deviation, error_measures
 from .evidence import At, Evidence, Measured, Witness, Worst, shortened, simplest
 from .goals import Goals
@@ -38,7 +40,7 @@ def confirm(goals: Goals, evidence: Evidence) -> None:
     evidence.measured |= goals.sizes
     evidence.measured |= goals.claim.consequences
     if goals.emptiness is not None:
-        _show_hypotheses(goals.emptiness, evidence)
+        _show_hypotheses(goals, goals.emptiness, evidence)
     if goals.deviation is not None:
         _confirm_error(goals.deviation, evidence, goals.tolerance)
     if goals.parts:
@@ -72,10 +74,22 @@ def refute(goals: Goals, evidence: Evidence) -> None:
         _remark_on_singularity(goals, refutable[index], evidence)
 
 
-def _show_hypotheses(emptiness: list[Goal], evidence: Evidence) -> None:
+def pinned(claim: Claim, instance: object) -> Claim:
+    """The claim with constants for some of its variables. It is false if that is."""
+    if not isinstance(instance, dict):
+        raise Rejected("an instance must be an object")
+    return replace(claim, instance={name: read_number(n) for name, n in instance.items()})
+
+
+def _show_hypotheses(goals: Goals, emptiness: list[Goal], evidence: Evidence) -> None:
     """Say whether anything meets the hypotheses: an example does, and a contradiction does not."""
     if "example" in evidence:
-        fields = read_object(evidence.take("example"), ("case", "x"))
+        fields = read_object(evidence.take("example"), ("case", "x"), optional=("instance",))
+        if "instance" in fields:  # a recursion has a value only once it is written out
+            with part(2 * limits.CLAIM_WORK_PER_BYTE, limits.CLAIM_WORK):
+                instance = Goals(pinned(goals.claim, fields["instance"]), goals.terms)
+            emptiness = instance.emptiness or []
+            require(emptiness, "the example's instance does not meet the hypotheses")
         case = emptiness[read_index(fields["case"], len(emptiness))]
         evidence.example = evidence.reported(evidence.point(fields["x"], case), case)
     elif "vacuous" in evidence:

@@ -4,16 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from gmpy2 import mpq
-
 from ..claims import checker
 from ..claims.claim import VERSION, Claim
 from ..claims.evidence import Evidence
 from ..claims.goals import Goals
 from ..kernel import limits
-from ..kernel.arithmetic.numbers import read_number
 from ..kernel.document import parse_json, read_list, read_object, read_text
-from ..kernel.errors import Rejected, at, quoted, require
+from ..kernel.errors import at, quoted, require
 from ..kernel.graph import Graph
 from ..kernel.work import metered, part
 from . import own
@@ -107,7 +104,7 @@ def _replay(document: object, respell: Respelling) -> Finding:
     require(subject == claim.graph, "the network is not the one that the claim names")
     goals_hold = (verdict == "proved") != claim.is_denied
     if not goals_hold and result_id == "claim" and isinstance(proof["data"], dict):
-        claim = replace(claim, instance=_instance(proof["data"].pop("instance", {})))
+        claim = checker.pinned(claim, proof["data"].pop("instance", {}))
     with part(2 * limits.CLAIM_WORK_PER_BYTE, limits.CLAIM_WORK):
         goals = Goals(claim)
     evidence = Evidence(goals.terms, goals.nodes, proof)
@@ -117,10 +114,3 @@ def _replay(document: object, respell: Respelling) -> Finding:
     (confirm if goals_hold else refute)(goals, evidence)
     evidence.finish()
     return Finding(result_id, verdict, given, goals, evidence)
-
-
-def _instance(value: object) -> dict[str, mpq]:
-    """A claim is false if it is false with constants for some of its variables."""
-    if not isinstance(value, dict):
-        raise Rejected("an instance must be an object")
-    return {name: read_number(number) for name, number in value.items()}

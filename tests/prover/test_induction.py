@@ -129,6 +129,18 @@ def test_the_witness(claim, witness):
     assert list(map(str, result.witness["x"])) == list(map(str, witness))
 
 
+def test_hypotheses_with_a_recursion_have_an_example_that_is_checked(tmp_path):
+    result = en.prove("forall n in 0..inf, x in [1,2], i in 0..inf where i >= x^n + 2: i >= 3")
+    n, x, i = (Fraction(str(number)) for number in result.example["x"])
+    assert (result.verdict, result.vacuous) == ("proved", False) and i >= x**n + 2
+    for name, value in (("i", "2"), ("x", "0"), ("n", "1/2")):
+        forged = json.loads(result.certificate)
+        forged["proof"]["data"]["example"]["instance"] |= {"n": "0", name: value}
+        (tmp_path / "forged.json").write_text(json.dumps(forged))
+        with pytest.raises(en.InvalidCertificate, match="instance does not meet the hypotheses"):
+            en.verify(tmp_path / "forged.json")
+
+
 def test_a_vector_is_part_of_a_witness():
     result = en.prove(TENT + "forall m in 0..inf, x in [0,1]^2: g(m, x[1]) <= g(m, x[2]) + 1/2")
     m, first, second = result.witness["x"]

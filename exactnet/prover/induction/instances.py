@@ -14,10 +14,12 @@ from ...claims.sequent import Goal
 from ...errors import BadInput
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
+from ...kernel.evaluation import PRECISION
 from ...kernel.facts import Fact
 from ...kernel.gates import GateName, Parameter
 from ...kernel.terms import variable
-from ..proof.certificate import Proof, write_point
+from ..points.sampling import fails_at
+from ..proof.certificate import Json, Proof, write_point
 from ..proof.derivation import instance
 from ..tactic import Budget, Counterexample, NoProof, Unknown
 from ..verdict import REFUTED, assume, establish, refute_at, settle_goals, shown
@@ -78,6 +80,18 @@ class Instances:
                         break
         return None
 
+    def example(self) -> dict[str, Json]:
+        """The data for a point that meets hypotheses with recursions in them, if one is found."""
+        with self.budget.freely(), suppress(Rejected):
+            if found := self._sampled(self.goals.emptiness or ()):
+                pinned, point = self._split(found[1])
+                goals = self._read(replace(self.goals.claim, instance=pinned))
+                for number, case in enumerate(goals.emptiness or ()):
+                    if fails_at(goals.terms, case, point, PRECISION):
+                        fields = {"case": number, "x": write_point(point)}
+                        return {"example": {**fields, "instance": _written(pinned)}}
+        return {}
+
     def summary(self) -> str:
         """For the reason of a claim that is left open."""
         if not self.holding[1:]:
@@ -137,14 +151,18 @@ class Instances:
         return None
 
     def _at_point(self, values: Values) -> Refutation | None:
+        pinned, point = self._split(values)
+        with self.budget.freely(), suppress(NoProof, Rejected, BadInput):
+            goals, proof = self._start(pinned)
+            refute_at(goals, proof, point)
+            return _pinned(goals, proof)
+        return None
+
+    def _split(self, values: Values) -> tuple[Values, list[mpq]]:
         """Only a vector's entries are left as variables."""
         sequences = tuple(f"{name}[" for name, _ in self.goals.terms.sequences)
         pinned = {n: x for n, x in values.items() if "[" not in n or n.startswith(sequences)}
-        with self.budget.freely(), suppress(NoProof, Rejected, BadInput):
-            goals, proof = self._start(pinned)
-            refute_at(goals, proof, [x for name, x in values.items() if name not in pinned])
-            return _pinned(goals, proof)
-        return None
+        return pinned, [x for name, x in values.items() if name not in pinned]
 
 
 class Scan:
@@ -204,9 +222,12 @@ def named_values(goal: Goal, run: Run) -> Values:
 
 
 def _pinned(goals: Goals, proof: Proof) -> Refutation:
-    pinned = goals.claim.instance
-    proof.data["instance"] = dict(zip(pinned, write_point(pinned.values()), strict=True))
+    proof.data["instance"] = _written(goals.claim.instance)
     return goals, proof
+
+
+def _written(values: Mapping[str, mpq]) -> Json:
+    return dict(zip(values, write_point(values.values()), strict=True))
 
 
 def _compositions(total: int, parts: int) -> Iterator[tuple[int, ...]]:
