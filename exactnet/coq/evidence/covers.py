@@ -24,6 +24,7 @@ from .rewriting import use
 from .signs import Signs
 
 _CELLS, _BISECTIONS = 20_000, 60  # that a leaf may be cut into, and how often in a row
+_BENDS = 4
 
 
 class Move(NamedTuple):
@@ -66,7 +67,7 @@ class _Cover:
 
     def prove(self, cell: Cell, goals: Sequence[Fact], move: Move) -> None:
         """The goals become known in the cell's derivation."""
-        if move.name == "cut" and not cell.waiting and self._is_on_line(cell, goals):
+        if move.name == "cut" and len(cell.undecided) <= _BENDS and self._is_on_line(cell, goals):
             with suppress(NotCovered):  # it is decided at once, with no need of the cuts
                 self._leaf(cell, goals, move)
                 return
@@ -84,8 +85,19 @@ class _Cover:
         cell.proof.have(goals, inner)
 
     def _is_on_line(self, cell: Cell, goals: Sequence[Fact]) -> bool:
+        """Whether they are rational in one variable, but for ReLUs of affine forms."""
+        gates = {name: self._terms.atoms[name].gate for name in cell.waiting}
+        bends = {
+            name
+            for name, (z, *_) in cell.undecided.items()
+            if gates[name] == "relu" and is_affine(z)
+        }
+        if any(gate in BRANCHING for name, gate in gates.items() if name not in bends):
+            return False
         indices, atoms = self._terms.reachable([cell.simplified(goal.poly) for goal in goals])
-        return len(indices) <= 1 and all(self._terms.atoms[a].gate in RATIONAL_GATES for a in atoms)
+        return len(indices) <= 1 and all(
+            self._terms.atoms[a].gate in {*RATIONAL_GATES, "relu"} for a in atoms
+        )
 
     def _cut(self, cell: Cell, goals: Sequence[Fact], move: Move) -> None:
         for part, rest in zip(cell.cut(self._table.poly(move.fields[0])), move.parts, strict=True):

@@ -1,24 +1,24 @@
 """The sign of a rational function on a box: clear its denominators, then use Bernstein's form."""
 
-from collections.abc import Callable, Sequence
-from functools import partial, reduce
+from collections.abc import Sequence
+from functools import reduce
 from math import comb, prod
 
 from gmpy2 import lcm, mpq
 
 from ...kernel.arithmetic.bernstein import Row, bernstein, dense, halves
 from ...kernel.arithmetic.numbers import ONE, ZERO
-from ...kernel.arithmetic.polynomial import Monomial, Poly
+from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.arithmetic.roots import common_factor, divide
 from ...kernel.evaluation import evaluate
 from ...kernel.facts import Fact, Range
 from ...kernel.rules.region import is_affine
-from ..errors import NotCovered, Unproved
+from ..errors import Unproved
 from . import laws, linear
 from .derivation import Derivation, Step, Summand
+from .quotients import TERMS, Quotients
 from .rewriting import replaced
 
-_TERMS, _DEGREE = 3000, 400  # of an expansion; Coq's arithmetic is too slow for more
 _SHALLOW, _DEEP, _BOXES = 40, 1200, 300  # bisections of an interval, and parts of a box
 
 
@@ -30,6 +30,7 @@ class Signs:
     ) -> None:
         self._proof, self._ranges, self._roots = proof, ranges, roots
         self._centre = [(values.low + values.high) / 2 for values in ranges]
+        self._quotients = Quotients(proof, self._signed)
 
     def sign(self, poly: Poly) -> int:
         """At the centre."""
@@ -46,44 +47,15 @@ class Signs:
         holds_at_centre = Fact(relation, Poly.of(self.sign(poly))).is_trivial
         if relation == "integer" or not (holds_at_centre or relation == "=" or _slanted(proof)):
             raise Unproved("a sign")
-        steps: list[Callable[[], object]] = []
-        while (name := max(poly.unknowns(), default=-1)) >= 0:
-            gate = proof.terms.atoms[name].gate
-            poly, step = (self._cleared if gate == "inverse" else self._unfolded)(
-                relation, poly, name
-            )
-            steps.append(step)
-            if len(poly.coefficients) > _TERMS or poly.degree > _DEGREE:
-                raise NotCovered(f"a rational function whose degree passes {_DEGREE}")
-        self._polynomial(Fact(relation, poly))
-        for step in reversed(steps):
-            step()
+        quotient = self._quotients.of(poly)
+        self._polynomial(Fact(relation, quotient.top))
+        self._quotients.conclude(quotient, relation)
         return fact
 
-    def _unfolded(self, relation: str, poly: Poly, name: int) -> tuple[Poly, Callable[[], object]]:
-        new = replaced(self._proof, poly, {name: self._proof.unfold(name)})
-        return new, partial(self._proof.equal, Fact(relation, new), poly)
-
-    def _cleared(self, relation: str, poly: Poly, name: int) -> tuple[Poly, Callable[[], object]]:
-        """The polynomial times the power of z that removes u = 1/z from it."""
-        u, (z,) = Poly.unknown(name), self._proof.terms.atoms[name].arguments
-        sign = self.sign(z)
-        self.prove(Fact(">", z * sign))
-        unit, signed = laws.reciprocal(self._proof, z, sign)
-        parts: dict[int, dict[Monomial, mpq]] = {}
-        for monomial, c in poly.coefficients.items():
-            rest = tuple(factor for factor in monomial if factor[0] != name)
-            parts.setdefault(dict(monomial).get(name, 0), {})[rest] = c
-        k = max(parts)
-        cleared = Poly.sum(Poly(part) * z ** (k - j) for j, part in parts.items()) * sign**k
-        quotient = Poly.sum(
-            Poly(part) * u**j * (z * u) ** i for j, part in parts.items() for i in range(k - j)
-        )
-        summands: list[Summand] = [
-            (1, [Fact(relation, cleared), *[signed] * k]),
-            (-quotient, [unit]),
-        ]
-        return cleared, partial(self._proof.combine, relation, summands)
+    def _signed(self, poly: Poly) -> int:
+        sign = self.sign(poly)
+        self._polynomial(Fact(">", poly * sign))
+        return sign
 
     def _polynomial(self, fact: Fact) -> None:
         proof, poly = self._proof, fact.poly
@@ -125,13 +97,15 @@ class Signs:
         return value
 
     def _without_square(self, fact: Fact, root: Poly) -> bool:
-        rest = (
-            None if root.is_constant or fact.relation == ">" else _quotient(fact.poly, root * root)
-        )
-        if rest is not None:
+        if root.is_constant or fact.relation == ">":
+            return False
+        rest, power, square = fact.poly, Poly.of(1), root * root
+        while quotient := _quotient(rest, square):
+            rest, power = quotient, power * root
+        if not power.is_constant:
             self._polynomial(Fact(">=", rest))
-            self._proof.combine(">=", [(1, [self._proof.square(root), Fact(">=", rest)])])
-        return rest is not None
+            self._proof.combine(">=", [(1, [self._proof.square(power), Fact(">=", rest)])])
+        return not power.is_constant
 
     def _on_interval(self, fact: Fact) -> None:
         (name,), coefficients, strict = fact.poly.unknowns(), dense(fact.poly), fact.relation == ">"
@@ -266,7 +240,7 @@ class _Boxes:
         return list(self.degrees)[max(range(len(self.degrees)), key=bend)]
 
     def _coefficients(self, box: dict[int, Range]) -> dict[tuple[int, ...], mpq]:
-        if prod(n + 1 for n in self.degrees.values()) > _TERMS:
+        if prod(n + 1 for n in self.degrees.values()) > TERMS:
             raise Unproved("a polynomial in many variables")
         table = {
             tuple(dict(m).get(u, 0) for u in self.degrees): c

@@ -101,7 +101,9 @@ class Branch:
         self._alternatives += [logic for logic in reversed(known) if isinstance(logic, Junction)]
         for fact in (logic for logic in known if isinstance(logic, Fact)):
             spelled = self._speller.argument(fact.poly)
-            if self._facts.setdefault(self._key(fact.relation, spelled), (fact, spelled))[0] is not fact and not self._extremes(fact):
+            if self._facts.setdefault(self._key(fact.relation, spelled), (fact, spelled))[
+                0
+            ] is not fact and not self._extremes(fact):
                 continue
             if self._clashes(fact, spelled) or self._assume(self._consequences(fact, spelled)):
                 return True
