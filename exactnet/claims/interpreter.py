@@ -32,7 +32,7 @@ from .parser import parse_declaration
 from .recursions import Meaning, need_counter
 from .sequences import Entries, Sequences
 from .syntax import AnySequence, Connective, Definition, Family, ForAll
-from .tokens import Token
+from .tokens import Misread, Token
 from .values import Scope, Value, Varying, each, entries, flattened
 from .words import ARITIES, BUILT_IN, DERIVED, REDUCTIONS, RESERVED, SYNONYMS
 
@@ -177,6 +177,8 @@ class Interpreter(Namespace):
                 try:
                     first = len(stack) - count
                     stack[first:] = [self._apply(operation, stack[first:], scope)]
+                except Misread:
+                    raise  # it has a place of its own, inside this operation
                 except Rejected as error:
                     token.refuse(str(error))
         return stack
@@ -358,6 +360,9 @@ class Interpreter(Namespace):
 
     def reduced(self, name: str, polys: Sequence[Poly]) -> Poly:
         if name == "sum":
+            # In groups, as denominators grow: a long sum then adds few long numbers.
+            while len(polys) > 256 and all(poly.is_constant for poly in polys):
+                polys = [Poly.sum(polys[at : at + 16]) for at in range(0, len(polys), 16)]
             return Poly.sum(polys)
         if name == "prod":
             return reduce(self.operations.times, polys)

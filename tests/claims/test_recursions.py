@@ -32,6 +32,8 @@ FIBONACCI = "let p(0) = 0; let p(n+1) = q(n); let q(0) = 1; let q(n+1) = p(n) + 
         ),
         ("sum(k in 1..100: k^2)", 338350),
         ("sum(k in 1..0: 1/0)", 0),
+        ("sum(k in 1..3000: 1/(k*(k + 1)))", Fraction(3000, 3001)),
+        ("floor(10^6*sum(k in 1..10000: 1/k^2))", 1644834),
         ("prod(k in 3..2: k)", 1),
         ("prod(k in -3..-1: k)", -6),
         ("max(k in 1..9: k*(9 - k))", 20),
@@ -144,6 +146,11 @@ def test_a_false_claim_about_every_counter_is_refuted(text):
 def test_a_recursion_takes_a_vector_beside_a_number():
     text = "let u(0, c, z) = c*sum(z); let u(m+1, c, z) = u(m, c, z); forall m in 0..inf: "
     assert en.prove(text + "u(m, 2, [1, 2]) = 6").verdict == "proved"
+
+
+def test_a_fault_inside_a_sum_is_placed_once():
+    with pytest.raises(en.BadInput, match=r"^column 57: a is a sequence"):
+        en.prove("sequence a in [0,1]; forall n in 0..inf: sum(k in 1..n: a(k)) <= n")
 
 
 def test_being_defined_is_a_goal_of_its_own():
