@@ -28,7 +28,7 @@ AUTOMATIC = {
         "sequence a in R; forall m in 1..inf, j in 1..m: max(k in 1..m: a[k]) >= a[j]"
     ),
     "two counters": TENT + "forall m, n in 0..inf, x in R: g(m + n, x) = g(m, g(n, x))",
-    "no recursion": "forall n in 4..inf: 2^n >= n^2 and integer(n*(n + 1)/2)",
+    "no recursion": "forall n in 4..inf: 2^n >= n^2 and integer((n^3 + 5*n)/6)",
     "an equation with a floor": (
         "let r(0, s) = s; let r(k+1, s) = mod(2*r(k, s), 1); "
         "forall k in 0..inf, s in [0,1): floor(2*r(k, s)) = bit(2^(k+1)*s, 0)"
@@ -154,8 +154,9 @@ def test_a_premise_that_fails_inside_a_recursion_is_bad_input():
 
 
 LEMMAS = """
-claim triangular: forall n in 0..inf: integer(n*(n + 1)/2)
-claim given using triangular(n - 1): forall n in 0..inf: integer((n^3 - n)/6)
+claim sixth: forall n in 0..inf: integer((n^3 - n)/6)
+claim given using sixth(factorial(n)):
+    forall n in 0..inf: integer((factorial(n)^3 - factorial(n))/6)
 sequence theta in 0..1
 let bin(m) = sum(j in 1..m: theta[j]/2^j)
 claim whole: forall m in 0..inf: integer(2^m*bin(m))

@@ -14,7 +14,7 @@ from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, floor
 from ...kernel.arithmetic.polynomial import Monomial, Poly
 from ...kernel.facts import Fact
 from ...kernel.gates import OPAQUE, Parameter
-from ...kernel.recursion import unfolding
+from ...kernel.recursion import counter_past_start, unfolding
 from ...kernel.terms import variable, variables
 from ..algebra.products.powers import is_power
 from ..algebra.products.rewriter import monomial_term
@@ -108,6 +108,10 @@ class Guesser:
         terms, normal, scales = self.terms, self._rewriter.normal, self._scales()
         kinds = {state: terms.atoms[name_of(state)].parameter for state in self._values}
         gaps = [a - b for a, b in combinations(self._values, 2) if kinds[a] == kinds[b]]
+        for state in self._values:  # how far it has come from where it began
+            first = self._at(self.counter - counter_past_start(terms, state), state)
+            moved = normal(state - first + unfolding(terms, first, True)[1].poly)
+            gaps += [moved] if (state - moved).unknowns() else []
         found = list(dict.fromkeys([*self.claims(), *filter(self._holds, self._closed_forms())]))
         for margin in [normal(fact.poly) for fact in found if fact.relation in (">=", ">")]:
             apart = (
@@ -293,9 +297,11 @@ class Guesser:
         real = {variable(i) for i, ends in enumerate(ranges_of(self.goal)[0]) if not ends.integer}
         gaps = [normal(f.poly) for f in self.goal.hypotheses if f.relation in (">=", ">")]
         sizes = [gap for gap in gaps if sum(x.unknowns() <= gap.unknowns() for x in real) > 1]
-        sizes += [Poly.of(1), *(t for t in self._inputs() if t in real or name_of(t) >= 0)]
+        fixed = [term for term in self._inputs() if name_of(term) >= 0]
+        sizes += [Poly.of(1), *(term for term in self._inputs() if term in real), *fixed]
         products = (normal(rate * size) for size in sizes for rate in (*rates, k, Poly.of(1)))
-        scales = [scale for scale in dict.fromkeys(products) if not scale.is_constant]
+        steps = (k * size for size in fixed)  # as k/L, for k steps of an ODE
+        scales = [scale for scale in dict.fromkeys((*steps, *products)) if not scale.is_constant]
         return [scale for scale in scales if self._holds(Fact(">=", scale))][:_MOST_SCALES]
 
     def _bounds(self, term: Poly, scale: Poly, *, slack: bool = False) -> list[Fact]:

@@ -7,7 +7,8 @@ from functools import partial
 
 from ...claims.sequent import Goal
 from ...kernel.arithmetic.polynomial import Poly
-from ...kernel.terms import Terms, variable
+from ...kernel.facts import Fact
+from ...kernel.terms import Terms, variable, variables
 from ..algebra.products.powers import is_power
 from ..algebra.products.search import Search
 from ..algebra.products.tactic import Arithmetic
@@ -82,6 +83,10 @@ class Induction:
     def _further_attempts(self) -> Iterator[tuple[Conjecture, int]]:
         """With ever more guesses, and then with more patience and more steps at once."""
         arithmetic, runner, goal = self.arithmetic, self.runner, self.goal
+        for counter in self.counters[:1]:
+            if differences := list(_differences(runner, goal, counter)):
+                stronger = goal._replace(facts=list(dict.fromkeys([*goal.facts, *differences])))
+                yield Conjecture(arithmetic, stronger, counter, self.lemmas), 0
         own = list(guessers(arithmetic, runner, goal))
         plain = [guesser.guessed(guesser.plain_guesses()) for guesser in own]
         yield from self._tops(self._helpers((), plain), needs_help=True)
@@ -148,6 +153,16 @@ class Induction:
         if not (first and first.counter and first.stuck):
             return "no counter is an integer with a lower bound, and the lemmas do not show it"
         return diagnosis(self.prover.proof, self.goal, first.counter, first.stuck)
+
+
+def _differences(runner: Runner, goal: Goal, counter: Counter) -> Iterator[Fact]:
+    """If a polynomial in the counter takes integer values, so do its differences."""
+    later = variables(goal.dimension)
+    later[counter.variable] += 1
+    for poly in (runner.rewriter.normal(f.poly) for f in goal.facts if f.relation == "integer"):
+        while poly.degree > 1 and max(poly.unknowns()) < 0:
+            poly = runner.terms.substitute([poly], later)[0] - poly
+            yield from [Fact("integer", poly)] if poly.degree > 1 else []
 
 
 def _lemmas(prover: Prover, goal: Goal) -> Iterator[Lemma]:
