@@ -11,13 +11,15 @@ Qed.
 
 Lemma sigmoid_range z : 0 < sigmoid z < 1.
 Proof.
-  pose proof (exp_pos (- z)); assert (sigmoid z * (1 + exp (- z)) = 1) by (unfold sigmoid; field; lra).
+  pose proof (exp_pos (- z));
+    assert (sigmoid z * (1 + exp (- z)) = 1) by (unfold sigmoid; field; lra).
   nra.
 Qed.
 
 Lemma softplus_formula z : softplus z = relu z - ln (sigmoid (relu z + relu (- z))).
 Proof.
-  unfold softplus, sigmoid; rewrite ln_Rinv by (pose proof (exp_pos (- (relu z + relu (- z)))); lra).
+  unfold softplus, sigmoid;
+    rewrite ln_Rinv by (pose proof (exp_pos (- (relu z + relu (- z)))); lra).
   unfold relu; destruct (Rle_dec 0 z).
   - rewrite (Rmax_right 0 z), Rmax_left, Rplus_0_r, exp_Ropp by lra; pose proof (exp_pos z).
     replace (1 + exp z) with (exp z * (1 + / exp z)) by (field; lra).
@@ -39,7 +41,8 @@ Proof. intros [H| ->]; [left; apply atan_increasing, H | lra]. Qed.
 (** So the two words are Coq's own functions, wherever a claim has them defined. *)
 Theorem arcsin_is_asin z : -1 <= z <= 1 -> arcsin z = asin z.
 Proof.
-  intros; unfold arcsin; pose proof (sqrt_pos (1 - z ^ 2)); pose proof (sqrt_sqrt (1 - z ^ 2)) as Square.
+  intros; unfold arcsin; pose proof (sqrt_pos (1 - z ^ 2));
+    pose proof (sqrt_sqrt (1 - z ^ 2)) as Square.
   lapply Square; [clear Square; intros Square | nra]; set (c := sqrt _) in *; set (u := z / _).
   assert (U : u * (1 + c) = z) by (unfold u; field; lra).
   rewrite <- (asin_sin (2 * atan u)), (proj1 (twice_atan u)).
@@ -52,7 +55,8 @@ Qed.
 Theorem arccos_is_acos z : -1 <= z <= 1 -> arccos z = acos z.
 Proof.
   intros; unfold arccos.
-  assert (Root : forall y, 0 <= y -> 0 <= sqrt y /\ sqrt y * sqrt y = y) by auto using sqrt_pos, sqrt_sqrt.
+  assert (Root : forall y, 0 <= y -> 0 <= sqrt y /\ sqrt y * sqrt y = y)
+    by auto using sqrt_pos, sqrt_sqrt.
   destruct (Root (1 - z)) as [? A], (Root 2) as [? B], (Root (1 + z)) as [? C]; try lra.
   set (a := sqrt (1 - z)) in *; set (b := sqrt 2) in *; set (c := sqrt (1 + z)) in *.
   assert (0 < b) by nra; assert (a <= b) by nra; set (u := a / _).

@@ -39,4 +39,5 @@ Ltac by_intervals variables bits depth :=
 Ltac by_model x bits degree :=
   let precision := eval vm_compute in (Floats.PtoP bits) in
   intros; enclosed ltac:(fun _ =>
-    Bounds.do_interval (Some x) (cons x nil) precision degree 8%nat false true Interval_helper.itm_taylor).
+    Bounds.do_interval (Some x) (cons x nil) precision degree 8%nat false true
+      Interval_helper.itm_taylor).

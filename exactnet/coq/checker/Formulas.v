@@ -15,7 +15,8 @@ Inductive expression :=
 Inductive order := Less | AtMost | Equal | Unequal | AtLeast | Greater.
 
 Inductive formula :=
-| Always | Compare (o : order) (a b : expression) | UpTo (a b : natural) | IsInteger (a : expression)
+| Always | Compare (o : order) (a b : expression) | UpTo (a b : natural)
+| IsInteger (a : expression)
 | Holds (symbol : positive) (args : list expression)
 | Not (a : formula) | And (a b : formula) | Or (a b : formula) | Implies (a b : formula).
 
@@ -110,7 +111,8 @@ Section Lowering.
     match f with
     | Always => Some truth
     | Compare o a b => do p <- lower_real a; do q <- lower_real b; Some (Just (compared o p q))
-    | UpTo a b => do p <- lower_natural a; do q <- lower_natural b; Some (Just (compared AtMost p q))
+    | UpTo a b =>
+        do p <- lower_natural a; do q <- lower_natural b; Some (Just (compared AtMost p q))
     | IsInteger a => do p <- lower_real a; Some (Just (Is Integral p))
     | Holds s args => do p <- lower_real (Apply (Test s) args); Some (Just (Is Positive p))
     | Not a => do l <- lower a; Some (negation l)
@@ -142,7 +144,8 @@ Section Lowering.
     - reflexivity.
     - f_equal; apply IH; assumption.
     - f_equal; apply IH; assumption.
-    - rewrite (apply_value S T v Consistent _ _ _ H), as_counts_whole; apply (f_equal (gate_at S g)).
+    - rewrite (apply_value S T v Consistent _ _ _ H), as_counts_whole;
+        apply (f_equal (gate_at S g)).
       eapply map_all_map; [|eassumption]; clear - IH.
       induction args; constructor; [apply IH | assumption].
   Qed.
@@ -159,6 +162,7 @@ Section Lowering.
       split; [intros; apply INR_le | intros ?%le_INR]; lra.
     - unfold fact_holds; simpl; replace (value v p) with (real_meaning S ns xs a); easy.
     - unfold fact_holds; cbn [related relation_of poly_of].
-      replace (value v p) with (real_meaning S ns xs (Apply (Test symbol) args)); apply indicator_positive || easy.
+      replace (value v p) with (real_meaning S ns xs (Apply (Test symbol) args));
+        apply indicator_positive || easy.
   Qed.
 End Lowering.

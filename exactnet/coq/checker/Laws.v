@@ -32,7 +32,10 @@ Lemma floor_of_integer z : integer z -> floor z >= z.
 Proof. intros; right; apply floor_is; lra || easy. Qed.
 
 Lemma floor_of_fraction z : ~ integer z -> z > floor z.
-Proof. intros H; destruct (floor_bounds z) as [[|E] _]; [easy | destruct H; rewrite <- E; apply floor_integer]. Qed.
+Proof.
+  intros H; destruct (floor_bounds z) as [[|E] _];
+    [easy | destruct H; rewrite <- E; apply floor_integer].
+Qed.
 
 Lemma floor_relu z : z < 1 -> floor (relu z) = 0.
 Proof. intros; apply floor_unique; by_cases. Qed.
@@ -52,7 +55,8 @@ Qed.
 
 Lemma round_formula z : round z = floor (z / 2 + 1 / 4) - floor (1 / 4 - z / 2).
 Proof.
-  unfold round; pose proof (floor_bounds (z + 1 / 2)) as B; destruct (floor_integer (z + 1 / 2)) as [n N].
+  unfold round; pose proof (floor_bounds (z + 1 / 2)) as B;
+    destruct (floor_integer (z + 1 / 2)) as [n N].
   rewrite N in *; destruct (Z.Even_or_Odd n) as [[k ->]|[k ->]]; rewrite ?plus_IZR, mult_IZR in *;
     rewrite (floor_unique k (z / 2 + _)), (floor_unique k (_ / 2)) by lra;
     destruct (Req_EM_T _ _);
@@ -66,7 +70,8 @@ Proof. split; [destruct (indicator_cases P); tauto | apply indicator_positive]. 
 
 Lemma indicator_integer z : indicator (integer z) = step (floor z - z).
 Proof.
-  destruct (indicator_cases (integer z)) as [[?%floor_of_integer ->]|[?%floor_of_fraction ->]]; by_cases.
+  destruct (indicator_cases (integer z)) as [[?%floor_of_integer ->]|[?%floor_of_fraction ->]];
+    by_cases.
 Qed.
 
 (** ** Sums and the like *)
@@ -93,7 +98,8 @@ Proof. split; [intros H; apply H; lia | intros H k ?; replace k with a by lia; e
 Lemma each_next a b P : (a <= S b)%nat -> each a (S b) P <-> each a b P /\ P (S b).
 Proof.
   unfold each; intros; split; [intros All; split; intros; apply All; lia|].
-  intros [Before Last] k ?; destruct (Nat.eq_dec k (S b)) as [->|]; [exact Last | apply Before; lia].
+  intros [Before Last] k ?; destruct (Nat.eq_dec k (S b)) as [->|];
+    [exact Last | apply Before; lia].
 Qed.
 
 Lemma each_below_empty P : each_below 0 P.
@@ -122,7 +128,8 @@ Ltac in_range a :=
 Lemma horner_continuous p : continuity (horner p).
 Proof.
   induction p as [|c p IH]; [apply continuity_const; easy|].
-  apply (continuity_plus (fun _ => Q2R c) (mult_fct id (horner p))); [apply continuity_const; easy|].
+  apply (continuity_plus (fun _ => Q2R c) (mult_fct id (horner p)));
+    [apply continuity_const; easy|].
   apply continuity_mult; [apply derivable_continuous, derivable_id | exact IH].
 Qed.
 

@@ -21,7 +21,8 @@ Section Lowering.
     | Identity => Some (z, truth)
     | Named f =>
         do p <- apply T (Function f) [z];
-        Some (p, match f with Sqrt => Just (Is Nonnegative z) | Log => Just (Is Positive z) | _ => truth end)
+        Some (p, match f with Sqrt => Just (Is Nonnegative z) | Log => Just (Is Positive z) | _ =>
+          truth end)
     | Rational top bottom =>
         do a <- apply T (Polynomial top) [z];
         do b <- apply T (Polynomial bottom) [z];
@@ -48,7 +49,8 @@ Section Lowering.
     end.
 
   (** That the symbol, at i and then the inputs, is each of these terms in turn. *)
-  Fixpoint equations (s : positive) (ps : list poly) (i : nat) (results : list poly) : option logic :=
+  Fixpoint equations (s : positive) (ps : list poly) (i : nat) (results : list poly) : option logic
+    :=
     match results with
     | [] => Some truth
     | r :: results =>
@@ -73,10 +75,12 @@ Section Lowering.
   Ltac applied :=
     repeat match goal with
     | E : apply T _ _ = Some _ |- _ =>
-        apply (apply_value S T v Consistent) in E; unfold gate_at in E; cbn [gate_value map nth] in E
+        apply (apply_value S T v Consistent) in E; unfold gate_at in E;
+          cbn [gate_value map nth] in E
     end.
 
-  Lemma lower_signals_value n ps : map (value v) (lower_signals n ps) = signals n (map (value v) ps).
+  Lemma lower_signals_value n ps :
+    map (value v) (lower_signals n ps) = signals n (map (value v) ps).
   Proof.
     unfold lower_signals; rewrite map_map; apply map_ext; intros; evaluate.
     rewrite <- (map_nth (value v)); reflexivity.
@@ -127,7 +131,8 @@ Section Lowering.
       [apply truth_holds | split].
     - applied; simpl; unfold fact_holds; simpl; evaluate.
       specialize (Each O); cbn [map nth Nat.add] in Each; rewrite INR_IZR_INZ in Each; lra.
-    - eapply IH; [|eassumption]; intros j; rewrite Nat.add_assoc, Nat.add_1_r; apply (Each (1 + j)%nat).
+    - eapply IH; [|eassumption]; intros j; rewrite Nat.add_assoc, Nat.add_1_r;
+        apply (Each (1 + j)%nat).
   Qed.
 
   Lemma lower_outputs_hold f s ps l :

@@ -42,7 +42,8 @@ Proof. induction a; simpl; intros; succeeded; f_equal; auto. Qed.
 
 (** ** Rationals in lowest terms. The special cases save multiplications and long gcds. *)
 
-Definition q_eqb (a b : Q) : bool := if (Qnum a =? Qnum b)%Z then (Qden a =? Qden b)%positive else false.
+Definition q_eqb (a b : Q) : bool :=
+  if (Qnum a =? Qnum b)%Z then (Qden a =? Qden b)%positive else false.
 
 Definition q_add (a b : Q) : Q :=
   Qred (if (Qden a =? Qden b)%positive then Qnum a + Qnum b # Qden a

@@ -38,12 +38,15 @@ Fixpoint poly_eqb (p q : poly) : bool :=
   match p, q with
   | Zero, Zero => true
   | Term c m p, Term d n q =>
-      match monomial_compare m n with Eq => if q_eqb c d then poly_eqb p q else false | _ => false end
+      match monomial_compare m n with Eq => if q_eqb c d then poly_eqb p q
+        else false | _ => false end
   | _, _ => false
   end.
 
 Lemma poly_eqb_eq p : forall q, poly_eqb p q = true -> p = q.
-Proof. induction p; simpl; intros; succeeded; f_equal; auto using q_eqb_eq, monomial_compare_eq. Qed.
+Proof.
+  induction p; simpl; intros; succeeded; f_equal; auto using q_eqb_eq, monomial_compare_eq.
+Qed.
 
 Definition term (c : Q) (m : monomial) (p : poly) : poly :=
   match Qnum c with Z0 => p | _ => Term c m p end.
@@ -79,7 +82,8 @@ Fixpoint monomial_mul (a : monomial) : monomial -> monomial :=
     end.
 
 Fixpoint times_term (c : Q) (m : monomial) (p : poly) : poly :=
-  match p with Zero => Zero | Term d n p => term (q_mul c d) (monomial_mul m n) (times_term c m p) end.
+  match p with Zero => Zero | Term d n p => term (q_mul c d) (monomial_mul m n) (times_term c m p)
+    end.
 Fixpoint mul (p q : poly) : poly :=
   match p with Zero => Zero | Term c m p => add (times_term c m q) (mul p q) end.
 
@@ -128,8 +132,11 @@ Section Values.
     - rewrite IHa; simpl; ring.
   Qed.
 
-  Lemma times_term_value c m p : value v (times_term c m p) = Q2R c * monomial_value v m * value v p.
-  Proof. induction p; simpl; rewrite ?term_value, ?q_mul_value, ?monomial_mul_value, ?IHp; ring. Qed.
+  Lemma times_term_value c m p :
+    value v (times_term c m p) = Q2R c * monomial_value v m * value v p.
+  Proof.
+    induction p; simpl; rewrite ?term_value, ?q_mul_value, ?monomial_mul_value, ?IHp; ring.
+  Qed.
 
   Lemma mul_value p q : value v (mul p q) = value v p * value v q.
   Proof. induction p; simpl; rewrite ?add_value, ?times_term_value, ?IHp; ring. Qed.

@@ -15,7 +15,8 @@ Proof.
   rewrite <- (exp_ln y Y) at 2; f_equal; field; lra.
 Qed.
 
-Lemma exp_of_log b y n m : b > 0 -> y > 0 -> INR m > 0 -> y ^ m = b ^ n -> exp (INR n / INR m * ln b) = y.
+Lemma exp_of_log b y n m :
+  b > 0 -> y > 0 -> INR m > 0 -> y ^ m = b ^ n -> exp (INR n / INR m * ln b) = y.
 Proof.
   intros B Y M; rewrite (power_as_exp b n B); intros <-%exp_is_root; [f_equal; field; lra | easy..].
 Qed.
@@ -23,7 +24,8 @@ Qed.
 Lemma exp_of_negative_log b y n m :
   b > 0 -> y > 0 -> INR m > 0 -> y ^ m = / b ^ n -> exp (- INR n / INR m * ln b) = y.
 Proof.
-  intros B Y M; rewrite (inverse_power_as_exp b n B); intros <-%exp_is_root; [f_equal; field; lra | easy..].
+  intros B Y M; rewrite (inverse_power_as_exp b n B); intros <-%exp_is_root;
+    [f_equal; field; lra | easy..].
 Qed.
 
 Lemma powerRZ_natural b n : powerRZ b (Int_part (INR n)) = b ^ n.
@@ -31,7 +33,8 @@ Proof. rewrite INR_IZR_INZ, (Int_part_unique (Z.of_nat n)), pow_powerRZ by lra; 
 
 Lemma powerRZ_negative b n : powerRZ b (Int_part (- INR n)) = / b ^ n.
 Proof.
-  rewrite INR_IZR_INZ, <- opp_IZR, (Int_part_unique (- Z.of_nat n)), powerRZ_neg', pow_powerRZ by lra.
+  rewrite INR_IZR_INZ, <- opp_IZR, (Int_part_unique (- Z.of_nat n)), powerRZ_neg', pow_powerRZ
+    by lra.
   reflexivity.
 Qed.
 
@@ -43,14 +46,16 @@ Qed.
 Lemma root_raised n z : root (S n) z ^ S n = relu z.
 Proof.
   unfold root, real_power, relu, Rmax; destruct (Rlt_dec 0 z), (Rle_dec 0 z); try (simpl; lra).
-  rewrite <- Rpower_pow, Rpower_mult, Rinv_l, Rpower_1 by (apply exp_pos || apply not_0_INR || idtac; easy).
+  rewrite <- Rpower_pow, Rpower_mult, Rinv_l, Rpower_1
+    by (apply exp_pos || apply not_0_INR || idtac; easy).
   reflexivity.
 Qed.
 
 Lemma root_of_power n r : r >= 0 -> root (S n) (r ^ S n) = r.
 Proof.
   unfold root, real_power; intros [H| ->]; destruct (Rlt_dec _ _) as [P|P]; try (simpl in P; lra).
-  - rewrite <- Rpower_pow, Rpower_mult, Rinv_r, Rpower_1 by (apply not_0_INR || idtac; easy); reflexivity.
+  - rewrite <- Rpower_pow, Rpower_mult, Rinv_r, Rpower_1 by (apply not_0_INR || idtac; easy);
+      reflexivity.
   - destruct P; apply pow_lt, H.
 Qed.
 

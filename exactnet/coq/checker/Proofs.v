@@ -17,9 +17,11 @@ Definition blank : context := {| known := nothing; next := 1 |}.
 Definition learn (c : context) (ls : list logic) : context :=
   fold_left (fun c l => {| known := store (next c) l (known c); next := Pos.succ (next c) |}) ls c.
 
-Definition context_holds (v : valuation) (c : context) := throughout (fun _ => logic_holds v) (known c).
+Definition context_holds (v : valuation) (c : context) :=
+  throughout (fun _ => logic_holds v) (known c).
 
-Lemma learn_holds v ls : Forall (logic_holds v) ls -> forall c, context_holds v c -> context_holds v (learn c ls).
+Lemma learn_holds v ls :
+  Forall (logic_holds v) ls -> forall c, context_holds v c -> context_holds v (learn c ls).
 Proof. induction 1; simpl; intros; [|apply IHForall, throughout_store]; assumption. Qed.
 
 Section Checking.
@@ -31,21 +33,29 @@ Section Checking.
     Fixpoint run_steps (steps : list inference) (c : context) : option context :=
       match steps with
       | [] => Some c
-      | i :: steps => do ls <- infer T givens lemmas current (known c) i; run_steps steps (learn c ls)
+      | i :: steps =>
+          do ls <- infer T givens lemmas current (known c) i; run_steps steps (learn c ls)
       end.
 
     Fixpoint proves (p : proof) (c : context) (goals : list fact) : bool :=
       match p with
       | Show ks => knows (known c) goals ks
-      | Clash a b => match fact_at (known c) a with Some f => knows (known c) [opposite f] [b] | None => false end
+      | Clash a b =>
+          match fact_at (known c) a with
+          | Some f => knows (known c) [opposite f] [b]
+          | None => false
+          end
       | Cases k first second =>
           match lookup k (known c) with
           | Some (Either a b) =>
-              proves first (learn c (conjuncts a [])) goals && proves second (learn c (conjuncts b [])) goals
+              proves first (learn c (conjuncts a [])) goals &&
+                proves second (learn c (conjuncts b [])) goals
           | _ => false
           end
-      | Then steps rest => match run_steps steps c with Some c => proves rest c goals | None => false end
-      | Have facts reason rest => if proves reason c facts then proves rest (learn c (map Just facts)) goals else false
+      | Then steps rest =>
+          match run_steps steps c with Some c => proves rest c goals | None => false end
+      | Have facts reason rest =>
+          if proves reason c facts then proves rest (learn c (map Just facts)) goals else false
       end.
   End Proof.
 
@@ -62,7 +72,8 @@ Section Checking.
   Definition absurdity : lemma := Sequent [] [] [] [Is Positive Zero] Zero.
 
   (** The proof starts from the claim's negation, with these unknowns for its variables. *)
-  Definition refutes_negation lemmas (claim : formula) (counts reals : list positive) (p : proof) : bool :=
+  Definition refutes_negation lemmas (claim : formula) (counts reals : list positive) (p : proof) :
+    bool :=
     match lower T (map unknown counts) (map unknown reals) claim with
     | Some l =>
         let start := map Just (natural_facts (map unknown counts)) ++ conjuncts (negation l) [] in
@@ -80,10 +91,13 @@ Section Checking.
   Lemma proves_sound lemmas current v :
     consistent S T v -> all_true lemmas ->
     (forall v', consistent S T v' ->
-       0 <= value v' (measure current) <= value v (measure current) - 1 -> lemma_holds v' current) ->
-    forall p c goals, proves lemmas current p c goals = true -> context_holds v c -> Forall (fact_holds v) goals.
+       0 <= value v' (measure current) <= value v (measure current) - 1 ->
+         lemma_holds v' current) ->
+    forall p c goals, proves lemmas current p c goals = true -> context_holds v c ->
+      Forall (fact_holds v) goals.
   Proof.
-    intros Consistent Lemmas Smaller; induction p as [ks|a b|k p IHp q IHq|steps p IH|fs p IHp q IHq];
+    intros Consistent Lemmas Smaller;
+      induction p as [ks|a b|k p IHp q IHq|steps p IH|fs p IHp q IHq];
       simpl; intros c goals H C.
     - eapply knows_sound; eassumption.
     - destruct (fact_at _ a) eqn:A; [|easy]; apply (fact_at_holds _ v C) in A.
@@ -101,7 +115,8 @@ Section Checking.
     proves lemmas l p (learn blank (map Just (hypotheses l))) (conclusions l) = true ->
     forall v, consistent S T v -> lemma_holds v l.
   Proof.
-    intros Lemmas H v; destruct (above_some_natural (value v (measure l))) as [n Bound]; revert v Bound.
+    intros Lemmas H v; destruct (above_some_natural (value v (measure l))) as [n Bound];
+      revert v Bound.
     induction n as [|n IH]; intros v Bound Consistent Assumed;
       (eapply proves_sound; try eassumption;
        [|apply learn_holds; [apply Forall_map, Assumed | apply throughout_nothing]]); intros v' ? ?.
@@ -112,7 +127,8 @@ Section Checking.
   Lemma admit_lemmas_sound items : forall k before after,
     admit_lemmas items k before = inl after -> all_true before -> all_true after.
   Proof.
-    induction items as [|[l p] items IH]; simpl; intros k before after H Before; [injection H as <-; easy|].
+    induction items as [|[l p] items IH]; simpl; intros k before after H Before;
+      [injection H as <-; easy|].
     destruct (proves _ _ _ _ _) eqn:E; [|easy].
     apply (IH _ _ _ H), throughout_store; eauto using proved_lemma.
   Qed.
@@ -122,15 +138,19 @@ Section Checking.
   Proof.
     unfold refutes_negation; intros Lemmas; destruct (lower _ _ _ _) as [l|] eqn:L; [|easy].
     intros [Distinct H]%andb_prop; set (n := length counts).
-    destruct (assignment S T _ (fun i => if i <? n then INR (nth i ns O) else nth (i - n) xs 0) Ordered Distinct)
+    destruct (assignment S T _ (fun i => if i <? n then INR (nth i ns O) else nth (i - n) xs 0)
+      Ordered Distinct)
       as [v [Consistent At]].
-    assert (Counts : forall i p, nth_error (map unknown counts) i = Some p -> value v p = INR (nth i ns O)).
+    assert (Counts : forall i p, nth_error (map unknown counts) i = Some p ->
+      value v p = INR (nth i ns O)).
     { intros i q; rewrite nth_error_map; destruct (nth_error counts i) as [u|] eqn:E; intros [= <-].
       assert (i < n)%nat by (apply nth_error_Some; congruence).
-      rewrite unknown_value, (At i), (proj2 (Nat.ltb_lt _ _)) by now rewrite ?nth_error_app1. easy. }
+      rewrite unknown_value, (At i), (proj2 (Nat.ltb_lt _ _)) by now rewrite ?nth_error_app1.
+      easy. }
     assert (Reals : forall i p, nth_error (map unknown reals) i = Some p -> value v p = nth i xs 0).
     { intros i q; rewrite nth_error_map; destruct (nth_error reals i) as [u|] eqn:E; intros [= <-].
-      rewrite unknown_value, (At (i + n)%nat), (proj2 (Nat.ltb_ge _ _)), Nat.add_sub; try easy; try lia.
+      rewrite unknown_value, (At (i + n)%nat), (proj2 (Nat.ltb_ge _ _)), Nat.add_sub; try easy;
+        try lia.
       rewrite nth_error_app2, Nat.add_sub by lia; easy. }
     apply (lower_holds _ _ _ S v ns xs Consistent Counts Reals _ _ L), NNPP; intros Fails.
     apply (proves_sound _ _ v Consistent Lemmas) in H.

@@ -7,7 +7,8 @@ From Coq Require Import QArith Reals List.
 From Checker Require Import Vocabulary Terms Formulas Steps.
 Import ListNotations.
 
-Strategy expand [valid meaning order_meaning real_meaning natural_meaning as_count as_counts gate_value
+Strategy expand [valid meaning order_meaning real_meaning natural_meaning as_count as_counts
+  gate_value
   function_value functions predicates pick entry every reduce choose map nth hd tl pred fold_left
   fold_right Rminus Rdiv].
 

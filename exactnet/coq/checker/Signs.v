@@ -69,7 +69,8 @@ Lemma passes_sound strict tree : forall cs s t,
   passes strict tree cs = true -> 0 <= s -> 0 <= t -> 0 < s + t -> signed strict (form cs s t).
 Proof.
   induction tree as [|low Low high High]; simpl; intros cs s t [A B]%andb_prop ? ? ?.
-  - destruct strict; [apply form_positive; try easy; intros -> | apply Rle_ge, form_nonnegative]; easy.
+  - destruct strict; [apply form_positive; try easy; intros -> | apply Rle_ge, form_nonnegative];
+      easy.
   - destruct (Rle_dec t s).
     + specialize (Low _ ((s - t) / 2) t A); rewrite shift_form in Low.
       replace (2 * _ + _) with s in Low by field; apply Low; lra.
@@ -79,7 +80,8 @@ Qed.
 
 (** On the interval from a / d to (a + w) / d. *)
 Definition has_sign (strict : bool) (cs : list Z) (a w d : Z) (tree : bisection) : bool :=
-  (0 <? w)%Z && (0 <? d)%Z && passes strict tree (shift 1 1 (rev (shift w a (rev (shift d 0 (rev cs)))))).
+  (0 <? w)%Z && (0 <? d)%Z &&
+    passes strict tree (shift 1 1 (rev (shift w a (rev (shift d 0 (rev cs)))))).
 
 Theorem has_sign_sound strict cs a w d tree x :
   has_sign strict cs a w d tree = true -> IZR a <= IZR d * x <= IZR a + IZR w ->

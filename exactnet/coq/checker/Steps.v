@@ -7,7 +7,8 @@ Import ListNotations.
 
 (** What is proved outside the checker: a formula for all values, or what a symbol stands for. *)
 Inductive given :=
-| Formula (f : formula) | Outputs (f : network) (symbol : positive) | Domain (f : network) (symbol : positive).
+| Formula (f : formula) | Outputs (f : network) (symbol : positive)
+| Domain (f : network) (symbol : positive).
 
 Definition valid (S : symbols) (g : given) : Prop :=
   forall ns xs,
@@ -34,7 +35,8 @@ Inductive inference :=
 | Square (p : poly)
 | Unfold (u : positive)
 | Congruent (u : positive) (equations : references)
-| Bernstein (strict : bool) (x : poly) (cs : list Z) (a w d : Z) (tree : bisection) (ends : references)
+| Bernstein (strict : bool) (x : poly) (cs : list Z) (a w d : Z) (tree : bisection)
+    (ends : references)
 | Count (n : natural) (counts : list poly) (naturals : references)
 | Given (k : positive) (counts reals : list poly) (naturals premises : references)
 | Recall (k : positive) (premises : references)
@@ -76,13 +78,15 @@ Section Rules.
     | _, _ => relation_beq a b
     end.
 
-  (** A constant multiplier is taken as an integer if that is the [aim], and otherwise by its sign. *)
+  (** A constant multiplier is taken as an integer if that is the [aim], and otherwise
+    by its sign. *)
   Definition multiplier_relation (aim : relation) (p : poly) : option relation :=
     do c <- as_constant p;
     let r := match aim with Integral => Integral | _ => Positive end in
     if plainly r c then Some r else None.
 
-  Fixpoint multiply_out (aim : relation) (p : poly) (ks : references) : option (option relation * poly) :=
+  Fixpoint multiply_out (aim : relation) (p : poly) (ks : references) :
+      option (option relation * poly) :=
     match ks with
     | [] => Some (multiplier_relation aim p, p)
     | k :: ks =>
@@ -165,7 +169,8 @@ Section Rules.
     | Count n counts ks =>
         do p <- lower_natural T counts n;
         if knows (natural_facts counts) ks then Some (natural_facts [p]) else None
-    | Recall k ks => do l <- lookup k lemmas; if knows (hypotheses l) ks then Some (conclusions l) else None
+    | Recall k ks =>
+        do l <- lookup k lemmas; if knows (hypotheses l) ks then Some (conclusions l) else None
     | Use k ps ks =>
         do l <- lookup k lemmas; do s <- substitution T (variables l) (reads l) ps; use l s ks
     | Recur ps smaller ks =>
@@ -198,7 +203,10 @@ Section Rules.
   Hypothesis Known : throughout (fun _ => logic_holds v) known.
 
   Lemma fact_at_holds k f : fact_at k = Some f -> fact_holds v f.
-  Proof. unfold fact_at; destruct (lookup k known) as [[]|] eqn:E; intros; succeeded; apply (Known _ _ E). Qed.
+  Proof.
+    unfold fact_at; destruct (lookup k known) as [[]|] eqn:E; intros; succeeded;
+      apply (Known _ _ E).
+  Qed.
 
   Lemma knows_sound fs ks : knows fs ks = true -> Forall (fact_holds v) fs.
   Proof.
@@ -210,16 +218,20 @@ Section Rules.
   Lemma knows_two f g ks : knows [f; g] ks = true -> fact_holds v f /\ fact_holds v g.
   Proof. intros H%knows_sound; rewrite Forall_forall in H; split; apply H; simpl; auto. Qed.
 
-  Definition perhaps (r : option relation) (z : R) := match r with Some r => related r z | None => True end.
+  Definition perhaps (r : option relation) (z : R) :=
+    match r with Some r => related r z | None => True end.
 
-  Lemma product_relation_sound a b x y : perhaps a x -> related b y -> perhaps (product_relation a (Some b)) (x * y).
+  Lemma product_relation_sound a b x y :
+    perhaps a x -> related b y -> perhaps (product_relation a (Some b)) (x * y).
   Proof.
     destruct a as [[]|], b; simpl; intros; subst; trivial; try ring;
-      auto using integer_mul, Rmult_gt_0_compat, Rmult_integral_contrapositive_currified, Rgt_not_eq;
+      auto using integer_mul, Rmult_gt_0_compat, Rmult_integral_contrapositive_currified,
+        Rgt_not_eq;
       apply Rle_ge, Rmult_le_pos; lra.
   Qed.
 
-  Lemma sum_relation_sound a b r x y : sum_relation a b = Some r -> related a x -> related b y -> related r (x + y).
+  Lemma sum_relation_sound a b r x y :
+    sum_relation a b = Some r -> related a x -> related b y -> related r (x + y).
   Proof.
     destruct a, b; intros [= <-]; simpl; intros; subst; rewrite ?Rplus_0_l, ?Rplus_0_r;
       auto using integer_add; lra.
@@ -228,23 +240,28 @@ Section Rules.
   Lemma weakens_sound a b z : weakens a b = true -> related a z -> related b z.
   Proof. destruct a, b; intros [=]; simpl; trivial; try lra; exists 0%Z; easy. Qed.
 
-  Lemma multiply_out_sound aim p ks : forall own, multiply_out aim p ks = Some own -> perhaps (fst own) (value v (snd own)).
+  Lemma multiply_out_sound aim p ks :
+    forall own, multiply_out aim p ks = Some own -> perhaps (fst own) (value v (snd own)).
   Proof.
     induction ks as [|k ks IH]; cbn [multiply_out]; intros; succeeded; cbn [fst snd].
-    - destruct (multiplier_relation aim p) eqn:E; [|easy]; unfold multiplier_relation in E; succeeded.
+    - destruct (multiplier_relation aim p) eqn:E; [|easy]; unfold multiplier_relation in E;
+        succeeded.
       erewrite as_constant_value by eassumption; apply plainly_related; assumption.
     - rewrite mul_value; apply product_relation_sound; [auto | eapply fact_at_holds; eassumption].
   Qed.
 
-  Lemma combination_sound aim summands : forall f, combination aim summands = Some f -> fact_holds v f.
+  Lemma combination_sound aim summands :
+    forall f, combination aim summands = Some f -> fact_holds v f.
   Proof.
     induction summands as [|[p ks] summands IH]; simpl; intros f H; [succeeded; easy|].
     destruct (multiply_out aim p ks) as [[[a|] q]|] eqn:Own; simpl in H; succeeded.
     unfold fact_holds; simpl; rewrite add_value.
-    eapply sum_relation_sound; [eassumption | apply (multiply_out_sound _ _ _ _ Own) | apply IH; easy].
+    eapply sum_relation_sound;
+      [eassumption | apply (multiply_out_sound _ _ _ _ Own) | apply IH; easy].
   Qed.
 
-  Lemma rewritten_value ps : forall ks qs, rewritten ps ks = Some qs -> map (value v) qs = map (value v) ps.
+  Lemma rewritten_value ps :
+    forall ks qs, rewritten ps ks = Some qs -> map (value v) qs = map (value v) ps.
   Proof.
     induction ps; intros [|k ks] qs H; simpl in H; try (succeeded; easy).
     destruct (fact_at k) as [[[] e]|] eqn:E; succeeded; simpl; f_equal; eauto.
@@ -252,17 +269,21 @@ Section Rules.
   Qed.
 
   Lemma counts_value counts ks : knows (natural_facts counts) ks = true ->
-    forall i p, nth_error counts i = Some p -> value v p = INR (nth i (map whole (map (value v) counts)) O).
+    forall i p, nth_error counts i = Some p ->
+      value v p = INR (nth i (map whole (map (value v) counts)) O).
   Proof.
     intros H%knows_sound; induction counts; intros [|i] p E; simpl in *; succeeded;
-      inversion_clear H as [|? ? Whole Rest]; inversion_clear Rest; [symmetry; apply INR_whole|]; auto.
+      inversion_clear H as [|? ? Whole Rest]; inversion_clear Rest; [symmetry; apply INR_whole|];
+        auto.
   Qed.
 
   Lemma instance_holds g counts reals ks l : valid S g ->
     knows (natural_facts counts) ks = true -> instance g counts reals = Some l -> logic_holds v l.
   Proof.
     destruct g; simpl; intros Valid Counts H.
-    - refine (proj2 (lower_holds T counts reals S v _ (map (value v) reals) _ (counts_value _ _ Counts) _ _ _ H) _);
+    - refine (proj2
+        (lower_holds T counts reals S v _ (map (value v) reals) _ (counts_value _ _ Counts) _ _ _ H)
+        _);
         [assumption | | apply Valid].
       intros i p E; symmetry; apply nth_error_nth, map_nth_error, E.
     - exact (lower_outputs_hold T S v Consistent _ _ _ _ Valid H).
@@ -272,7 +293,8 @@ Section Rules.
   Lemma detach_holds ks : forall l m, detach l ks = Some m -> logic_holds v l -> logic_holds v m.
   Proof.
     induction ks as [|k ks IH]; intros l m H L; [destruct l; simpl in H; succeeded; easy|].
-    destruct l as [| |[f| |] rest]; try easy; cbn [detach] in H; destruct (knows _ _) eqn:K; [|easy].
+    destruct l as [| |[f| |] rest]; try easy; cbn [detach] in H; destruct (knows _ _) eqn:K;
+      [|easy].
     apply knows_sound, Forall_inv, opposite_holds in K; apply (IH _ _ H); simpl in L; tauto.
   Qed.
 
@@ -305,8 +327,10 @@ Section Rules.
     - destruct (lookup u _) eqn:A; [apply Consistent in A | easy]; succeeded; one_fact; evaluate.
       erewrite A, apply_value, rewritten_value by eassumption; apply Rminus_diag_eq; reflexivity.
     - destruct (_ && _)%bool eqn:E; [|easy]; injection H as <-; one_fact.
-      apply andb_prop in E as [[Low High]%knows_two Sign]; unfold fact_holds in *; simpl in Low, High.
-      evaluate; apply (has_sign_sound _ _ _ _ _ _ (value v x)) in Sign; [destruct strict; easy | lra].
+      apply andb_prop in E as [[Low High]%knows_two Sign]; unfold fact_holds in *;
+        simpl in Low, High.
+      evaluate; apply (has_sign_sound _ _ _ _ _ _ (value v x)) in Sign;
+        [destruct strict; easy | lra].
     - destruct (lower_natural _ _ _) as [p|] eqn:P; [|easy]; destruct (knows _ _) eqn:K; [|easy].
       injection H as <-; apply (natural_facts_hold v [p]); intros ? [<-|[]]; eexists.
       eapply lower_natural_value; eauto using counts_value.

@@ -19,7 +19,8 @@ Fixpoint substitute (s : images) (p : poly) : option poly :=
   end.
 
 (** The value of each image under v is that of its unknown under v'. *)
-Definition describes (v v' : valuation) : images -> Prop := throughout (fun u p => value v p = v' u).
+Definition describes (v v' : valuation) : images -> Prop :=
+  throughout (fun u p => value v p = v' u).
 
 Lemma substitute_value v v' s p :
   describes v v' s -> forall q, substitute s p = Some q -> value v q = value v' p.
@@ -85,13 +86,16 @@ Section Table.
     ordered T = true -> consistent S T v -> substitution variables reads ps = Some s ->
     exists v', consistent S T v' /\ describes v v' s.
   Proof.
-    unfold substitution; intros Ordered Consistent H; destruct (distinct_variables _) eqn:D; [|easy].
-    destruct (assignment variables (fun i => value v (nth i ps Zero)) Ordered D) as [v' [Consistent' At]].
+    unfold substitution; intros Ordered Consistent H; destruct (distinct_variables _) eqn:D;
+      [|easy].
+    destruct (assignment variables (fun i => value v (nth i ps Zero)) Ordered D) as [v'
+      [Consistent' At]].
     exists v'; split; [easy|].
     assert (Start : describes v v' (bind variables ps)).
     { clear - At; revert ps At; induction variables as [|u us IH]; intros [|p ps] At;
         try apply throughout_nothing.
-      apply throughout_store; [apply IH; intros i; apply (At (1 + i)%nat) | symmetry; apply (At O); easy]. }
+      apply throughout_store;
+        [apply IH; intros i; apply (At (1 + i)%nat) | symmetry; apply (At O); easy]. }
     revert H Start; generalize (bind variables ps); clear At.
     induction reads as [|u us IH]; simpl; intros s0 H Start; succeeded; [easy|].
     apply (IH _ H), throughout_store; [easy|].

@@ -81,7 +81,8 @@ Fixpoint low_bits (n : nat) (p key : positive) : positive :=
 Definition hash_poly (p : poly) (key : positive) : positive :=
   match p with
   | Term c (Factor u _ _) (Term _ (Factor w _ _) _) => low_bits 16 u (low_bits 8 w key)
-  | Term c (Factor u _ _) (Term d One _) => low_bits 16 u (low_bits 8 (Z.to_pos (Z.abs (Qnum d))) key)
+  | Term c (Factor u _ _) (Term d One _) =>
+      low_bits 16 u (low_bits 8 (Z.to_pos (Z.abs (Qnum d))) key)
   | Term c (Factor u _ _) _ => low_bits 16 u key
   | _ => key
   end.
@@ -101,7 +102,8 @@ Fixpoint below (u : positive) (p : poly) : bool :=
 
 (** Each atom reads only smaller unknowns. *)
 Definition ordered (T : table) : bool :=
-  forallb (fun ua => forallb (below (fst ua)) (arguments (snd ua))) (PositiveMap.elements (atoms T)).
+  forallb (fun ua => forallb (below (fst ua)) (arguments (snd ua))) (PositiveMap.elements
+    (atoms T)).
 
 Lemma below_value u v v' p :
   (forall w, (w < u)%positive -> v w = v' w) -> below u p = true -> value v p = value v' p.
@@ -114,7 +116,8 @@ Qed.
 Section Table.
   Variables (S : symbols) (T : table).
 
-  Definition atom_value (v : valuation) (a : atom) := gate_at S (gate_of a) (map (value v) (arguments a)).
+  Definition atom_value (v : valuation) (a : atom) :=
+    gate_at S (gate_of a) (map (value v) (arguments a)).
   Definition consistent (v : valuation) := throughout (fun u a => v u = atom_value v a) (atoms T).
 
   (** Any values of the variables extend to the atoms. *)
@@ -123,8 +126,10 @@ Section Table.
     exists v, consistent v /\ forall u, lookup u (atoms T) = None -> v u = start u.
   Proof.
     intros Ordered.
-    set (pass := fun v u => match lookup u (atoms T) with Some a => atom_value v a | None => start u end).
-    assert (Local : forall u v v', (forall w, (w < u)%positive -> v w = v' w) -> pass v u = pass v' u).
+    set (pass :=
+      fun v u => match lookup u (atoms T) with Some a => atom_value v a | None => start u end).
+    assert (Local : forall u v v', (forall w, (w < u)%positive -> v w = v' w) ->
+      pass v u = pass v' u).
     { intros u v v' Same; unfold pass; destruct (lookup u (atoms T)) as [a|] eqn:E; [|easy].
       apply PositiveMap.elements_correct in E.
       apply (proj1 (forallb_forall _ _) Ordered) in E; rewrite forallb_forall in E.
@@ -143,10 +148,12 @@ Section Table.
   (** ** Applying a gate. Rational constants are worked out, and all else must be in the table. *)
 
   Definition atom_eqb (a b : atom) : bool :=
-    if gate_eqb (gate_of a) (gate_of b) then list_eqb poly_eqb (arguments a) (arguments b) else false.
+    if gate_eqb (gate_of a) (gate_of b) then list_eqb poly_eqb (arguments a) (arguments b)
+      else false.
 
   Definition named (g : gate) (ps : list poly) : option poly :=
-    let is_it u := match lookup u (atoms T) with Some a => atom_eqb a (Atom g ps) | None => false end in
+    let is_it u :=
+      match lookup u (atoms T) with Some a => atom_eqb a (Atom g ps) | None => false end in
     do u <- find is_it (snd (bucket (Atom g ps) (buckets T))); Some (unknown u).
 
   Definition apply_polynomial (cs : list Q) (z : poly) : option poly :=
@@ -163,7 +170,8 @@ Section Table.
     | Function Relu, [_], [Some c] => Some (match Qnum c with Zpos _ => constant c | _ => Zero end)
     | Function Floor, [_], [Some c] => Some (constant (Qfloor c # 1))
     | Power, [_; _], [Some c; Some (Qmake n 1)] => Some (constant (q_power c (Z.to_nat n)))
-    | Power, [z; _], [None; Some (Qmake n 1)] => apply_polynomial (repeat 0%Q (Z.to_nat n) ++ [1%Q]) z
+    | Power, [z; _], [None; Some (Qmake n 1)] =>
+        apply_polynomial (repeat 0%Q (Z.to_nat n) ++ [1%Q]) z
     | _, _, _ => named g ps
     end.
 
@@ -182,13 +190,15 @@ Section Table.
   Lemma apply_polynomial_value cs z p :
     apply_polynomial cs z = Some p -> value v p = horner cs (value v z).
   Proof.
-    unfold apply_polynomial; intros H; succeeded; try apply compose_value; exact (named_value _ _ _ H).
+    unfold apply_polynomial; intros H; succeeded; try apply compose_value;
+      exact (named_value _ _ _ H).
   Qed.
 
   Lemma horner_power n z : horner (repeat 0%Q n ++ [1%Q]) z = z ^ n.
   Proof. induction n; simpl; rewrite Q2R_integer, ?IHn; ring. Qed.
 
-  Lemma q_relu_value c : value v (match Qnum c with Zpos _ => constant c | _ => Zero end) = relu (Q2R c).
+  Lemma q_relu_value c :
+    value v (match Qnum c with Zpos _ => constant c | _ => Zero end) = relu (Q2R c).
   Proof.
     pose proof (Q2R_sign c); unfold relu, Rmax.
     destruct (Qnum c), (Rle_dec _ _); rewrite ?constant_value; simpl; lra.

@@ -52,7 +52,8 @@ Definition each_below (n : nat) (P : nat -> Prop) := forall k, (k < n)%nat -> P 
 (** ** Vectors are lists, whose entries are counted from 1. *)
 
 Definition entry (x : list R) (i : nat) : R := nth (pred i) x 0.
-Definition every (P : R -> Prop) (x : list R) : Prop := fold_right (fun t rest => P t /\ rest) True x.
+Definition every (P : R -> Prop) (x : list R) : Prop :=
+  fold_right (fun t rest => P t /\ rest) True x.
 Definition reduce (op : R -> R -> R) (x : list R) : R := fold_left op (tl x) (hd 0 x).
 
 (** ** Networks. The inputs are numbered from 0, and then the nodes. *)

@@ -109,6 +109,7 @@ EXTREMES = {
     MIN: _extreme(MIN, "<=", _x, _y),
 }
 
+POSITIVE_ROOT = Law(compare(words.SQRT(_x), ">", 0), "apply sqrt_lt_R0", (_POSITIVE,))
 POWER_AS_EXP = _equation(RAISED(_x, _n), EXP(_n * LOG(_x)), "apply power_as_exp", _POSITIVE)
 INVERSE_POWER_AS_EXP = _equation(
     words.INVERSE_RAISED(_x, _n), EXP(-_n * LOG(_x)), "apply inverse_power_as_exp", _POSITIVE

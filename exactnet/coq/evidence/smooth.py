@@ -25,6 +25,7 @@ from ...kernel.rules.sign import RATIONAL_GATES
 from ...kernel.terms import Terms, variable
 from ..errors import NotCovered, Unproved
 from ..statement.syntax import Law, compare
+from ..statement.words import SQRT
 from . import intervals, laws, linear
 from .atoms import opposite
 from .cells import Cell
@@ -48,7 +49,7 @@ def prove_on(cell: Cell, goal: Fact, depth: int = 0) -> None:
         goal = Fact(">", goal.poly if cell.at_centre(goal.poly) > 0 else -goal.poly)
     if goal.relation not in (">=", ">"):
         raise _no_margin(terms, goal.poly)
-    if _by_intervals(cell, goal, ranges, 1):
+    if _by_intervals(cell, goal, ranges, 1) or _as_positive_root(cell, goal):
         return
     wide = [name for name, values in ranges.items() if values.low < values.high]
     margin, is_box = _margin(terms, goal.poly, cell.region.ranges), len(ranges) > 1
@@ -123,6 +124,19 @@ def refute_constants(proof: Derivation, facts: Sequence[Fact]) -> None:
             proof.clash(fact)
             return
     raise _no_margin(proof.terms, *(fact.poly for fact in facts))
+
+
+def _as_positive_root(cell: Cell, goal: Fact) -> bool:
+    """A square root has no margin beside an open end at which it vanishes."""
+    proof, name = cell.proof, goal.poly.as_unknown()
+    if name is None or name < 0 or goal.relation != ">" or proof.atoms.symbol(name) is not SQRT:
+        return False
+    (z,) = proof.atoms.arguments(name)
+    if not proof.terms.gates([z]) <= RATIONAL_GATES:
+        return False
+    cell.derive_box()
+    Signs(proof, cell.region.ranges).prove(Fact(">", z))
+    return bool(proof.given(laws.POSITIVE_ROOT, z))
 
 
 def _no_margin(terms: Terms, *polys: Poly) -> NotCovered:

@@ -31,7 +31,8 @@ Definition as_graph (f : V.network) : graph := {|
 
 (** f has only those activations, and each of its nodes reads only earlier ones. *)
 Definition is_shared (f : V.network) :=
-  (forall n, In n (V.nodes f) -> as_activation (V.kind n) <> None) /\ is_graph (fun _ => True) (as_graph f).
+  (forall n, In n (V.nodes f) -> as_activation (V.kind n) <> None) /\
+    is_graph (fun _ => True) (as_graph f).
 
 Definition outputs_agree : Prop :=
   forall f x i, is_shared f -> length x = inputs (as_graph f) -> (i < length (V.outputs f))%nat ->
@@ -58,17 +59,20 @@ Lemma horner_agrees p z : V.horner p z = horner (map Q2R p) z.
 Proof. induction p; simpl; congruence. Qed.
 
 Lemma node_agrees n values : as_activation (V.kind n) <> None ->
-  V.node_value n values = activate (kind (as_node n)) (argument (as_node n) (fun i => nth i values 0)).
+  V.node_value n values = activate (kind (as_node n)) (argument (as_node n)
+    (fun i => nth i values 0)).
 Proof.
   replace (argument _ _) with (V.argument n values).
   - unfold V.node_value; simpl; destruct (V.kind n) as [|[]| |]; try easy; intros _; simpl;
       rewrite ?horner_agrees; auto using floor_agrees, ceil_agrees, trunc_agrees.
-  - unfold V.argument, V.signals, argument; simpl; f_equal; induction (V.edges n); simpl; congruence.
+  - unfold V.argument, V.signals, argument; simpl; f_equal; induction (V.edges n); simpl;
+      congruence.
 Qed.
 
 Lemma nth_table {A} (v : nat -> A) k i d : (i < k)%nat -> nth i (map v (seq 0 k)) d = v i.
 Proof.
-  intros; rewrite (nth_indep _ d (v O)), map_nth, seq_nth by now rewrite ?map_length, ?seq_length. easy.
+  intros; rewrite (nth_indep _ d (v O)), map_nth, seq_nth by now rewrite ?map_length, ?seq_length.
+  easy.
 Qed.
 
 Lemma longer_table {A} (v : nat -> A) k : map v (seq 0 k) ++ [v k] = map v (seq 0 (S k)).
@@ -85,7 +89,8 @@ Section Network.
     match ns with
     | [] => True
     | n :: ns =>
-        (In k (numbers g) /\ node_at g k = as_node n /\ as_activation (V.kind n) <> None) /\ from (S k) ns
+        (In k (numbers g) /\ node_at g k = as_node n /\ as_activation (V.kind n) <> None) /\
+          from (S k) ns
     end.
 
   Lemma all_nodes : from (inputs g) (V.nodes f).
@@ -97,14 +102,16 @@ Section Network.
     - unfold node_at; rewrite Nat.add_sub; simpl; rewrite E, map_app, <- (map_length as_node).
       apply nth_middle.
     - apply Shared; rewrite E; apply in_elt.
-    - specialize (IH (done ++ [n])); rewrite app_length, Nat.add_1_r, <- app_assoc in IH; exact (IH E).
+    - specialize (IH (done ++ [n])); rewrite app_length, Nat.add_1_r, <- app_assoc in IH;
+        exact (IH E).
   Qed.
 
   Lemma run_agrees x ns : forall k, from k ns ->
     V.run ns (map (value g x) (seq 0 k)) = map (value g x) (seq 0 (k + length ns)).
   Proof.
     induction ns as [|n ns IH]; intros k; [rewrite Nat.add_0_r; easy|].
-    intros [[Number [At Known]] Rest]; cbn [V.run length]; rewrite <- Nat.add_succ_comm, <- IH by easy.
+    intros [[Number [At Known]] Rest]; cbn [V.run length];
+      rewrite <- Nat.add_succ_comm, <- IH by easy.
     rewrite <- longer_table, (value_node Acyclic _ _ Number), node_agrees, <- At by easy.
     do 4 f_equal; apply argument_ext; intros; apply nth_table, (parent_before Acyclic); easy.
   Qed.
@@ -144,7 +151,8 @@ Section Network.
       destruct (is_active (node_at g j)) eqn:Active; [apply Most, filter_In; easy|].
       rewrite (level_node Acyclic j J), Active, Nat.add_0_r.
       apply list_max_le, Forall_map, Forall_forall; intros i I%(parent_before Acyclic j _ J).
-      destruct (lt_dec i (inputs g)); [rewrite level_input; lia | apply IH; rewrite ?in_numbers; lia].
+      destruct (lt_dec i (inputs g));
+        [rewrite level_input; lia | apply IH; rewrite ?in_numbers; lia].
   Qed.
 End Network.
 
@@ -154,10 +162,12 @@ Proof.
   assert (Start : x = map v (seq 0 (inputs g))).
   { apply (nth_ext _ _ 0 0); [rewrite map_length, seq_length; easy|]; intros k ?.
     rewrite nth_table by lia; unfold v; rewrite value_input by lia; reflexivity. }
-  unfold V.output, V.entry; rewrite Start; unfold v, g; rewrite (run_agrees f Shared) by apply all_nodes, Shared.
+  unfold V.output, V.entry; rewrite Start; unfold v, g;
+    rewrite (run_agrees f Shared) by apply all_nodes, Shared.
   rewrite <- (map_map N.to_nat (fun j => nth j _ 0)); cbn [pred].
   erewrite nth_indep, map_nth by now rewrite !map_length.
-  apply nth_table; rewrite <- (map_length as_node); apply (proj1 (proj2 Shared)), nth_In; simpl; rewrite map_length; easy.
+  apply nth_table; rewrite <- (map_length as_node); apply (proj1 (proj2 Shared)), nth_In; simpl;
+    rewrite map_length; easy.
 Qed.
 
 Theorem sizes_agree_holds : sizes_agree.
