@@ -59,7 +59,7 @@ PARTS = {
     false_linear_claims: (1, 200),
     onnx_operators: (3, 2000),
     unrolled_recursions: (20, 3000),
-    claims_on_recursions: (1, 300),
+    claims_on_recursions: (1, 100),
     built_families: (10, 1000),
 }
 

@@ -118,7 +118,7 @@ def _layouts():
         "parallel sums within sums": _tower(start, fan, 19, size),
         "a layout of many layers": claimed(f"{chain}g(20000, x); 1 = 1", "proved"),
         "a layout that carries every layer": claimed(
-            f"{chain}sum(k in 1..900: relu(g(900, x) - g(k, x))); 1 = 1", "proved"
+            f"{chain}sum(k in 1..3000: relu(g(3000, x) - g(k, x))); 1 = 1", "proved"
         ),
         "a layout for each of many sizes": claimed(
             f"{chain}g(99, x); forall n in 1..9999: size(F) <= 999 + bit(1, 0, n)",

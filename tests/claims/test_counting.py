@@ -128,6 +128,7 @@ def is_plain(relation, text):
         (">=", "2^n - 1", "(1/2)^n - 1"),
         (">=", "(x + 1)^n - 1", "x^n - 1"),
         (">", "exp(y)", "exp(y) - 1/2"),
+        (">", "2^n", "2^n - 1"),
         (">", "k", "n"),
         ("!=", "-k", "n"),
         ("!=", "k", "j"),
@@ -135,6 +136,10 @@ def is_plain(relation, text):
 )
 def test_a_fact_is_plain_and_its_false_neighbour_is_not(relation, true, false):
     assert is_plain(relation, true) and not is_plain(relation, false)
+
+
+def test_a_product_of_variables_is_not_read_as_linear():
+    assert Counting(Terms(), ENDS).least(variable(3) + variable(3) * variable(2)) is None
 
 
 def test_an_equation_is_never_plain():

@@ -241,6 +241,14 @@ def test_the_sign_of_a_pivots_denominator_is_taken_at_each_point():
         read("g in polynomials(0)", run(*"012", pivot=pivot))
 
 
+def test_a_bound_on_a_body_is_multiplied_by_the_length_of_the_domain():
+    text = "integral(x in [1,2] U [4,6]: 5) >= 0"
+    goals = Goals(state("claim", Given({"name": "mine", "claim": text}, {})))
+    (case,), table = goals.cases, Evidence(goals.terms, (), proof()).table
+    bounds = read_bounds(table, 64, case.under, case.measures[0], {"least": "5"})
+    assert bounds.below[0].constant == 15
+
+
 def test_only_odd_powers_are_twisted():
     """An even power follows these two points exactly."""
     with pytest.raises(Rejected, match="does not alternate"):
