@@ -133,8 +133,8 @@ def _alternations():
         run = {"pivot": [["0"], ["1"]], "sign": 1, "points": [[0, "1/3"]] * points}
         return claimed(text, "proved", cases=[[{"least": "0", "runs": [run]}]])
 
-    long, line = "sum(k in 1..999: relu(k*x - 1))", "polynomials(1)"
-    smooth = "relu(-sum(k in 1..999: exp(k*x/999)))"
+    long, line = "sum(k in 1..3000: relu(k*x - 1))", "polynomials(1)"
+    smooth = "relu(-sum(k in 1..3000: exp(k*x/999)))"
     return {
         "a network class of huge depth": over("relu_networks(width=9, depth=10^9)"),
         "a class of huge depth, in a variable": over(

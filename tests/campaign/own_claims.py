@@ -9,7 +9,10 @@ import re
 from fractions import Fraction
 from itertools import pairwise
 
+from gmpy2 import mpq
 from oracles import evaluate_fraction, fraction
+
+from exactnet.kernel.evaluation import evaluate
 
 from .reference import SLACK, expect, expression
 from .stated import box_of, ends, points_in
@@ -86,7 +89,13 @@ def _reached(finding, kind, size, domain, target):
     """A good member's greatest error at the certificate's points, which no valid bound passes."""
     count, ((low, high),) = int(expression(size, ())), box_of(domain)
     pieces, degree = {"polynomials": (1, count), "piecewise": (count, 1)}[kind]
-    points = [fraction(x) for found in finding.evidence.alternations for x in found.points]
+    points = [
+        fraction(evaluate(finding.goals.terms, stretch.start, [mpq(repeat)]).low)
+        for alternation in finding.evidence.alternations
+        for run in alternation.runs
+        for repeat in range(int(run.repeats.constant))
+        for stretch in run.stretches
+    ]
     expect(all(low - SLACK <= x <= high + SLACK for x in points), "a point is outside the domain")
     width, errors = (high - low) / pieces, [0]
     for x in points:

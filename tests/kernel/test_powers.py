@@ -133,6 +133,8 @@ def _log(terms, z):
         (lambda t, x: t.product(x, t.product(x, _log(t, x))), 2, 16),
         (lambda t, x: _log(t, x), -3, 1),  # the gate is 0 outside its domain
         (lambda t, x: _log(t, x), 0, 1),
+        (lambda t, x: _log(t, x) + _log(t, x + 5), -3, 2),
+        (lambda t, x: _log(t, x) + _log(t, x + 5), 0, 5),
         (lambda t, x: t.product(x, _log(t, x)), -1, 1),
     ],
 )
