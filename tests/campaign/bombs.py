@@ -134,7 +134,7 @@ def _alternations():
         return claimed(text, "proved", cases=[[{"least": "0", "runs": [run]}]])
 
     long, line = "sum(k in 1..3000: relu(k*x - 1))", "polynomials(1)"
-    smooth = "relu(-sum(k in 1..3000: exp(k*x/999)))"
+    smooth = "relu(-sum(k in 1..9000: exp(k*x/999)))"
     return {
         "a network class of huge depth": over("relu_networks(width=9, depth=10^9)"),
         "a class of huge depth, in a variable": over(
