@@ -33,8 +33,7 @@ _CLASSES = ("polynomials", "rational_functions", "piecewise", "relu_networks")
 _BOUND_DEPTH = 8  # a sum inside a sum takes as much of Python's stack as so many connectives
 CLAUSES = (
     "a recursion has the two clauses g(0, x) and g(m+1, x), with its counter first; "
-    "to look two steps back, give the next value a name, as in "
-    "let F(0) = 0; let G(0) = 1; let F(n+1) = G(n); let G(n+1) = G(n) + F(n)"
+    "to look two steps back, give two first values, such as g(0, x) and g(1, x)"
 )
 _ONE_COMPETITOR = "a claim has only one competitor"
 _CHOICE = "write where(c, a, b), for a if c holds and b if not"

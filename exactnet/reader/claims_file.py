@@ -26,6 +26,7 @@ from ..statements.own import CLAIM_NAME
 from .advice import advised
 from .lexer import typed_tokens
 from .names import own_names
+from .recurrences import first_order
 from .text import claim_tokens, expression_tokens, joined, statements
 
 _COMMENT = re.compile(r"""(=\s*["“'][^"”']*["”'])|#.*""")  # a file's name may have a #
@@ -125,6 +126,10 @@ def _entries(text: str) -> Iterator[tuple[int, str]]:
         yield start, "\n".join(lines)
 
 
+def _declares(entry: str) -> bool:
+    return entry.split()[0] in ("let", "sequence") or bool(_FAMILY.match(entry.lstrip()))
+
+
 def _for_stray(entry: str) -> str:
     if entry.startswith(("%", "//", "--")):
         return "a comment starts with #"
@@ -177,11 +182,21 @@ class _File:
         self._own, self._definitions = own, list[_Declared]()
         self._latest: dict[str, Declaration] = {}
         self._graph = cache(self._load)
+        self._statements = cache(self._read)
+        declaring = [(line, entry) for line, entry in entries if _declares(entry)]
+        clauses = [part for entry in declaring for part in self._statements(*entry)]
+        self._replaced = first_order(
+            clauses, {w for _, e in entries for w in re.findall(NAME, e)} | own
+        )
+
+    def _read(self, line: int, entry: str) -> list[list[Token]]:
+        return statements(claim_tokens(typed_tokens(entry, line), self._own))
 
     def add(self, line: int, entry: str) -> None:
         keyword, body = entry.split()[0], entry.lstrip()
-        if keyword in ("let", "sequence") or _FAMILY.match(body):
-            for tokens in statements(claim_tokens(typed_tokens(entry, line), self._own)):
+        if _declares(entry):
+            parts = self._statements(line, entry)
+            for tokens in (new for part in parts for new in self._replaced.get(part[0], [part])):
                 definition = advised(parse_declaration, tokens)
                 if not _completes(self._latest.get(definition.name.text), definition):
                     self._require_new(definition.name.text, line)

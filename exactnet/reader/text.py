@@ -20,6 +20,7 @@ from .indices import with_colons
 from .lexer import typed_tokens
 from .names import own_names, respelled
 from .products import with_dots_in
+from .recurrences import first_order
 
 _VERBATIM = ("bits", "variant", "normalisation", "name", "networks")  # they hold no expression
 _PLAIN_WORDS = {"x", "pi", *FUNCTIONS}
@@ -48,7 +49,8 @@ def claim_tokens(typed: Sequence[Token], outer: Collection[str]) -> list[Token]:
     for part in statements(_respelled(typed, outer)):
         items = in_statement(part[:-1])
         found.append([*flattened(items if is_declaration(part) else in_full(items)), part[-1]])
-    return joined(found)
+    replaced = first_order(found, outer)
+    return joined([part for typed in found for part in replaced.get(typed[0], [typed])])
 
 
 def expression_tokens(typed: Sequence[Token], outer: Collection[str] = ()) -> list[Token]:

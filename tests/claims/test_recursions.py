@@ -85,7 +85,7 @@ def test_constant_counters_are_written_out(text, value):
         ),
         ("let u(0) = 1; u(0) = 1", "also needs a step"),
         ("let u(m+1) = 1; u(1) = 1", "also needs a base"),
-        ("let u(0) = 0; let u(1) = 1; let u(m+1) = 1; u(1) = 1", "one base clause and one step"),
+        ("let u(0) = 0; let u(1) = 1; let u(m+1) = 1; u(1) = 1", "looks fewer steps back"),
         ("let u(0) = 0; let u(m+1) = 1; let u(m+1) = 2; u(1) = 1", "already in use"),
         ("let u(0) = 0; let u(m+2) = 1; u(1) = 1", "to look two steps back"),
         ("let u(0, x) = 0; let u(m+1) = 1; u(1) = 1", "differ in their arguments"),

@@ -57,11 +57,8 @@ def test_the_advice_names_our_spelling(text, advice):
 @pytest.mark.parametrize(
     "step", ["F(n+2) = F(n+1) + F(n)", "F(n+1) = F(n) + F(n-1)", "F(n) = F(n-1) + F(n-2)"]
 )
-def test_the_advice_on_two_steps_back_works(step):
-    with pytest.raises(en.BadInput) as refusal:
-        en.prove(f"let F(0) = 0; let F(1) = 1; let {step}; F(10) = 55")
-    advised = str(refusal.value).partition("as in ")[2]
-    assert en.prove(f"{advised}; F(10) = 55")
+def test_two_steps_back_in_any_spelling(step):
+    assert en.prove(f"let F(0) = 0; let F(1) = 1; let {step}; F(10) = 55").verdict == "proved"
 
 
 @pytest.mark.parametrize("command", [["verify"], ["coq", "-o", "Lemma.v"]])
