@@ -16,8 +16,8 @@ lint: .venv/test-ready
 	$(BIN)/lint-imports
 
 coq: .venv/test-ready
-	$(MAKE) -C proofs/coq
-	$(BIN)/pytest tests/coq/tie_*.py tests/coq/export_*.py
+	$(MAKE) -j 2 -C proofs/coq
+	$(BIN)/pytest -n 2 --dist loadfile tests/coq/tie_*.py tests/coq/export_*.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
