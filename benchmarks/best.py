@@ -40,6 +40,19 @@ _POLYNOMIALS = [
     ("x/(1 + exp(-x))", "1/2", "8", (8, 20)),
     ("exp(sin(2*x))", "-1", "2", (17, 50)),
 ]
+# The search was not tuned on these.
+_HELD_OUT = [
+    ("exp(x/2) + x", "0", "3", (4, 12)),
+    ("log(3 + x)", "-1", "2", (5, 14)),
+    ("sqrt(2 + x)", "0", "4", (6, 16)),
+    ("atan(x)", "1/4", "2", (7, 20)),
+    ("cosh(x)", "1/2", "3", (5, 13)),
+    ("1/(1 + x^2)", "1/2", "3", (8, 22)),
+    ("tanh(x)", "1/4", "3", (9, 25)),
+    ("sin(x) + 2", "-1", "5", (8, 18)),
+    ("erf(x)", "1/4", "2", (6, 15)),
+    ("2^(-x)", "0", "1", (3, 10)),
+]
 # Each with the same function for numpy, and its types.
 _QUOTIENTS = [
     ("sqrt(x)", lambda np, x: np.sqrt(x), "0", "1", ((6, 6), (16, 16), (40, 40))),
@@ -59,11 +72,11 @@ def ours(*question: str, relative: bool = False) -> tuple[float, float]:
     return took, float(result.measured["best_error"].upper)
 
 
-def polynomials() -> list[Row]:
+def polynomials(cases) -> list[Row]:
     """With absolute and relative errors in turn. Sollya gets its fastest precision that agrees."""
     rows: list[Row] = []
     print_header("Polynomial", "Peer", "exactnet", "Peer's time", "Speed-up", "Peer's bits")
-    for target, low, high, degrees in _POLYNOMIALS:
+    for target, low, high, degrees in cases:
         for degree in degrees:
             relative = len(rows) % 4 in (1, 2) and target != "log2(x)"
             mode, interval = "relative" if relative else "absolute", f"[{low};{high}]"
@@ -126,7 +139,11 @@ def main() -> None:
     parser.add_argument("files", nargs="*", type=Path)
     for path in parser.parse_args().files:
         listed(path)
-    groups = {"Polynomials, beside Sollya": polynomials(), "Quotients, beside baryrat": quotients()}
+    groups = {
+        "Polynomials, beside Sollya": polynomials(_POLYNOMIALS),
+        "Held-out polynomials, beside Sollya": polynomials(_HELD_OUT),
+        "Quotients, beside baryrat": quotients(),
+    }
     print_header("Cases", "Wins", "Losses", "exactnet", "Peer", "Speed-up", "Worst", "Best")
     for name, rows in groups.items():
         summarise(name, rows)
