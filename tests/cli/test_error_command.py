@@ -46,8 +46,7 @@ def test_relative_error_and_tolerance(cli):
 
 def test_a_time_out_gives_the_best_bounds_so_far(cli):
     run = cli(
-        "error sin(x1*x2)^2+cos(x1*x2)^2 --target 1 --domain [0,1]^2 --bound 1e-30 "
-        "--timeout 3 --json"
+        "error tan(atan(x1*x2)) --target x1*x2 --domain [0,1]^2 --bound 1e-30 --timeout 3 --json"
     )
     (result,) = run.objects
     assert (run.status, result["verdict"]) == (3, "unknown")
