@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from .claims.goals import Goals
-from .collector import collector_paused
+from .collector import collect_if_much, collector_paused
 from .enclosure import Enclosure
 from .errors import InvalidCertificate
 from .kernel.document import write_json
@@ -138,6 +138,7 @@ def unknown(request: Request, reason: str, bounds: Result | None = None) -> Resu
 
 def judged(request: Request, data: bytes) -> Result:
     """Replay a certificate made for this request. Rough bounds on an error leave it unknown."""
+    collect_if_much()
     result = Result.replayed(data)
     finding = result.finding
     about = finding is not None and request.network in (None, finding.goals.claim.graph)

@@ -15,3 +15,9 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def collect_if_much() -> None:
+    """Between two stages of one pause, so that the first one's cycles do not add to the peak."""
+    if gc.get_count()[0] > 10_000:
+        gc.collect(0)
