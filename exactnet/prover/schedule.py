@@ -98,11 +98,11 @@ TABLE = (
     Row("branches", "reductions.cases:by_branches",
         lambda p: p.is_curved and p.branchings > 0 and "inverse" in p.gates, (8, 0, 0), nesting=2),
     Row("blocks", "deep.tactic:by_blocks_briefly",
-        lambda p: p.is_constructed, (2, 0, 0)),
+        lambda p: p.is_constructed and (p.is_deep or "bits" not in p.gates), (2, 0, 0)),
     Row("linear bounds", _LINEAR_BOUNDS,
         lambda p: p.density >= Density.DENSE, (32, 0, 0)),
     Row("blocks", _BLOCKS,
-        lambda p: not p.is_constructed and "bits" in p.gates, (16, 0, 0)),
+        lambda p: "bits" in p.gates, (16, 0, 0)),
     # The solvers, briefly.
     Row("simplex", _SIMPLEX,
         lambda p: p.is_piecewise_linear and not p.is_constructed, (4, 0, 0)),
