@@ -26,8 +26,8 @@ from ..statements.own import CLAIM_NAME
 from .advice import advised
 from .lexer import typed_tokens
 from .names import own_names
-from .recurrences import first_order
-from .text import claim_tokens, expression_tokens, joined, statements
+from .recurrences import first_order, require_no_family
+from .text import claim_tokens, expression_tokens, joined, respelled_statements, statements
 
 _COMMENT = re.compile(r"""(=\s*["“'][^"”']*["”'])|#.*""")  # a file's name may have a #
 _NETWORK = re.compile(rf"""network\s+({NAME})\s*=\s*(?:["“'](.+)["”']|(\S+))\s*""")
@@ -184,13 +184,13 @@ class _File:
         self._graph = cache(self._load)
         self._statements = cache(self._read)
         declaring = [(line, entry) for line, entry in entries if _declares(entry)]
-        clauses = [part for entry in declaring for part in self._statements(*entry)]
+        self._clauses = [part for entry in declaring for part in self._statements(*entry)]
         self._replaced = first_order(
-            clauses, {w for _, e in entries for w in re.findall(NAME, e)} | own
+            self._clauses, {w for _, e in entries for w in re.findall(NAME, e)} | own
         )
 
     def _read(self, line: int, entry: str) -> list[list[Token]]:
-        return statements(claim_tokens(typed_tokens(entry, line), self._own))
+        return respelled_statements(typed_tokens(entry, line), self._own)
 
     def add(self, line: int, entry: str) -> None:
         keyword, body = entry.split()[0], entry.lstrip()
@@ -214,6 +214,8 @@ class _File:
             uses, end = self._uses(entry, match.end(), line)
             tokens = claim_tokens(typed_tokens(_from(entry, end), line), self._own)
             (own, statement), parts = advised(parse_claim, tokens), statements(tokens)
+            if any(isinstance(declaration, Family) for declaration in own):
+                require_no_family([*self._clauses, *parts], self._replaced)
             declarations = [*self._definitions, *zip(own, parts, strict=False)]
             self.claims[name] = _Claim(statement, declarations, parts[-1], uses)
         elif keyword.rstrip(":") in ("claim", "forall", "∀", "exists", "∃"):

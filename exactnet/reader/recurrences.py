@@ -52,15 +52,15 @@ def first_order(
             found[base[0]] = [[*written, *base[head.end :]]]
         ((head, step),) = steps
         found[step[0]] = list(_steps(names, head, step))
-    if found:
-        _require_no_family(statements, [s[1].text for s in statements if s[0] in found])
+    require_no_family(statements, found)
     return found
 
 
-def _require_no_family(statements: Sequence[Statement], recurrences: list[str]) -> None:
+def require_no_family(statements: Sequence[Statement], replaced: Collection[Token]) -> None:
     """A family would have layers for the next values too, and so a size that nobody wrote."""
+    recurrences = [statement[1].text for statement in statements if statement[0] in replaced]
     readers = defaultdict[str, list[Statement]](list)
-    for statement in statements:
+    for statement in statements if recurrences else ():
         if statement[0].text in ("let", "network"):
             for word in {token.text for token in statement}:
                 readers[word].append(statement)

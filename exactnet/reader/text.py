@@ -45,12 +45,18 @@ def joined(parts: Sequence[Sequence[Token]]) -> list[Token]:
 
 def claim_tokens(typed: Sequence[Token], outer: Collection[str]) -> list[Token]:
     """Declarations, a claim, or both. `outer` has the user's names that are given elsewhere."""
+    found = respelled_statements(typed, outer)
+    replaced = first_order(found, outer)
+    return joined([new for part in found for new in replaced.get(part[0], [part])])
+
+
+def respelled_statements(typed: Sequence[Token], outer: Collection[str]) -> list[list[Token]]:
+    """Recurrences stay as they were typed, since a file may have their other clauses elsewhere."""
     found = []
     for part in statements(_respelled(typed, outer)):
         items = in_statement(part[:-1])
         found.append([*flattened(items if is_declaration(part) else in_full(items)), part[-1]])
-    replaced = first_order(found, outer)
-    return joined([part for typed in found for part in replaced.get(typed[0], [typed])])
+    return found
 
 
 def expression_tokens(typed: Sequence[Token], outer: Collection[str] = ()) -> list[Token]:

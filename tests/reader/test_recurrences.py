@@ -48,6 +48,20 @@ def test_a_file_may_give_each_clause_a_line(tmp_path):
     assert verdicts == {"bounded": "proved", "same": "proved", "wrong": "refuted"}
 
 
+@pytest.mark.parametrize("between", ["; ", "\n"], ids=["one line", "a line each"])
+@pytest.mark.parametrize("rest", ["{}\nclaim c: {}", "claim c: {}; {}"], ids=["file", "claim"])
+def test_no_family_reads_one_however_the_file_is_laid_out(between, rest, tmp_path):
+    clauses = [
+        "let h(0, x) = x",
+        "let h(1, x) = relu(x)",
+        "let h(l+2, x) = relu(h(l+1, x) - h(l, x))",
+    ]
+    rest = rest.format("network H(L)(x) = h(L, x)", "forall L in 1..inf: depth(H(L)) <= L")
+    (tmp_path / "h.claims").write_text(f"{between.join(clauses)}\n{rest}")
+    with pytest.raises(en.BadInput, match="H reads a recurrence that looks several steps back"):
+        en.prove_file(tmp_path / "h.claims")
+
+
 def test_a_name_of_the_user_is_not_taken():
     assert en.prove(f"let F_next(t) = 7; {FIBONACCI}F(10) + F_next(1) = 62").verdict == "proved"
     assert en.prove(f"{FIBONACCI}forall F_next in 0..3: F(F_next) <= 2").verdict == "proved"
