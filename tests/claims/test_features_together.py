@@ -247,3 +247,9 @@ def test_a_result_says_that_its_class_has_no_pole_in_a_gap():
 def test_poles_in_gaps_are_mentioned_wherever_a_class_could_have_them(among, domain, is_said):
     result = en.prove(f"forall g in {among}: sup(x in {domain}: abs(g(x))) >= 0")
     assert result and ("no pole" in (result.reason or "")) == is_said
+
+
+@pytest.mark.parametrize("kind", ["sup", "integral"])
+def test_a_measure_over_integers_is_bad_input(kind):
+    with pytest.raises(en.BadInput, match="over integers, write max or sum"):
+        en.prove(f"{kind}(k in 1..3: k) <= 9")
