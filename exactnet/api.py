@@ -37,8 +37,11 @@ def prove(
     >>> print(*prove("forall x in [0,1]: x^2 < x").witness["x"])
     0
     """
-    lemmas = tuple(map(_lemma, [using] if isinstance(using, Result) else using))
-    return _settled(partial(claim_request, claim, networks, name, lemmas), timeout)
+    results = [using] if isinstance(using, Result) else list(using)
+    lemmas = tuple(map(_lemma, results))
+    pairs = zip(lemmas, results, strict=True)
+    proved = {lemma.stem: result.certificate for lemma, result in pairs if result.certificate}
+    return _settled(partial(claim_request, claim, networks, name, lemmas, proved), timeout)
 
 
 def prove_file(
@@ -58,8 +61,13 @@ def prove_file(
         asked = query_request(path, networks)
         result = asked.answered(_settled(partial(replace, asked.request), timeout))
         return {result.name: result}
-    requests = file_requests(path, names, networks)
-    return {r.parameters["name"]: _settled(partial(replace, r), timeout) for r in requests}
+    results: dict[str, Result] = {}
+    for request in file_requests(path, names, networks):
+        for lemma in request.using:
+            if (earlier := results.get(lemma.parameters["name"])) and earlier.certificate:
+                request.proved[lemma.stem] = earlier.certificate
+        results[request.parameters["name"]] = _settled(partial(replace, request), timeout)
+    return results
 
 
 def family(path: PathLike, name: str) -> NetworkFamily:
@@ -154,4 +162,4 @@ def _settled(make_request: Callable[[], Request], timeout: float | None) -> Resu
         return settle_within(make_request, timeout)
     request = make_request()
     result = settle(request)
-    return replace(result, request=request) if request.using else result
+    return replace(result, request=replace(request, proved={})) if request.using else result

@@ -12,6 +12,7 @@ from .errors import InvalidCertificate
 from .kernel.document import write_json
 from .kernel.errors import Rejected
 from .prover.proof.certificate import Proof
+from .prover.reasons import announce
 from .prover.tactic import Budget, NoProof, Unknown
 from .prover.verdict import REFUTED, assume, settle_claim
 from .request import Request, lowered
@@ -65,6 +66,7 @@ def certificate(
             goals, proof, verdict = _settled(request, goals, proof)
             if goals.claim.is_denied:
                 verdict = "refuted" if verdict == "proved" else "proved"
+    announce("had ended its search, but the kernel had not replayed the certificate")
     subject = goals.claim.graph
     return write_json(
         {

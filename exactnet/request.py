@@ -53,6 +53,9 @@ class Request:
     network: Graph | None = field(default=None, repr=False)  # the user's, in place of ours
     using: tuple[Request, ...] = field(default=(), repr=False)  # lemmas, which only help the search
     hints: tuple[Hint, ...] = field(default=(), repr=False)  # arguments for some of them
+    proved: dict[str, bytes] = field(
+        default_factory=dict, repr=False
+    )  # their certificates, by stem
     seconds: float | None = field(default=None, repr=False)  # that the search may use in full
     single_precision: bool = field(default=False, repr=False)  # a float32 witness is preferred
     # What checking it has worked out already: its claim, and goals that nothing has used yet.
@@ -122,6 +125,7 @@ def claim_request(
     networks: Mapping[str, object],
     name: str = "claim",
     using: tuple[Request, ...] = (),
+    proved: Mapping[str, bytes] | None = None,
 ) -> Request:
     if not isinstance(text, str):
         raise BadInput(f"a claim is a string, not a {type(text).__name__}")
@@ -131,6 +135,7 @@ def claim_request(
         tokens = claim_tokens(typed_tokens(text), networks)
     request = read_request(tokens, networks, name, using, cache(lambda n: loaded(networks[n])))
     require_used(networks, [request.parameters])
+    request.proved.update(proved or {})
     return request
 
 

@@ -19,6 +19,7 @@ from .proof.certificate import Proof
 from .proof.derivation import Theorem
 from .proof.wording import spelled_facts
 from .proof.writer import Transcript
+from .reasons import announce_attempt
 from .tactic import (
     Counterexample,
     Exhausted,
@@ -242,8 +243,8 @@ class Scheduler(Prover):
             kinds.setdefault((relation, frozenset(self.terms.gates([fact.poly]))), []).append(fact)
         return [goal._replace(facts=facts) for facts in kinds.values()]
 
-    def settle(self, goal: Goal) -> None:
-        """Add lemmas that show the goal's facts."""
+    def settle(self, goal: Goal, *, is_part: bool = True) -> None:
+        """Add lemmas that show the goal's facts. `is_part` if its text says more than they do."""
         if goal.defining and len(goal.facts) > 2 and self.profile(goal).is_constructed:
             # One pass through the stages serves all.
             for row in [row for row in self._table if row.name == "blocks"][:1]:
@@ -251,9 +252,9 @@ class Scheduler(Prover):
         # A divisor is only meaningful once those inside it are known not to vanish.
         for facts in [[fact] for fact in goal.facts] if goal.defining else [goal.facts]:
             if facts := self.proof.unproved(goal.hypotheses, facts):
-                self._run_rounds(goal._replace(facts=facts))
+                self._run_rounds(goal._replace(facts=facts), is_part or facts != list(goal.facts))
 
-    def _run_rounds(self, goal: Goal) -> None:
+    def _run_rounds(self, goal: Goal, is_part: bool) -> None:
         profile, tried = self.profile(goal), dict[str, Unknown]()
         names = [name for name, _ in self._running]
         if log := logger():
@@ -263,6 +264,8 @@ class Scheduler(Prover):
         for row, units in (
             () if is_circular or len(names) >= _DEEPEST else self._turns(rows, profile)
         ):
+            if not names:
+                announce_attempt(self.proof, goal, tried, row.name, is_part=is_part)
             if (failure := self._run(row, goal, units)) is None:
                 return
             if not isinstance(failure, Inapplicable):

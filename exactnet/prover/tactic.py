@@ -76,6 +76,7 @@ class Open(Unknown):
     def __init__(self, goal: Goal, tried: dict[str, Unknown]) -> None:
         super().__init__("a subgoal is open")
         self.goal, self.tried = goal, tried
+        self.spelled = ""  # its facts, once a reason has needed them
 
 
 class Exhausted(Unknown):
@@ -112,6 +113,7 @@ class Budget:
 
     def __init__(self, units: int) -> None:
         self.left = units
+        self._spare = max(units, CLAIM_BUDGET) // 2  # for all the work that is done `freely`
         self.shortfalls = 0  # how often it has run out. A failure without one would only recur.
 
     @staticmethod
@@ -127,11 +129,13 @@ class Budget:
 
     @contextmanager
     def freely(self) -> Iterator[None]:
-        """For work that finishes what a search has found."""
-        left, self.left = self.left, 2**62
+        """For work that finishes what a search has found. It has one allowance of its own."""
+        left, spare = self.left, self._spare
+        self.left = spare
         try:
             yield
         finally:
+            self._spare -= spare - self.left
             self.left = left
 
     @contextmanager

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 
 from gmpy2 import context, mpfr, mpq
 
@@ -17,9 +16,9 @@ from .points.geometry import Point
 from .points.sampling import fails_at
 from .probes import Density, density
 from .proof.certificate import Proof, write_point
-from .proof.wording import spelled_facts
+from .reasons import announce_attempt, reason
 from .schedule import Scheduler, trace
-from .tactic import Counterexample, Exhausted, NoProof, Open, Unconfirmed, Unknown, Vanishing
+from .tactic import Counterexample, NoProof, Open, Unconfirmed, Unknown, Vanishing
 
 _FEW_CASES, _BRIEF = 8, 20_000
 PROVED, REFUTED = "proved", "refuted"
@@ -40,7 +39,7 @@ def establish(proof: Proof, goals: Sequence[Goal]) -> None:
     if not goals:
         return
     prover, budget, texts = Scheduler(proof), proof.budget, Counter(goal.text for goal in goals)
-    whole = [goal for goal in goals if texts[goal.text] == 1]
+    whole = {goal.text: goal for goal in goals if texts[goal.text] == 1}
     goals = [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)]
     for goal in goals:
         prover.try_points(goal)
@@ -50,28 +49,12 @@ def establish(proof: Proof, goals: Sequence[Goal]) -> None:
     for goal in goals:
         try:
             with budget.limited(budget.left if goal is goals[-1] else budget.left * 7 // 8):
-                prover.settle(goal)
+                prover.settle(goal, is_part=goal != whole.get(goal.text))
         except Open as failure:
             undecided = undecided or failure
     if undecided is not None:
-        raise Unknown(_reason(proof, undecided, is_part=undecided.goal not in whole))
-
-
-def _reason(proof: Proof, failure: Open, *, is_part: bool) -> str:
-    goal, tried = failure.goal, []
-    spelled = partial(spelled_facts, proof.terms, goal, meanings=proof.meanings)
-    exhausted = [name for name, why in failure.tried.items() if isinstance(why, Exhausted)]
-    for name, why in failure.tried.items():
-        needed = isinstance(why, Open) and spelled(why.goal.facts)
-        if name not in exhausted:
-            tried.append(f"{name} ({f'it needs {needed}, which is open' if needed else why})")
-    if exhausted:
-        tried.append(f"{', '.join(exhausted)} (ran out of effort)")
-    sentences = [f"could not decide whether {goal.text}"]
-    if is_part or goal.defining:
-        sentences.append(f"The open part is {spelled(goal.facts)}")
-    sentences.append(f"Tried: {'; '.join(tried)}" if tried else "No tactic applies to it")
-    return ". ".join(sentences)
+        is_part = undecided.goal != whole.get(undecided.goal.text)
+        raise Unknown(reason(proof, undecided, is_part=is_part))
 
 
 def _gathered(prover: Scheduler, goals: list[Goal]) -> list[Goal]:
@@ -99,6 +82,7 @@ def _after_linear_bounds(prover: Scheduler, goals: list[Goal]) -> tuple[list[Goa
     from .relaxation.tactic import prove_linear
 
     before, outcome = budget.left, "refuted"
+    announce_attempt(proof, chosen[0], {}, "linear bounds", is_part=False)
     try:
         with budget.limited(budget.left * 15 // 16 if is_huge else budget.left // 32):
             prove_linear(proof, chosen, budget)

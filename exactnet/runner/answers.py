@@ -39,7 +39,16 @@ class Task:
         return self.folder / f"{self.request.stem}.json"
 
     def solve(self) -> Answer:
-        return self.resume() or self._answer(settle(self.request))
+        if earlier := self.resume():
+            return earlier
+        proved = dict(self.request.proved)
+        for lemma in self.request.using:
+            with suppress(BadInput):
+                path = replace(self, request=lemma).path
+                proved[lemma.stem] = read_bytes(path, limits.FILE_BYTES)
+        return self._answer(
+            settle(replace(self.request, proved=proved) if proved else self.request)
+        )
 
     def resume(self) -> Answer | None:
         """Replay an earlier run's certificate, unless it is missing, damaged or about another."""

@@ -7,13 +7,14 @@ import pickle
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeVar
 
 from ..errors import BadInput
+from ..prover.reasons import watched
 from ..request import Request
 from ..result import Result
 from .answers import Answer, Reporter, Task
@@ -133,15 +134,30 @@ class _Batch:
     cluster: Cluster | None
     timeout: float | None
     left: float | None  # of the time-out, for the work itself
+    # By the path of each certificate that is being sought: the signals of jobs that wait for it.
+    awaited: dict[Path, list[Future[None]]] = field(default_factory=dict)
 
     def job(self, index: int, task: Task) -> Job[Outcome]:
+        """It waits for those of its lemmas that have begun, so as to copy their proofs."""
+        signals = self.awaited[task.path] = []
+        for lemma in task.request.using:
+            if (path := replace(task, request=lemma).path) in self.awaited:
+                self.awaited[path].append(signal := Future[None]())
+                yield signal
+        outcome = yield from self._outcome(index, task)
+        self.awaited.pop(task.path, None)
+        for signal in signals:
+            signal.set_result(None)
+        return outcome
+
+    def _outcome(self, index: int, task: Task) -> Job[Outcome]:
         try:
             if self.cluster:
                 answer = yield from self._on_cluster(task, self.cluster)
             elif self.timeout and task.request.id in _BOUNDED:
                 answer = yield from self._with_bounds(task)
             else:
-                answer = yield from self._call(task.solve)
+                answer = yield from self._with_progress(task.solve)
         except BadInput as error:
             return Outcome(index, error)
         except Exception as error:
@@ -152,7 +168,7 @@ class _Batch:
         self, index: int, work: Deferred, out: Path, reporter: Reporter | None
     ) -> Job[Outcome]:
         try:
-            answer = yield from self._call(partial(work.solve, out, reporter))
+            answer = yield from self._with_progress(partial(work.solve, out, reporter))
         except BadInput as error:
             return Outcome(index, error)
         except Exception as error:
@@ -174,6 +190,20 @@ class _Batch:
             future = self.processes.submit(work, self.left)
             yield future
         return future.result()
+
+    def _with_progress(self, work: Callable[[], T]) -> Job[T]:
+        """As `_call`. A time-out says how far the search had come."""
+        if not self.timeout:
+            return (yield from self._call(work))
+        with TemporaryDirectory(prefix="exactnet-", ignore_cleanup_errors=True) as scratch:
+            note = Path(scratch, "progress")
+            note.touch()
+            try:
+                return (yield from self._call(partial(_noting_progress, work, note)))
+            except TimeoutError:
+                raise _Stopped(
+                    note.read_bytes().partition(b"\0")[0].decode(errors="replace")
+                ) from None
 
     def _with_bounds(self, task: Task) -> Job[Answer]:
         with TemporaryDirectory(prefix="exactnet-", ignore_cleanup_errors=True) as scratch:
@@ -202,7 +232,8 @@ class _Batch:
 
     def _reason(self, error: Exception) -> str:
         if isinstance(error, TimeoutError) and self.timeout:
-            return f"it ran out of time after {self.timeout:g} s"
+            progress = f", and {error}" if isinstance(error, _Stopped) and str(error) else ""
+            return f"it ran out of time after {self.timeout:g} s{progress}"
         if exitcode := getattr(error, "exitcode", None):  # ours, or pebble's
             return cause_of_death(exitcode)
         if isinstance(error, MemoryError):
@@ -210,6 +241,22 @@ class _Batch:
         if isinstance(error, CancelledError):
             return LOST
         return f"it failed with {type(error).__name__}: {str(error)[:200]}"
+
+
+class _Stopped(TimeoutError):
+    """Its message is what the search last said of itself."""
+
+
+def _noting_progress(work: Callable[[], T], note: Path) -> T:
+    """Each report replaces the last by one write, as this process may be ended at any moment."""
+    with note.open("r+b", buffering=0) as file:
+
+        def keep(text: str) -> None:
+            file.seek(0)
+            file.write(text.encode() + b"\0")
+
+        with watched(keep):
+            return work()
 
 
 def _saved(index: int, answer: Answer, folder: Path) -> Outcome:

@@ -44,7 +44,7 @@ def settle_within(make_request: Callable[[], Request], timeout: float) -> Result
             return outcome.result
         # The worker's result has none of the kernel's state, and the caller's needs its networks.
         whole = verify(outcome.certificate)
-    kept = request if request.using else None
+    kept = replace(request, proved={}) if request.using else None
     return replace(
         outcome.result, certificate=whole.certificate, finding=whole.finding, request=kept
     )

@@ -20,7 +20,7 @@ FORMAT = "exactnet-certificate/3"
 FORMATS = {FORMAT: VERSION, "exactnet-certificate/2": 2, "exactnet-certificate/1": 1}
 KEYS = ("format", "id", "parameters", "verdict", "network", "proof")
 OWN = ("claim", "error", "best")  # the ids of users' own questions
-_PROOF_KEYS = ("precision", "graphs", "terms", "lemmas", "data")
+PROOF_KEYS = ("precision", "graphs", "terms", "lemmas", "data")
 Respelling = Callable[[dict[str, str]], dict[str, str]]
 
 
@@ -85,7 +85,7 @@ def _replay(document: object, respell: Respelling) -> Finding:
     known = isinstance(version, str) and version in FORMATS
     require(known, f"not a certificate in the format {' or '.join(FORMATS)}")
     fields = read_object(document, KEYS)
-    proof, verdict = read_object(fields["proof"], _PROOF_KEYS), read_text(fields["verdict"])
+    proof, verdict = read_object(fields["proof"], PROOF_KEYS), read_text(fields["verdict"])
     require(verdict in ("proved", "refuted"), "a verdict is proved or refuted")
     with at("network"), part(limits.ALGEBRA_WORK_PER_BYTE):
         subject = None if fields["network"] is None else Graph.read(fields["network"])

@@ -3,6 +3,7 @@
 import copy
 import multiprocessing
 import pickle
+import time
 from functools import partial
 
 import pytest
@@ -57,3 +58,19 @@ def test_a_report_names_files_without_their_folders(tmp_path):
     write_site([tmp_path / "good.json", tmp_path / "bad.json"], tmp_path / "site")
     text = "".join(page.read_text() for page in (tmp_path / "site").iterdir())
     assert "good.json" in text and "bad.json" in text and tmp_path.parent.name not in text
+
+
+def stall(prover, goal):
+    time.sleep(60)
+
+
+@pytest.mark.skipif(multiprocessing.get_start_method() != "fork", reason="it patches the worker")
+def test_a_time_out_says_what_was_open_and_what_was_tried(monkeypatch, tmp_path):
+    monkeypatch.setattr("exactnet.prover.cells.tactic.by_cells", stall)
+    claim = "forall x in [0,1]: x <= 2 and erf(x) <= 2*x"
+    (path := tmp_path / "a.claims").write_text(f"claim a: {claim}\nclaim b using a: {claim} + 1")
+    monkeypatch.setattr("exactnet.using._BRIEF", 0)
+    alone, after = (result.reason for result in en.prove_file(path, timeout=0.7).values())
+    assert alone.startswith("it ran out of time after 0.7 s, and could not decide whether ")
+    assert alone.endswith("The open part is 2*x >= erf(x). Tried: cells (was stopped)")
+    assert after.endswith("cells (was stopped). That is its lemma a")

@@ -58,9 +58,10 @@ class Lemmas:
         """A true piecewise-linear lemma."""
 
         def prove() -> list[Known]:
-            solver = Solver(self.terms, Budget(_LEMMA_EFFORT), map(given, hypotheses))
             try:
-                return [solver.prove(goal) for goal in conclusions]
+                with self.budget.freely(), self.budget.limited(_LEMMA_EFFORT):
+                    solver = Solver(self.terms, self.budget, map(given, hypotheses))
+                    return [solver.prove(goal) for goal in conclusions]
             except Solved:
                 raise Unknown("a lemma about a block is false") from None
 

@@ -47,6 +47,7 @@ class Proof:
         self.offered: list[tuple[Lemma, Sequence[Poly]]] = []
         # Those that the claim in hand names itself, each with any arguments that are given for it.
         self.using: list[tuple[Goal, Sequence[Sequence[Poly]]]] = []
+        self.left_out: list[str] = []  # the names of its lemmas that were not proved
         self.meanings: dict[int, Meaning] = {}  # of the recursions, for messages
         # Points at which a goal seems to fail, though the kernel cannot evaluate its recursions.
         self.suspects: list[tuple[Goal, Sequence[mpq]]] = []
