@@ -11,6 +11,7 @@ from gmpy2 import mpq
 import exactnet as en
 from exactnet.kernel import limits
 from exactnet.prover import tactic
+from exactnet.prover.relaxation.affine import feasible_point
 from exactnet.prover.relaxation.pivoting import deepest_point
 
 
@@ -182,20 +183,27 @@ def test_running_out_of_effort_says_how_far_it_got(monkeypatch):
     assert result.verdict == "unknown" and "fall short by up to about" in result.reason
 
 
-@pytest.mark.parametrize("number", [float, mpq])
-def test_the_simplex_method_gives_a_point_and_duals_that_agree(number):
-    rng = Random(0)
-    for _ in range(30):
-        rows = np.array(
-            [[number(Fraction(rng.randint(-9, 9), 16)) for _ in range(4)] for _ in range(5)]
-        )
-        widths = np.array([number(rng.randint(0, 2)) / 4 for _ in range(3)])
-        zero = 1e-12 if number is float else mpq(0)
-        depth, x, duals = deepest_point(rows, widths, np.ones(5, bool), number(2), zero)
+def test_the_programs_in_floats_and_in_rationals_give_points_and_duals_that_agree():
+    rng, zero, outcomes = Random(0), 1e-12, set()
+    for _ in range(60):
+        exact = np.array([[mpq(rng.randint(-9, 12), 16) for _ in range(4)] for _ in range(5)])
+        sides = np.array([mpq(rng.randint(0, 2), 4) for _ in range(3)])
+        rows, widths = exact.astype(float), sides.astype(float)
+        depth, x, duals = deepest_point(rows, widths)
         least, summed = min(rows[:, 0] + rows[:, 1:] @ x), duals @ rows
         assert all(x >= -zero) and all(x <= widths + zero) and all(duals >= -zero)
         assert abs(depth - least * (1 if least > 0 else 2)) <= zero
         assert abs(summed[0] + np.maximum(summed[1:], 0) @ widths - depth) <= zero
+        is_met, x, duals = feasible_point(exact, sides, [True] * 5, sides)
+        outcomes.add(is_met)
+        assert is_met == (depth > zero)
+        if is_met:
+            assert all(x >= 0) and all(x <= sides) and min(exact[:, 0] + exact[:, 1:] @ x) > 0
+        else:
+            summed = duals @ exact
+            assert all(duals >= 0) and any(duals)
+            assert summed[0] + np.maximum(summed[1:], 0) @ sides <= 0
+    assert outcomes == {True, False}
 
 
 @pytest.mark.parametrize("limit", ["NEURONS", "MATRIX_ENTRIES"])

@@ -9,24 +9,55 @@ from gmpy2 import mpq
 
 from ...kernel.arithmetic.numbers import ZERO, two_to
 from ...kernel.rules.linear.bounds import Bounder, Cells
+from ..smt.simplex import Bound, Tableau
+from ..tactic import Budget
 from .network import Array, Model
 from .pivoting import deepest_point
 
-_PENALTY = mpq(2**256)  # far above any multiplier that a strict constraint is likely to need
+_EFFORT = 10_000_000  # for one exact program
 
 
 class Solution(NamedTuple):
-    depth: Any  # positive if the case is met at `point`; otherwise `multipliers` rule it out
+    is_met: bool  # whether the case is met at `point`; otherwise `multipliers` rule it out
     point: Array
     multipliers: dict[int, Any]
+
+
+def feasible_point(
+    rows: Array, widths: Array, strict: Sequence[bool], first: Array
+) -> tuple[bool, Array, Array]:
+    """Whether some 0 <= x <= widths has b + a.x >= 0, or > 0 if strict, for each row (b, a).
+
+    Also that x, or else weights with which the rows add up to one that no x meets. The
+    search starts at `first`.
+    """
+    tableau, duals = Tableau(Budget(_EFFORT)), np.full(len(rows), ZERO)
+    for width, x in zip(widths, first, strict=True):
+        column = tableau.add_column(x)
+        tableau.restrict(Bound(column, False, ZERO, False, None))
+        tableau.restrict(Bound(column, True, mpq(width), False, None))
+    for number, (constant, *slopes) in enumerate(rows.tolist()):
+        column = tableau.add_row({j: c for j, c in enumerate(slopes) if c})
+        tableau.restrict(Bound(column, False, -constant, strict[number], number))
+    conflict = tableau.check()
+    for weight, bound in conflict or ():
+        if bound.reason is not None:
+            duals[bound.reason] = weight
+    return conflict is None, np.array(tableau.values[: len(widths)], object), duals
 
 
 class AffineCells:
     def __init__(self, model: Model, bounder: Bounder) -> None:
         self.model, self.bounder = model, bounder
 
-    def solve(self, cell: Cells, directions: Array, case: int, *, exact: bool) -> Solution:
-        """`directions` marks the neurons that were cut to make the cell, as in `Dual`."""
+    def solve(
+        self, cell: Cells, directions: Array, case: int, near: Array | None = None
+    ) -> Solution:
+        """`directions` marks the neurons that were cut to make the cell, as in `Dual`.
+
+        It is solved in floats; or exactly, if the point that those gave is `near`.
+        """
+        exact = near is not None
         model, constraints = self.model, self.model.problem.cases[case]
 
         def real(units: Array) -> Array:
@@ -45,14 +76,16 @@ class AffineCells:
         forms[:, 0] = forms @ start
         forms *= signs[:, None].astype(forms.dtype)
         widths = np.maximum(end - start, start * 0)[1:]
-        if exact:
-            strict = np.array([c.strict for c in constraints] + list(directions[cut] > 0))
-            depth, step, duals = deepest_point(forms, widths, strict, _PENALTY, ZERO)
-        else:  # the point where the least slack is greatest, whatever its sign
-            depth, step, duals = deepest_point(forms, widths, signs != 0, 2.0, 1e-11)
+        if near is not None:
+            corner = np.where(2 * near > (start + end).astype(float), end - start, ZERO)[1:]
+            strict = [c.strict for c in constraints] + (directions[cut] > 0).tolist()
+            is_met, step, duals = feasible_point(forms, widths, strict, corner)
+        else:
+            depth, step, duals = deepest_point(forms, widths)
+            is_met = depth >= 0
         pairs = zip(neurons, signs.tolist(), duals, strict=True)
         multipliers = {neuron: -sign * max(dual, dual * 0) for neuron, sign, dual in pairs}
-        return Solution(depth, np.concatenate([start[:1], start[1:] + step]), multipliers)
+        return Solution(is_met, np.concatenate([start[:1], start[1:] + step]), multipliers)
 
     def _forms(
         self, neurons: Sequence[int], slopes: Array, offsets: Array, *, exact: bool

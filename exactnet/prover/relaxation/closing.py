@@ -64,15 +64,15 @@ class Closer:
         """Where no gate is loose, a linear program gives a closing or a counterexample."""
         first = np.zeros(1, np.int64)
         self.work += 1000 + self.model.inputs.stop**2
-        depth, point, multipliers = self._affine.solve(cell, directions, case, exact=False)
+        is_met, point, multipliers = self._affine.solve(cell, directions, case)
         closing = self._rounded(case, multipliers, b"", self.bounder.fixed.bits)
-        if depth < 0 and self._accepted(cell, first, {0: closing}):
+        if not is_met and self._accepted(cell, first, {0: closing}):
             return closing
         self.attack.note(point[:, None], self.model.margins(point[:, None])[case])
         self.work += 2000 + len(multipliers) * (self.model.size / 8 + 10 * len(point) ** 2)
-        depth, point, multipliers = self._affine.solve(cell, directions, case, exact=True)
+        is_met, point, multipliers = self._affine.solve(cell, directions, case, point)
         closing = Closing(case, multipliers, b"", True)
-        if depth <= 0 and self._accepted(cell, first, {0: closing}):
+        if not is_met and self._accepted(cell, first, {0: closing}):
             return closing
         self.attack.check_exactly(point[1:].tolist())
         return None
