@@ -12,10 +12,11 @@ from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.arithmetic.roots import common_factor, divide, sign_variations
 from ...kernel.facts import Range
 from ...kernel.gates import horner
-from ..points.rationals import simplest_between
+from ..points.rationals import bisected, simplest_between
 from ..tactic import Counterexample, Unknown
 
 _LONG_ROW = 20
+_CLUSTER_BITS = 32  # roots that so many halvings do not part may be one multiple root
 _EUCLID_LENGTH = 24  # up to here, finding common factors takes less time than importing sympy
 
 
@@ -59,20 +60,29 @@ def square_factor(coefficients: Sequence[mpq]) -> tuple[list[mpq], list[mpq]]:
     return root, rest
 
 
+def differentiated(coefficients: Sequence[mpq]) -> list[mpq]:
+    return [k * c for k, c in enumerate(coefficients)][1:]
+
+
 def _repeated(coefficients: Sequence[mpq]) -> list[mpq]:
-    return common_factor(coefficients, [k * c for k, c in enumerate(coefficients)][1:])
+    return common_factor(coefficients, differentiated(coefficients))
 
 
 def real_roots(coefficients: Sequence[mpq], low: mpq, high: mpq) -> list[tuple[mpq, mpq]]:
-    """Narrow isolating intervals for the roots in [low, high]. A simple root is found exactly."""
-    simple = divide(coefficients, _repeated(coefficients))[0]
-    found = {(end, end) for end in (low, high) if not horner(simple, end)}
-    stack = [(bernstein(simple, low, high)[0], low, high)] if low < high else []
+    """Narrow isolating intervals for the roots in [low, high]. A short root is found exactly."""
+    found = {(end, end) for end in (low, high) if not horner(coefficients, end)}
+    stack = [(bernstein(coefficients, low, high)[0], low, high)] if low < high else []
+    is_square_free, cluster = False, (high - low) / 2**_CLUSTER_BITS
     while stack:
         row, a, b = stack.pop()
         if sign_variations(row) == 1 and row[0] and row[-1]:
-            found.add(_narrowed(simple, a, b))
+            found.add(_narrowed(coefficients, a, b))
         elif sign_variations(row):
+            if b - a < cluster and not is_square_free:  # common factors cost too much to ask sooner
+                root, rest = square_factor(coefficients)
+                if root[1:]:
+                    return real_roots(dense(sparse(root) * sparse(rest)), low, high)
+                is_square_free = True
             (left, right), middle = halves(row), (a + b) * HALF
             found.update([(middle, middle)] * (not left[-1]))
             stack += [(left, a, middle), (right, middle, b)]
@@ -89,16 +99,17 @@ def in_variable(coefficients: Sequence[mpq], x: Poly) -> Poly:
     return Poly.combination((c, x**k) for k, c in enumerate(coefficients) if c)
 
 
-def _narrowed(simple: Sequence[mpq], low: mpq, high: mpq) -> tuple[mpq, mpq]:
-    rising, start = horner(simple, low) < 0, min(high - low, ONE)
-    while high - low > start / 2**64:
-        middle = (low + high) / 2
-        value = horner(simple, middle)
-        if value == ZERO:
-            return middle, middle
-        low, high = (middle, high) if (value < 0) == rising else (low, middle)
-    simplest = simplest_between(low, high)
-    return (low, high) if horner(simple, simplest) else (simplest, simplest)
+def _narrowed(coefficients: Sequence[mpq], low: mpq, high: mpq) -> tuple[mpq, mpq]:
+    """Around the one root inside, and narrow beside both that root and the interval."""
+    if low < 0 < high and not coefficients[0]:
+        return ZERO, ZERO
+    length = min(high - low, ONE)
+    while high - low > (width := min(length, max(-low, high)) / 2**64):
+        low, high = bisected(lambda x: horner(coefficients, x) < 0, low, high, width)
+        for x in (simplest_between(low, high), low, high):
+            if not horner(coefficients, x):
+                return x, x
+    return low, high
 
 
 def _to_sympy(coefficients: Sequence[mpq]) -> Any:

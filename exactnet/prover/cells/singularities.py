@@ -15,7 +15,7 @@ from ...kernel.gates import horner
 from ...kernel.rules.model import Modeller
 from ...kernel.rules.region import is_affine, slopes
 from ...kernel.terms import Terms
-from ..points.rationals import simplest_between
+from ..points.rationals import bisected, simplest_between
 
 _SINGULAR = ("inverse", "log", "root", "power", "relu")  # the gates that are not analytic at 0
 _EXPONENTIAL = {"exp": 1, "sigmoid": 1, "erf": 2, "erfc": 2}  # the power of z in the exponent
@@ -138,10 +138,7 @@ def breakpoint_in(modeller: Modeller, polys: Sequence[Poly]) -> mpq | None:
         ends = [t for t, value in ((-ONE, first), (ONE, last)) if abs(value - level) <= 4 * radius]
         if margin > mpq(1, 16) or not (ends or (first - level) * (last - level) < 0):
             return None
-        a, b = ends[:1] * 2 or (-ONE, ONE)
-        while b - a > margin:
-            t = (a + b) / 2
-            a, b = (t, b) if (horner(z, t) > level) == (first > level) else (a, t)
+        a, b = ends[:1] * 2 or bisected(lambda t: horner(z, t) > level, -ONE, ONE, margin)  # noqa: B023
         # The far side first, so that a second cut leaves the breakpoint in a narrow part.
         beside = (b + margin, b + 2 * margin) if a < 0 else (a - 2 * margin, a - margin)
         if all(abs(horner(z, t) - level) <= 4 * radius for t in beside):

@@ -9,6 +9,7 @@ from gmpy2 import mpq
 
 from ...kernel.arithmetic.numbers import ONE, ZERO, floor, two_to
 from ...kernel.arithmetic.polynomial import Poly
+from ..points.domain import Ends
 from ..points.trace import Trace
 from .normal.linear_forms import Forms, linear
 from .ranges.backsubstitution import Ranges
@@ -32,14 +33,11 @@ def scattered(ranges: Ranges, dimension: int) -> Iterator[Point]:
         ranges.forms.budget.spend(10 * dimension)
         for name in range(-1, -1 - dimension, -1):
             span = ranges.of_base(name)
-            low, high = span.low, span.high
+            ends = Ends(span.low, span.high)
             for poly in last.get(name, ()):
-                others = [c * point[-1 - u] for u, c in linear(poly) if u != name]
-                edge = -sum(others, poly.constant) / (slope := poly.coefficients[((name, 1),)])
-                if slope > 0:
-                    low = edge if low is None else max(low, edge)
-                else:
-                    high = edge if high is None else min(high, edge)
+                rest = sum((c * point[-1 - u] for u, c in linear(poly) if u != name), poly.constant)
+                ends = ends.given(">=", poly.coefficients[((name, 1),)], rest)
+            low, high = ends[:2]
             low = (-reach if high is None else high - 2 * reach) if low is None else low
             high = low + 2 * reach if high is None else high
             share = mpq(random.randrange(1, _PRIME), _PRIME) if turn > 1 else mpq(turn)

@@ -8,6 +8,7 @@ from gmpy2 import mpq
 
 from ...kernel.arithmetic.numbers import HALF, ONE, floor
 from ...kernel.arithmetic.polynomial import Poly
+from ..points.rationals import bisected
 from ..points.trace import Trace
 from .context import Context
 from .normal.linear_forms import Residue, linear
@@ -89,16 +90,10 @@ class Preimages:
         def at(x: mpq) -> mpq:
             return Trace(self.terms, self.forms.budget, [x]).of(template)
 
-        first, last = at(start), at(end)
-        for _ in range(_BISECTIONS):
-            if first * last >= 0:
-                break
-            height = at(middle := (start + end) * HALF)
-            if height * first > 0:
-                start, first = middle, height
-            else:
-                end, last = middle, height
-        return start if abs(first) <= abs(last) else end
+        if (first := at(start)) * at(end) < 0:
+            width = abs(end - start) / 2**_BISECTIONS
+            start, end = bisected(lambda x: at(x) * first > 0, start, end, width)
+        return min(start, end, key=lambda x: abs(at(x)))
 
     def _clamped(self, base: int, x: mpq) -> mpq:
         span = self.ranges.of_base(base)

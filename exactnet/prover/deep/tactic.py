@@ -8,13 +8,11 @@ even if a true one before it is hard.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 
-from ...claims.evidence import At
 from ...claims.sequent import Goal
-from ...kernel.errors import Rejected
 from ...kernel.facts import Fact
 from ...kernel.rules.steps import Lemma
+from ..points.sampling import fails_at
 from ..points.trace import Trace
 from ..probes import outline
 from ..proof.certificate import Proof
@@ -74,13 +72,11 @@ class DeepProver:
 
     def refute_at(self, trace: Trace) -> None:
         """Raises Counterexample if the kernel's own evaluation shows that the claim fails there."""
-        hypotheses, conclusions = self._claim
+        goal = Goal("", len(trace.point), tuple(self._claim.hypotheses), self._claim.conclusions)
         for precision in (self.proof.precision, 2**12):
             self.budget.spend(10 * len(trace.values))
-            with suppress(Rejected):
-                at = At(self.terms, trace.point, precision)
-                if all(map(at.holds, hypotheses)) and any(map(at.fails, conclusions)):
-                    raise Counterexample(trace.point)
+            if fails_at(self.terms, goal, trace.point, precision):
+                raise Counterexample(trace.point)
 
     def _conclusions(self, assumed: list[Known], tables: Sequence[Table]) -> list[Known]:
         goals = self._claim.conclusions

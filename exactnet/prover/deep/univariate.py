@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ...kernel import limits
-from ...kernel.arithmetic.bernstein import bernstein, dense, halves, sparse
-from ...kernel.arithmetic.numbers import HALF, ZERO, bit_size, floor, magnitude, two_to
+from ...kernel.arithmetic.bernstein import dense, sparse
+from ...kernel.arithmetic.numbers import bit_size, floor, magnitude, two_to
 from ...kernel.arithmetic.polynomial import Poly
-from ...kernel.arithmetic.roots import sign_variations
-from ...kernel.facts import Fact, Range, between, domain_facts, reals
+from ...kernel.facts import Range, between, domain_facts, reals
 from ...kernel.gates import horner
 from ...kernel.rules.cover import Obligation, apply_move
 from ...kernel.rules.pieces import pieces
 from ...kernel.rules.region import Box
-from ...kernel.rules.sign import as_quotient, sign_conditions
+from ...kernel.rules.sign import as_quotient
 from ...kernel.terms import Terms, variable
-from ..cells.bernstein import sign_tree
-from ..points.rationals import simplest_between
+from ..cells.bernstein import differentiated, real_roots
+from ..cells.closers import sign_move
 from ..proof.certificate import Json, Proof
 from ..proof.derivation import Theorem
-from ..tactic import Budget, Counterexample, NoProof, Unknown
+from ..tactic import Budget, Counterexample, Unknown, Vanishing
 
-_ROOT_BITS = 64
 _VALUE_BITS = 100  # below the smaller of the value and the range's width
 _SHORT = 160  # bits of a value that is kept exact
 _MOST_BITS = 2**12  # a range that converges would double its length at every stage
@@ -48,13 +46,13 @@ def extremes(terms: Terms, template: Poly, low: mpq, high: mpq, budget: Budget) 
         quotient, divisors = as_quotient(terms, piece)
         top, bottom = map(dense, quotient)
         budget.spend(500 + 40 * (len(top) + len(bottom)) ** 2)
-        if not all(_keeps_sign(dense(divisor), part.low, part.high) for divisor in divisors):
+        if any(real_roots(dense(divisor), part.low, part.high) for divisor in divisors):
             return None
-        slope = dense(
-            _derivative(top) * quotient.denominator - quotient.numerator * _derivative(bottom)
-        )
-        ends = [(part.low, part.low), (part.high, part.high)]
-        for a, b in (*ends, *_roots(slope, part.low, part.high, budget)):
+        rise, fall = (sparse(differentiated(side)) for side in (top, bottom))
+        slope = dense(rise * quotient.denominator - quotient.numerator * fall)
+        turns = real_roots(slope, part.low, part.high) if slope[1:] else []
+        budget.spend(len(turns) * (1000 + 64 * len(slope) + 8 * len(slope) ** 2))
+        for a, b in ((part.low, part.low), (part.high, part.high), *turns):
             steepness = max(abs(horner(slope, x)) / horner(bottom, x) ** 2 for x in (a, b))
             found.append((horner(top, a) / horner(bottom, a), 4 * (b - a) * steepness, a))
     least, most = min(found), max(found)
@@ -90,59 +88,12 @@ def _closing(proof: Proof, todo: Obligation) -> Iterator[Json]:
         yield ["run"]
         return
     yield ["each"]
-    ranges = todo.cell.region.ranges
     for goal in goals:
-        yield ["sign", [[_tree(c, ranges)] for c in sign_conditions(proof.terms, goal, ranges)]]
-
-
-def _tree(condition: Fact, ranges: Sequence[Range]) -> str:
-    if condition.poly.is_constant:
-        return "0"
-    is_strict = condition.relation == ">"
-    try:
-        return sign_tree(
-            dense(condition.poly), ranges[0], strict=is_strict, depth=limits.BISECTIONS
-        )
-    except Counterexample:
-        raise Unknown("the range of a block was misjudged") from None
-
-
-def _derivative(coefficients: Sequence[mpq]) -> Poly:
-    return sparse([k * c for k, c in enumerate(coefficients)][1:])
-
-
-def _keeps_sign(coefficients: list[mpq], low: mpq, high: mpq) -> bool:
-    upright = coefficients if horner(coefficients, low) > 0 else [-c for c in coefficients]
-    try:
-        sign_tree(upright, reals(low, high), strict=True, depth=limits.BISECTIONS // 2)
-    except NoProof:
-        return False
-    return True
-
-
-def _roots(
-    coefficients: list[mpq], low: mpq, high: mpq, budget: Budget
-) -> Iterable[tuple[mpq, mpq]]:
-    """Intervals around the roots, narrow beside both the root and the whole interval."""
-    if len(coefficients) < 2 or low == high:
-        return
-    stack, finest = [(bernstein(coefficients, low, high)[0], low, high)], two_to(-_ROOT_BITS)
-    while stack:
-        row, a, b = stack.pop()
-        budget.spend(20 + len(row) ** 2 // 2)
-        if not sign_variations(row):
-            continue
-        middle, size = (a + b) * HALF, max(abs(a), abs(b))
-        if a < 0 < b and not coefficients[0] and b - a <= finest * (high - low):
-            yield ZERO, ZERO
-        elif b - a <= finest * min(size, high - low):
-            simple = simplest_between(a, b)
-            yield (a, b) if horner(coefficients, simple) else (simple, simple)
-        else:
-            left, right = halves(row)
-            if not left[-1]:
-                yield middle, middle
-            stack += [(left, a, middle), (right, middle, b)]
+        with suppress(Counterexample, Vanishing):
+            if move := sign_move(proof, todo.cell.region, goal, proof.precision, attained=False):
+                yield move
+                continue
+        raise Unknown("the range of a block was misjudged")
 
 
 def _rounded_down(value: mpq, width: mpq) -> mpq:

@@ -1,6 +1,6 @@
 """Short rationals near a given place."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from gmpy2 import gcd, lcm, mpq
 
@@ -22,6 +22,15 @@ def simplest_between(low: mpq, high: mpq) -> mpq:
     for whole in reversed(wholes):
         value = whole + 1 / value
     return value
+
+
+def bisected(side: Callable[[mpq], object], start: mpq, end: mpq, width: mpq) -> tuple[mpq, mpq]:
+    """Two points at most `width` apart, in this order, between which `side` changes its value."""
+    first = side(start)
+    while abs(end - start) > width:
+        middle = (start + end) / 2
+        start, end = (middle, end) if side(middle) == first else (start, middle)
+    return start, end
 
 
 def rounded_up(value: mpq, slack: mpq) -> mpq:

@@ -77,7 +77,7 @@ class AffineCells:
         forms *= signs[:, None].astype(forms.dtype)
         widths = np.maximum(end - start, start * 0)[1:]
         if near is not None:
-            corner = np.where(2 * near > (start + end).astype(float), end - start, ZERO)[1:]
+            corner = np.where((2 * near > start + end)[1:], widths, widths * 0)
             strict = [c.strict for c in constraints] + (directions[cut] > 0).tolist()
             is_met, step, duals = feasible_point(forms, widths, strict, corner)
         else:

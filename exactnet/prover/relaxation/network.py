@@ -5,49 +5,41 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.polynomial import polynomial
 
 from ...kernel import limits
 from ...kernel.errors import Rejected
 from ...kernel.gates import GateName
 from ...kernel.rules.linear.layers import Layer
 from ...kernel.rules.linear.tree import Problem
+from ..points.floats import GATES
 from .sparse import Array as Array
 from .sparse import Sparse
 
 _SCALE_SAMPLES = 64
-_erf = np.vectorize(math.erf, otypes=[float])
-
-
-def _sigmoid(z: Array) -> Array:
-    return np.asarray((1 + np.tanh(z / 2)) / 2)
 
 
 def _bell(z: Array) -> Array:
     return np.asarray(2 / math.sqrt(math.pi) * np.exp(-z * z))
 
 
-# Of each gate of one argument: its value at (z, parameter), and its slope at (z, value, parameter).
-# A floor is given the slope of the staircase as a whole.
-_GATES: dict[GateName, tuple[Callable[..., Array], Callable[..., Any]]] = {
-    "relu": (lambda z, _: np.maximum(z, 0), lambda z, *_: z > 0),
-    "floor": (lambda z, _: np.floor(z), lambda *_: 1),
-    "pi": (lambda z, _: np.full_like(z, math.pi), lambda *_: 0),
-    "polynomial": (
-        polynomial.polyval,
-        lambda z, _, p: polynomial.polyval(z, polynomial.polyder(p)),
-    ),
-    "inverse": (lambda z, _: 1 / z, lambda _, h, __: -h * h),
-    "root": (lambda z, p: np.maximum(z, 0) ** (1 / p[0]), lambda z, h, p: h / (p[0] * z)),
-    "power": (lambda z, p: np.maximum(z, 0) ** p[0], lambda z, h, p: h * p[0] / z),
-    "exp": (lambda z, _: np.exp(z), lambda _, h, __: h),
-    "log": (lambda z, _: np.log(z), lambda z, *_: 1 / z),
-    "sin": (lambda z, _: np.sin(z), lambda z, *_: np.cos(z)),
-    "cos": (lambda z, _: np.cos(z), lambda z, *_: -np.sin(z)),
-    "atan": (lambda z, _: np.arctan(z), lambda z, *_: 1 / (1 + z * z)),
-    "erf": (lambda z, _: _erf(z), lambda z, *_: _bell(z)),
-    "erfc": (lambda z, _: 1 - _erf(z), lambda z, *_: -_bell(z)),
-    "sigmoid": (lambda z, _: _sigmoid(z), lambda _, h, __: h * (1 - h)),
+# Of each gate of one argument, from z, its value there and its parameter. A floor is given the
+# slope of the staircase as a whole.
+_SLOPES: dict[GateName, Callable[..., Any]] = {
+    "relu": lambda z, *_: z > 0,
+    "floor": lambda *_: 1,
+    "pi": lambda *_: 0,
+    "polynomial": lambda z, _, p: np.polyval(np.polyder(p[::-1]), z),
+    "inverse": lambda _, h, __: -h * h,
+    "root": lambda z, h, p: h / (p[0] * z),
+    "power": lambda z, h, p: h * p[0] / z,
+    "exp": lambda _, h, __: h,
+    "log": lambda z, *_: 1 / z,
+    "sin": lambda z, *_: np.cos(z),
+    "cos": lambda z, *_: -np.sin(z),
+    "atan": lambda z, *_: 1 / (1 + z * z),
+    "erf": lambda z, *_: _bell(z),
+    "erfc": lambda z, *_: -_bell(z),
+    "sigmoid": lambda _, h, __: h * (1 - h),
 }
 
 
@@ -131,7 +123,7 @@ class Model:
             if layer.gate == "product":
                 pull = np.tile(pull[: len(z) // 2], (2, 1)) * np.roll(z, len(z) // 2, axis=0)
             elif layer.gate is not None:
-                pull = pull * _GATES[layer.gate][1](z, values[layer.neurons], _parameter(layer))
+                pull = pull * _SLOPES[layer.gate](z, values[layer.neurons], _parameter(layer))
             pulls[layer.parents] += matrix.T @ pull
         return np.nan_to_num(pulls[self.inputs])
 
@@ -180,4 +172,6 @@ def _value(layer: Layer, z: Array) -> Array:
         return z
     if layer.gate == "product":
         return z * np.roll(z, len(z) // 2, axis=0)
-    return _GATES[layer.gate][0](z, _parameter(layer))
+    if layer.gate == "pi":
+        return np.full_like(z, math.pi)
+    return np.asarray(GATES[layer.gate](_parameter(layer), z))

@@ -21,7 +21,7 @@ from ..cells.closers import enclosure_cost, expanded_degree
 from ..cells.models import frame_for, within_allowance
 from ..points.evaluation import approximate
 from ..points.geometry import cut_point, length
-from ..points.rationals import simplest_between
+from ..points.rationals import bisected, simplest_between
 from ..proof.certificate import Json, Proof, write_point
 from ..tactic import NoProof, Unknown
 from .curve import Curve
@@ -125,10 +125,7 @@ def _cut(proof: Proof, piece: Poly, low: mpq, high: mpq) -> mpq:
         return cut_point(Range(low, high))
     if piece.degree == 1 and piece.unknowns() == {-1}:
         return -piece.constant / piece.coefficients[((-1, 1),)]
-    for _ in range(32):
-        middle = (a + b) / 2
-        a, b = (middle, b) if value([middle])[0] * first > 0 else (a, middle)
-    return simplest_between(a, b)
+    return simplest_between(*bisected(lambda x: value([x])[0] * first > 0, a, b, (b - a) / 2**32))
 
 
 class Part(NamedTuple):
