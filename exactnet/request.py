@@ -31,7 +31,7 @@ from .reader.lexer import typed_tokens
 from .reader.names import own_names
 from .reader.parameters import as_network, domain_parameter, recorded_parameter, side_parameters
 from .reader.products import with_dots
-from .reader.text import claim_tokens, is_plain
+from .reader.text import claim_tokens, is_plain, plain_claim
 from .statements.given import Given
 from .statements.replay import state, stated
 
@@ -132,8 +132,12 @@ def claim_request(
     if not isinstance(name, str):
         raise BadInput(f"name is what the claim is called, not a {type(name).__name__}")
     with as_bad_input(), metered(len(text)), part(limits.CLAIM_WORK_PER_BYTE):
-        tokens = claim_tokens(typed_tokens(text), networks)
-    request = read_request(tokens, networks, name, using, cache(lambda n: loaded(networks[n])))
+        plain = plain_claim(text, networks)
+        tokens = [] if plain else claim_tokens(typed_tokens(text), networks)
+    if plain:
+        request = statement_request(plain, (), networks, name, using)
+    else:
+        request = read_request(tokens, networks, name, using, cache(lambda n: loaded(networks[n])))
     require_used(networks, [request.parameters])
     request.proved.update(proved or {})
     return request
@@ -200,7 +204,7 @@ def statement_request(
         used &= named.union(name.text for binder in statement.binders for name in binder.names)
         return needed, {n: (load or loaded)(value) for n, value in networks.items() if n in used}
 
-    needed, graphs = needs(statement.expressions)
+    needed, graphs = needs(statement.expressions) if definitions or networks else ((), {})
     hints = tuple(Hint(lemma, arguments, *needs(arguments)) for lemma, arguments in instances)
     claim = Claim((statement,), graphs, needed)
     texts = {"name": name, "claim": claim.text}

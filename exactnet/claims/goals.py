@@ -25,6 +25,7 @@ from .ranges import range_facts
 from .sequent import Goal, definedness
 from .syntax import Domain, ForAll, Union
 from .values import Scope, Varying, entries
+from .words import RESERVED
 
 if TYPE_CHECKING:
     from .measures import Case
@@ -225,8 +226,9 @@ def _expand(interpreter: Interpreter, statement: ForAll, *, total: bool) -> Expa
     kind = Expansion
     if statement.has_measures:
         from .measures import Measuring as kind  # few claims need it, and all must start quickly
-    for expression in statement.expressions:  # even those that a connective never reads
-        interpreter.require_known(expression, bound | competitors)
+    if statement.holders or not statement.names - bound <= RESERVED:
+        for expression in statement.expressions:  # even those that a connective never reads
+            interpreter.require_known(expression, bound | competitors)
     fixed, outside = set[str](), interpreter.counting
     unused = interpreter.sequences.pinned.keys() - bound
     require(not unused, f"the instance names {quoted(min(unused, default=''))}, which is not bound")

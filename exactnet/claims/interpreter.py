@@ -77,6 +77,8 @@ class Interpreter(Namespace):
         (value,) = self.run(expression.program, scope)
         # What a network or a definition gives is left exactly as it is.
         last = expression.program[-1]
+        if isinstance(value, Poly) and not value.reads_atom:
+            return value
         is_own = last.kind in ("call", "iterate", "member") and last.token.text not in RESERVED
         return value if is_own else each(self.operations.bracketed, value)
 
@@ -165,10 +167,11 @@ class Interpreter(Namespace):
         for operation in program:
             kind, token, count, number, _, _ = operation
             if kind == "number":
-                if (name := lookalike(token)) in scope or name in self.constants:
+                name = "" if token.text.isdigit() else lookalike(token)
+                if name in scope or name in self.constants:
                     repairs = f"write 2*{name} for 2{name}, or rename {name} if this is one number"
                     token.refuse(f"{name} is a name here, so this is ambiguous; {repairs}")
-                stack.append(Poly.of(number))
+                stack.append(Poly({(): number}))
             elif kind == "name":
                 stack.append(self._named(token, scope, is_indexed=bool(number)))
             elif kind in SIZES and token.text in self.networks and not count:
@@ -453,6 +456,8 @@ def _given(name: str, parameters: Sequence[Token], values: Sequence[Value]) -> d
 
 def _has_counters(claim: Claim) -> bool:
     statements = [condition for condition in claim.conditions if isinstance(condition, ForAll)]
-    expressions = [expression for statement in statements for expression in statement.expressions]
+    expressions = [
+        e for statement in statements if statement.holders for e in statement.expressions
+    ]
     expressions += [d.body for d in claim.definitions if not isinstance(d, AnySequence)]
     return any(map(is_clause, claim.definitions)) or any(e.bound_names for e in expressions)

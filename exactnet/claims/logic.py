@@ -36,12 +36,14 @@ def joined(every: bool, parts: Iterable[Logic]) -> Logic:
     for part in parts:
         if isinstance(part, Fact) and part.poly.is_constant:
             part = ALWAYS if part.is_trivial else NEVER
-        if isinstance(part, Junction) and part.every == every:
-            kept += part.parts
-        elif isinstance(part, Junction) and not part.parts:
-            return part
-        else:
+        if isinstance(part, Fact):
             kept.append(part)
+        elif part.every == every:
+            kept += part.parts
+        elif part.parts:
+            kept.append(part)
+        else:
+            return part
     spend(len(kept) // 4)
     return kept[0] if len(kept) == 1 else Junction(every, tuple(kept))
 
@@ -57,8 +59,9 @@ def negated(terms: Terms, logic: Logic) -> Logic:
 def cases(logic: Logic) -> list[Hypotheses]:
     """The disjunctive normal form. No rule reads a hypothesis p != 0, so it becomes two cases."""
     if isinstance(logic, Fact):
-        sides = (logic.poly, -logic.poly) if logic.relation == "!=" else ()
-        return [(Fact(">", side),) for side in sides] or [(logic,)]
+        if logic.relation == "!=":
+            return [(Fact(">", side),) for side in (logic.poly, -logic.poly)]
+        return [(logic,)]
     found: list[list[Fact]] = [[]] if logic.every else []
     for options in map(cases, logic.parts):
         count = len(found) * len(options) if logic.every else len(found) + len(options)
@@ -71,7 +74,7 @@ def cases(logic: Logic) -> list[Hypotheses]:
         else:
             spend(count * max(map(len, found), default=0) // 4)
             found = [[*case, *option] for case in found for option in options]
-        spend(count * max(map(len, options), default=0) // 4)
+        spend(count * max(map(len, options or [()])) // 4)
     return list(map(tuple, found))
 
 
@@ -182,6 +185,8 @@ class Reading:
         self, side: Expression, value: Value, scope: Scope, extreme: str
     ) -> list[Value]:
         """Values whose greatest, or least, is the side's: a bound on it is one on them all."""
+        if side.program[-1].kind != "call":
+            return [value]
         program = list(side.program)
         is_extreme = _strip_call(program, extreme)
         is_alone = not is_extreme or side.program[-1].arity == 1

@@ -76,7 +76,7 @@ class Operations:
         return not indices and OPAQUE.isdisjoint(self.terms.atoms[name].gate for name in atoms)
 
     def bracketed(self, poly: Poly) -> Poly:
-        if max(poly.unknowns(), default=-1) < 0:  # it reads no gate
+        if not poly.reads_atom:
             return poly
         is_kept = self.expanded or (not self.is_first and is_stage(self.terms, poly))
         return poly if is_kept else gathered(self.terms, poly)

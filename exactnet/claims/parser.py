@@ -29,6 +29,7 @@ from .tokens import RELATIONS, Text, Token
 
 NO_RELATION = "expected one of < <= = != >= >"
 _LOGICAL = {*RELATIONS, "and", "or", "not", "implies", "integer"}
+_TELLING = {*_LOGICAL, "(", "[", ")", "]", ",", ".."}
 _CLASSES = ("polynomials", "rational_functions", "piecewise", "relu_networks")
 _BOUND_DEPTH = 8  # a sum inside a sum takes as much of Python's stack as so many connectives
 CLAUSES = (
@@ -105,15 +106,17 @@ class _Parser(Source):
         """What each opening bracket holds tells a formula, an interval and a sum apart."""
         holds: dict[int, set[str]] = {}
         opened: list[set[str]] = [set()]
-        for position, token in enumerate(self.tokens):
-            if token.text in ("(", "["):
+        for position, (_, text, _, _) in enumerate(self.tokens):
+            if text not in _TELLING:
+                continue
+            if text in ("(", "["):
                 opened.append(holds.setdefault(position, set()))
-            elif token.text in (")", "]") and len(opened) > 1:
+            elif text not in (")", "]"):
+                opened[-1].add("formula" if text in _LOGICAL else text)
+            elif len(opened) > 1:
                 inner = opened.pop()
-                if "," not in inner:  # a choice holds a formula, and is none
-                    opened[-1] |= inner & {"formula"}
-            elif token.text in _LOGICAL or token.text in (",", ".."):
-                opened[-1].add("formula" if token.text in _LOGICAL else token.text)
+                if "formula" in inner and "," not in inner:  # a choice holds a formula, and is none
+                    opened[-1].add("formula")
         return holds
 
     @property

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from .expression import Expression
+from .expression import Expression, Operation
 from .tokens import Token
 
 MEASURES = ("sup", "integral")
@@ -216,13 +217,22 @@ class ForAll:
     @property
     def has_measures(self) -> bool:
         """Whether it has a sup or an integral, or a competitor that needs one."""
-        operations = (o for expression in self.expressions for o in expression.program)
-        return bool(self.competitor) or any(
-            o.bound and o.token.text in MEASURES for o in operations
-        )
+        measures = (o for o in self.holders if o.bound and o.token.text in MEASURES)
+        return bool(self.competitor) or any(measures)
 
-    @property
-    def expressions(self) -> list[Expression]:
+    @cached_property
+    def holders(self) -> Sequence[Operation]:
+        """The sums and choices that stand in no other."""
+        return [o for e in self.expressions for o in e.program if o.bound or o.choice]
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Those that its expressions have outside their sums and choices."""
+        tokens = [o.token for e in self.expressions for o in e.program]
+        return frozenset([token.text for token in tokens if token.kind == "name"])
+
+    @cached_property
+    def expressions(self) -> Sequence[Expression]:
         ends = [end for b in self.binders for factor in b.factors for end in factor.expressions]
         ends += [size for _, size in self.competitor.among.arguments] if self.competitor else []
         formulas = filter(None, [self.where, self.formula])

@@ -78,12 +78,14 @@ class Cursor:
         self.position += token.kind != "end"
         return token
 
-    def accept(self, *texts: str) -> bool:
+    def accept(self, text: str, *others: str) -> bool:
         """Take the next tokens, if they are these."""
-        for i, text in enumerate(texts):
-            if self.ahead(i).text != text:
+        if self.tokens[self.position].text != text:
+            return False
+        for i, other in enumerate(others, 1):
+            if self.ahead(i).text != other:
                 return False
-        self.position += len(texts)
+        self.position += 1 + len(others)
         return True
 
     def expect(self, text: str, reason: str = "") -> None:

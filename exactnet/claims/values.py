@@ -1,6 +1,8 @@
 """The value of an expression: one term, or a vector of them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import repeat
+from typing import cast
 
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.errors import require
@@ -23,6 +25,9 @@ def entries(value: Value) -> tuple[Poly, ...]:
 
 def paired(*values: Value) -> list[tuple[Poly, ...]]:
     """The entries side by side. A single number goes with every entry of a vector."""
+    if all(map(isinstance, values, repeat(Poly))):
+        spend(len(values))
+        return [cast("tuple[Poly, ...]", values)]
     vectors = list(map(entries, values))
     lengths = sorted({len(vector) for vector in vectors} - {1}) or [1]
     require(len(lengths) == 1, f"vectors of {lengths[0]} and {lengths[-1]} entries do not match")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, partial
+from operator import add, mul
 from typing import Any
 
 from gmpy2 import mpq
@@ -9,7 +10,7 @@ from gmpy2 import mpq
 from .arithmetic.interval import Interval
 from .arithmetic.numbers import bit_size, floor, power
 from .arithmetic.polynomial import Poly
-from .errors import require
+from .errors import Rejected, require
 from .gates import GateName, Parameter, enclosed_value, exact_value, read_bits
 from .powers import rational_value
 from .terms import Terms
@@ -32,28 +33,38 @@ def evaluate_many(
     return Valuation(terms, points, precision).column(poly)
 
 
+class _Columns(dict[int, Column]):
+    """By unknown. A variable's is made when it is first read."""
+
+    def __init__(self, points: Sequence[Point]) -> None:
+        self._points = points
+
+    def __missing__(self, name: int) -> Column:
+        require(name < 0, "an atom is read before it has a value")
+        spend(1)
+        try:
+            column = self[name] = [point[-1 - name] for point in self._points]
+        except IndexError:
+            raise Rejected("a term reads a variable that has no value") from None
+        return column
+
+
 class Valuation:
     """Terms at some points. Each atom is evaluated once, when it is first needed."""
 
     def __init__(self, terms: Terms, points: Sequence[Point], precision: int = PRECISION) -> None:
         self.terms, self.points, self.precision = terms, points, precision
-        self._columns: dict[int, Column] = {}
+        self._columns = _Columns(points)
         # On a grid, sin(x1) meets the same argument in every row. A cache that outlived this
         # object would make the work count, and so a verdict, depend on what ran before.
         self._enclosed = cache(_enclosed) if len(points) > 1 else _enclosed
 
     def column(self, poly: Poly) -> Column:
-        columns, points = self._columns, self.points
-        if not poly.unknowns() <= columns.keys():
-            indices, atoms = self.terms.reachable([poly])
-            for index in indices:
-                if -1 - index not in columns:
-                    given = index < min(map(len, points), default=index + 1)
-                    require(given, "a term reads a variable that has no value")
-                    columns[-1 - index] = [point[index] for point in points]
-            for name in atoms:
+        columns = self._columns
+        if poly.reads_atom and any(name >= 0 and name not in columns for name in poly.unknowns()):
+            for name in self.terms.reachable([poly])[1]:
                 columns[name] = columns.get(name) or self._atom(name)
-        return _column(poly, columns, len(points))
+        return column_of(poly, columns, len(self.points))
 
     def unknown(self, name: int) -> Column:
         return self._columns.get(name) or self.column(Poly.unknown(name))
@@ -61,7 +72,7 @@ class Valuation:
     def _atom(self, name: int) -> Column:
         atom, count = self.terms.atoms[name], len(self.points)
         gate, arguments, parameter = atom
-        inputs = [_column(argument, self._columns, count) for argument in arguments]
+        inputs = [column_of(argument, self._columns, count) for argument in arguments]
         if gate == "bits" and arguments[0].is_constant and Interval not in map(type, inputs[1]):
             # A stored string is unpacked once, or a table's cost would be quadratic in its cells.
             spend(cost(arguments[0].constant))
@@ -80,11 +91,12 @@ class Valuation:
     def _rational(self, index: int, poly: Poly) -> mpq | None:
         """A term at one of the points, once the atoms that it reads have been evaluated."""
         there = {name: [self._columns[name][index]] for name in poly.unknowns()}
-        (value,) = _column(poly, there, 1)
+        (value,) = column_of(poly, there, 1)
         return value if isinstance(value, mpq) else None
 
 
-def _column(poly: Poly, columns: dict[int, Column], count: int) -> Column:
+def column_of(poly: Poly, columns: dict[int, Column], count: int) -> Column:
+    """A term at so many points, from a column of that length for each of its unknowns."""
     spend(count * len(poly.coefficients))
     if count == 1:  # as below, without a list for each of a network's many weights
         value: Any = poly.constant
@@ -101,8 +113,8 @@ def _column(poly: Poly, columns: dict[int, Column], count: int) -> Column:
             part: Column = [coefficient] * count
             for name, n in monomial:
                 factors = columns[name] if n == 1 else [_power(v, n) for v in columns[name]]
-                part = [a * b for a, b in zip(part, factors, strict=True)]
-            total = [a + b for a, b in zip(total, part, strict=True)]
+                part = list(map(mul, part, factors))
+            total = list(map(add, total, part))
     return total
 
 

@@ -26,16 +26,14 @@ class Fact(NamedTuple):
         """Whether the relation holds for every one of these values of `poly`."""
         if self.relation == ">=":
             return values.low >= 0
-        values = values if isinstance(values, Range) else Range(values.low, values.high)
-        positive = values.low > 0 or (values.low == 0 and values.low_open)
-        negative = values.high < 0 or (values.high == 0 and values.high_open)
-        single = values.low == values.high
-        return {
-            ">": positive,
-            "=": single and values.low == 0,
-            "!=": positive or negative,
-            "integer": single and values.low.denominator == 1,
-        }[self.relation]
+        low, high = values.low, values.high
+        if self.relation == "=":
+            return not low and not high
+        if self.relation == "integer":
+            return low == high and low.denominator == 1
+        positive = low > 0 or (isinstance(values, Range) and not low and values.low_open)
+        negative = high < 0 or (isinstance(values, Range) and not high and values.high_open)
+        return {">": positive, "!=": positive or negative}[self.relation]
 
     def fails_on(self, values: Interval) -> bool:
         """Whether the relation fails for every one of these values of `poly`."""
@@ -50,7 +48,7 @@ class Fact(NamedTuple):
 
     @property
     def is_trivial(self) -> bool:
-        return self.poly.is_constant and self.holds_on(Interval.of(self.poly.constant))
+        return not any(self.poly.coefficients) and self.holds_on(Interval.of(self.poly.constant))
 
     def negated(self) -> Fact:
         require(self.relation != "integer", "that a term is not an integer is not one fact")

@@ -18,7 +18,7 @@ from .arithmetic.interval import Interval
 from .arithmetic.numbers import HALF, ONE, ZERO, bit_size, floor, require_bits, two_to
 from .arithmetic.polynomial import Poly
 from .errors import Rejected
-from .work import cost, spend, spend_on
+from .work import cost, is_metered, spend, spend_on
 
 if TYPE_CHECKING:
     from .terms import Terms
@@ -55,8 +55,8 @@ class Gate(NamedTuple):
 
 def horner(coefficients: Sequence[mpq], z: mpq) -> mpq:
     require_bits(bit_size(z) * (len(coefficients) - 1))
-    spend(cost(z, len(coefficients)) * len(coefficients))
-    spend_on(coefficients)
+    if is_metered():
+        spend(cost(z, len(coefficients)) * len(coefficients) + sum(map(cost, coefficients)))
     total = ZERO
     for coefficient in reversed(coefficients):
         total = total * z + coefficient

@@ -75,7 +75,9 @@ class Terms:
             return arguments[0] * arguments[1]
         if gate == "polynomial" and len(parameter) <= 2:
             return Poly.sum(c * arguments[0] ** i for i, c in enumerate(parameter))
-        reads = [name for argument in arguments for name in argument.unknowns()]
+        reads: list[int] = []
+        for argument in arguments:
+            reads += argument.unknowns()
         if not reads:
             value = exact_value(gate, [argument.constant for argument in arguments], parameter)
             if value is not None:
@@ -118,16 +120,14 @@ class Terms:
 
     def reachable(self, polys: Iterable[Poly]) -> tuple[list[int], list[int]]:
         """The indices of the variables, and the atoms in order, that `polys` depend on."""
-        seen: set[int] = set()
-        stack: list[int] = []
-        for poly in polys:
-            stack += poly.unknowns()
-        while stack:
-            name = stack.pop()
-            if name not in seen:
-                seen.add(name)
-                if name >= 0:
-                    stack += self.reads[name]
+        seen = {name for poly in polys for monomial in poly.coefficients for name, _ in monomial}
+        found = list(seen)
+        for name in found:  # the list grows
+            if name >= 0:
+                for read in self.reads[name]:
+                    if read not in seen:
+                        seen.add(read)
+                        found.append(read)
         names = sorted(seen)
         spend(len(names))
         count = bisect_left(names, 0)

@@ -53,13 +53,21 @@ class Profile:
 
     @cached_property
     def is_piecewise_linear(self) -> bool:
-        return is_piecewise_linear(self.terms, self.polys)
+        return self.gates <= {"relu", "floor"} and is_piecewise_linear(self.terms, self.polys)
 
     @property
     def is_polynomial(self) -> bool:
         """Whether it is a small one, which algebra may prove faster than points can be tried."""
         is_small = len(self.atoms) <= _FEW_GATES // 2 and len(self.polys) <= _FEW_GATES // 2
         return is_small and self.gates <= {"product", "polynomial"}
+
+    @cached_property
+    def is_polynomial_on_box(self) -> bool:
+        """Whether it is curved too, and its only hypotheses are the real variables' ranges."""
+        if not (self.is_polynomial and self.is_curved and self.is_box):
+            return False
+        ranges, others = self.domain
+        return not others and not any(ends.integer for ends in ranges)
 
     @property
     def is_curved(self) -> bool:

@@ -48,7 +48,7 @@ class Row(NamedTuple):
         if not isinstance(self.tactic, str):
             return self.tactic
         module, function = self.tactic.split(":")
-        tactic: Tactic = getattr(import_module(f".{module}", __package__), function)
+        tactic: Tactic = getattr(import_module(f"{__package__}.{module}"), function)
         return tactic
 
 
@@ -60,17 +60,23 @@ _INDUCTION, _PRODUCTS = "induction.tactic:by_induction", "algebra.products.tacti
 _SIGN_CASES = "reductions.cases:by_sign_cases"
 _LINEAR_BOUNDS = "relaxation.tactic:by_linear_bounds"
 _PARTS, _POSITIVITY = "reductions.parts:by_parts", "algebra.positivity:by_positivity"
+_BRIEF_POSITIVITY = "algebra.positivity:by_brief_positivity"
 _SIMPLEX, _SLOPES = "smt.tactic:by_simplex", "reductions.derivative:by_slopes"
 _FEW_BRANCHINGS = 8
 
 # fmt: off
 TABLE = (
     # Kinds of goal that have a tactic of their own.
-    Row("positivity", "algebra.positivity:by_brief_positivity",
-        lambda p: p.is_polynomial and p.is_curved and (p.dimension > 1 or not p.is_box),
-        (512, 0, 0)),
+    Row("positivity", "algebra.positivity:by_positivity_everywhere",
+        lambda p: p.is_polynomial_on_box and p.dimension > 1, (512, 0, 0)),
+    Row("positivity", _BRIEF_POSITIVITY,
+        lambda p: p.is_polynomial and p.is_curved and not p.is_polynomial_on_box, (512, 0, 0)),
     Row("points", "points.sampling:by_points",
-        lambda p: p.is_polynomial and not p.proof.single_precision, (512, 0, 0)),
+        lambda p: p.is_polynomial and p.is_curved and not p.proof.single_precision, (512, 0, 0)),
+    Row("cells", "cells.tactic:by_few_cells",
+        lambda p: p.is_polynomial_on_box and not p.has_lemmas, (512, 0, 0)),
+    Row("positivity", _BRIEF_POSITIVITY,
+        lambda p: p.is_polynomial_on_box and p.dimension > 1, (512, 0, 0)),
     Row("induction", _INDUCTION,
         lambda p: p.is_opaque and p.is_countable, (1, 0, 0)),
     Row("lemmas", "reductions.instances:by_lemmas",

@@ -13,7 +13,7 @@ from ..claims.wording import spelled_number
 from ..errors import BadInput
 from ..kernel.errors import Rejected
 from .points.geometry import Point
-from .points.sampling import fails_at
+from .points.sampling import fails_at, points
 from .probes import Density, density
 from .proof.certificate import Proof, write_point
 from .reasons import announce_attempt, reason
@@ -41,11 +41,15 @@ def establish(proof: Proof, goals: Sequence[Goal]) -> None:
     prover, budget, texts = Scheduler(proof), proof.budget, Counter(goal.text for goal in goals)
     whole = {goal.text: goal for goal in goals if texts[goal.text] == 1}
     goals = [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)]
-    for goal in goals:
-        prover.try_points(goal)
-    goals = [part for goal in goals for part in prover.parts(goal)]
-    goals, undecided = _after_linear_bounds(prover, goals)
-    goals = _gathered(prover, goals)
+    undecided = None
+    if len(goals) == 1 and not proof.single_precision and prover.profile(goals[0]).is_polynomial:
+        goals = prover.parts(goals[0])  # the table tries points, if algebra leaves any doubt
+    else:
+        for goal in goals:
+            prover.try_points(goal)
+        goals = [part for goal in goals for part in prover.parts(goal)]
+        goals, undecided = _after_linear_bounds(prover, goals)
+        goals = _gathered(prover, goals)
     for goal in goals:
         try:
             with budget.limited(budget.left if goal is goals[-1] else budget.left * 7 // 8):
@@ -143,18 +147,26 @@ def _refute_on(goals: Goals, proof: Proof, segment: list[Point]) -> str:
 
 def show_hypotheses(emptiness: Sequence[Goal], proof: Proof) -> None:
     """Give a point that meets the hypotheses, or show that there is none, if either is found."""
+    first = emptiness[:1]
+    if any(_note_example(first, proof, x) for c in first for x in points(proof.terms, c, 1)):
+        return
     try:
         _try_small_points(emptiness, proof)
         with proof.budget.limited(proof.budget.left // 8):
             establish(proof, emptiness)
         proof.data["vacuous"] = True
     except Counterexample as found:
-        for number, case in enumerate(emptiness):
-            if fails_at(proof.terms, case, found.point, proof.precision):
-                proof.data["example"] = {"case": number, "x": write_point(found.point)}
-                return
+        _note_example(emptiness, proof, found.point)
     except NoProof:
         pass
+
+
+def _note_example(cases: Sequence[Goal], proof: Proof, point: Point) -> bool:
+    for number, case in enumerate(cases):
+        if fails_at(proof.terms, case, point, proof.precision):
+            proof.data["example"] = {"case": number, "x": write_point(point)}
+            return True
+    return False
 
 
 def _try_small_points(emptiness: Sequence[Goal], proof: Proof) -> None:

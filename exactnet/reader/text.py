@@ -7,8 +7,10 @@ from itertools import pairwise
 
 from ..claims.expression import Expression
 from ..claims.literals import LITERAL
-from ..claims.parser import parse_domain, parse_expression
+from ..claims.parser import parse_claim, parse_domain, parse_expression
+from ..claims.syntax import ForAll
 from ..claims.tokens import NAME, Token, tokens
+from ..claims.words import RESERVED
 from ..kernel import limits
 from ..kernel.errors import Rejected, at
 from ..kernel.functions import FUNCTIONS
@@ -106,6 +108,20 @@ def is_plain(text: object, *, interval: bool = False) -> bool:
     return all(word in _PLAIN_WORDS for word in _NOT_ARITHMETIC.findall(text) if word)
 
 
+def plain_claim(text: str, networks: Collection[str]) -> ForAll | None:
+    """The claim, if it is one statement in the printed grammar with nothing in it to respell."""
+    if not text.isascii() or ";" in text or "..." in text:
+        return None
+    try:
+        found = tokens(text)
+        _require_no_indexed_number(found)
+        _, statement = parse_claim(found)
+    except Rejected:
+        return None
+    own = {name.text for binder in statement.binders for name in binder.names}.union(networks)
+    return statement if statement.names - own <= RESERVED and not statement.holders else None
+
+
 def as_typed(text: str, read: Sequence[Token]) -> str | None:
     """The text itself, if it is already in the printed grammar."""
     with suppress(Rejected):
@@ -127,8 +143,12 @@ def saved(parameters: dict[str, str]) -> dict[str, str]:
 
 
 def _respelled(typed: Sequence[Token], outer: Collection[str]) -> list[Token]:
+    _require_no_indexed_number(typed)
+    typed = with_colons(typed)
+    return respelled(typed, own_names(typed).union(outer))
+
+
+def _require_no_indexed_number(typed: Sequence[Token]) -> None:
     for token, following in pairwise(typed):
         if token.kind == "number" and following.text == "[":
             following.refuse("a number has no entries; write x[1]^2, with the index first")
-    typed = with_colons(typed)
-    return respelled(typed, own_names(typed).union(outer))

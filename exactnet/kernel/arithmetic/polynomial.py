@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
+from itertools import repeat
 
 from gmpy2 import mpq
 
 from .. import limits
-from ..errors import require
+from ..errors import Rejected, require
 from ..work import cost, is_metered, spend
 from .numbers import ONE, ZERO, Rational, bit_size, exact, require_bits
 
@@ -30,7 +31,9 @@ class Poly:
 
     @staticmethod
     def of(value: Poly | Rational) -> Poly:
-        return value if isinstance(value, Poly) else Poly({(): exact(value)})
+        if isinstance(value, Poly):
+            return value
+        return Poly({(): value if type(value) is mpq else exact(value)})
 
     @staticmethod
     @lru_cache(maxsize=2**14)
@@ -43,18 +46,22 @@ class Poly:
         total: dict[Monomial, mpq] = {(): constant}
         is_counted = is_metered()
         for weight, part in parts:
-            items = part.coefficients.items()
-            if is_counted:  # the sums so far count too, as their denominators can pile up
-                olds = filter(None, map(total.get, part.coefficients))
-                spend(part.cost + len(items) * cost(weight) + sum(map(cost, olds)))
-            for monomial, c in items:
-                old = total.get(monomial)
-                total[monomial] = old + weight * c if old else weight * c
+            if is_counted:
+                spend(part.cost + len(part.coefficients) * cost(weight))
+            for monomial, c in part.coefficients.items():
+                if old := total.get(monomial):
+                    if is_counted:  # the sums so far count too, as their denominators can pile up
+                        spend(cost(old))
+                    total[monomial] = old + weight * c
+                else:
+                    total[monomial] = weight * c
+        if not total[()]:
+            del total[()]
         return Poly(total)
 
     @staticmethod
     def sum(parts: Iterable[Poly]) -> Poly:
-        return Poly.combination((ONE, part) for part in parts)
+        return Poly.combination(zip(repeat(ONE), parts))
 
     @property
     def constant(self) -> mpq:
@@ -80,9 +87,10 @@ class Poly:
     def cost(self) -> int:
         """The work of one pass over the terms."""
         if not self._cost:
-            self._cost = 1
+            total = 1
             for monomial, c in self.coefficients.items():
-                self._cost += cost(c) + len(monomial) // 4
+                total += cost(c) + len(monomial) // 4
+            self._cost = total
         return self._cost
 
     def unknowns(self) -> set[int]:
@@ -91,6 +99,14 @@ class Poly:
             for name, _ in monomial:
                 names.add(name)
         return names
+
+    @property
+    def reads_atom(self) -> bool:
+        """Whether an unknown is not negative, as the names of atoms are."""
+        for monomial in self.coefficients:  # noqa: SIM110
+            if monomial and monomial[-1][0] >= 0:
+                return True
+        return False
 
     def as_unknown(self) -> int | None:
         """The unknown's name, if this polynomial is one unknown and nothing more."""
@@ -161,9 +177,12 @@ class Poly:
         return self * (1 / exact(divisor))
 
     def __pow__(self, exponent: int) -> Poly:
-        require(exponent >= 0, "a polynomial has no negative power")
         if exponent <= 1:
-            return self if exponent else Poly.of(1)
+            require(exponent >= 0, "a polynomial has no negative power")
+            return self if exponent else Poly.of(ONE)
+        if exponent <= limits.DEGREE and (name := self.as_unknown()) is not None:
+            spend(2)
+            return Poly({((name, exponent),): ONE})
         half = self ** (exponent // 2)
         return half * half * self if exponent % 2 else half * half
 
@@ -182,10 +201,13 @@ class Poly:
 
 
 def _monomial_product(left: Monomial, right: Monomial) -> Monomial:
-    if not left or not right:
-        return left or right
+    if not left or not right or left[-1][0] < right[0][0]:
+        return left + right
+    if right[-1][0] < left[0][0]:
+        return right + left
     exponents = dict(left)
     for name, exponent in right:
         exponents[name] = exponents.get(name, 0) + exponent
-        require(exponents[name] <= limits.DEGREE, "a monomial's degree passes the limit")
+        if exponents[name] > limits.DEGREE:
+            raise Rejected("a monomial's degree passes the limit")
     return tuple(sorted(exponents.items()))

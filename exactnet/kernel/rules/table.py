@@ -1,7 +1,7 @@
 """Reading the terms, facts and ranges that a proof mentions."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import cast
 
 from .. import limits
@@ -19,6 +19,7 @@ from .least import Memory
 from .model import Modeller
 
 _ONE = Poly.of(1)
+_TAGS = frozenset(("term", "node", "recursion", *GATES))
 
 
 class Table:
@@ -34,7 +35,7 @@ class Table:
 
     def add(self, row: object) -> None:
         """["node", j] is the network's node j, and ["term", p] is p. Other rows are gates."""
-        tag, fields = read_tagged(row, ("term", "node", "recursion", *GATES))
+        tag, fields = read_tagged(row, _TAGS)
         if tag == "term":
             self.rows.append(self.poly(*read_list(fields, 1)))
             return
@@ -68,12 +69,14 @@ class Table:
             return row
         parts = []
         for summand in read_list(value):
-            require(len(read_list(summand)) % 2, "a summand is a coefficient and then pairs")
+            if not len(read_list(summand)) % 2:
+                raise Rejected("a summand is a coefficient and then pairs")
             part = _ONE
             for k in range(1, len(summand), 2):
                 base, exponent = self._reference(summand[k]), summand[k + 1]
-                factor = base ** read_integer(exponent, 1, limits.DEGREE)
-                part = factor if k == 1 else part * factor
+                if read_integer(exponent, 1, limits.DEGREE) > 1:
+                    base **= exponent
+                part = base if k == 1 else part * base
             parts.append((read_number(summand[0]), part))
         return Poly.combination(parts)
 
@@ -112,12 +115,17 @@ class Table:
 
     def _reference(self, reference: object) -> Poly:
         """A row's number, or "x3" for variable 3."""
-        if not isinstance(reference, str):
-            return self.rows[read_index(reference, len(self.rows))]
-        digits = reference[1:]
-        if not (reference[:1] == "x" and digits.isascii() and digits.isdigit() and len(digits) < 6):
-            raise Rejected(f"{quoted(reference)} is not a variable")
-        return variable(int(digits))
+        if isinstance(reference, str):
+            return _variable(reference)
+        return self.rows[read_index(reference, len(self.rows))]
+
+
+@lru_cache(maxsize=2**10)
+def _variable(reference: str) -> Poly:
+    digits = reference[1:]
+    if not (reference[:1] == "x" and digits.isascii() and digits.isdigit() and len(digits) < 6):
+        raise Rejected(f"{quoted(reference)} is not a variable")
+    return variable(int(digits))
 
 
 def read_domain(value: object) -> list[Range]:

@@ -6,8 +6,9 @@ positive semidefinite. That the blocks cancel is a linear system in the entries.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -35,10 +36,8 @@ class Square(NamedTuple):
     root: Sparse
 
 
-class Entry(NamedTuple):
-    block: int
-    row: int
-    column: int  # at least the row
+Entry = tuple[int, int, int]  # a block, a row, and a column that is at least the row
+Triangle = list[list[Sparse]]  # for each column of a block, what its entries add to the sum
 
 
 class Gram:
@@ -46,27 +45,32 @@ class Gram:
 
     def __init__(self, ring: Ring, blocks: Sequence[Block]) -> None:
         self.ring = ring
-        shares: dict[Entry, Sparse] = {}  # what each entry adds to the sum
-        for k, (_, weight, basis) in enumerate(blocks):
-            ring.budget.spend((2 + len(weight)) * sum(map(len, basis)) ** 2)
-            for i, left in enumerate(basis):
-                half = times(weight, left)
-                shares[Entry(k, i, i)] = ring.reduced(times(half, left))
-                half = {monomial: 2 * c for monomial, c in half.items()}
-                for j in range(i + 1, len(basis)):
-                    shares[Entry(k, i, j)] = ring.reduced(times(half, basis[j]))
-        unused = _forced_to_zero(shares)
+        triangles = [self._triangle(block) for block in blocks]
+        used = _usable(triangles)
         self.blocks: list[Block] = []
         self.entries: list[Entry] = []
         self.shares: list[Sparse] = []
-        for k, block in enumerate(blocks):
-            kept = [i for i in range(len(block.basis)) if (k, i) not in unused]
+        for block, triangle, kept in zip(blocks, triangles, used, strict=True):
             for column, j in enumerate(kept):
-                for row, i in enumerate(kept[: column + 1]):
-                    self.entries.append(Entry(len(self.blocks), row, column))
-                    self.shares.append(shares[Entry(k, i, j)])
+                for row in range(column + 1):
+                    self.entries.append((len(self.blocks), row, column))
+                    self.shares.append(triangle[j][kept[row]])
             if kept:
-                self.blocks.append(block._replace(basis=[block.basis[i] for i in kept]))
+                self.blocks.append(
+                    Block(block.factors, block.weight, [block.basis[i] for i in kept])
+                )
+
+    def _triangle(self, block: Block) -> Triangle:
+        ring, (_, weight, basis), columns = self.ring, block, Triangle()
+        ring.budget.spend((2 + len(weight)) * sum(map(len, basis)) ** 2)
+        for j, right in enumerate(basis):
+            half = times(weight, right)
+            column = [times(half, right)]
+            if j:
+                half = {monomial: c + c for monomial, c in half.items()}
+                column = [times(half, left) for left in basis[:j]] + column
+            columns.append(list(map(ring.reduced, column)) if ring.equations else column)
+        return columns
 
     @cached_property
     def rows(self) -> list[Sparse]:
@@ -80,9 +84,8 @@ class Gram:
     def by_simplex(self, wanted: Sequence[bool]) -> list[Square] | None:
         """With squares of single basis elements, some of them in the wanted blocks."""
         diagonal = {e: s for e, s in zip(self.entries, self.shares, strict=True) if e[1] == e[2]}
-        unused = _forced_to_zero(diagonal)
-        entries = [entry for entry in diagonal if entry[:2] not in unused]
-        counted = {n: ONE for n, entry in enumerate(entries) if wanted[entry.block]}
+        entries = list(compress(diagonal, _usable([[[share]] for share in diagonal.values()])))
+        counted = {n: ONE for n, (k, _, _) in enumerate(entries) if wanted[k]}
         if not counted:
             return None
         tableau = Tableau(self.ring.budget)
@@ -200,28 +203,27 @@ def _transposed(columns: Sequence[Sparse]) -> list[Sparse]:
     return list(rows.values())
 
 
-def _forced_to_zero(shares: Mapping[Entry, Sparse]) -> set[tuple[int, int]]:
-    """A monomial that only diagonal entries of one sign give can cancel only if they are 0."""
-    givers: dict[int, dict[Entry, int]] = {}  # with the sign, or 0 off the diagonal
-    lines: dict[tuple[int, int], list[Entry]] = {}
-    for entry, share in shares.items():
-        k, i, j = entry
-        lines.setdefault((k, i), []).append(entry)
-        if i != j:
-            lines.setdefault((k, j), []).append(entry)
-        for monomial, c in share.items():
-            givers.setdefault(monomial, {})[entry] = 0 if i != j else 1 if c > 0 else -1
-    unused, suspects = set[tuple[int, int]](), set(givers)
-    while suspects:
-        signs = givers[suspects.pop()]
-        if set(signs.values()) in ({1}, {-1}):
-            for k, i, _ in list(signs):
-                unused.add((k, i))
-                for entry in lines[k, i]:
-                    for monomial in shares[entry]:
-                        givers[monomial].pop(entry, None)
-                    suspects.update(shares[entry])
-    return unused
+def _usable(triangles: Sequence[Triangle]) -> list[list[int]]:
+    """For each block, the basis elements that a solution may use.
+
+    A monomial that only diagonal entries of one sign give can cancel only if they are 0.
+    """
+    usable = [list(range(len(triangle))) for triangle in triangles]
+    while True:
+        signs, crossed = (set[int](), set[int]()), set[int]()
+        for triangle, kept in zip(triangles, usable, strict=True):
+            for count, j in enumerate(kept):
+                column = triangle[j]
+                for monomial, c in column[j].items():
+                    signs[c > ZERO].add(monomial)
+                if count:
+                    crossed.update(*map(column.__getitem__, kept[:count]))
+        if not (lonely := (signs[0] ^ signs[1]) - crossed):
+            return usable
+        usable = [
+            kept and [j for j in kept if lonely.isdisjoint(triangle[j][j])]
+            for triangle, kept in zip(triangles, usable, strict=True)
+        ]
 
 
 def _restricted(block: Block, vectors: Sequence[Sparse]) -> Block:

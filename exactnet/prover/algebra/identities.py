@@ -55,7 +55,7 @@ class Algebra:
     def expanded(self, poly: Poly) -> tuple[Poly, list[Summand]]:
         """An equal polynomial, which is `poly` plus the multiples of equations that are listed."""
         used: list[Summand] = []
-        while max(poly.unknowns(), default=-1) >= 0 and (multiples := self._reducing(poly)):
+        while poly.reads_atom and (multiples := self._reducing(poly)):
             parts = [(ONE, poly)]
             for factor, equation in multiples:
                 used.append((factor, [equation]))

@@ -8,14 +8,16 @@ difference takes its place. These are the successive difference substitutions of
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache, reduce
+from itertools import starmap
+from math import prod
+from operator import or_
 from typing import NamedTuple
 
-from gmpy2 import mpq
-
-from ...kernel.arithmetic.numbers import ONE
+from ...kernel.arithmetic.numbers import ONE, ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
-from ..proof.derivation import Known, Summand, cases, given, joined, square, summed
+from ..proof.derivation import Known, Summand, cases, given, joined, later, square, summed
 from ..tactic import Budget, Unknown
 from .ring import MOST_DEGREE, Sparse, add_multiple, times
 
@@ -34,15 +36,15 @@ class _Cone(NamedTuple):
         """The fact, whose term is this linear form, takes a coordinate's place."""
         unit = 1 << 8 * position
         old = {m: (ONE if m == unit else -c) / linear[unit] for m, c in linear.items()}
-        powers = [{0: ONE}]
+        powers = [{0: ONE}, old]
 
         def moved(form: Sparse) -> Sparse:
-            total: Sparse = {}
-            for monomial, c in form.items():
-                exponent = monomial >> 8 * position & 255
-                while len(powers) <= exponent:
-                    powers.append(times(powers[-1], old))
-                add_multiple(total, c, powers[exponent], monomial - exponent * unit)
+            total = {monomial: c for monomial, c in form.items() if not monomial & 255 * unit}
+            for monomial, c in form.items() if len(total) < len(form) else ():
+                if exponent := monomial >> 8 * position & 255:
+                    while len(powers) <= exponent:
+                        powers.append(times(powers[-1], old))
+                    add_multiple(total, c, powers[exponent], monomial - exponent * unit)
             budget.spend(5 + len(form) * len(powers[-1]) // 2)
             return total
 
@@ -53,6 +55,14 @@ class _Cone(NamedTuple):
     def relation(self, position: int) -> str | None:
         coordinate = self.coordinates[position]
         return coordinate.fact.relation if isinstance(coordinate, Known) else None
+
+    def mask(self, bits: int, *relations: str | None) -> int:
+        """These bits of the exponent of each coordinate that has one of these relations."""
+        found = 0
+        for coordinate in reversed(self.coordinates):
+            relation = coordinate.fact.relation if isinstance(coordinate, Known) else None
+            found = found << 8 | bits * (relation in relations)
+        return found
 
     def exponents(self, monomial: int) -> list[tuple[int, int]]:
         row = monomial.to_bytes(len(self.coordinates), "little")
@@ -88,13 +98,14 @@ def _shown(
     """The first coordinate of those waiting is no greater than any that was passed."""
     cone = _narrowed(cone, budget)
     budget.spend(10 + 2 * len(cone.form))
-    summands, doubtful = _summands(cone)
-    if not doubtful and (
-        goal.relation == ">=" or any(all(k.is_strict for k in f) for _, f in summands)
-    ):
-        return summed(goal, summands)
-    is_false = not cone.pending and any(len(cone.exponents(m)) == 1 for m in doubtful)
-    read = sorted({i for m in cone.form for i, _ in cone.exponents(m) if cone.relation(i) != "="})
+    zeros, odd = cone.mask(255, "="), cone.mask(1, None)
+    doubtful = [m for m, c in cone.form.items() if not m & zeros and (m & odd or c < ZERO)]
+    if not doubtful:
+        weak = cone.mask(255, "=", ">=", None)
+        if goal.relation == ">=" or not all(m & weak for m in cone.form):
+            return later(goal, lambda: summed(goal, _summands(cone)))
+    is_false = not cone.pending and any(map(_is_power, doubtful))
+    read = [position for position, _ in cone.exponents(reduce(or_, cone.form, 0) & ~zeros)]
     if is_false or not (cuts and doubtful) or len(read) < 2:
         raise Unknown("a coefficient is negative")
     if unsigned := [position for position in read if cone.relation(position) is None]:
@@ -123,12 +134,19 @@ def _narrowed(cone: _Cone, budget: Budget) -> _Cone:
         for positions in choices:
             if len(positions) == 1 and (len(signs) > 1 or cone.relation(positions[0]) != ">"):
                 return _narrowed(cone.exchanged(positions[0], known, linear, budget), budget)
-    return cone._replace(pending=[(k, f) for k, f in cone.pending if min(f.values()) < 0])
+    pending = [(known, form) for known, form in cone.pending if min(form.values()) < 0]
+    return _Cone(cone.coordinates, cone.form, pending)
 
 
-def _summands(cone: _Cone) -> tuple[list[Summand], list[int]]:
-    """The form as a sum of products, and the monomials whose summands may be negative."""
-    summands, doubtful = list[Summand](), []
+def _is_power(monomial: int) -> bool:
+    """Of one coordinate."""
+    return monomial > 0 and not monomial & (1 << (monomial.bit_length() - 1 & ~7)) - 1
+
+
+def _summands(cone: _Cone) -> list[Summand]:
+    """The form as a sum of products, each of which is 0 or has no negative factor."""
+    summands = list[Summand]()
+    squares = cache(lambda unknown, n: square(unknown ** (n // 2)))
     for monomial, c in cone.form.items():
         factors, unsigned = list[Known](), []
         for position, n in cone.exponents(monomial):
@@ -137,16 +155,11 @@ def _summands(cone: _Cone) -> tuple[list[Summand], list[int]]:
                 unsigned.append((coordinate, n))
             elif coordinate is not _UNIT:
                 factors += [coordinate] * n
-        multiplier: Poly | mpq = c
         if any(known.fact.relation == "=" for known in factors):
-            for unknown, n in unsigned:
-                multiplier = unknown**n * multiplier
-        elif c < 0 or any(n % 2 for _, n in unsigned):
-            doubtful.append(monomial)
+            summands.append((prod((x**n for x, n in unsigned), start=Poly.of(c)), factors))
         else:
-            factors += [square(unknown ** (n // 2)) for unknown, n in unsigned]
-        summands.append((multiplier, factors))
-    return summands, doubtful
+            summands.append((c, [*factors, *starmap(squares, unsigned)]))
+    return summands
 
 
 def _term(coordinate: Known | Poly) -> Poly:

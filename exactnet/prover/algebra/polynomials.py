@@ -12,6 +12,7 @@ from .orthant import by_coefficients
 from .ring import MOST_DEGREE, Ring
 
 _BRIEF = 30_000  # units for each method that needs no solver
+_FEW_CUTS = 400
 
 
 def derived(goal: Fact, known: Sequence[Known], budget: Budget, *, thoroughly: bool) -> Known:
@@ -33,9 +34,9 @@ def derived(goal: Fact, known: Sequence[Known], budget: Budget, *, thoroughly: b
         partial(method, goal, known, budget) for method in (by_squares, by_coefficients)
     )
     methods = [(partial(squares, exactly=True), _BRIEF // 4 if thoroughly else _BRIEF)]
+    methods.append((partial(cuts, cuts=True), _FEW_CUTS * (4 if thoroughly else 1)))
     if thoroughly:
         methods += [
-            (partial(cuts, cuts=True), _BRIEF // 4),
             (partial(squares, exactly=False), budget.left * 3 // 4),
             (partial(cuts, cuts=True), budget.left // 8),
         ]

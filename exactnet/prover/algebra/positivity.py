@@ -65,6 +65,11 @@ def by_brief_positivity(prover: Prover, goal: Goal) -> Theorem:
     raise Inapplicable("it is not plain at a glance")
 
 
+def by_positivity_everywhere(prover: Prover, goal: Goal) -> Theorem:
+    """Briefly, and with no hypothesis. A sum of squares needs no cells, however wide the box."""
+    return by_brief_positivity(prover, goal._replace(hypotheses=()))
+
+
 class Argument:
     """What is known in one case, multiplied out. `undecided` holds the arguments of open ReLUs."""
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ...kernel.arithmetic.numbers import ONE, ZERO
+from ...kernel.arithmetic.numbers import ONE
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ..proof.derivation import Known, Summand, summed
@@ -21,16 +21,21 @@ _MOST_EQUATIONS = 40
 
 
 def add_multiple(total: Sparse, factor: mpq, other: Sparse, shift: int = 0) -> None:
-    """total += factor * other * the monomial `shift`."""
+    """total += factor * other * the monomial `shift`, for a factor that is not 0."""
     for monomial, c in other.items():
         monomial += shift
-        if value := total.get(monomial, ZERO) + factor * c:
+        if monomial not in total:
+            total[monomial] = factor * c
+        elif value := total[monomial] + factor * c:
             total[monomial] = value
         else:
             del total[monomial]
 
 
 def times(left: Sparse, right: Sparse) -> Sparse:
+    if len(right) == 1:
+        ((shift, factor),) = right.items()
+        return {monomial + shift: factor * c for monomial, c in left.items()}
     total: Sparse = {}
     for monomial, c in right.items():
         add_multiple(total, c, left, monomial)
@@ -50,7 +55,7 @@ class Ring:
         self._top = 8 * len(self.names)
         self.units = {name: (1 << 8 * i) + (1 << self._top) for i, name in enumerate(self.names)}
         self.parities = sum(1 << 8 * i for i in range(len(self.names)))
-        self._remainders: dict[int, Sparse] = {}
+        self._remainders: dict[int, Sparse | None] = {}  # None if it is the monomial itself
 
     def packed(self, poly: Poly) -> Sparse:
         units = self.units
@@ -77,19 +82,24 @@ class Ring:
         return (monomial + borrows - factor) & borrows == borrows
 
     def reducer(self, monomial: int) -> Equation | None:
+        borrows = self.parities << 7
         for equation in self.equations:
-            if self.divides(equation.lead, monomial):
+            if (monomial + borrows - equation.lead) & borrows == borrows:  # as in `divides`
                 return equation
         return None
 
     def reduced(self, sparse: Sparse) -> Sparse:
         if not self.equations:
             return sparse
-        total: Sparse = {}
+        remainders, total = self._remainders, sparse
         for monomial, c in sparse.items():
-            if monomial not in self._remainders:
-                self._remainders[monomial] = self._divided({monomial: ONE})[0]
-            add_multiple(total, c, self._remainders[monomial])
+            if monomial not in remainders:
+                is_reducible = self.reducer(monomial)
+                remainders[monomial] = self._divided({monomial: ONE})[0] if is_reducible else None
+            if (remainder := remainders[monomial]) is not None:
+                total = sparse.copy() if total is sparse else total
+                del total[monomial]
+                add_multiple(total, c, remainder)
         self.budget.spend(len(sparse) + len(total))
         return total
 

@@ -6,9 +6,10 @@ and otherwise it gives new equations, with which the search starts again.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial, reduce
 from itertools import combinations, pairwise
 from math import comb
+from typing import NamedTuple
 
 from gmpy2 import mpq
 
@@ -65,6 +66,14 @@ def _solved_for(goal: Fact, denial: Known, summands: Sequence[Summand]) -> Itera
         yield summed(goal, [(weight * scale, factors) for weight, factors in others])
 
 
+class _Shape(NamedTuple):
+    """What some facts and the equations have in common."""
+
+    names: list[int]
+    is_homogeneous: bool
+    fixed_parities: list[int]
+
+
 class _Search:
     """The first fact is the goal's denial."""
 
@@ -83,6 +92,12 @@ class _Search:
     def _reduce(self) -> None:
         self.ring.complete(self.degree + 2)
         self.reduced = {known: self.ring.reduced(poly) for known, poly in self.signs.items()}
+        self.degrees = {  # of the facts that say something
+            known: self.ring.degree(max(poly, default=0))
+            for known, poly in self.reduced.items()
+            if any(poly) or poly.get(0, ZERO) < 0 or (not poly and known.is_strict)
+        }
+        self._shapes: dict[bool, _Shape] = {}
 
     def plain_contradiction(self) -> Known | None:
         """From an equation that has become a constant other than 0."""
@@ -94,7 +109,7 @@ class _Search:
     def squares(self) -> list[Square]:
         tried = set[tuple[int, int]]()
         for degree, count in self._levels():
-            gram = Gram(self.ring, list(self._blocks(degree, count)))
+            gram = Gram(self.ring, self._blocks(degree, count))
             wanted = [
                 self.denial in block.factors or all(known.is_strict for known in block.factors)
                 for block in gram.blocks
@@ -112,17 +127,9 @@ class _Search:
                 return found
         raise Unknown("no sum of squares shows it")
 
-    def _degrees(self) -> dict[Known, int]:
-        """Those of the facts that say something."""
-        return {
-            known: self.ring.degree(max(poly, default=0))
-            for known, poly in self.reduced.items()
-            if any(poly) or poly.get(0, ZERO) < 0 or (not poly and known.is_strict)
-        }
-
     def _levels(self) -> list[tuple[int, int]]:
         """Pairs of a degree and a most number of factors, from the fewest entries to the most."""
-        degrees, names, levels = self._degrees(), len(self._names(self.reduced.values())), []
+        degrees, names, levels = self.degrees, len(self._names(self.reduced.values())), []
         least = degrees.get(self.denial, 0)
         counts = [[1]]  # of the products with so many factors, by their degree
         for n in degrees.values():
@@ -151,31 +158,43 @@ class _Search:
         pairs = zip(self.ring.names, self.ring.exponents(read), strict=True)
         return [name for name, n in pairs if n and not self.ring.reducer(self.ring.units[name])]
 
-    def _blocks(self, degree: int, count: int) -> Iterator[Block]:
+    def _shape(self, *, of_all: bool) -> _Shape:
+        """Of all the facts, or of the denial alone."""
+        if of_all not in self._shapes:
+            ring, signs = self.ring, list(self.reduced.values())[: None if of_all else 1]
+            polys = [*signs, *(equation.zero for equation in ring.equations)]
+            is_homogeneous = all(ring.degree(min(p)) == ring.degree(max(p)) for p in polys if p)
+            shape = _Shape(self._names(signs), is_homogeneous, self._fixed_parities(signs))
+            self._shapes[of_all] = shape
+        return self._shapes[of_all]
+
+    def _blocks(self, degree: int, count: int) -> list[Block]:
         """Those with the denial come first. With no other fact, it is still a factor."""
-        ring, degrees = self.ring, self._degrees()
-        signs = list(self.reduced.values())[: None if count else 1]
-        polys = [*signs, *(equation.zero for equation in ring.equations)]
-        layers = ring.monomials(degree // 2, self._names(signs))
-        is_homogeneous = all(ring.degree(min(p)) == ring.degree(max(p)) for p in polys if p)
-        products = [f for n in range(1, count + 1) for f in combinations(degrees, n)]
-        if not count and self.denial in degrees:
-            products = [(self.denial,)]
-        fixed = self._fixed_parities(signs)
-        for factors in [*products, ()]:
-            room = degree - sum(degrees[known] for known in factors)
-            if room < 0 or (is_homogeneous and room % 2):
-                continue
-            weight: Sparse = {0: ONE}
-            for known in factors:
-                weight = times(weight, self.reduced[known])
-            self.budget.spend(4 * len(weight))
+        ring, degrees, found = self.ring, self.degrees, list[Block]()
+        names, is_homogeneous, fixed = self._shape(of_all=count > 0)
+        layers = ring.monomials(degree // 2, names)
+
+        @cache
+        def bases(half: int) -> list[list[Sparse]]:
             classes: dict[int, list[Sparse]] = {}
-            for layer in layers[room // 2 :: -1][: 1 if is_homogeneous else None]:
+            for layer in layers[half::-1][: 1 if is_homogeneous else None]:
                 for monomial in layer:
                     kind = _modulo(monomial & ring.parities, fixed)
                     classes.setdefault(kind, []).append({monomial: ONE})
-            yield from (Block(factors, weight, basis) for basis in classes.values())
+            return list(classes.values())
+
+        products = [f for n in range(1, count + 1) for f in combinations(degrees, n)]
+        if not count and self.denial in degrees:
+            products = [(self.denial,)]
+        for factors in [*products, ()]:
+            room = degree - sum(map(degrees.__getitem__, factors))
+            if room < 0 or (is_homogeneous and room % 2):
+                continue
+            weight = reduce(times, map(self.reduced.__getitem__, factors)) if factors else {0: ONE}
+            self.budget.spend(4 * len(weight))
+            for basis in bases(room // 2):
+                found.append(Block(factors, weight, basis))
+        return found
 
     def _fixed_parities(self, signs: Sequence[Sparse]) -> list[int]:
         """Two monomials need not meet in a square if a symmetry changes the sign of just one.
@@ -235,5 +254,6 @@ def _vanishing(zero: Poly, factors: Sequence[Known], summands: list[Summand], n:
 
 def _modulo(parity: int, basis: Sequence[int]) -> int:
     for other in basis:
-        parity = min(parity, parity ^ other)
+        if parity ^ other < parity:
+            parity ^= other
     return parity

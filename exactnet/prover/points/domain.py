@@ -48,11 +48,11 @@ class Ends(NamedTuple):
 
     def above(self, end: mpq, strict: bool) -> "Ends":
         tighter = self.low is None or (end, strict) > (self.low, self.low_open)
-        return self._replace(low=end, low_open=strict) if tighter else self
+        return Ends(end, self.high, strict, self.high_open, self.integer) if tighter else self
 
     def below(self, end: mpq, strict: bool) -> "Ends":
         tighter = self.high is None or (-end, strict) > (-self.high, self.high_open)
-        return self._replace(high=end, high_open=strict) if tighter else self
+        return Ends(self.low, end, self.low_open, strict, self.integer) if tighter else self
 
     def given(self, relation: str, slope: mpq, rest: mpq) -> "Ends":
         """Where also slope * x + rest stands in the relation to 0."""
@@ -68,14 +68,15 @@ def ranges_of(goal: Goal) -> tuple[list[Ends], list[Fact]]:
     """The variables' ranges, and the hypotheses that those do not express."""
     ranges, others = [Ends()] * goal.dimension, []
     for fact in goal.hypotheses:
-        if not is_affine(fact.poly) or len(slopes(fact.poly)) != 1:
+        found = slopes(fact.poly) if is_affine(fact.poly) else ()
+        if len(found) != 1:
             others.append(fact)
             continue
-        ((index, slope),) = slopes(fact.poly)
+        ((index, slope),) = found
         if fact.relation != "integer":
             ranges[index] = ranges[index].given(fact.relation, slope, fact.poly.constant)
         elif fact.poly == variable(index):
-            ranges[index] = ranges[index]._replace(integer=True)
+            ranges[index] = Ends(*ranges[index][:4], integer=True)
         else:
             others.append(fact)
     return ranges, others

@@ -1,7 +1,10 @@
 """Trying a few simple points that meet a goal's hypotheses. Most false claims fail at one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache, partial
+from itertools import compress, repeat
+from operator import mul, not_
 from random import Random
 from typing import NoReturn
 
@@ -9,10 +12,11 @@ from gmpy2 import mpq
 
 from ...claims.evidence import At
 from ...claims.sequent import Goal
-from ...kernel.arithmetic.numbers import ZERO, floor
+from ...kernel.arithmetic.numbers import ZERO, floor, longest
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
-from ...kernel.evaluation import evaluate
+from ...kernel.evaluation import column_of, evaluate
+from ...kernel.facts import Fact
 from ...kernel.terms import Terms
 from ..proof.certificate import Proof
 from ..tactic import Counterexample, Inapplicable, Prover
@@ -22,6 +26,8 @@ from .geometry import Point, sign_at
 _SHARES = [mpq(1, 2), mpq(0), mpq(1), mpq(1, 3), mpq(3, 4), mpq(1, 8), mpq(99, 100)]
 _REACHES = [mpq(0), mpq(1), mpq(2), mpq(1, 2), mpq(10), mpq(1, 100), mpq(1000)]
 _WORK = 3000  # summands that may be evaluated for one goal
+_LONGEST = 2**13  # bits
+Draw = tuple[int, bool]  # a place in those lists, and whether a reach is negative
 
 
 def by_points(prover: Prover, goal: Goal) -> NoReturn:
@@ -34,8 +40,57 @@ def try_points(proof: Proof, goal: Goal, most: int = 40) -> None:
     """Raises Counterexample if the goal fails at one."""
     terms, polys = proof.terms, [fact.poly for fact in (*goal.hypotheses, *goal.facts)]
     size = sum(1 + len(poly.coefficients) for poly in polys)
-    size += sum(1 + len(terms.reads[name]) for name in terms.reachable(polys)[1])
-    refute_among(proof, goal, points(terms, goal, min(_WORK // size, 8 * goal.dimension + 1, most)))
+    atoms = terms.reachable(polys)[1]
+    size += sum(1 + len(terms.reads[name]) for name in atoms)
+    count = min(_WORK // size, 8 * goal.dimension + 1, most)
+    candidates: Iterable[Point] = points(terms, goal, count)
+    if count > 1 and all(terms.atoms[name].gate in _EXACT for name in atoms):
+        candidates = _screened(terms, goal, atoms, list(candidates))
+    refute_among(proof, goal, candidates)
+
+
+def _screened(terms: Terms, goal: Goal, atoms: Sequence[int], batch: list[Point]) -> list[Point]:
+    """Leave out those at which the goal holds, if its numbers stay short. All go at once."""
+    columns = {-1 - index: list(column) for index, column in enumerate(zip(*batch, strict=True))}
+
+    def holding(fact: Fact) -> Iterator[bool]:
+        return map(_HOLDS[fact.relation], column_of(fact.poly, columns, len(batch)))
+
+    for name in atoms:
+        gate, arguments, parameter = terms.atoms[name]
+        z, *others = (column_of(argument, columns, len(batch)) for argument in arguments)
+        if longest(z) * (1 + len(parameter)) > _LONGEST:
+            return batch
+        columns[name] = list(_EXACT[gate](z, others[0] if others else parameter))
+    holds = list(map(all, zip([True] * len(batch), *map(holding, goal.facts), strict=True)))
+    if all(holds):
+        return []
+    meets = map(all, zip(map(not_, holds), *map(holding, goal.hypotheses), strict=True))
+    return list(compress(batch, meets))
+
+
+def _horner(z: Sequence[mpq], coefficients: Sequence[mpq]) -> Iterable[mpq]:
+    total: Iterable[mpq] = [coefficients[-1]] * len(z)
+    for c in reversed(coefficients[:-1]):
+        total = list(map(mul, total, z))
+        total = map(c.__add__, total) if c else total
+    return total
+
+
+_EXACT: dict[str, Callable[..., Iterable[mpq]]] = {
+    "product": partial(map, mul),
+    "polynomial": _horner,
+    "relu": lambda z, _: map(max, z, repeat(ZERO)),
+    "floor": lambda z, _: map(mpq, map(floor, z)),
+    "inverse": lambda z, _: (x and 1 / x for x in z),
+}
+_HOLDS: dict[str, Callable[[mpq], bool]] = {
+    ">=": ZERO.__le__,
+    ">": ZERO.__lt__,
+    "=": not_,
+    "!=": bool,
+    "integer": lambda value: value.denominator == 1,
+}
 
 
 def refute_among(proof: Proof, goal: Goal, candidates: Iterable[Point]) -> None:
@@ -72,17 +127,32 @@ def sign_seen(terms: Terms, goal: Goal, poly: Poly) -> mpq:
 
 def points(terms: Terms, goal: Goal, count: int) -> Iterator[Point]:
     """Each coordinate keeps to the bounds that the earlier ones set. Other hypotheses may fail."""
-    (ranges, others), random = ranges_of(goal), Random(0)
+    ranges, others = ranges_of(goal)
     bounds = bounds_in_order(terms, others, goal.dimension)
-    for turn in range(count):
+    known: list[dict[Draw, mpq]] = [{} for _ in ranges]
+    for draws in _draws(goal.dimension, count):
         point: Point = []
-        for index, ends in enumerate(ranges):
-            for fact, slope, rest in bounds[index]:
-                with suppress(Rejected):
-                    ends = ends.given(fact.relation, slope, evaluate(terms, rest, point, 32).low)
-            choice = turn if turn < 3 else random.randrange(len(_SHARES))
-            point.append(_inside(ends, choice, random.random() < 0.5))
+        for ends, edges, values, draw in zip(ranges, bounds, known, draws, strict=True):
+            if edges or draw not in values:
+                for fact, slope, rest in edges:
+                    with suppress(Rejected):
+                        edge = evaluate(terms, rest, point, 32).low
+                        ends = ends.given(fact.relation, slope, edge)
+                values[draw] = _inside(ends, *draw)
+            point.append(values[draw])
         yield point
+
+
+@lru_cache(maxsize=32)
+def _draws(dimension: int, count: int) -> list[list[Draw]]:
+    random = Random(0)
+    return [
+        [
+            (turn if turn < 3 else random.randrange(len(_SHARES)), random.random() < 0.5)
+            for _ in range(dimension)
+        ]
+        for turn in range(count)
+    ]
 
 
 def simple_point(ends: Ends) -> mpq:

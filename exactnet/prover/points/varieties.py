@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NoReturn
 
 from gmpy2 import iroot, mpq
@@ -76,6 +77,7 @@ def _meets(at: At, facts: Sequence[Fact]) -> bool:
     return False
 
 
+@lru_cache(maxsize=16)  # variables tend to share their ranges
 def _small_values(ends: Ends) -> list[mpq]:
     start = simple_point(ends)
     near = (x for x in (*_SMALL, *(start + x for x in _SMALL)) if ends.has(x))

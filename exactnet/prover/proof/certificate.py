@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from typing import Any
 
 from gmpy2 import mpq
@@ -79,14 +78,15 @@ class Proof:
                     self._node_of[name] = index
 
     def poly(self, poly: Poly) -> Json:
-        stack = sorted((name for name in poly.unknowns() if name >= 0), reverse=True)
+        stack = sorted(poly.unknowns(), reverse=True) if poly.reads_atom else []
         while stack:
             name = stack.pop()
-            reads = () if name in self._node_of or name in self._row_of else self.terms.reads[name]
-            missing = [read for read in reads if read >= 0 and read not in self._row_of]
-            if missing:
+            if name < 0 or name in self._row_of:
+                continue
+            reads = () if name in self._node_of else self.terms.reads[name]
+            if missing := [read for read in reads if read >= 0 and read not in self._row_of]:
                 stack += [name, *missing]
-            elif name not in self._row_of:
+            else:
                 self._add_row(name)
         return self._summands(poly)
 
@@ -94,7 +94,10 @@ class Proof:
         """The number of a row that holds the term, so that it is written and read only once."""
         row = self._named.get(poly)
         if row is None:
-            self._rows.append(["term", self.poly(poly)])
+            summands = self.poly(poly)
+            if (name := poly.as_unknown()) is not None and name >= 0:
+                return self._row_of[name]
+            self._rows.append(["term", summands])
             row = self._named[poly] = len(self.table.rows)
             self.table.rows.append(poly)
         return row
@@ -202,8 +205,12 @@ class Proof:
 
     def _source_under(self, hypotheses: Iterable[Fact]) -> Callable[[Fact], Known | None]:
         """For a fact: it, or what the kernel takes in its place, as given or from one lemma."""
-        allowed = set(hypotheses)
-        applies = cache(lambda number: allowed.issuperset(self.lemmas[number].hypotheses))
+        allowed, verdicts = set(hypotheses), dict[int, bool]()
+
+        def applies(number: int) -> bool:
+            if number not in verdicts:
+                verdicts[number] = allowed.issuperset(self.lemmas[number].hypotheses)
+            return verdicts[number]
 
         def source(fact: Fact) -> Known | None:
             signs = [Fact(">", fact.poly), Fact(">", -fact.poly)] if fact.relation == "!=" else []
