@@ -19,6 +19,7 @@ from .request import Request, lowered
 from .result import Result
 from .statements.replay import FORMAT, OWN
 
+_GLANCE = 40_000  # effort
 _ROUGH = (("1", 500_000), ("1/100", 6_000_000))  # (tolerance, effort)
 
 
@@ -46,6 +47,8 @@ def certificate(
             request.claim(), request.parameters, request.graphs, budget, hasty=hasty
         )
         request, verdict = replace(request, parameters=parameters), "proved"
+    elif found := _at_a_glance(request):
+        goals, proof, verdict = found
     else:
         goals = request.goals()
         proof = Proof(goals.terms)
@@ -64,8 +67,8 @@ def certificate(
                 verdict = measure_error(goals, proof, extras=extras)
         else:
             goals, proof, verdict = _settled(request, goals, proof)
-            if goals.claim.is_denied:
-                verdict = "refuted" if verdict == "proved" else "proved"
+    if goals.claim.is_denied:
+        verdict = "refuted" if verdict == "proved" else "proved"
     announce("had ended its search, but the kernel had not replayed the certificate")
     subject = goals.claim.graph
     return write_json(
@@ -78,6 +81,20 @@ def certificate(
             "proof": proof.write([g.write() for g in request.graphs.values() if g != subject]),
         }
     )
+
+
+def _at_a_glance(request: Request) -> tuple[Goals, Proof, str] | None:
+    """Multiplied out, a polynomial has no gate to unfold. A long search needs its gates, though."""
+    if (goals := request.expanded_goals()) is None:
+        return None
+    proof = Proof(goals.terms)
+    proof.single_precision = request.single_precision
+    with suppress(Unknown, Rejected):
+        _prepare(request, goals, proof)
+        verdict = settle_claim(goals, proof, _GLANCE)
+        proof.data["expanded"] = True
+        return goals, proof, verdict
+    return None
 
 
 def _settled(request: Request, goals: Goals, proof: Proof) -> tuple[Goals, Proof, str]:

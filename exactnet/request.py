@@ -40,6 +40,8 @@ if TYPE_CHECKING:
 
 _NAME_LENGTH = 60
 _SMALL = 2**15  # bytes of networks, so few that a claim is tried out as it is read
+_EXPANSION_WORK = 3000
+_ON_POLYNOMIALS = {"abs", "max", "min", "sum", "dot"}  # a bound on these needs no gate
 _FEW_ATOMS = 256  # so few that each claim of a file may keep its terms
 
 
@@ -82,10 +84,16 @@ class Request:
         return state(self.id, Given(self.parameters, self.graphs, self.network))
 
     def goals(self, terms: Terms | None = None) -> Goals:
-        if self.unused and terms is None:
+        if self.unused and terms is None and not self.unused[0].claim.expanded:
             return self.unused.pop()
         with as_bad_input():
             return lowered(self.claim(), terms)
+
+    def expanded_goals(self) -> Goals | None:
+        """Its goals with no gate in them, if it is a small claim about polynomials."""
+        if self.unused:
+            return self.unused.pop() if self.unused[0].claim.expanded else None
+        return _expanded(self.claim()) if self.id == "claim" and not self.using else None
 
     @property
     def stem(self) -> str:
@@ -118,6 +126,20 @@ def lowered(
             return Goals(claim, terms)
         finally:
             charge(spent())
+
+
+def _expanded(claim: Claim) -> Goals | None:
+    statement = claim.conditions[0]
+    if not isinstance(statement, ForAll) or not statement.binders:
+        return None
+    bound = {name.text for binder in statement.binders for name in binder.names}
+    if statement.names - bound <= _ON_POLYNOMIALS:
+        with suppress(Rejected), metered(0), part(0, _EXPANSION_WORK):
+            goals = Goals(claim.multiplied_out())
+            sequents = (*goals.premises, *goals.goals)
+            if not any(f.poly.reads_atom for g in sequents for f in (*g.hypotheses, *g.facts)):
+                return goals
+    return None
 
 
 def claim_request(
@@ -216,6 +238,9 @@ def statement_request(
     recorded, request = request.claim(), replace(request, using=using, hints=hints)
     request.stated.append(recorded)
     is_small = sum(graph.length for graph in graphs.values()) <= _SMALL
+    if not using and (expanded := _expanded(recorded)):
+        request.unused.append(expanded)
+        return request
     if is_small and not hints:
         with suppress(Rejected):
             if len((goals := lowered(recorded)).terms.atoms) <= _FEW_ATOMS:

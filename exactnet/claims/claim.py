@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from gmpy2 import mpq
@@ -139,6 +139,14 @@ class Claim:
     def is_denied(self) -> bool:
         """Whether its goals say the opposite, so that one point proves it."""
         return any(isinstance(part, ForAll) and part.exists for part in self.conditions)
+
+    def multiplied_out(self) -> Claim:
+        """The same claim, with other terms. It must be one formula, on variables alone."""
+        first, *others = self.conditions
+        is_alone = isinstance(first, ForAll) and not (others or first.holders or first.competitor)
+        is_plain = is_alone and not (self.definitions or self.networks) and self.version >= 3
+        require(is_plain, "only a plain formula may be multiplied out")
+        return replace(self, expanded=True)
 
     @cached_property
     def text(self) -> str:

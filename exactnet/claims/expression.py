@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from gmpy2 import mpq
 
 from ..kernel import limits
-from ..kernel.arithmetic.numbers import ZERO
+from ..kernel.arithmetic.numbers import ONE, ZERO
 from ..kernel.errors import Rejected
 from .literals import is_single, parse_literal
 from .tokens import Cursor, Token
@@ -159,7 +159,8 @@ class _Reader:
         self._operand()
         while (self._pending or not single) and self._continues():
             pass
-        self._reduce(_SUM)
+        if self._pending:
+            self._reduce(_SUM)
         if self._pending:
             self.cursor.finish()
             self._pending[-1].token.refuse("this bracket is never closed")
@@ -181,7 +182,9 @@ class _Reader:
                 )
                 return
             if token.kind == "name" and cursor.next.text != "(":
-                self._program.append(Operation("name", token, 0, mpq(cursor.next.text == "[")))
+                self._program.append(
+                    Operation("name", token, 0, ONE if cursor.next.text == "[" else ZERO)
+                )
                 self._text.append(token.text)
                 return
             if token.text in SIZES:
@@ -223,7 +226,7 @@ class _Reader:
     def _continues(self) -> bool:
         """Read what follows a value. False, with nothing read, if the expression ends there."""
         token = self.cursor.next
-        if token.text != "U" and (token.kind in ("number", "name") or token.text == "("):
+        if (token.kind in ("number", "name") or token.text == "(") and token.text != "U":
             token.refuse(NO_OPERATOR)
         if token.text in _OPERATORS:
             kind, precedence = _OPERATORS[token.text]
@@ -239,9 +242,11 @@ class _Reader:
                 self._push("negate", token, _SUBTRAHEND, "")
         elif token.text == "[":
             self._push("index", token, _BRACKET, "[", 2)
-        else:
+        elif self._pending and token.text in (",", ")", "]"):
             self._reduce(_SUM)
-            return bool(self._pending) and token.text in (",", ")", "]") and self._close()
+            return bool(self._pending) and self._close()
+        else:
+            return False
         self.cursor.take()
         self._operand()
         return True
@@ -278,6 +283,7 @@ class _Reader:
 
     def _reduce(self, precedence: int) -> None:
         """Apply the waiting operators that bind at least this tightly."""
-        while self._pending and self._pending[-1].precedence >= precedence:
-            waiting = self._pending.pop()
+        pending = self._pending
+        while pending and pending[-1].precedence >= precedence:
+            waiting = pending.pop()
             self._program.append(Operation(waiting.kind, waiting.token, waiting.count))

@@ -11,7 +11,8 @@ SHIFT = r"[+-]?[0-9]+"
 # Only a number with a point or an exponent takes a suffix: f for float32, or L, which is ignored.
 LITERAL = (
     r"(?=[0-9.])"  # which spares every other character the choices that follow
-    rf"(?:{_HEXADECIMAL}(?:[pP]{SHIFT}[fFlL]?)?|0[bB](?:[01]+(?:\.(?!\.)[01]*)?|\.[01]+)(?![0-9])"
+    r"(?:[0-9]+(?![0-9.xXbBeE])"  # likewise, for an integer
+    rf"|{_HEXADECIMAL}(?:[pP]{SHIFT}[fFlL]?)?|0[bB](?:[01]+(?:\.(?!\.)[01]*)?|\.[01]+)(?![0-9])"
     rf"|(?!0[bB]){_MANTISSA}[bB]{SHIFT}|{_MANTISSA}[eE]{SHIFT}[fFlL]?"
     rf"|(?=[0-9]*\.(?!\.)){_MANTISSA}[fFlL]?|[0-9]+)"
 )
@@ -21,8 +22,9 @@ _POWER_BITS = 2**22  # enough for 10^EXPONENT_LIMIT
 
 def parse_literal(text: str) -> mpq:
     """The value of a text that matches LITERAL."""
-    if text.isdigit():
-        return mpq(mpz(text, 10))
+    whole, _, fraction = text.partition(".")
+    if (whole + fraction).isdigit() and len(fraction) < 100:
+        return mpq(mpz(whole + fraction, 10), 10 ** len(fraction))
     if is_single(text):
         return _nearest_single(parse_literal(text[:-1]))
     text = text.lower().removesuffix("l")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple, NoReturn
 
 from ..kernel import limits
@@ -14,7 +15,7 @@ NAME = rf"[{_LETTER}][{_LETTER}0-9]*'*"
 KEYWORDS = ("forall", "in", "where", "and", "or", "not", "implies", "let", "inf")
 RELATIONS = ("<", "<=", "=", "!=", ">=", ">")
 SIGNS = (*RELATIONS, "..", *"+-*/^()[],:;")
-_TOKEN = re.compile(rf"(?P<number>{LITERAL})|(?P<name>{NAME})|(?P<symbol>[<>!]=|\.\.|[^ ])")
+_TOKEN = re.compile(rf"( *)(?:({LITERAL})|({NAME})|([<>!]=|\.\.|[^ ]))")
 _SYMBOLS = frozenset((*KEYWORDS, *SIGNS))
 
 
@@ -43,20 +44,21 @@ class Misread(Rejected):
         return f"{self.token.place}: {self.reason}"
 
 
+_new_token = partial(tuple.__new__, Token)  # twice as fast as the class
 Text = str | Sequence[Token]  # the reader gives tokens, which keep the places of what was typed
 
 
 def tokens(text: str) -> list[Token]:
     """The last one has the kind "end"."""
     require(len(text) <= limits.TEXT_LENGTH, f"a text passes {limits.TEXT_LENGTH} characters")
-    found = []
-    for match in _TOKEN.finditer(text):
-        if (word := match[0]) in _SYMBOLS:
-            found.append(Token("symbol", word, match.start() + 1))
-            continue
-        found.append(Token(match.lastgroup or "", word, match.start() + 1))
-        if match.lastgroup == "symbol":
+    found, column = [], 1
+    for spaces, number, name, sign in _TOKEN.findall(text.rstrip(" ")):
+        word, column = sign or name or number, column + len(spaces)
+        kind = "symbol" if sign or word in _SYMBOLS else "name" if name else "number"
+        found.append(_new_token((kind, word, column, 0)))
+        if sign and sign not in _SYMBOLS:
             found[-1].refuse(f"{word!r} has no meaning here")
+        column += len(word)
     return [*found, Token("end", "", len(text.rstrip()) + 1)]
 
 
@@ -65,27 +67,27 @@ class Cursor:
 
     def __init__(self, text: Text) -> None:
         self.tokens, self.position = tokens(text) if isinstance(text, str) else text, 0
-
-    @property
-    def next(self) -> Token:
-        return self.tokens[self.position]
+        self.next = self.tokens[0]
 
     def ahead(self, count: int) -> Token:
         return self.tokens[min(self.position + count, len(self.tokens) - 1)]
 
     def take(self) -> Token:
-        token = self.tokens[self.position]
-        self.position += token.kind != "end"
+        token = self.next
+        if token.kind != "end":
+            self.position += 1
+            self.next = self.tokens[self.position]
         return token
 
     def accept(self, text: str, *others: str) -> bool:
         """Take the next tokens, if they are these."""
-        if self.tokens[self.position].text != text:
+        if self.next.text != text:
             return False
         for i, other in enumerate(others, 1):
             if self.ahead(i).text != other:
                 return False
         self.position += 1 + len(others)
+        self.next = self.tokens[self.position]
         return True
 
     def expect(self, text: str, reason: str = "") -> None:

@@ -64,7 +64,7 @@ class Valuation:
         if poly.reads_atom and any(name >= 0 and name not in columns for name in poly.unknowns()):
             for name in self.terms.reachable([poly])[1]:
                 columns[name] = columns.get(name) or self._atom(name)
-        return column_of(poly, columns, len(self.points))
+        return _column(poly, columns, len(self.points))
 
     def unknown(self, name: int) -> Column:
         return self._columns.get(name) or self.column(Poly.unknown(name))
@@ -72,7 +72,7 @@ class Valuation:
     def _atom(self, name: int) -> Column:
         atom, count = self.terms.atoms[name], len(self.points)
         gate, arguments, parameter = atom
-        inputs = [column_of(argument, self._columns, count) for argument in arguments]
+        inputs = [_column(argument, self._columns, count) for argument in arguments]
         if gate == "bits" and arguments[0].is_constant and Interval not in map(type, inputs[1]):
             # A stored string is unpacked once, or a table's cost would be quadratic in its cells.
             spend(cost(arguments[0].constant))
@@ -91,12 +91,11 @@ class Valuation:
     def _rational(self, index: int, poly: Poly) -> mpq | None:
         """A term at one of the points, once the atoms that it reads have been evaluated."""
         there = {name: [self._columns[name][index]] for name in poly.unknowns()}
-        (value,) = column_of(poly, there, 1)
+        (value,) = _column(poly, there, 1)
         return value if isinstance(value, mpq) else None
 
 
-def column_of(poly: Poly, columns: dict[int, Column], count: int) -> Column:
-    """A term at so many points, from a column of that length for each of its unknowns."""
+def _column(poly: Poly, columns: dict[int, Column], count: int) -> Column:
     spend(count * len(poly.coefficients))
     if count == 1:  # as below, without a list for each of a network's many weights
         value: Any = poly.constant

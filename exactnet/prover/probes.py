@@ -62,12 +62,15 @@ class Profile:
         return is_small and self.gates <= {"product", "polynomial"}
 
     @cached_property
+    def is_algebraic(self) -> bool:
+        """Whether it is a small polynomial one that is not linear, and has no integers."""
+        is_real = all(fact.relation != "integer" for fact in self.goal.hypotheses)
+        return is_real and self.is_polynomial and self.is_curved
+
+    @cached_property
     def is_polynomial_on_box(self) -> bool:
-        """Whether it is curved too, and its only hypotheses are the real variables' ranges."""
-        if not (self.is_polynomial and self.is_curved and self.is_box):
-            return False
-        ranges, others = self.domain
-        return not others and not any(ends.integer for ends in ranges)
+        """With no hypothesis but the ranges."""
+        return self.is_algebraic and self.is_box and not self.domain[1]
 
     @property
     def is_curved(self) -> bool:

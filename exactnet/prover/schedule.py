@@ -114,7 +114,7 @@ TABLE = (
     Row("simplex", _SIMPLEX,
         lambda p: p.is_piecewise_linear and not p.is_constructed, (4, 0, 0)),
     Row("simplex", _SIMPLEX,
-        lambda p: not p.is_piecewise_linear and p.is_small, (256, 16, 0)),
+        lambda p: not p.is_piecewise_linear and p.is_small and not p.is_algebraic, (256, 16, 0)),
     Row("sign cases", _SIGN_CASES,
         lambda p: not p.is_piecewise_linear and 0 < len(p.steps) <= 6, (4, 2, 0), nesting=6),
     Row("positivity", _POSITIVITY,
@@ -125,6 +125,8 @@ TABLE = (
         lambda p: p.suits_cells and (p.dimension == 1 or not p.is_deep), (64, 0, 0)),
     Row("positivity", _POSITIVITY,
         lambda p: p.is_curved, (128, 10, 0)),
+    Row("simplex", _SIMPLEX,
+        lambda p: p.is_algebraic, (256, 16, 0)),
     Row("products", _PRODUCTS,
         lambda p: p.is_curved and p.is_small and bool(p.selectors), (64, 0, 0)),
     Row("induction", _INDUCTION,
@@ -284,15 +286,15 @@ class Scheduler(Prover):
         """Each attempt that applies, with its share of what is left when its turn comes."""
         whole = self.budget.left
         turns = [(number, row) for number in range(3) for row in rows if row.rounds[number]]
+        last = [row for row in rows if row.rounds[2]]
         for position, (number, row) in enumerate(turns):
             if not row.applies(profile):
                 continue
             units, left = max(whole // row.rounds[number], _LEAST_SHARE), self.budget.left
             if left - units < whole * _KEPT_PERCENT // 100:
-                later = {n for n, other in turns[position + 1 :] if other.applies(profile)}
-                if number < 2 and 2 in later:
+                if number < 2 and any(other.applies(profile) for other in reversed(last)):
                     units = max(left - whole * _KEPT_PERCENT // 100, left // 16)
-                elif later:
+                elif any(other.applies(profile) for _, other in turns[position + 1 :]):
                     units = min(units, left * 3 // 4)
                 else:
                     units = left

@@ -180,9 +180,11 @@ def _try_small_points(emptiness: Sequence[Goal], proof: Proof) -> None:
                 by_small_points(prover, case)
 
 
-def settle_claim(goals: Goals, proof: Proof) -> str:
-    if settle_goals(goals, proof) == REFUTED:
-        return REFUTED
+def settle_claim(goals: Goals, proof: Proof, effort: int | None = None) -> str:
+    """`effort` limits the search for the verdict, and not that for an example."""
+    with proof.budget.limited(effort or proof.budget.left):
+        if settle_goals(goals, proof) == REFUTED:
+            return REFUTED
     if goals.emptiness is not None:
         show_hypotheses(goals.emptiness, proof)
     return PROVED

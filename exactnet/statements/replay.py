@@ -103,8 +103,12 @@ def _replay(document: object, respell: Respelling) -> Finding:
     require((subject is None) == (claim.subject is None), "a network is missing, or is not wanted")
     require(subject == claim.graph, "the network is not the one that the claim names")
     goals_hold = (verdict == "proved") != claim.is_denied
-    if not goals_hold and result_id == "claim" and isinstance(proof["data"], dict):
-        claim = checker.pinned(claim, proof["data"].pop("instance", {}))
+    data = proof["data"] if result_id == "claim" and isinstance(proof["data"], dict) else {}
+    if not goals_hold and "instance" in data:
+        claim = checker.pinned(claim, data.pop("instance"))
+    if "expanded" in data:
+        require(data.pop("expanded") is True, "expanded is true, or is left out")
+        claim = claim.multiplied_out()
     with part(2 * limits.CLAIM_WORK_PER_BYTE, limits.CLAIM_WORK):
         goals = Goals(claim)
     evidence = Evidence(goals.terms, goals.nodes, proof)

@@ -20,6 +20,7 @@ from .ring import Ring, Sparse, add_multiple, times
 
 _ROUNDINGS = (2, 5, 8, 12, 18, 26, 36)  # binary places
 _MOST_REDUCTIONS = 4
+_CONSTANT = [{0: ONE}]
 
 
 class Block(NamedTuple):
@@ -63,6 +64,8 @@ class Gram:
     def _triangle(self, block: Block) -> Triangle:
         ring, (_, weight, basis), columns = self.ring, block, Triangle()
         ring.budget.spend((2 + len(weight)) * sum(map(len, basis)) ** 2)
+        if basis == _CONSTANT:
+            return [[ring.reduced(weight)]]
         for j, right in enumerate(basis):
             half = times(weight, right)
             column = [times(half, right)]
@@ -81,24 +84,38 @@ class Gram:
         """The first entry is 1, and every other that the system leaves free is 0."""
         return self._squares(self._solved({0: ONE}))
 
-    def by_simplex(self, wanted: Sequence[bool]) -> list[Square] | None:
-        """With squares of single basis elements, some of them in the wanted blocks."""
-        diagonal = {e: s for e, s in zip(self.entries, self.shares, strict=True) if e[1] == e[2]}
-        entries = list(compress(diagonal, _usable([[[share]] for share in diagonal.values()])))
-        counted = {n: ONE for n, (k, _, _) in enumerate(entries) if wanted[k]}
+    def by_simplex(self, wanted: Sequence[bool], *, pairs: bool) -> list[Square] | None:
+        """With squares of single basis elements, some of them in the wanted blocks.
+
+        With `pairs`, also those of their sums and differences, which give the means' inequality.
+        """
+        shares = dict(zip(self.entries, self.shares, strict=True))
+        columns: list[tuple[int, Sparse, Sparse]] = []  # a block, a root, and its square's share
+        for (k, i, j), share in shares.items():
+            basis = self.blocks[k].basis
+            if i == j:
+                columns.append((k, basis[i], share))
+            for sign in (ONE, -ONE) if pairs and i != j else ():
+                root, total = basis[i].copy(), shares[k, i, i].copy()
+                add_multiple(root, sign, basis[j])
+                add_multiple(total, sign, share)
+                add_multiple(total, ONE, shares[k, j, j])
+                columns.append((k, root, total))
+        columns = list(compress(columns, _usable([[[share]] for _, _, share in columns])))
+        counted = {n: ONE for n, (k, _, _) in enumerate(columns) if wanted[k]}
         if not counted:
             return None
         tableau = Tableau(self.ring.budget)
-        bounds = [Bound(tableau.add_column(ZERO), False, ZERO, False, None) for _ in entries]
-        for row in _transposed([diagonal[entry] for entry in entries]):
+        bounds = [Bound(tableau.add_column(ZERO), False, ZERO, False, None) for _ in columns]
+        for row in _transposed([share for _, _, share in columns]):
             column = tableau.add_row(row)
             bounds += [Bound(column, is_upper, ZERO, False, None) for is_upper in (False, True)]
         bounds.append(Bound(tableau.add_row(counted), False, ONE, False, None))
         if any(map(tableau.restrict, bounds)) or tableau.check():
             return None
         return [
-            Square(self.blocks[k], scale, self.blocks[k].basis[i])
-            for (k, i, _), scale in zip(entries, tableau.values, strict=False)
+            Square(self.blocks[k], scale, root)
+            for (k, root, _), scale in zip(columns, tableau.values, strict=False)
             if scale
         ]
 

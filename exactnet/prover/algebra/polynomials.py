@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import repeat
 
+from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.facts import Fact
 from ..proof.derivation import Known, given, squeezed, summed
 from ..tactic import Budget, Unknown
@@ -26,15 +28,21 @@ def derived(goal: Fact, known: Sequence[Known], budget: Budget, *, thoroughly: b
         return _from_equations(goal, known, budget) or squeezed(
             *(derived(side, known, budget, thoroughly=thoroughly) for side in sides)
         )
+    if not known and _is_negative_somewhere(goal.poly):
+        raise Unknown("no sum of squares shows it")
     with suppress(Unknown):
         return by_coefficients(goal, known, budget, cuts=False)
-    from .squares import by_squares
+    from .squares import by_completing, by_squares
 
+    if goal.poly.degree <= MOST_DEGREE:
+        with suppress(Unknown), budget.limited(_FEW_CUTS * 2):
+            return by_completing(goal, budget)
     squares, cuts = (
         partial(method, goal, known, budget) for method in (by_squares, by_coefficients)
     )
     methods = [(partial(squares, exactly=True), _BRIEF // 4 if thoroughly else _BRIEF)]
-    methods.append((partial(cuts, cuts=True), _FEW_CUTS * (4 if thoroughly else 1)))
+    if known or thoroughly:
+        methods.append((partial(cuts, cuts=True), _FEW_CUTS * (4 if thoroughly else 1)))
     if thoroughly:
         methods += [
             (partial(squares, exactly=False), budget.left * 3 // 4),
@@ -45,6 +53,14 @@ def derived(goal: Fact, known: Sequence[Known], budget: Budget, *, thoroughly: b
             return method()
     budget.spend(0)
     raise Unknown("no sum of squares shows it")
+
+
+def _is_negative_somewhere(poly: Poly) -> bool:
+    """Each of these monomials outweighs all the others somewhere, as it is first in some order."""
+    names = sorted(poly.unknowns())
+    rows = {tuple(map(dict(m).get, names, repeat(0))): c for m, c in poly.coefficients.items()}
+    firsts = (max(rows), min(rows), max(rows, key=lambda row: (sum(row), row))) if rows else ()
+    return any(rows[row] < 0 or any(n % 2 for n in row) for row in firsts)
 
 
 def _from_equations(goal: Fact, known: Sequence[Known], budget: Budget) -> Known | None:

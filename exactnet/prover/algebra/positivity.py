@@ -35,6 +35,7 @@ from ..proof.derivation import (
     joined,
     joined_all,
     law,
+    rounded,
     squeezed,
     summed,
     unfolded,
@@ -44,7 +45,7 @@ from ..tactic import Inapplicable, Prover, Unknown
 from .identities import Algebra, cofactor, is_reflected, lone_gates, negated
 from .orthant import by_coefficients
 from .polynomials import derived
-from .ring import quotient
+from .ring import MOST_DEGREE, quotient
 
 _MOST_GATES = 200
 _FEW_GATES = 16  # besides products and polynomials; so few that each is studied
@@ -168,6 +169,10 @@ class Argument:
 
     def _concluded(self, fact: Fact, *, thoroughly: bool) -> Known:
         self.has_cancelled = False
+        if fact.relation == ">=" and (whole := self._successor(fact.poly)):
+            with suppress(Unknown), self.budget.limited(self.budget.left * 3 // 4):
+                return self.derive(fact, thoroughly=thoroughly)
+            return rounded(self.derive(Fact(">", whole.poly), thoroughly=False), whole)
         if fact.relation != "!=":
             return self.derive(fact, thoroughly=thoroughly)
         signs = [Fact(">", fact.poly), Fact(">", -fact.poly)]
@@ -178,6 +183,17 @@ class Argument:
         zero = type(self)(self.prover, self.goal, [*self.assumed, outer[0], inner[0]]).studied()
         false = zero.derive(FALSE, thoroughly=thoroughly)
         return joined(outer, joined(inner, false, inner[1], fact), outer[1], fact)
+
+    def _successor(self, poly: Poly) -> Known | None:
+        """That the term plus 1 is an integer, if its coefficients and its unknowns are."""
+        whole = {k.poly.as_unknown(): k for k in self.assumed if k.fact.relation == "integer"}
+        if not (whole and poly.unknowns() <= whole.keys()) or poly.degree > MOST_DEGREE:
+            return None
+        items = (poly := poly + 1).coefficients.items()
+        if any(c.denominator > 1 for _, c in items):
+            return None
+        summands = [(c, [whole[name] for name, n in m for _ in range(n)]) for m, c in items]
+        return summed(Fact("integer", poly), summands)
 
     def _derive_expanded(self, goal: Fact, thoroughly: bool) -> Known:
         relation, poly = goal

@@ -5,7 +5,7 @@ modulo the equations. Then every summand is 0. That is absurd if one is a produc
 and otherwise it gives new equations, with which the search starts again.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, partial, reduce
 from itertools import combinations, pairwise
 from math import comb
@@ -27,43 +27,54 @@ _EXTRA_DEGREES = 4
 _MOST_PRODUCTS = 400
 _MOST_ENTRIES = 20_000  # before those that must be 0 are left out
 _FEW_ENTRIES = 300  # so few that exact methods come before the solver
+_FEW_PAIRS = 40
 _COSTLIEST = 4_000_000  # of one call of the solver
 
 
 def by_squares(goal: Fact, known: Sequence[Known], budget: Budget, *, exactly: bool) -> Known:
     """Derive an inequality. `exactly` leaves out the solver and the larger searches."""
-    direct: list[Known] = []
 
     def refute(denial: Known) -> Known:
         search = _Search([denial, *known], budget, exactly)
-        for restart in range(_MOST_RESTARTS):
+        for _ in range(_MOST_RESTARTS):
             if false := search.plain_contradiction():
                 return false
             summands = search.summands(squares := search.squares())
-            if not restart:
-                direct.extend(_solved_for(goal, denial, summands))
             if _is_positive(summands):
                 return summed(FALSE, summands)
             if not search.learn_that_each_vanishes(squares, summands):
                 break
         raise Unknown("no sum of squares shows it")
 
-    indirect = by_contradiction(goal, refute)
-    return direct[0] if direct else indirect
+    return by_contradiction(goal, refute)
+
+
+def by_completing(goal: Fact, budget: Budget) -> Known:
+    """Take away the square that matches most of the leading summands, again and again.
+
+    That is complete for a quadratic, and for one square multiplied out.
+    """
+    ring, roots = Ring(goal.poly.unknowns(), budget), list[tuple[mpq, Sparse]]()
+    rest = ring.packed(goal.poly)
+    while rest:
+        scale = rest.pop(lead := max(rest))
+        if scale < 0 or lead & ring.parities:
+            raise Unknown("no sum of squares shows it")
+        root = {(half := lead >> 1): ONE}
+        while monomials := [m for m in rest if ring.divides(half, m)]:
+            budget.spend(3 + len(rest) // 4 + len(root))
+            monomial, c = max(monomials) - half, rest[max(monomials)] / (2 * scale)
+            add_multiple(rest, -2 * c * scale, root, monomial)
+            add_multiple(rest, -c * c * scale, {monomial: ONE}, monomial)
+            add_multiple(root, c, {monomial: ONE})
+        roots.append((scale, root))
+    if goal.relation == ">" and not (roots and roots[-1][1].keys() == {0}):
+        raise Unknown("no sum of squares shows it")
+    return summed(goal, [(c, [square(ring.poly(r))] if any(r) else []) for c, r in roots])
 
 
 def _is_positive(summands: Sequence[Summand]) -> bool:
     return any(all(known.is_strict for known in factors) for _, factors in summands)
-
-
-def _solved_for(goal: Fact, denial: Known, summands: Sequence[Summand]) -> Iterator[Known]:
-    """The goal as the sum of the other summands, if its denial stands alone in one."""
-    weights = [weight for weight, factors in summands if list(factors) == [denial]]
-    others = [summand for summand in summands if denial not in summand[1]]
-    is_alone = len(weights) == 1 == len(summands) - len(others)
-    if is_alone and (goal.relation == ">=" or _is_positive(others)):
-        scale = 1 / Poly.of(weights[0]).constant
-        yield summed(goal, [(weight * scale, factors) for weight, factors in others])
 
 
 class _Shape(NamedTuple):
@@ -107,9 +118,12 @@ class _Search:
         return None
 
     def squares(self) -> list[Square]:
-        tried = set[tuple[int, int]]()
+        tried, built = set[tuple[int, int]](), list[list[Block]]()
         for degree, count in self._levels():
-            gram = Gram(self.ring, self._blocks(degree, count))
+            if (blocks := self._blocks(degree, count)) in built:
+                continue
+            built.append(blocks)
+            gram = Gram(self.ring, blocks)
             wanted = [
                 self.denial in block.factors or all(known.is_strict for known in block.factors)
                 for block in gram.blocks
@@ -119,7 +133,8 @@ class _Search:
             tried.add(size)
             is_small, is_diagonal = len(gram.entries) <= _FEW_ENTRIES, size[0] == size[1]
             found = None if is_diagonal or not is_small else gram.by_guessing()
-            found = found or (gram.by_simplex(wanted) if is_small else None)
+            pairs = not count and len(gram.entries) <= _FEW_PAIRS
+            found = found or (gram.by_simplex(wanted, pairs=pairs) if is_small else None)
             if not (found or self.exactly or (is_small and is_diagonal)):
                 cost = solver_cost([len(block.basis) for block in gram.blocks], len(gram.rows))
                 found = gram.by_solver() if cost <= _COSTLIEST else None
@@ -141,7 +156,7 @@ class _Search:
         most = max(degrees.values(), default=0) + (1 if self.exactly else _EXTRA_DEGREES)
         for degree in range(least, max(most, self.degree + 1) + 1):
             entries = products = 0
-            for count, row in enumerate(counts):
+            for count, row in enumerate(counts[:1] if [*degrees] == [self.denial] else counts):
                 for d, n in enumerate(row[: degree + 1]):
                     size = comb(names + (degree - d) // 2, names)
                     entries, products = entries + n * size * (size + 1) // 2, products + n

@@ -1,10 +1,8 @@
 """Trying a few simple points that meet a goal's hypotheses. Most false claims fail at one."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache, partial
-from itertools import compress, repeat
-from operator import mul, not_
+from functools import lru_cache
 from random import Random
 from typing import NoReturn
 
@@ -12,21 +10,20 @@ from gmpy2 import mpq
 
 from ...claims.evidence import At
 from ...claims.sequent import Goal
-from ...kernel.arithmetic.numbers import ZERO, floor, longest
+from ...kernel.arithmetic.numbers import ZERO, floor
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
-from ...kernel.evaluation import column_of, evaluate
-from ...kernel.facts import Fact
+from ...kernel.evaluation import evaluate
 from ...kernel.terms import Terms
 from ..proof.certificate import Proof
 from ..tactic import Counterexample, Inapplicable, Prover
 from .domain import Ends, bounds_in_order, ranges_of
 from .geometry import Point, sign_at
+from .screening import SCREENED, suspects
 
 _SHARES = [mpq(1, 2), mpq(0), mpq(1), mpq(1, 3), mpq(3, 4), mpq(1, 8), mpq(99, 100)]
 _REACHES = [mpq(0), mpq(1), mpq(2), mpq(1, 2), mpq(10), mpq(1, 100), mpq(1000)]
 _WORK = 3000  # summands that may be evaluated for one goal
-_LONGEST = 2**13  # bits
 Draw = tuple[int, bool]  # a place in those lists, and whether a reach is negative
 
 
@@ -44,53 +41,9 @@ def try_points(proof: Proof, goal: Goal, most: int = 40) -> None:
     size += sum(1 + len(terms.reads[name]) for name in atoms)
     count = min(_WORK // size, 8 * goal.dimension + 1, most)
     candidates: Iterable[Point] = points(terms, goal, count)
-    if count > 1 and all(terms.atoms[name].gate in _EXACT for name in atoms):
-        candidates = _screened(terms, goal, atoms, list(candidates))
+    if count > 1 and all(terms.atoms[name].gate in SCREENED for name in atoms):
+        candidates = suspects(terms, goal, atoms, list(candidates))
     refute_among(proof, goal, candidates)
-
-
-def _screened(terms: Terms, goal: Goal, atoms: Sequence[int], batch: list[Point]) -> list[Point]:
-    """Leave out those at which the goal holds, if its numbers stay short. All go at once."""
-    columns = {-1 - index: list(column) for index, column in enumerate(zip(*batch, strict=True))}
-
-    def holding(fact: Fact) -> Iterator[bool]:
-        return map(_HOLDS[fact.relation], column_of(fact.poly, columns, len(batch)))
-
-    for name in atoms:
-        gate, arguments, parameter = terms.atoms[name]
-        z, *others = (column_of(argument, columns, len(batch)) for argument in arguments)
-        if longest(z) * (1 + len(parameter)) > _LONGEST:
-            return batch
-        columns[name] = list(_EXACT[gate](z, others[0] if others else parameter))
-    holds = list(map(all, zip([True] * len(batch), *map(holding, goal.facts), strict=True)))
-    if all(holds):
-        return []
-    meets = map(all, zip(map(not_, holds), *map(holding, goal.hypotheses), strict=True))
-    return list(compress(batch, meets))
-
-
-def _horner(z: Sequence[mpq], coefficients: Sequence[mpq]) -> Iterable[mpq]:
-    total: Iterable[mpq] = [coefficients[-1]] * len(z)
-    for c in reversed(coefficients[:-1]):
-        total = list(map(mul, total, z))
-        total = map(c.__add__, total) if c else total
-    return total
-
-
-_EXACT: dict[str, Callable[..., Iterable[mpq]]] = {
-    "product": partial(map, mul),
-    "polynomial": _horner,
-    "relu": lambda z, _: map(max, z, repeat(ZERO)),
-    "floor": lambda z, _: map(mpq, map(floor, z)),
-    "inverse": lambda z, _: (x and 1 / x for x in z),
-}
-_HOLDS: dict[str, Callable[[mpq], bool]] = {
-    ">=": ZERO.__le__,
-    ">": ZERO.__lt__,
-    "=": not_,
-    "!=": bool,
-    "integer": lambda value: value.denominator == 1,
-}
 
 
 def refute_among(proof: Proof, goal: Goal, candidates: Iterable[Point]) -> None:

@@ -7,7 +7,7 @@ kernel, and takes its caller's word that the step is sound: a mistake is refused
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 from gmpy2 import mpq
@@ -246,8 +246,9 @@ def by_contradiction(goal: Fact, refute: Callable[[Known], Known]) -> Known:
     assumptions = cases(-goal.poly if is_strict else goal.poly)
     holds, fails = assumptions[::-1] if is_strict else assumptions
     false = refute(fails)
-    parts = [(ONE, product(">=", Poly.of(1), _minus_one(false), fails)), (ONE, false)]
-    shown = combination(goal, parts)
+    if (shown := _solved_for(goal, fails, false)) is None:
+        parts = [(ONE, product(">=", Poly.of(1), _minus_one(false), fails)), (ONE, false)]
+        shown = combination(goal, parts)
     sides = (shown, holds) if is_strict else (holds, shown)
     return Known(goal, "split", (assumptions, [goal]), sides)
 
@@ -262,6 +263,22 @@ def absurd(false: Known, goal: Fact) -> Known:
         return absurd(false, Fact(">", goal.poly))
     zero = squeezed(*(absurd(false, Fact(">=", side)) for side in (goal.poly, -goal.poly)))
     return combination(goal, [(ONE, zero)])
+
+
+def _solved_for(goal: Fact, denial: Known, false: Known) -> Known | None:
+    """The goal as the sum of the other summands, if its denial is one by itself and in no other.
+
+    The split is then left out of the proof, unless those depend on the denial too.
+    """
+    if false.step != "combine" or false.fact != FALSE or false.premises.count(denial) != 1:
+        return None
+    premises, others, weight = iter(false.premises), list[Summand](), None
+    for multiplier, length in false.detail:
+        if (factors := list(islice(premises, length))) == [denial]:
+            weight = Poly.of(multiplier).constant
+        else:
+            others.append((multiplier, factors))
+    return summed(goal, [(m / weight, factors) for m, factors in others]) if weight else None
 
 
 def _minus_one(false: Known) -> Known:
