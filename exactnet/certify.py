@@ -13,13 +13,13 @@ from .kernel.document import write_json
 from .kernel.errors import Rejected
 from .prover.proof.certificate import Proof
 from .prover.reasons import announce
+from .prover.schedule import GLANCE
 from .prover.tactic import Budget, NoProof, Unknown
 from .prover.verdict import REFUTED, assume, settle_claim
 from .request import Request, lowered
 from .result import Result
 from .statements.replay import FORMAT, OWN
 
-_GLANCE = 40_000  # effort
 _ROUGH = (("1", 500_000), ("1/100", 6_000_000))  # (tolerance, effort)
 
 
@@ -91,7 +91,7 @@ def _at_a_glance(request: Request) -> tuple[Goals, Proof, str] | None:
     proof.single_precision = request.single_precision
     with suppress(Unknown, Rejected):
         _prepare(request, goals, proof)
-        verdict = settle_claim(goals, proof, _GLANCE)
+        verdict = settle_claim(goals, proof, GLANCE)
         proof.data["expanded"] = True
         return goals, proof, verdict
     return None

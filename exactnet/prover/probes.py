@@ -61,17 +61,6 @@ class Profile:
         is_small = len(self.atoms) <= _FEW_GATES // 2 and len(self.polys) <= _FEW_GATES // 2
         return is_small and self.gates <= {"product", "polynomial"}
 
-    @cached_property
-    def is_algebraic(self) -> bool:
-        """Whether it is a small polynomial one that is not linear, and has no integers."""
-        is_real = all(fact.relation != "integer" for fact in self.goal.hypotheses)
-        return is_real and self.is_polynomial and self.is_curved
-
-    @cached_property
-    def is_polynomial_on_box(self) -> bool:
-        """With no hypothesis but the ranges."""
-        return self.is_algebraic and self.is_box and not self.domain[1]
-
     @property
     def is_curved(self) -> bool:
         """Whether it is not piecewise linear, though its values can be worked out."""
@@ -85,6 +74,14 @@ class Profile:
     def is_box(self) -> bool:
         """Whether each variable has a finite range. There may be other hypotheses too."""
         return all(ends.finite for ends in self.domain[0])
+
+    @cached_property
+    def is_real_box(self) -> bool:
+        """Whether its hypotheses are finite ranges of real variables, and no more."""
+        hypotheses = self.goal.hypotheses
+        if len(hypotheses) < 2 * self.dimension or any(f.relation[0] != ">" for f in hypotheses):
+            return False
+        return self.is_box and not self.domain[1]
 
     @property
     def is_interval(self) -> bool:

@@ -60,23 +60,19 @@ _INDUCTION, _PRODUCTS = "induction.tactic:by_induction", "algebra.products.tacti
 _SIGN_CASES = "reductions.cases:by_sign_cases"
 _LINEAR_BOUNDS = "relaxation.tactic:by_linear_bounds"
 _PARTS, _POSITIVITY = "reductions.parts:by_parts", "algebra.positivity:by_positivity"
-_BRIEF_POSITIVITY = "algebra.positivity:by_brief_positivity"
+_BRIEF_POSITIVITY, _POINTS = "algebra.positivity:by_brief_positivity", "points.sampling:by_points"
 _SIMPLEX, _SLOPES = "smt.tactic:by_simplex", "reductions.derivative:by_slopes"
 _FEW_BRANCHINGS = 8
+_BRIEFLY = (512, 0, 0)
 
 # fmt: off
 TABLE = (
     # Kinds of goal that have a tactic of their own.
-    Row("positivity", "algebra.positivity:by_positivity_everywhere",
-        lambda p: p.is_polynomial_on_box and p.dimension > 1, (512, 0, 0)),
     Row("positivity", _BRIEF_POSITIVITY,
-        lambda p: p.is_polynomial and p.is_curved and not p.is_polynomial_on_box, (512, 0, 0)),
-    Row("points", "points.sampling:by_points",
+        lambda p: p.is_polynomial and p.is_curved and (p.dimension > 1 or not p.is_box),
+        (512, 0, 0)),
+    Row("points", _POINTS,
         lambda p: p.is_polynomial and p.is_curved and not p.proof.single_precision, (512, 0, 0)),
-    Row("cells", "cells.tactic:by_few_cells",
-        lambda p: p.is_polynomial_on_box and not p.has_lemmas, (512, 0, 0)),
-    Row("positivity", _BRIEF_POSITIVITY,
-        lambda p: p.is_polynomial_on_box and p.dimension > 1, (512, 0, 0)),
     Row("induction", _INDUCTION,
         lambda p: p.is_opaque and p.is_countable, (1, 0, 0)),
     Row("lemmas", "reductions.instances:by_lemmas",
@@ -114,7 +110,7 @@ TABLE = (
     Row("simplex", _SIMPLEX,
         lambda p: p.is_piecewise_linear and not p.is_constructed, (4, 0, 0)),
     Row("simplex", _SIMPLEX,
-        lambda p: not p.is_piecewise_linear and p.is_small and not p.is_algebraic, (256, 16, 0)),
+        lambda p: not p.is_piecewise_linear and p.is_small, (256, 16, 0)),
     Row("sign cases", _SIGN_CASES,
         lambda p: not p.is_piecewise_linear and 0 < len(p.steps) <= 6, (4, 2, 0), nesting=6),
     Row("positivity", _POSITIVITY,
@@ -125,8 +121,6 @@ TABLE = (
         lambda p: p.suits_cells and (p.dimension == 1 or not p.is_deep), (64, 0, 0)),
     Row("positivity", _POSITIVITY,
         lambda p: p.is_curved, (128, 10, 0)),
-    Row("simplex", _SIMPLEX,
-        lambda p: p.is_algebraic, (256, 16, 0)),
     Row("products", _PRODUCTS,
         lambda p: p.is_curved and p.is_small and bool(p.selectors), (64, 0, 0)),
     Row("induction", _INDUCTION,
@@ -186,6 +180,25 @@ TABLE = (
         lambda p: p.density > Density.NONE and not p.is_deep, (0, 0, 2)),
     Row("cells", _CELLS,
         lambda p: not p.is_opaque and not p.is_deep, (0, 0, 1)),
+)
+
+# For a small claim about polynomials, multiplied out. If none of these succeeds, the
+# claim is read again for the table above.
+GLANCE = (
+    Row("simplex", _SIMPLEX,
+        lambda p: p.is_piecewise_linear, _BRIEFLY),
+    Row("positivity", "algebra.positivity:by_positivity_everywhere",
+        lambda p: p.is_real_box and p.dimension > 1, _BRIEFLY),
+    Row("positivity", _BRIEF_POSITIVITY,
+        lambda p: not p.is_real_box, _BRIEFLY),
+    Row("points", _POINTS,
+        lambda p: True, _BRIEFLY),
+    Row("cells", "cells.tactic:by_few_cells",
+        lambda p: p.is_box and not p.selectors, _BRIEFLY),
+    Row("positivity", _BRIEF_POSITIVITY,
+        lambda p: p.is_real_box and p.dimension > 1, _BRIEFLY),
+    Row("positivity", _POSITIVITY,
+        lambda p: p.is_curved and not p.suits_cells, _BRIEFLY),
 )
 # fmt: on
 

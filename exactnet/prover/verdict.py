@@ -17,7 +17,7 @@ from .points.sampling import fails_at, points
 from .probes import Density, density
 from .proof.certificate import Proof, write_point
 from .reasons import announce_attempt, reason
-from .schedule import Scheduler, trace
+from .schedule import TABLE, Row, Scheduler, trace
 from .tactic import Counterexample, NoProof, Open, Unconfirmed, Unknown, Vanishing
 
 _FEW_CASES, _BRIEF = 8, 20_000
@@ -34,22 +34,22 @@ def shown(point: Sequence[mpq], names: Sequence[str] = (), *, exactly: bool = Tr
     return f"x = {texts[0]}" if len(point) == 1 else f"x = ({', '.join(texts)})"
 
 
-def establish(proof: Proof, goals: Sequence[Goal]) -> None:
+def establish(proof: Proof, goals: Sequence[Goal], table: Sequence[Row] = TABLE) -> None:
     """Add lemmas for all the goals. If one is left open, a later one may still be refuted."""
     if not goals:
         return
-    prover, budget, texts = Scheduler(proof), proof.budget, Counter(goal.text for goal in goals)
+    prover, budget, texts = (
+        Scheduler(proof, table),
+        proof.budget,
+        Counter(goal.text for goal in goals),
+    )
     whole = {goal.text: goal for goal in goals if texts[goal.text] == 1}
     goals = [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)]
-    undecided = None
-    if len(goals) == 1 and not proof.single_precision and prover.profile(goals[0]).is_polynomial:
-        goals = prover.parts(goals[0])  # the table tries points, if algebra leaves any doubt
-    else:
-        for goal in goals:
-            prover.try_points(goal)
-        goals = [part for goal in goals for part in prover.parts(goal)]
-        goals, undecided = _after_linear_bounds(prover, goals)
-        goals = _gathered(prover, goals)
+    for goal in goals:
+        prover.try_points(goal)
+    goals = [part for goal in goals for part in prover.parts(goal)]
+    goals, undecided = _after_linear_bounds(prover, goals)
+    goals = _gathered(prover, goals)
     for goal in goals:
         try:
             with budget.limited(budget.left if goal is goals[-1] else budget.left * 7 // 8):
@@ -63,6 +63,8 @@ def establish(proof: Proof, goals: Sequence[Goal]) -> None:
 
 def _gathered(prover: Scheduler, goals: list[Goal]) -> list[Goal]:
     """Goals about a constructed network share their work if they differ only in an index."""
+    if len(goals) < 2:
+        return goals
     groups: dict[object, list[Goal]] = {}
     for number, goal in enumerate(goals):
         key = number if goal.defining else (goal.text, goal.dimension, goal.hypotheses)
@@ -77,6 +79,8 @@ def _gathered(prover: Scheduler, goals: list[Goal]) -> list[Goal]:
 def _after_linear_bounds(prover: Scheduler, goals: list[Goal]) -> tuple[list[Goal], Open | None]:
     """Goals about trained networks are tried together. Returns the goals for the schedule."""
     proof, budget = prover.proof, prover.budget
+    if not (proof.terms.atoms or proof.single_precision):
+        return goals, None
     ranks = [density(proof, goal) for goal in goals]
     least = Density.NONE if proof.single_precision else Density.DENSE
     chosen = [goal for goal, rank in zip(goals, ranks, strict=True) if rank >= least]
@@ -125,10 +129,12 @@ def refute_at(goals: Goals, proof: Proof, point: Sequence[mpq]) -> str:
     raise Unconfirmed
 
 
-def settle_goals(goals: Goals, proof: Proof, wanted: Sequence[Goal] | None = None) -> str:
+def settle_goals(
+    goals: Goals, proof: Proof, wanted: Sequence[Goal] | None = None, table: Sequence[Row] = TABLE
+) -> str:
     """Prove the claim's goals, or the wanted ones among those that can be refuted."""
     try:
-        establish(proof, goals.goals if wanted is None else wanted)
+        establish(proof, goals.goals if wanted is None else wanted, table)
     except Counterexample as failure:
         return refute_at(goals, proof, failure.point)
     except Vanishing as zero:
@@ -180,11 +186,10 @@ def _try_small_points(emptiness: Sequence[Goal], proof: Proof) -> None:
                 by_small_points(prover, case)
 
 
-def settle_claim(goals: Goals, proof: Proof, effort: int | None = None) -> str:
-    """`effort` limits the search for the verdict, and not that for an example."""
-    with proof.budget.limited(effort or proof.budget.left):
-        if settle_goals(goals, proof) == REFUTED:
-            return REFUTED
+def settle_claim(goals: Goals, proof: Proof, table: Sequence[Row] = TABLE) -> str:
+    """`table` is for the verdict. The search for an example has all tactics."""
+    if settle_goals(goals, proof, table=table) == REFUTED:
+        return REFUTED
     if goals.emptiness is not None:
         show_hypotheses(goals.emptiness, proof)
     return PROVED

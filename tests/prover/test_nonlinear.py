@@ -170,7 +170,6 @@ def test_a_sum_of_squares_is_one_sum_with_short_numbers():
     result = en.prove("forall x, y, z in R: x^4 + y^4 + z^4 + 1 >= 4*x*y*z")
     proof = json.loads(result.certificate)["proof"]
     assert {step[0] for lemma in proof["lemmas"] for step in lemma["steps"]} == {
-        "unfold",
         "square",
         "combine",
     }

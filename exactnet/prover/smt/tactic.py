@@ -12,7 +12,7 @@ from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
 from ...kernel.facts import Fact, between
 from ...kernel.rules.steps import Lemma
-from ..points.sampling import refute_among
+from ..points.sampling import refute_among, try_points
 from ..probes import is_piecewise_linear
 from ..proof.certificate import Proof
 from ..proof.derivation import Known, Theorem, added, applied, given, product, unfolded
@@ -33,6 +33,8 @@ def by_simplex(prover: Prover, goal: Goal) -> Theorem:
     except Solved as solution:
         point = [solution.values.get(-1 - index, ZERO) for index in range(goal.dimension)]
     if profile.is_piecewise_linear:
+        if profile.is_polynomial:  # a simple witness, if there is one
+            try_points(prover.proof, goal)
         raise Counterexample(point)
     refute_among(prover.proof, goal, [] if profile.is_opaque else [point])
     raise Inapplicable("it is not piecewise linear")
