@@ -121,3 +121,14 @@ def test_a_goal_of_a_rare_kind_reaches_the_tactic_that_suits_it(claim, tactic, c
     with caplog.at_level("INFO", "exactnet.prover"):
         assert en.prove(claim).verdict == "proved"
     assert f"{tactic}: proved" in caplog.text
+
+
+def test_the_signs_of_parallel_gates_follow_from_the_nearest(caplog):
+    ramps = " + ".join(f"clamp((x - {j})/d + 1, 0, 1)" for j in range(1, 25))
+    claim = f"forall d in (0, 1/3], x in [11, 12 - {{}}]: {ramps} = 11"
+    with caplog.at_level("INFO", "exactnet.prover"):
+        assert en.prove(claim.format("d"))
+    lines = [line.strip() for line in caplog.messages]
+    assert any(line.startswith("branches: proved") for line in lines)
+    assert sum(line.startswith("goal:") for line in lines) < 12
+    assert en.prove(claim.format("0.99*d")).verdict == "refuted"

@@ -4,7 +4,7 @@ Either way their equations are put into the goal, which then has fewer gates or 
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain
 
 from gmpy2 import mpq
@@ -25,14 +25,17 @@ from ..proof.derivation import (
     given,
     joined_all,
     squeezed,
+    unfolded,
 )
 from ..proof.gate_lemmas import active, at_least_zero, floor_facts, inactive
 from ..proof.wording import spelled_facts
+from ..smt.farkas import implied
 from ..smt.theory import Solver
 from ..tactic import Counterexample, Inapplicable, Open, Prover, Unknown, Vanishing
 from .subgoals import Subgoal, deduced
 
 _MOST_VALUES = 128  # of an integer that are taken in turn
+_REMEMBERED = 4  # signs, from which the next may follow
 
 
 class _Rewriting:
@@ -89,19 +92,48 @@ class _Rewriting:
         return Fact(">", fact.poly if low > 0 else -fact.poly)
 
 
+class _Signs:
+    """Facts that the prover is only asked for if no sum of its latest answers gives them."""
+
+    def __init__(self, work: _Rewriting) -> None:
+        self.work, self.terms, self._answers = work, work.terms, list[Known]()
+
+    def show(self, fact: Fact) -> Known:
+        work, terms, latest = self.work, self.terms, self._answers[-_REMEMBERED:]
+        names = sorted({name for some in (fact, *latest) for name in some.poly.unknowns()})
+        products = (n for n in names if n >= 0 and terms.atoms[n].gate == "product")
+        premises = [*latest, *(unfolded(terms, Poly.unknown(name)) for name in products)]
+        if latest and (known := implied(work.prover.budget, fact, premises)):
+            return known
+        self._answers += deduced(work.prover, work.goal, work.assumed, [fact])
+        return self._answers[-1]
+
+
 def by_branches(prover: Prover, goal: Goal) -> Theorem:
-    """Inner gates first, so that each subgoal has few gates that branch."""
+    """Inner gates first, so that each subgoal has few gates that branch.
+
+    Of those, the nearest to their kinks come first, as their signs often imply the others'.
+    """
     work, terms = _Rewriting(prover, goal), prover.terms
     gates = [name for name in work.atoms if terms.atoms[name].gate in ("relu", "floor")]
     levels = {name: level for name in gates if (level := _branch(work.samples, name)) is not None}
     if 4 * len(levels) <= 3 * len(gates):
         raise Inapplicable("many of its gates take several branches")
-    rewriter = Rewriter(terms, prover.budget)
-    for name, level in levels.items():
+    rewriter, signs, depths = Rewriter(terms, prover.budget), _Signs(work), dict[int, int]()
+    for name in work.atoms:
+        depths[name] = (name in levels) + max(
+            (depths.get(n, 0) for n in terms.reads[name]), default=0
+        )
+
+    def order(name: int) -> tuple[int, mpq]:
+        ends = work.samples.ends(terms.atoms[name].arguments[0])
+        return depths[name], min(map(abs, ends))
+
+    for name in sorted(levels, key=order):
         same = rewriter.equation(Poly.unknown(name))
         if (new := (Poly.unknown(name) - same.poly).as_unknown()) is not None:
             try:
-                own = _on_branch(work, new, level)
+                own = _on_branch(signs, new, levels[name])
             except Counterexample as failure:
                 prover.refute(goal, failure.point)
                 raise Inapplicable("some gate takes several branches") from None
@@ -118,14 +150,13 @@ def _branch(samples: Samples, name: int) -> mpq | None:
     return ZERO if high <= 0 else ONE if low >= 0 else None
 
 
-def _on_branch(work: _Rewriting, name: int, level: mpq) -> Known:
+def _on_branch(signs: _Signs, name: int, level: mpq) -> Known:
     """The gate less its value on that branch is 0."""
-    (gate, (z,), _), value = work.terms.atoms[name], Poly.unknown(name)
-    show = partial(deduced, work.prover, work.goal, work.assumed)
+    (gate, (z,), _), value = signs.terms.atoms[name], Poly.unknown(name)
     if gate == "relu":
-        return (active if level else inactive)(z, value, *show([Fact(">=", z if level else -z)]))
+        return (active if level else inactive)(z, value, signs.show(Fact(">=", z if level else -z)))
     whole, below, near = floor_facts(z, value)
-    low, high = show([Fact(">=", z - level), Fact(">", level + 1 - z)])
+    low, high = map(signs.show, [Fact(">=", z - level), Fact(">", level + 1 - z)])
     return squeezed(
         at_least_zero(value - level, [(ONE, low), (ONE, near)], [(ONE, whole)]),
         at_least_zero(level - value, [(ONE, high), (ONE, below)], [(-ONE, whole)]),
