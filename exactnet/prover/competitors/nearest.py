@@ -26,7 +26,7 @@ from ..proof.certificate import Json, write_point
 from ..remez.breakpoints import Breakpoints
 from ..remez.fit import Fit, fit, floating
 from ..remez.levelled import Form
-from ..remez.linear import horner, real
+from ..remez.linear import NOUGHT, horner
 from ..remez.peaks import Peak, Quotient, Sample, alternating, height
 from ..remez.rounding import Format, nearest_float, rounded
 from ..remez.target import Span, Target
@@ -134,9 +134,9 @@ def _run(
     peaks = []
     cancelling = longest([*pivot.numerator, *pivot.denominator]) + longest(points) * len(pivot[1])
     with floating(max(map(target.bits_at, points), default=0) + min(cancelling, 2**15)):
-        top, bottom = (list(map(real, side)) for side in pivot)
+        top, bottom = ([NOUGHT + c for c in side] for side in pivot)
         for x in points:
-            place, (value, weight) = real(x), target.at(x)
+            place, (value, weight) = NOUGHT + x, target.at(x)
             divisor = horner(bottom, place)
             error = weight * (horner(top, place) / divisor - value)
             is_flipped = (divisor < 0) != (count.is_odd and x < 0)

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 import gmpy2
 from gmpy2 import mpfr, mpq
 
-from ...kernel.arithmetic.numbers import ZERO
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.gates import exact_value
-from ...kernel.terms import Terms
+from ...kernel.terms import Atom, Terms
 
 Approximate = Callable[[Sequence[mpq]], list[mpq]]
+_Step = Callable[[dict[int, Any]], Any]  # from the values of earlier unknowns
 _MOST_BITS = 2**12
 _HUGE = 2**16  # bits of exponent
 
@@ -30,74 +31,77 @@ def in_floats(
     indices, atoms = terms.reachable(polys)
     context = gmpy2.context(precision=precision, emax=_HUGE, emin=-_HUGE)
 
-    def rounded(value: mpq) -> Any:
-        return mpfr(value, precision, context)
+    zero = mpfr(0, precision, context)  # adding to it is the quickest way to round
 
-    def prepared(poly: Poly) -> Any:
-        return [(rounded(c), monomial) for monomial, c in poly.coefficients.items()]
+    def prepared(poly: Poly) -> _Step:
+        if (lone := poly.as_unknown()) is not None:
+            return itemgetter(lone)
+        summands = [(context.add(zero, c), monomial) for monomial, c in poly.coefficients.items()]
+
+        def total(values: dict[int, Any]) -> Any:
+            result = zero
+            for part, monomial in summands:
+                for name, exponent in monomial:
+                    part = part * (values[name] if exponent == 1 else values[name] ** exponent)
+                result += part
+            return result
+
+        return total
 
     program = [
-        (
-            name,
-            atom,
-            [prepared(a) for a in atom.arguments],
-            list(map(rounded, atom.parameter[::-1])),
-        )
+        (name, _gate(context, atom, *map(prepared, atom.arguments)))
         for name, atom in ((name, terms.atoms[name]) for name in atoms)
     ]
-    results, zero = [prepared(poly) for poly in polys], rounded(ZERO)
-
-    def total(summands: Any, values: dict[int, Any]) -> Any:
-        result = zero
-        for part, monomial in summands:
-            for name, exponent in monomial:
-                part = part * (values[name] if exponent == 1 else values[name] ** exponent)
-            result += part
-        return result
+    results = [prepared(poly) for poly in polys]
 
     def at(point: Sequence[mpq]) -> list[Any]:
-        outer = gmpy2.get_context()
+        outer, values = gmpy2.get_context(), dict[int, Any]()
         gmpy2.set_context(context)  # which costs far less than entering a new one
         try:
-            values = {-1 - index: rounded(point[index]) for index in indices}
-            for name, atom, arguments, coefficients in program:
-                z = [total(argument, values) for argument in arguments]
-                value = _gate(context, atom.gate, z, coefficients)
-                if value is None:
-                    value = exact_value(atom.gate, [mpq(v) for v in z], atom.parameter)
-                values[name] = value if gmpy2.is_finite(value) else zero
-            return [v if v.is_finite() else zero for v in [total(r, values) for r in results]]
+            for index in indices:
+                values[-1 - index] = context.add(zero, point[index])
+            for name, step in program:
+                value = step(values)
+                values[name] = value if value.is_finite() else zero
+            return [v if (v := result(values)).is_finite() else zero for result in results]
         finally:
             gmpy2.set_context(outer)
 
     return at
 
 
-def _gate(context: Any, gate: str, z: list[Any], highest_first: list[Any]) -> Any:
-    """None for the gates that are better left to exact arithmetic."""
+def _gate(context: Any, atom: Atom, *arguments: _Step) -> _Step:
+    gate, z, zero = atom.gate, arguments[0] if arguments else itemgetter(0), context.plus(0.0)
+    highest_first = [context.add(zero, c) for c in reversed(atom.parameter)]
+
+    def polynomial(values: dict[int, Any]) -> Any:
+        total, x = zero, z(values)
+        for coefficient in highest_first:
+            total = total * x + coefficient
+        return total
+
     match gate:
         case "relu":
-            return max(z[0], 0)
+            return lambda values: max(z(values), zero)
         case "product":
-            return z[0] * z[1]
+            return lambda values: z(values) * arguments[1](values)
         case "inverse":
-            return 1 / z[0]
+            return lambda values: 1 / z(values)
         case "polynomial":
-            value = highest_first[0]
-            for coefficient in highest_first[1:]:
-                value = value * z[0] + coefficient
-            return value
+            return polynomial
         case "root":
-            return context.rootn(z[0], int(highest_first[0]))
+            return lambda values: context.rootn(z(values), int(highest_first[0]))
         case "power":
-            return max(z[0], 0) ** highest_first[0]
+            return lambda values: max(z(values), zero) ** highest_first[0]
         case "pi":
-            return context.const_pi()
+            return lambda _: context.const_pi()
         case "floor" | "bits":
-            return None
+            return lambda values: (
+                zero + exact_value(gate, [mpq(a(values)) for a in arguments], atom.parameter)
+            )
         case "sigmoid":
-            return 1 / (1 + context.exp(-z[0]))
-    return getattr(context, gate)(z[0])  # MPFR has the others under the same names
+            return lambda values: 1 / (1 + context.exp(-z(values)))
+    return lambda values: getattr(context, gate)(z(values))  # MPFR has them under the same names
 
 
 def looks_monotone(value: Approximate, start: Sequence[mpq], index: int, end: mpq) -> bool:

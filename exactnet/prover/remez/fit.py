@@ -2,21 +2,23 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
+from itertools import repeat
+from operator import add, mul
 from typing import NamedTuple
 
 import gmpy2
 from gmpy2 import mpq
 
-from ...kernel.arithmetic.numbers import ONE, ZERO, floor, magnitude, two_to
+from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, floor, magnitude, two_to
 from ..points.rationals import simplest_between
 from ..tactic import Exhausted
+from .chebyshev import smooth_fit
 from .correction import corrections
 from .exchange import Exchange, Noise
 from .jumps import highest_jump
 from .levelled import Form
-from .linear import Coefficients, Real, horner, log2, plus, real, times, trimmed
-from .peaks import Grid, Quotient, height
+from .linear import NOUGHT, Coefficients, Real, horner, log2, plus, real, times, trimmed
+from .peaks import Grid, Peak, Quotient, height
 from .reduction import Reduction
 from .target import Span, Target
 
@@ -52,21 +54,45 @@ def fit(
     spans = spans or target.spans
     target.bits = max(target.bits, 64 * ((56 + 4 * form.size - magnitude(tolerance)) // 64 + 1))
     while True:
-        with floating(target.bits):
-            reduction = Reduction.of(target, spans, form)
-        reach = max(abs(spans[0].low), abs(spans[-1].high))
-        shift = magnitude(reach) - magnitude(spans[-1].high - spans[0].low) + 1
-        size, poles = reduction.form.size, reduction.form.poles
-        with floating(target.bits + size * max(shift, 0) + 16 * poles):
-            try:
+        reduction = Reduction(target, spans, form)
+        try:
+            with _working(reduction):
+                if found := _by_series(reduction, tolerance):
+                    return found
+            with floating(target.bits):
+                reduction = Reduction.of(target, spans, form)
+            with _working(reduction):
                 return _exchanged(reduction, form, tolerance, is_quiet)
-            except Noise as noise:
-                if 2 * target.bits > _MOST_BITS:
-                    found = Quotient(
-                        *map(_recognised, _normalised(reduction.restored(noise.quotient)))
-                    )
-                    return Fit(found, ZERO, spans[0].low, ZERO, (), ())
+        except Noise as noise:
+            if 2 * target.bits > _MOST_BITS:
+                own = Quotient(*map(_recognised, _normalised(reduction.restored(noise.quotient))))
+                return Fit(own, ZERO, spans[0].low, ZERO, (), ())
         target.bits *= 2
+
+
+def _working(reduction: Reduction) -> gmpy2.context:
+    """Far from 0, the powers of x cancel."""
+    low, high, form = reduction.spans[0].low, reduction.spans[-1].high, reduction.form
+    shift = magnitude(max(abs(low), abs(high))) - magnitude(high - low) + 1
+    return floating(reduction.target.bits + form.size * max(shift, 0) + 16 * form.poles)
+
+
+def _by_series(whole: Reduction, tolerance: mpq) -> Fit | None:
+    """The quick way to a polynomial, if the target's own values bear it out."""
+    target, (span, *others), (powers, poles) = whole.target, whole.spans, whole.form
+    is_plain = not (poles or others or span.far or target.holes or target.hints)
+    if not (is_plain and span.low < span.high and powers[-1] == len(powers) - 1):
+        return None
+    if (found := smooth_fit(target, span, powers[-1], tolerance)) is None:
+        return None
+    quotient = Quotient(found.polynomial, [1])
+    peaks = [Peak(sample, quotient.error(sample)) for sample in map(whole.sample, found.points)]
+    top, lower = max(peaks, key=height), mpq(min(map(height, peaks)))
+    upper = mpq(max(height(top), found.upper))
+    if upper > lower * (1 + tolerance):
+        return None
+    best = _shortened(whole, quotient, found.points, upper * tolerance / 8)
+    return Fit(best, upper, top.sample.x, lower, [best], found.points)
 
 
 def _exchanged(reduction: Reduction, whole: Form, tolerance: mpq, is_quiet: bool) -> Fit:
@@ -124,26 +150,36 @@ def _shortened(
     exact = _normalised(reduction.restored(found))
     if reduction.zeros or (any(reduction.offset) and any(span.far for span in reduction.spans)):
         return exact  # its zeros, and its growth, must stay exact
-    rough = [list(map(real, side)) for side in exact]
-    rows = []
+    places, effects = list[float](), (list[float](), list[float]())
+    top, bottom = ([NOUGHT + c for c in side] for side in exact)
     for x in points:
-        place = real(x)
-        top, bottom = (horner(side, place) for side in rough)
-        effect = reduction.target.at(x)[1] / bottom
-        rows.append((_log10(place), _log10(effect), _log10(effect * top / bottom)))
-    room = _log10(real(slack)) - math.log10(len(rough[0]) + len(rough[1]))
+        place = NOUGHT + x
+        divisor = horner(bottom, place)
+        effect = reduction.target.at(x)[1] / divisor
+        places.append(_log10(place))
+        effects[0].append(_log10(effect))
+        effects[1].append(_log10(effect * horner(top, place) / divisor) if bottom[1:] else 0)
+    room = _log10(slack) - math.log10(len(top) + len(bottom))
 
     def rounded(c: mpq, power: int, side: int) -> mpq:
-        effect = max((power * row[0] if power else 0) + row[1 + side] for row in rows)
-        unit = mpq(10) ** math.floor(min(room - effect, 10**4))
         if c in (0, 1):
             return c
-        simple = mpq(Fraction(float(c)).limit_denominator(2**10)) if abs(c) < 2**10 else ZERO
+        effect = max(map(add, map(mul, places, repeat(power)), effects[side]))
+        unit = mpq(10) ** math.floor(min(room - effect, 10**4))
+        simple = _convergent(float(c)) if abs(c) < 2**10 else ZERO
         is_simple = abs(simple - c) < 4 * unit and simple.denominator**2 * unit < _CHANCE
-        return simple if is_simple else floor(c / unit + mpq(1, 2)) * unit
+        return simple if is_simple else floor(c / unit + HALF) * unit
 
     sides = ([rounded(c, k, side) for k, c in enumerate(exact[side])] for side in (0, 1))
     return Quotient(*map(trimmed, sides))
+
+
+def _convergent(value: float) -> mpq:
+    """The last of its continued fraction whose denominator is short."""
+    before, bottom, rest = 0, 1, value % 1
+    while rest * 2**10 > 1 and (following := int(1 / rest) * bottom + before) <= 2**10:
+        before, bottom, rest = bottom, following, 1 / rest % 1
+    return mpq(round(value * bottom), bottom)
 
 
 def _normalised(quotient: Quotient) -> Quotient:

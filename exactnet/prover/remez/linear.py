@@ -6,20 +6,28 @@ from itertools import zip_longest
 from operator import mul
 from typing import Any
 
-from gmpy2 import mpfr
+from gmpy2 import mpfr, mpq
 
 Real = Any  # an mpfr at the current context's precision, or an exact number
 Coefficients = list[Real]  # lowest first
 real: Callable[..., Real] = mpfr  # which the stubs keep out of arithmetic, since it rounds
+NOUGHT = real(0)  # adding a number to it rounds that several times as fast as `real` does
+
+
+def exact(value: Real) -> mpq:
+    """Several times as fast as mpq's own conversion."""
+    return mpq(*value.as_integer_ratio())
 
 
 def log2(value: Real) -> float:
     """Of its size, however large or small; or 0, if it has none."""
-    rough = real(value, 53)
+    if 1e-300 < (size := abs(value)) < 1e300:
+        return math.log2(size)
+    rough = real(size, 53)
     if not (rough and rough.is_finite()):
         return 0
     mantissa, exponent = rough.as_mantissa_exp()
-    return math.log2(abs(int(mantissa))) + int(exponent)
+    return math.log2(int(mantissa)) + int(exponent)
 
 
 def horner(coefficients: Sequence[Real], u: Real) -> Real:

@@ -11,7 +11,7 @@ from ...kernel.arithmetic.numbers import ONE, ZERO, magnitude
 from ..points.rationals import simplest_between
 from ..tactic import Unknown
 from .levelled import Form
-from .linear import Coefficients, Real, composed, horner, log2, plus, real, times, trimmed
+from .linear import NOUGHT, Coefficients, Real, composed, exact, horner, log2, plus, real, times, trimmed
 from .peaks import Quotient, Sample
 from .target import Span, Target
 
@@ -64,8 +64,9 @@ class Reduction:
         return Sample(x, self.variable(x), value, weight)
 
     def variable(self, x: mpq) -> Real:
-        exact = x if self.centre is None else (x - self.centre) ** 2
-        return real(exact, max(exact.numerator.bit_length(), get_context().precision))
+        u = x if self.centre is None else (x - self.centre) ** 2
+        bits = u.numerator.bit_length()
+        return real(u, bits) if bits > get_context().precision else NOUGHT + u
 
     def gaps(self) -> list[Real]:
         """Values of u between the intervals of the domain."""
@@ -82,7 +83,7 @@ class Reduction:
 
     def restored(self, quotient: Quotient) -> Quotient:
         """The approximant itself, with exact coefficients in x."""
-        top, bottom = ([mpq(c) for c in side] for side in quotient)
+        top, bottom = (list(map(exact, side)) for side in quotient)
         if self.centre is not None:
             square = times([-self.centre, ONE], [-self.centre, ONE])
             top, bottom = composed(top, square), composed(bottom, square)

@@ -7,7 +7,7 @@ from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from gmpy2 import mpq, mpz
+from gmpy2 import context, get_context, mpq, mpz
 
 from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, floor, magnitude, two_to
 from ...kernel.arithmetic.polynomial import Poly
@@ -19,7 +19,7 @@ from ...kernel.terms import Terms
 from ..points.evaluation import in_floats
 from ..points.rationals import simplest_between
 from ..tactic import Budget
-from .linear import Real, real
+from .linear import Real, exact
 
 _BREAKING = {"relu", "floor", "inverse"}  # whose arguments may change sign where all is defined
 _STEEP = {"root", "power", "log"}
@@ -49,7 +49,7 @@ class Span(NamedTuple):
 
 
 def short(value: Real, bits: int = 24) -> mpq:
-    return mpq(real(value, bits))
+    return exact(context(precision=bits).add(value, 0.0))
 
 
 def tapering(bits: int, density: float = 1) -> Iterator[mpq]:
@@ -80,6 +80,7 @@ class Target:
         self.holes: list[mpq] = []  # points that are left out, and may be singular
         self.jumps: list[mpq] = []
         self._polys = [function, weight]
+        self.is_relative = not weight.is_constant and weight == terms.inverse(function)
         self._gates = terms.gates(self._polys)
         self._cost = 20 + 4 * len(terms.reachable(self._polys)[1])
         self._known: dict[tuple[int, mpz, mpz], tuple[Real, Real]] = {}
@@ -102,13 +103,19 @@ class Target:
             self._known[key] = value, weight if weight > 0 else -weight
         return self._known[key]
 
+    def values(self, places: Sequence[Real]) -> list[Real]:
+        """The function alone, at floats that are near no hole."""
+        self.budget.spend(self._cost * (1 + self.bits // 512) * len(places))
+        value = in_floats(self.terms, [self.function], get_context().precision)
+        return [value([x])[0] for x in places]
+
     def bits_at(self, x: mpq) -> int:
         """Near a hole, and far out, more may cancel. Beside a jump, every bit of x counts."""
         lost = magnitude(x)
         for hole in self.holes:
             lost = max(lost, -magnitude(x - hole))
-        exact = bit_size(x) // 64 if "floor" in self._gates else 0
-        return self.bits + 128 * max(lost // 32, exact, 0) + 64 * bool(self.holes)
+        whole = bit_size(x) // 64 if "floor" in self._gates else 0
+        return self.bits + 128 * max(lost // 32, whole, 0) + 64 * bool(self.holes)
 
     def hint(self, points: Iterable[mpq]) -> None:
         self.hints = sorted({*self.hints, *points})
