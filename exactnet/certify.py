@@ -38,12 +38,12 @@ def certificate(
 
         attempt = Attempt(request.id, request.given(), request.network)
         verdict = CATALOG[request.id].method(attempt)
-        goals, proof = attempt.goals, attempt.proof
+        subject, proof = attempt.goals.claim.graph, attempt.proof
     elif request.id == "best":
         from .prover.competitors.best import approximate
 
         budget = Budget(effort) if effort else Budget.for_claim(0, request.seconds)
-        parameters, goals, proof = approximate(
+        parameters, subject, proof = approximate(
             request.claim(), request.parameters, request.graphs, budget, hasty=hasty
         )
         request, verdict = replace(request, parameters=parameters), "proved"
@@ -67,10 +67,10 @@ def certificate(
                 verdict = measure_error(goals, proof, extras=extras)
         else:
             goals, proof, verdict = _settled(request, goals, proof)
-    if goals.claim.is_denied:
-        verdict = "refuted" if verdict == "proved" else "proved"
+        if goals.claim.is_denied:
+            verdict = "refuted" if verdict == "proved" else "proved"
+        subject = goals.claim.graph
     announce("had ended its search, but the kernel had not replayed the certificate")
-    subject = goals.claim.graph
     return write_json(
         {
             "format": FORMAT,

@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,25 +11,31 @@ from gmpy2 import mpq
 
 from ...claims.claim import Claim, SupError
 from ...claims.classes import FunctionClass, Piecewise, ReluNetworks
+from ...claims.deviation import Deviation
 from ...claims.evidence import At
 from ...claims.expression import number
 from ...claims.goals import Goals
+from ...claims.interpreter import Outputs
 from ...errors import BadInput, as_bad_input
 from ...kernel.arithmetic.numbers import ZERO, read_number, two_to, write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.graph import Graph
+from ...kernel.lowering import lower
+from ...kernel.terms import variables
 from ...statements.best import FLOATS, Best, domain_parts, error_claim
 from ...statements.given import Given
 from ...statements.measured import without_poles
 from ...statements.replay import state
 from ..points.rationals import rounded_up
 from ..proof.certificate import Proof
+from ..remez.chebyshev import Decay
 from ..remez.fit import floating
 from ..remez.jumps import highest_jump
 from ..remez.levelled import Form
 from ..remez.linear import log2
 from ..remez.target import Target
 from ..supremum.error import measure_error
+from ..supremum.expected import prove_expected
 from ..supremum.poles import more_limits
 from ..tactic import Budget, Counterexample, Unknown, Vanishing
 from ..verdict import PROVED, assume, establish, shown
@@ -51,7 +58,7 @@ _LARGEST = {
 
 class Approximation(NamedTuple):
     parameters: dict[str, str]
-    goals: Goals
+    graph: Graph
     proof: Proof
 
 
@@ -97,7 +104,7 @@ class _Question:
         self.parameters, self.graphs, self.budget = parameters, graphs, budget
         self.is_hasty = False
         (self.best,) = (c for c in asked.conditions if isinstance(c, Best))
-        self.blank = blank = self._with_limits()
+        self.blank, self.defined = blank, _ = self._with_limits()
         terms = blank.terms
         parts = [part.hypotheses for part in domain_parts(blank)]
         function = blank.deviations[0].target.polys[0]
@@ -126,14 +133,46 @@ class _Question:
     ) -> Approximation:
         """If the estimate of the error is not to be believed, its enclosure is searched for."""
         log.info("proving the error of the approximant")
-        claim, bound = state("best", self._given(found.graph)), self._bound(found)
+        bound, tolerance, proof = self._bound(found), self.blank.tolerance, None
+        is_trusted = is_estimated and self.is_hasty and found.upper * (1 + tolerance / 8) < bound
+        expected = found.upper * (1 + tolerance / 16) if is_trusted else None
+        if (
+            expected
+            and found.decay
+            and not (self.graphs or self.blank.parts or "limits" in self.parameters)
+        ):
+            with suppress(Unknown):
+                proof = self._smooth_proof(found, found.decay, bound, expected)
+        proof = proof or self._error_proof(found, bound if is_estimated else None, expected)
+        for key, witness in (("alternation", found.witness), ("smaller", smaller)):
+            if witness and witness.offer:
+                proof.data[key], proof.precision = (
+                    witness.offer,
+                    max(proof.precision, witness.precision),
+                )
+        proof.data |= {} if size is None else {"size": size}
+        return Approximation(self.parameters, found.graph, proof)
+
+    def _smooth_proof(self, found: Nearest, decay: Decay, bound: mpq, expected: mpq) -> Proof:
+        """It goes on from the proof that the target is defined, as a polynomial adds no goal."""
+        proof, (blank,) = self.defined, self.blank.deviations
+        outputs, nodes, _ = lower(proof.terms, found.graph, variables(1))
+        proof.name_nodes(nodes)
+        error = Deviation(
+            proof.terms, blank.domain, Outputs(outputs, {}), blank.target, blank.relative
+        )
+        prove_expected(proof, error, bound, bound - expected, decay.bits, decay.length)
+        proof.data["error"] = {"upper": write_number(bound), "x": [write_number(found.worst)]}
+        return proof
+
+    def _error_proof(self, found: Nearest, bound: mpq | None, expected: mpq | None) -> Proof:
+        claim = state("best", self._given(found.graph))
         error, *others = claim.conditions
-        if is_estimated and isinstance(error, SupError):
+        if bound is not None and isinstance(error, SupError):
             error = replace(error, bound=number(bound, ""))
         goals = Goals(replace(claim, conditions=(error, *others)))
         proof = self._proof(goals)
-        if is_estimated and self.is_hasty and found.upper * (1 + self.blank.tolerance / 8) < bound:
-            proof.expected = found.upper * (1 + self.blank.tolerance / 16)
+        proof.expected = expected
         for premise in goals.premises:
             assume(proof, premise)
         if measure_error(goals, proof, extras=False) != PROVED:
@@ -146,7 +185,7 @@ class _Question:
             raise Unknown(
                 "the approximant that was found has a pole in a gap of the domain"
             ) from None
-        if is_estimated and found.upper:
+        if bound is not None and found.upper:
             worst = At(goals.terms, [found.worst], proof.precision)
             offers = proof.data.get("parts", [proof.data])
             for deviation, data in zip(goals.deviations, offers, strict=True):
@@ -154,14 +193,7 @@ class _Question:
                 if not goals.parts or all(map(worst.holds, deviation.domain.hypotheses)):
                     data["error"]["x"] = [write_number(found.worst)]
             proof.precision = max(proof.precision, self.target.bits_at(found.worst))
-        for key, witness in (("alternation", found.witness), ("smaller", smaller)):
-            if witness and witness.offer:
-                proof.data[key], proof.precision = (
-                    witness.offer,
-                    max(proof.precision, witness.precision),
-                )
-        proof.data |= {} if size is None else {"size": size}
-        return Approximation(self.parameters, goals, proof)
+        return proof
 
     def _bound(self, found: Nearest) -> mpq:
         """As far above the estimate as the tolerance allows, since slack makes a proof short."""
@@ -224,8 +256,8 @@ class _Question:
             raise BadInput("round is for polynomials, rational functions and their pieces")
         return among
 
-    def _with_limits(self) -> Goals:
-        """The goals for the approximant 0, once the target is known to be defined."""
+    def _with_limits(self) -> tuple[Goals, Proof]:
+        """The goals for the approximant 0, and the proof that the target is defined."""
         while True:
             with as_bad_input():
                 goals = Goals(error_claim(self._given(), None))
@@ -244,7 +276,7 @@ class _Question:
             raise BadInput(
                 f"the target is undefined {'at' if is_exact else 'near'} {place}, and has no limit"
             ) from None
-        return goals
+        return goals, proof
 
     def _given(self, approximant: Graph | None = None) -> Given:
         return Given(self.parameters, self.graphs, approximant)

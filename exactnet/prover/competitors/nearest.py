@@ -24,6 +24,7 @@ from ...network.approximants import Breakpoint, piecewise_graph, quotient_graph
 from ..points.rationals import simplest_between
 from ..proof.certificate import Json, write_point
 from ..remez.breakpoints import Breakpoints
+from ..remez.chebyshev import Decay
 from ..remez.fit import Fit, fit, floating
 from ..remez.levelled import Form
 from ..remez.linear import NOUGHT, horner
@@ -61,6 +62,7 @@ class Nearest(NamedTuple):
     worst: mpq
     witness: Witness = NO_WITNESS
     is_exact: bool = False  # whether it is the target itself
+    decay: Decay | None = None  # see Fit
 
 
 class Run(NamedTuple):
@@ -96,7 +98,8 @@ def nearest(
         if rounding:
             best = rounded(target, target.spans, best, rounding)
         graph = quotient_graph(*best.approximant)
-        return Nearest(graph, best.upper, best.worst, witness(target, among, runs, tolerance))
+        shown = witness(target, among, runs, tolerance)
+        return Nearest(graph, best.upper, best.worst, shown, decay=None if rounding else best.decay)
 
 
 def witness(

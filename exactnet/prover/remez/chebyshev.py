@@ -15,7 +15,7 @@ from gmpy2 import get_context, mpq, mpz
 
 from ...kernel.arithmetic.numbers import magnitude
 from .exchange import Noise
-from .linear import Coefficients, Real, dot, real
+from .linear import Coefficients, Real, dot, log2, real
 from .peaks import Quotient, alternating, height
 from .target import Span, Target
 
@@ -33,16 +33,24 @@ class Turn(NamedTuple):
     scale: float
 
 
+class Decay(NamedTuple):
+    """After `length` terms, a series has fallen by so many bits, to below the error's tolerance."""
+
+    length: int
+    bits: int
+
+
 class Smooth(NamedTuple):
     """The polynomial's error seems to alternate at the points, and to be `upper` at most."""
 
     polynomial: Coefficients
     points: list[mpq]
     upper: Real
+    decay: Decay
 
 
 def smooth_fit(target: Target, span: Span, degree: int, tolerance: mpq) -> Smooth | None:
-    """For an absolute or a relative error. None if the series or the exchange is slow to converge."""
+    """For an absolute or a relative error. None if the series or the exchange is too slow."""
     is_relative = not target.weight.is_constant
     if tolerance < _FINEST or (is_relative and not target.is_relative):
         return None
@@ -66,7 +74,10 @@ def smooth_fit(target: Target, span: Span, degree: int, tolerance: mpq) -> Smoot
     bits = 2 * len(tail).bit_length() - magnitude(tolerance) // 2 + 4
     shares = (mpq(round(math.cos(t.angle / 2) ** 2 * 2**bits), 2**bits) for t in reversed(turns))
     points = [span.low + (span.high - span.low) * share for share in shares]
-    return Smooth(_in_powers(head, span), points, level * max(map(height, turns)))
+    upper = level * max(map(height, turns))
+    lost = whole / size / min(abs(t.scale) for t in turns) / max(map(height, turns))
+    decay = Decay(count, math.ceil(log2(lost / tolerance)))
+    return Smooth(_in_powers(head, span), points, upper, decay)
 
 
 def _resolved(
@@ -78,7 +89,10 @@ def _resolved(
     while True:
         cosines = _cosines(count)
         new = target.values([middle + half * c for c in (cosines[1::2] if values else cosines)])
-        values = [*(v for pair in zip(values, new, strict=False) for v in pair), *values[-1:]] or new
+        values = [
+            *(v for pair in zip(values, new, strict=False) for v in pair),
+            *values[-1:],
+        ] or new
         largest, least = max(map(abs, values)), min(map(abs, values))
         if not largest or (target.is_relative and not (min(values) > 0 or max(values) < 0)):
             return None
@@ -86,7 +100,9 @@ def _resolved(
         factor = one / largest
         series = _transformed([mpz(v * factor) for v in values], [mpz(c * one) for c in cosines])
         series = [c >> target.bits for c in series]
-        series = [c if c.bit_length() > _NOISY_BITS + count.bit_length() else mpz(0) for c in series]
+        series = [
+            c if c.bit_length() > _NOISY_BITS + count.bit_length() else mpz(0) for c in series
+        ]
         target.budget.spend(count * count * (256 + target.bits) // 4096)
         sizes = list(map(abs, series))
         top, last = max(sizes[degree + 1 :]), max(sizes[-3:-1])
@@ -204,7 +220,10 @@ def _correction(turns: list[Turn]) -> list[float]:
     weights = [1 / math.prod([u - v or 1.0 for v in nodes]) for u in nodes]
     sizes = [w * turn.scale for w, turn in zip(weights, turns, strict=True)]
     level = dot(sizes, [turn.error for turn in turns]) / sum(map(abs, sizes))
-    gaps = [(t.error - (level if s > 0 else -level)) * t.scale for s, t in zip(sizes, turns, strict=True)]
+    gaps = [
+        (t.error - (level if s > 0 else -level)) * t.scale
+        for s, t in zip(sizes, turns, strict=True)
+    ]
     cosines = [math.cos(math.pi * k / (count - 1)) for k in range(count)]
     known, values = dict(zip(nodes, gaps, strict=True)), []
     for x in cosines:
@@ -225,6 +244,12 @@ def _in_powers(series: Coefficients, span: Span) -> Coefficients:
     for k in reversed(range(len(series))):
         if not k:
             slope, start = slope / 2, start / 2
-        a, b = [start * u + slope * v - w for u, v, w in zip([*a, 0], [0, *a], [*b, 0, 0], strict=False)], a
+        a, b = (
+            [
+                start * u + slope * v - w
+                for u, v, w in zip([*a, 0], [0, *a], [*b, 0, 0], strict=False)
+            ],
+            a,
+        )
         a[0] += series[k]
     return a

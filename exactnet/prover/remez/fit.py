@@ -12,9 +12,9 @@ from gmpy2 import mpq
 from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, floor, magnitude, two_to
 from ..points.rationals import simplest_between
 from ..tactic import Exhausted
-from .chebyshev import smooth_fit
+from .chebyshev import Decay, smooth_fit
 from .correction import corrections
-from .exchange import Exchange, Noise
+from .exchange import Exchange, Noise, report
 from .jumps import highest_jump
 from .levelled import Form
 from .linear import NOUGHT, Coefficients, Real, horner, log2, plus, real, times, trimmed
@@ -36,6 +36,7 @@ class Fit(NamedTuple):
     lower: mpq
     pivots: Sequence[Quotient]
     points: Sequence[mpq]
+    decay: Decay | None = None  # of the target's series, if the approximant came from that
 
 
 def floating(bits: int) -> gmpy2.context:
@@ -58,6 +59,8 @@ def fit(
         try:
             with _working(reduction):
                 if found := _by_series(reduction, tolerance):
+                    if not is_quiet:
+                        report(found.lower, found.upper)
                     return found
             with floating(target.bits):
                 reduction = Reduction.of(target, spans, form)
@@ -92,7 +95,7 @@ def _by_series(whole: Reduction, tolerance: mpq) -> Fit | None:
     if upper > lower * (1 + tolerance):
         return None
     best = _shortened(whole, quotient, found.points, upper * tolerance / 8)
-    return Fit(best, upper, top.sample.x, lower, [best], found.points)
+    return Fit(best, upper, top.sample.x, lower, [best], found.points, found.decay)
 
 
 def _exchanged(reduction: Reduction, whole: Form, tolerance: mpq, is_quiet: bool) -> Fit:

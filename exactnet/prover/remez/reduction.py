@@ -11,7 +11,19 @@ from ...kernel.arithmetic.numbers import ONE, ZERO, magnitude
 from ..points.rationals import simplest_between
 from ..tactic import Unknown
 from .levelled import Form
-from .linear import NOUGHT, Coefficients, Real, composed, exact, horner, log2, plus, real, times, trimmed
+from .linear import (
+    NOUGHT,
+    Coefficients,
+    Real,
+    composed,
+    exact,
+    horner,
+    log2,
+    plus,
+    real,
+    times,
+    trimmed,
+)
 from .peaks import Quotient, Sample
 from .target import Span, Target
 

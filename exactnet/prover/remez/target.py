@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gmpy2 import context, get_context, mpq, mpz
 
+from ...kernel.arithmetic.interval import Interval
 from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, floor, magnitude, two_to
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected
@@ -201,6 +202,8 @@ class Target:
         """Where an argument changes sign, or that of a floor passes an integer."""
         floors, count = self._arguments([piece], {"floor"}), 0
         for argument in self._arguments([piece], _BREAKING):
+            if argument not in floors and self._keeps_its_sign(argument, span):
+                continue
             value = in_floats(self.terms, [argument], 256)
 
             def branch(x: mpq) -> object:
@@ -215,6 +218,13 @@ class Target:
                     low, above = _bisected(branch, low, high)
                     yield simplest_between(low, above)
                     low, first = above, branch(above)
+
+    def _keeps_its_sign(self, argument: Poly, span: Span) -> bool:
+        """Whether plain interval arithmetic shows it."""
+        whole: Any = Interval(span.low, span.high)
+        with suppress(Rejected):
+            return bool(abs(evaluate(self.terms, argument, [whole], 32)).low)
+        return False
 
 
 def _apart(spans: Iterable[Span]) -> list[Span]:
