@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, repeat
 from math import prod
-from operator import lshift, mul, sub
+from operator import lshift, lt, mul, sub
 from typing import NamedTuple
 
 from gmpy2 import comb, divexact, lcm, mpq, mpz
@@ -229,8 +229,7 @@ def level_place(row: Row) -> tuple[mpz, mpz] | None:
     """
     if len(row) < 3 or not (row[0] > row[1] and row[-1] > row[-2]):
         return None
-    slopes: Row = [*map(sub, row[1:], row)]
-    bends: Row = [*map(sub, slopes[1:], slopes)]
+    bends = _differences(slopes := _differences(row))
     if (least := min(bends)) <= 0:
         return None
     # The slopes' own polygon gives a first place, and a rate for a step of Newton's from it.
@@ -239,6 +238,34 @@ def level_place(row: Row) -> tuple[mpz, mpz] | None:
     place = (k * bends[k] - slopes[k]) * end // rate
     place = min(max(place - value_at(slopes, place) * end // rate, mpz(0)), end)
     return place, (abs(value_at(slopes, place)) + 1) ** 2 // least + 1
+
+
+def has_high_valleys(row: Row, places: Sequence[int]) -> bool:
+    """Whether the polynomial is > 0 at its ends and at all its local minima, sought at the places.
+
+    p' goes from - to + no more often than its row does, so that many minima are all there are.
+    The differences are the rows of p' / n, of p'' / n(n - 1), and of p''' / n(n - 1)(n - 2).
+    """
+    if len(row) < 4 or min(row[0], row[-1]) <= 0:
+        return False
+    n, slopes, end = len(row) - 1, _differences(row), mpz(0)
+    bends, rises = _differences(slopes), [slope > 0 for slope in slopes if slope]
+    missing, twist = sum(map(lt, rises, rises[1:])), (n - 2) * max(map(abs, _differences(bends)))
+    for place in map(mpz, places):
+        slope, bend = abs(value_at(slopes, place)) + 1, value_at(bends, place)
+        if bend <= 0:
+            continue
+        # If p'' keeps half its size within reach, p' passes 0 there, and p is above its tangent.
+        reach = (2 * slope << PLACE_BITS) // ((n - 1) * bend) + 1
+        is_apart = end <= place - reach and place + reach <= 1 << PLACE_BITS
+        is_convex = 2 * twist * reach <= bend << PLACE_BITS
+        if is_apart and is_convex and value_at(row, place) << PLACE_BITS > n * slope * reach:
+            missing, end = missing - 1, place + reach
+    return missing == 0
+
+
+def _differences(row: Row) -> Row:
+    return [*map(sub, row[1:], row)]
 
 
 def value_range(coefficients: Sequence[mpq], z: Interval, depth: int) -> Interval:

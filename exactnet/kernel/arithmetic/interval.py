@@ -14,6 +14,8 @@ from .. import limits
 from ..errors import Rejected, require
 from .numbers import ONE, ZERO, Rational, exact, power, two_to
 
+_Function = Callable[[gmpy2.context, mpfr], mpfr]
+
 
 @dataclass(slots=True, unsafe_hash=True)  # a frozen one takes three times as long to make
 class Interval:
@@ -101,25 +103,22 @@ def pi(precision: int) -> Interval:
 
 def root(z: Interval, degree: int, precision: int) -> Interval:
     """The root of max(z, 0)."""
-    down, up = directed(precision)
-    low, high = _floats(Interval(max(z.low, ZERO), max(z.high, ZERO)), precision)
-    return Interval(mpq(down.rootn(low, degree)), mpq(up.rootn(high, degree)))
+    z = Interval(max(z.low, ZERO), max(z.high, ZERO))
+    return _between(lambda context, x: context.rootn(x, degree), *_floats(z, precision), precision)
 
 
 def exp(z: Interval, precision: int) -> Interval:
     cap = mpq(limits.EXP_ARGUMENT)
     if z.high > cap:
         raise Rejected(f"the argument of exp passes {cap}")
-    down, up = directed(precision)
-    low, high = _floats(z if z.low >= -cap else Interval(-cap, max(z.high, -cap)), precision)
-    return Interval(ZERO if z.low < -cap else mpq(down.exp(low)), mpq(up.exp(high)))
+    ends = _floats(z if z.low >= -cap else Interval(-cap, max(z.high, -cap)), precision)
+    values = _between(gmpy2.context.exp, *ends, precision)
+    return Interval(ZERO, values.high) if z.low < -cap else values
 
 
 def log(z: Interval, precision: int) -> Interval:
     require(z.low > 0, "the argument of log is not separated from zero")
-    down, up = directed(precision)
-    low, high = _floats(z, precision)
-    return Interval(mpq(down.log(low)), mpq(up.log(high)))
+    return _between(gmpy2.context.log, *_floats(z, precision), precision)
 
 
 def real_power(z: Interval, exponent: mpq, precision: int) -> Interval:
@@ -132,22 +131,18 @@ def real_power(z: Interval, exponent: mpq, precision: int) -> Interval:
 
 
 def erf(z: Interval, precision: int) -> Interval:
-    down, up = directed(precision)
-    low, high = _floats(z, precision)
-    return Interval(mpq(down.erf(low)), mpq(up.erf(high)))
+    return _between(gmpy2.context.erf, *_floats(z, precision), precision)
 
 
 def erfc(z: Interval, precision: int) -> Interval:
     cap = mpq(limits.ERFC_ARGUMENT)
-    down, up = directed(precision)
     low, high = _floats(Interval(min(z.low, cap), min(z.high, cap)), precision)
-    return Interval(ZERO if z.high > cap else mpq(down.erfc(high)), mpq(up.erfc(low)))
+    values = _between(gmpy2.context.erfc, high, low, precision)
+    return Interval(ZERO, values.high) if z.high > cap else values
 
 
 def atan(z: Interval, precision: int) -> Interval:
-    down, up = directed(precision)
-    low, high = _floats(z, precision)
-    return Interval(mpq(down.atan(low)), mpq(up.atan(high)))
+    return _between(gmpy2.context.atan, *_floats(z, precision), precision)
 
 
 def sigmoid(z: Interval, precision: int) -> Interval:
@@ -165,17 +160,24 @@ def cos(z: Interval, precision: int) -> Interval:
     return _wave(gmpy2.context.cos, z, precision)
 
 
-def _wave(wave: Callable[[gmpy2.context, mpfr], mpfr], z: Interval, precision: int) -> Interval:
+def _wave(wave: _Function, z: Interval, precision: int) -> Interval:
     """A second derivative of at most 1 keeps a wave within width^2/8 of its chord."""
     whole = Interval(-ONE, ONE)
     if z.width > 4 or max(-z.low, z.high) > two_to(precision):
         return whole
     ends = _floats(z, precision)
     if ends[0] == ends[1]:
-        return Interval(*(mpq(wave(context, ends[0])) for context in directed(precision)))
+        return _between(wave, *ends, precision)
     values = [mpq(wave(context, end)) for end in ends for context in directed(precision)]
     sag = (mpq(ends[1]) - mpq(ends[0])) ** 2 / 8
     return Interval(min(values) - sag, max(values) + sag).meet(whole)
+
+
+def _between(function: _Function, first: mpfr, last: mpfr, precision: int) -> Interval:
+    """From its value at `first`, rounded down, to that at `last`, rounded up."""
+    down, up = directed(precision)
+    low, high = function(down, first), function(up, last)
+    return Interval(mpq(*low.as_integer_ratio()), mpq(*high.as_integer_ratio()))
 
 
 def _floats(z: Interval, precision: int) -> tuple[mpfr, mpfr]:

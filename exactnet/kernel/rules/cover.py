@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gmpy2 import mpq, mpz
 
 from .. import limits
-from ..arithmetic.bernstein import Band, check_row
+from ..arithmetic.bernstein import PLACE_BITS, Band, check_row, has_high_valleys
 from ..arithmetic.interval import Interval
 from ..arithmetic.numbers import ZERO, bit_size, floor, read_number, require_bits
 from ..arithmetic.polynomial import Poly
@@ -309,8 +309,11 @@ def _check_band(goal: Fact, band: Band, tree: object) -> None:
     """The band is that of the goal's term, times a positive function."""
     signs = {">=": [1], ">": [1], "=": [1, -1], "!=": [1 if band.row[0] > 0 else -1]}
     require(goal.relation in signs, "a sign does not show that a term is an integer")
-    for sign in signs[goal.relation]:
-        check_row(band.lower(sign), read_text(tree), goal.relation in (">", "!="))
+    for row in map(band.lower, signs[goal.relation]):
+        if not isinstance(tree, list):
+            check_row(row, read_text(tree), goal.relation in (">", "!="))
+        elif not has_high_valleys(row, [read_integer(t, 0, (1 << PLACE_BITS) - 1) for t in tree]):
+            check_row(row, "", goal.relation in (">", "!="))
 
 
 def at_end(table: Table, todo: Obligation, index: int, end: mpq, side: int) -> list[Obligation]:

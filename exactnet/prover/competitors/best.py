@@ -28,17 +28,16 @@ from ...statements.measured import without_poles
 from ...statements.replay import state
 from ..points.rationals import rounded_up
 from ..proof.certificate import Proof
-from ..remez.chebyshev import Decay
-from ..remez.fit import floating
+from ..remez.fit import Outline, floating
 from ..remez.jumps import highest_jump
 from ..remez.levelled import Form
 from ..remez.linear import log2
 from ..remez.target import Target
 from ..supremum.error import measure_error
-from ..supremum.expected import prove_expected
 from ..supremum.poles import more_limits
 from ..tactic import Budget, Counterexample, Unknown, Vanishing
 from ..verdict import PROVED, assume, establish, shown
+from .expected import prove_expected
 from .members import target_as_member
 from .nearest import MOST_COEFFICIENTS, MOST_PIECES, Nearest, TooLarge, Witness, nearest
 
@@ -138,11 +137,11 @@ class _Question:
         expected = found.upper * (1 + tolerance / 16) if is_trusted else None
         if (
             expected
-            and found.decay
+            and found.outline
             and not (self.graphs or self.blank.parts or "limits" in self.parameters)
         ):
             with suppress(Unknown):
-                proof = self._smooth_proof(found, found.decay, bound, expected)
+                proof = self._smooth_proof(found, found.outline, bound, expected)
         proof = proof or self._error_proof(found, bound if is_estimated else None, expected)
         for key, witness in (("alternation", found.witness), ("smaller", smaller)):
             if witness and witness.offer:
@@ -153,7 +152,7 @@ class _Question:
         proof.data |= {} if size is None else {"size": size}
         return Approximation(self.parameters, found.graph, proof)
 
-    def _smooth_proof(self, found: Nearest, decay: Decay, bound: mpq, expected: mpq) -> Proof:
+    def _smooth_proof(self, found: Nearest, outline: Outline, bound: mpq, expected: mpq) -> Proof:
         """It goes on from the proof that the target is defined, as a polynomial adds no goal."""
         proof, (blank,) = self.defined, self.blank.deviations
         outputs, nodes, _ = lower(proof.terms, found.graph, variables(1))
@@ -161,7 +160,7 @@ class _Question:
         error = Deviation(
             proof.terms, blank.domain, Outputs(outputs, {}), blank.target, blank.relative
         )
-        prove_expected(proof, error, bound, bound - expected, decay.bits, decay.length)
+        prove_expected(proof, error, bound, bound - expected, outline)
         proof.data["error"] = {"upper": write_number(bound), "x": [write_number(found.worst)]}
         return proof
 

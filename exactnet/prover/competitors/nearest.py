@@ -24,8 +24,7 @@ from ...network.approximants import Breakpoint, piecewise_graph, quotient_graph
 from ..points.rationals import simplest_between
 from ..proof.certificate import Json, write_point
 from ..remez.breakpoints import Breakpoints
-from ..remez.chebyshev import Decay
-from ..remez.fit import Fit, fit, floating
+from ..remez.fit import Fit, Outline, fit, floating
 from ..remez.levelled import Form
 from ..remez.linear import NOUGHT, horner
 from ..remez.peaks import Peak, Quotient, Sample, alternating, height
@@ -62,7 +61,7 @@ class Nearest(NamedTuple):
     worst: mpq
     witness: Witness = NO_WITNESS
     is_exact: bool = False  # whether it is the target itself
-    decay: Decay | None = None  # see Fit
+    outline: Outline | None = None  # of its error, if that is smooth
 
 
 class Run(NamedTuple):
@@ -99,7 +98,9 @@ def nearest(
             best = rounded(target, target.spans, best, rounding)
         graph = quotient_graph(*best.approximant)
         shown = witness(target, among, runs, tolerance)
-        return Nearest(graph, best.upper, best.worst, shown, decay=None if rounding else best.decay)
+        return Nearest(
+            graph, best.upper, best.worst, shown, outline=None if rounding else best.outline
+        )
 
 
 def witness(

@@ -31,7 +31,7 @@ def in_floats(
     indices, atoms = terms.reachable(polys)
     context = gmpy2.context(precision=precision, emax=_HUGE, emin=-_HUGE)
 
-    zero = mpfr(0, precision, context)  # adding to it is the quickest way to round
+    zero: Any = mpfr(0, precision, context)  # adding to it is the quickest way to round
 
     def prepared(poly: Poly) -> _Step:
         if (lone := poly.as_unknown()) is not None:

@@ -7,116 +7,118 @@ is a sum of cosines, and the interval's ends are peaks like any other.
 
 import math
 from collections.abc import Sequence
-from itertools import repeat
+from itertools import chain, repeat
 from operator import add, sub, truediv
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gmpy2 import get_context, mpq, mpz
 
-from ...kernel.arithmetic.numbers import magnitude
 from .exchange import Noise
-from .linear import Coefficients, Real, dot, log2, real
+from .linear import NOUGHT, Coefficients, Real, dot, log2, real
 from .peaks import Quotient, alternating, height
 from .target import Span, Target
 
 _FINEST = mpq(1, 2**36)  # tolerance that doubles can meet
-_FIRST_TAIL, _LONGEST_TAIL = 14, 160
+_WIDEST = 2**20  # likewise, the ratio of a target's values, for a relative error
+_FIRST_TAIL, _LONGEST_TAIL = 14, 120
 _NOISY_BITS = 12
 _MOST_STEPS = 12
+_PLACES = 2**34  # a peak is rounded to one of so many points
 
 
 class Turn(NamedTuple):
-    """A peak of the error, which is a series over `scale`."""
+    """A peak of the error, which is a series over `scale`. Its height may be off by `doubt`."""
 
     angle: float
     error: float
     scale: float
-
-
-class Decay(NamedTuple):
-    """After `length` terms, a series has fallen by so many bits, to below the error's tolerance."""
-
-    length: int
-    bits: int
+    doubt: float
 
 
 class Smooth(NamedTuple):
-    """The polynomial's error seems to alternate at the points, and to be `upper` at most."""
+    """The polynomial's error seems to peak at the points, and to be `upper` at most.
+
+    After `length` terms, the target's series has fallen by so many `bits`, to below the tolerance.
+    """
 
     polynomial: Coefficients
     points: list[mpq]
     upper: Real
-    decay: Decay
+    length: int
+    bits: int
+
+
+class Series(NamedTuple):
+    """Its terms are integers, in this unit. The first `length` of them matter to the error."""
+
+    terms: list[mpz]
+    unit: Real
+    length: int
 
 
 def smooth_fit(target: Target, span: Span, degree: int, tolerance: mpq) -> Smooth | None:
     """For an absolute or a relative error. None if the series or the exchange is too slow."""
-    is_relative = not target.weight.is_constant
-    if tolerance < _FINEST or (is_relative and not target.is_relative):
+    if tolerance < _FINEST or not (target.weight.is_constant or target.is_relative):
         return None
-    if (found := _resolved(target, span, degree, float(tolerance) / 32)) is None:
+    if (series := _series(target, span, degree, float(tolerance) / 32)) is None:
         return None
-    series, unit, count = found
-    top, whole = max(map(abs, series[degree + 1 :])), max(map(abs, series))
+    terms, unit, length = series
+    head, whole = terms[: degree + 1], int(max(map(abs, terms)))
+    top = int(max(map(abs, terms[degree + 1 :])))
     if top * tolerance < 2 ** (_NOISY_BITS + 6):
-        raise Noise(Quotient(_in_powers([c * unit for c in series[: degree + 1]], span), [1]))
-    tail = [0.0] * (degree + 1) + [int(c) / int(top) for c in series[degree + 1 : count]]
-    scale = _trimmed([int(c) / int(whole) for c in series], 2**-40) if is_relative else []
-    if (best := _exchanged(tail, scale, degree, float(tolerance))) is None:
+        raise Noise(Quotient(_in_powers([c * unit for c in head], span), [1]))
+    error = [0.0] * len(head) + [int(c) / top for c in terms[len(head) : length]]
+    scale = _trimmed([int(c) / whole for c in terms], 2**-40) if target.is_relative else []
+    try:
+        turns = _exchange(error, scale, degree, float(tolerance))
+    except (ArithmeticError, ValueError):  # it has left the range of doubles
         return None
-    error, turns = best
+    if not turns:
+        return None
     for parity in (0, 1):  # the mean of a symmetric error and its mirror image is no greater
-        if not any(series[parity if is_relative else degree + 1 + (degree + 1 + parity) % 2 :: 2]):
+        if not any(terms[parity::2][0 if scale else len(head[parity::2]) :]):
             error[parity::2] = [0.0] * len(error[parity::2])
-    size = real(top)
-    head = [(c - size * e) * unit for c, e in zip(series[: degree + 1], error, strict=False)]
-    level = size / whole if is_relative else size * unit * abs(target.weight.constant)
-    bits = 2 * len(tail).bit_length() - magnitude(tolerance) // 2 + 4
-    shares = (mpq(round(math.cos(t.angle / 2) ** 2 * 2**bits), 2**bits) for t in reversed(turns))
+    size, highest = top * unit, max(map(height, turns))
+    polynomial = _in_powers([c * unit - size * e for c, e in zip(head, error, strict=False)], span)
+    shares = (mpq(round(math.cos(t.angle / 2) ** 2 * _PLACES), _PLACES) for t in reversed(turns))
     points = [span.low + (span.high - span.low) * share for share in shares]
-    upper = level * max(map(height, turns))
-    lost = whole / size / min(abs(t.scale) for t in turns) / max(map(height, turns))
-    decay = Decay(count, math.ceil(log2(lost / tolerance)))
-    return Smooth(_in_powers(head, span), points, upper, decay)
+    upper = highest * (real(top) / whole if scale else size * abs(target.weight.constant))
+    room = highest * float(tolerance) * min(abs(turn.scale) for turn in turns)
+    return Smooth(
+        polynomial, points, upper, length, math.ceil(math.log2(whole // top) - math.log2(room))
+    )
 
 
-def _resolved(
-    target: Target, span: Span, degree: int, accuracy: float
-) -> tuple[list[mpz], Real, int] | None:
-    """The series in integers, their unit, and how many of its terms matter to the error."""
-    middle, half = real((span.low + span.high) / 2), real((span.high - span.low) / 2)
-    count, values = degree + _FIRST_TAIL + degree % 2, list[Real]()
+def _series(target: Target, span: Span, degree: int, accuracy: float) -> Series | None:
+    """From ever more values, until the last terms are so small beside those past the degree."""
+    middle, half = NOUGHT + (span.low + span.high) / 2, NOUGHT + (span.high - span.low) / 2
+    count, values, one = degree + _FIRST_TAIL + degree % 2, list[Real](), real(2) ** target.bits
     while True:
         cosines = _cosines(count)
         new = target.values([middle + half * c for c in (cosines[1::2] if values else cosines)])
-        values = [
-            *(v for pair in zip(values, new, strict=False) for v in pair),
-            *values[-1:],
-        ] or new
-        largest, least = max(map(abs, values)), min(map(abs, values))
-        if not largest or (target.is_relative and not (min(values) > 0 or max(values) < 0)):
+        values = [*chain(*zip(values, new, strict=False)), values[-1]] if values else new
+        low, high = min(values), max(values)
+        largest = max(high, -low)
+        least = max(low, -high) if target.is_relative else largest
+        if least * _WIDEST <= largest:
             return None
-        one = real(2) ** target.bits
-        factor = one / largest
-        series = _transformed([mpz(v * factor) for v in values], [mpz(c * one) for c in cosines])
-        series = [c >> target.bits for c in series]
-        series = [
-            c if c.bit_length() > _NOISY_BITS + count.bit_length() else mpz(0) for c in series
-        ]
         target.budget.spend(count * count * (256 + target.bits) // 4096)
-        sizes = list(map(abs, series))
-        top, last = max(sizes[degree + 1 :]), max(sizes[-3:-1])
-        small = mpz(real(top) * accuracy * (least / largest if target.is_relative else 1))
+        factor, noise = one / largest, target.bits + _NOISY_BITS + count.bit_length()
+        terms = _transformed([mpz(v * factor) for v in values], [mpz(c * one) for c in cosines])
+        terms = [c >> target.bits if c.bit_length() > noise else mpz(0) for c in terms]
+        top, last = max(map(abs, terms[degree + 1 :])), max(map(abs, terms[-3:-1]))
+        small = mpz(least / largest * accuracy * top)
         if last <= 2 * small:
-            return series, 1 / (2 * count * factor), len(_trimmed(series, small))
-        if count > degree + _LONGEST_TAIL or (count > 2 * (degree + 16) and last << 6 > top):
+            return Series(terms, 1 / (2 * count * factor), len(_trimmed(terms, small)))
+        fallen, wanted = (log2(top) - log2(size) for size in (last, small))
+        if (count - degree) * wanted >= _LONGEST_TAIL * fallen:
             return None
         count *= 2
 
 
 def _cosines(count: int) -> list[Real]:
     """Of k pi / count, for k up to the count, which is even."""
-    context = get_context()
+    context: Any = get_context()
     twice = 2 * context.cos(context.const_pi() / count)
     row = [real(1), twice / 2]
     while 2 * len(row) < count:
@@ -142,27 +144,22 @@ def _trimmed(series: Coefficients, small: Real) -> Coefficients:
     return series[:count]
 
 
-def _exchanged(
-    error: list[float], scale: list[float], degree: int, tolerance: float
-) -> tuple[list[float], list[Turn]] | None:
-    """A series with the same tail whose error is level, and the peaks at which it alternates."""
-    angles: list[float] = []
+def _exchange(error: list[float], scale: list[float], degree: int, tolerance: float) -> list[Turn]:
+    """Change the series' head until the error is level. Gives its peaks, if that succeeds."""
+    angles: list[float] = []  # of the last peaks, once they move little
     for _ in range(_MOST_STEPS):
         climbed = [_climbed(error, scale, angle) for angle in angles or _searched(error, scale)]
-        turns = alternating((turn for turn, _ in climbed), degree + 2)
-        doubt = max(doubt for _, doubt in climbed)
-        if len(turns) < degree + 2:
-            if not angles:
-                return None
-            angles = []
-            continue
-        heights = list(map(height, turns))
-        spread = max(heights) / min(heights) - 1
-        if max(spread, doubt) < tolerance / 2:
-            return error, turns
-        error[: degree + 1] = map(sub, error, _correction(turns))
-        angles = [turn.angle for turn, _ in climbed] if spread < 1 and doubt < 0.1 else []
-    return None
+        if len(climbed) > 2 * degree + 6:  # the target wiggles, and the best may be degenerate
+            break
+        chosen, angles = alternating(climbed, degree + 2), []
+        if len(chosen) == degree + 2:
+            heights, doubt = list(map(height, chosen)), max(turn.doubt for turn in climbed)
+            spread = max(heights) / min(heights) - 1
+            if max(spread, doubt) < tolerance / 2:
+                return climbed
+            error[: degree + 1] = map(sub, error, _correction(chosen))
+            angles = [turn.angle for turn in climbed] if spread < 1 and doubt < 0.1 else []
+    return []
 
 
 def _searched(error: list[float], scale: list[float]) -> list[float]:
@@ -188,18 +185,18 @@ def _values(series: list[float], places: list[float]) -> list[float]:
     return found
 
 
-def _climbed(error: list[float], scale: list[float], angle: float) -> tuple[Turn, float]:
-    """A step of Newton's towards a peak, and about how far off its height may be, relatively."""
+def _climbed(error: list[float], scale: list[float], angle: float) -> Turn:
+    """A step of Newton's towards a peak."""
     value, slope, bend = _derivatives(error, angle)
     unit, rise, curve = _derivatives(scale, angle) if scale else (1.0, 0.0, 0.0)
     value /= unit
     slope = (slope - value * rise) / unit
     bend = (bend - value * curve - 2 * slope * rise) / unit
     if not (value * bend < 0 and slope * slope < -value * bend):
-        return Turn(angle, value, unit), 1
+        return Turn(angle, value, unit, 1)
     step = -slope / bend
     gain, unit = slope * step / 2, unit + step * (rise + step * curve / 2)
-    return Turn(math.acos(math.cos(angle + step)), value + gain, unit), (gain / value) ** 1.5
+    return Turn(math.acos(math.cos(angle + step)), value + gain, unit, (gain / value) ** 1.5)
 
 
 def _derivatives(series: list[float], angle: float) -> tuple[float, float, float]:

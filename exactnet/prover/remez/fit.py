@@ -12,18 +12,30 @@ from gmpy2 import mpq
 from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, floor, magnitude, two_to
 from ..points.rationals import simplest_between
 from ..tactic import Exhausted
-from .chebyshev import Decay, smooth_fit
+from .chebyshev import smooth_fit
 from .correction import corrections
 from .exchange import Exchange, Noise, report
 from .jumps import highest_jump
 from .levelled import Form
-from .linear import NOUGHT, Coefficients, Real, horner, log2, plus, real, times, trimmed
-from .peaks import Grid, Peak, Quotient, height
+from .linear import NOUGHT, Coefficients, Real, exact, horner, log2, plus, real, times, trimmed
+from .peaks import Grid, Peak, Quotient, alternating, height
 from .reduction import Reduction
 from .target import Span, Target
 
 _CHANCE = mpq(1, 2**12)  # that a coefficient lies so near a simple fraction by accident
 _MOST_BITS = 2**12  # of the target's values. An error that is smaller still is taken for 0.
+
+
+class Outline(NamedTuple):
+    """The peaks at which the approximant is below the target, and those at which it is above.
+
+    After `length` terms, the target's series has fallen by `bits`, to below the tolerance.
+    """
+
+    below: list[mpq]
+    above: list[mpq]
+    length: int
+    bits: int
 
 
 class Fit(NamedTuple):
@@ -36,7 +48,7 @@ class Fit(NamedTuple):
     lower: mpq
     pivots: Sequence[Quotient]
     points: Sequence[mpq]
-    decay: Decay | None = None  # of the target's series, if the approximant came from that
+    outline: Outline | None = None  # if it came from the target's series
 
 
 def floating(bits: int) -> gmpy2.context:
@@ -54,17 +66,20 @@ def fit(
     """On all the target's spans, or on these."""
     spans = spans or target.spans
     target.bits = max(target.bits, 64 * ((56 + 4 * form.size - magnitude(tolerance)) // 64 + 1))
+    reach = max(abs(spans[0].low), abs(spans[-1].high))
+    shift = max(magnitude(reach) - magnitude(spans[-1].high - spans[0].low) + 1, 0)
     while True:
         reduction = Reduction(target, spans, form)
         try:
-            with _working(reduction):
-                if found := _by_series(reduction, tolerance):
-                    if not is_quiet:
-                        report(found.lower, found.upper)
-                    return found
+            with floating(target.bits + form.size * shift):
+                found = _by_series(reduction, tolerance)
+            if found and not is_quiet:
+                report(found.lower, found.upper)
+            if found:
+                return found
             with floating(target.bits):
                 reduction = Reduction.of(target, spans, form)
-            with _working(reduction):
+            with floating(target.bits + reduction.form.size * shift + 16 * reduction.form.poles):
                 return _exchanged(reduction, form, tolerance, is_quiet)
         except Noise as noise:
             if 2 * target.bits > _MOST_BITS:
@@ -73,29 +88,24 @@ def fit(
         target.bits *= 2
 
 
-def _working(reduction: Reduction) -> gmpy2.context:
-    """Far from 0, the powers of x cancel."""
-    low, high, form = reduction.spans[0].low, reduction.spans[-1].high, reduction.form
-    shift = magnitude(max(abs(low), abs(high))) - magnitude(high - low) + 1
-    return floating(reduction.target.bits + form.size * max(shift, 0) + 16 * form.poles)
-
-
 def _by_series(whole: Reduction, tolerance: mpq) -> Fit | None:
     """The quick way to a polynomial, if the target's own values bear it out."""
     target, (span, *others), (powers, poles) = whole.target, whole.spans, whole.form
-    is_plain = not (poles or others or span.far or target.holes or target.hints)
+    is_plain = not (poles or others or span.far or target.hints)
     if not (is_plain and span.low < span.high and powers[-1] == len(powers) - 1):
         return None
     if (found := smooth_fit(target, span, powers[-1], tolerance)) is None:
         return None
     quotient = Quotient(found.polynomial, [1])
     peaks = [Peak(sample, quotient.error(sample)) for sample in map(whole.sample, found.points)]
-    top, lower = max(peaks, key=height), mpq(min(map(height, peaks)))
-    upper = mpq(max(height(top), found.upper))
-    if upper > lower * (1 + tolerance):
+    top, chosen = max(peaks, key=height), alternating(peaks, whole.form.size)
+    upper, lower = exact(max(height(top), found.upper)), exact(min(map(height, chosen), default=0))
+    if len(chosen) < whole.form.size or upper > lower * (1 + tolerance):
         return None
     best = _shortened(whole, quotient, found.points, upper * tolerance / 8)
-    return Fit(best, upper, top.sample.x, lower, [best], found.points, found.decay)
+    below, above = ([p.sample.x for p in peaks if p.error * sign > 0] for sign in (1, -1))
+    outline = Outline(below, above, found.length, found.bits)
+    return Fit(best, upper, top.sample.x, lower, [best], found.points, outline)
 
 
 def _exchanged(reduction: Reduction, whole: Form, tolerance: mpq, is_quiet: bool) -> Fit:
@@ -150,11 +160,11 @@ def _shortened(
     reduction: Reduction, found: Quotient, points: Sequence[mpq], slack: mpq
 ) -> Quotient:
     """With as few decimals as change the error at the points by no more than the slack."""
-    exact = _normalised(reduction.restored(found))
+    long = _normalised(reduction.restored(found))
     if reduction.zeros or (any(reduction.offset) and any(span.far for span in reduction.spans)):
-        return exact  # its zeros, and its growth, must stay exact
+        return long  # its zeros, and its growth, must stay exact
     places, effects = list[float](), (list[float](), list[float]())
-    top, bottom = ([NOUGHT + c for c in side] for side in exact)
+    top, bottom = ([NOUGHT + c for c in side] for side in long)
     for x in points:
         place = NOUGHT + x
         divisor = horner(bottom, place)
@@ -173,7 +183,7 @@ def _shortened(
         is_simple = abs(simple - c) < 4 * unit and simple.denominator**2 * unit < _CHANCE
         return simple if is_simple else floor(c / unit + HALF) * unit
 
-    sides = ([rounded(c, k, side) for k, c in enumerate(exact[side])] for side in (0, 1))
+    sides = ([rounded(c, k, side) for k, c in enumerate(long[side])] for side in (0, 1))
     return Quotient(*map(trimmed, sides))
 
 

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from operator import attrgetter, itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 from gmpy2 import get_context, mpq
 
@@ -29,6 +29,14 @@ class Sample(NamedTuple):
 class Peak(NamedTuple):
     sample: Sample
     error: Real
+
+
+class _HasError(Protocol):
+    @property
+    def error(self) -> Real: ...
+
+
+_Peak = TypeVar("_Peak", bound=_HasError)
 
 
 class Pole(Exception):
@@ -198,11 +206,11 @@ def operations(count: int) -> int:
     return count * (256 + get_context().precision) // 768
 
 
-def height(peak: Peak) -> Real:
+def height(peak: _HasError) -> Real:
     return abs(peak.error)
 
 
-def alternating(peaks: Iterable[Peak], count: int) -> list[Peak]:
+def alternating(peaks: Iterable[_Peak], count: int) -> list[_Peak]:
     """Up to so many with alternating signs. The highest is kept, and the lowest are dropped."""
     runs = groupby((peak for peak in peaks if peak.error), key=lambda peak: peak.error > 0)
     kept = [max(run, key=height) for _, run in runs]

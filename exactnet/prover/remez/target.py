@@ -20,7 +20,7 @@ from ...kernel.terms import Terms
 from ..points.evaluation import in_floats
 from ..points.rationals import simplest_between
 from ..tactic import Budget
-from .linear import Real, exact
+from .linear import NOUGHT, Real, exact
 
 _BREAKING = {"relu", "floor", "inverse"}  # whose arguments may change sign where all is defined
 _STEEP = {"root", "power", "log"}
@@ -50,7 +50,7 @@ class Span(NamedTuple):
 
 
 def short(value: Real, bits: int = 24) -> mpq:
-    return exact(context(precision=bits).add(value, 0.0))
+    return exact(context(precision=bits).add(value, NOUGHT))
 
 
 def tapering(bits: int, density: float = 1) -> Iterator[mpq]:

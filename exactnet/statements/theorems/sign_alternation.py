@@ -24,7 +24,7 @@ from ...claims.misfit import Misfit
 from ...claims.sequent import Goal
 from ...kernel import limits
 from ...kernel.arithmetic.interval import Interval
-from ...kernel.arithmetic.numbers import ceiling
+from ...kernel.arithmetic.numbers import ceiling, read_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.document import read_index, read_integer, read_list, read_object
 from ...kernel.errors import Rejected, require
@@ -58,6 +58,14 @@ class Run(NamedTuple):
     sign: int
     stretches: list[Stretch]
     repeats: Poly
+
+
+class Miss(NamedTuple):
+    """The pivot's denominator, twist * B, and the pivot's error r."""
+
+    bottom: Poly
+    tilt: Poly
+    residual: Poly
 
 
 class Alternation:
@@ -165,31 +173,42 @@ class Alternation:
             gap = self._at(stretches[0].start, i + 1) - stretches[-1].start - stretches[-1].length
             earlier = self._counting(run.repeats - 1)
             self._show(earlier, "the repeats are in order", [Fact(relation, gap)])
-        ends = [end for s in stretches for end in (s.start, s.start + s.length)]
+        ends = [s.start for s in stretches]
+        if self.is_integral:  # otherwise the intervals are points
+            ends = [end for s in stretches for end in (s.start, s.start + s.length)]
         steps = [Fact(">=", b - a) for a, b in pairwise(ends)]
         self._show(each, "the intervals are in order", steps)
         sided = [Fact(">=", end * self._side) for end in (ends[0], ends[-1])]
         self._show(each, "the points are on one side of 0", sided)
-        listed: dict[tuple[int, int, Poly], list[list[mpq]]] = {}  # points, to evaluate together
+        listed: dict[tuple[int, Poly], list[tuple[mpq, int]]] = {}  # to evaluate together
         for index, stretch in enumerate(stretches):
-            sign = run.sign * (-1) ** index
+            sign, (number, start, length, height) = run.sign * (-1) ** index, stretch
             if self.is_integral:
-                area = stretch.length * stretch.height - self.least
-                facts = [Fact(">=", area), Fact(">=", stretch.height)]
+                facts = [Fact(">=", length * height - self.least), Fact(">=", height)]
                 self._show(each, "each interval has its share of the integral", facts)
-            if not each.dimension and stretch.start.is_constant and stretch.length == _ZERO:
-                key = stretch.part, sign, stretch.height
-                listed.setdefault(key, []).append([stretch.start.constant])
+            if not each.dimension and start.is_constant and height.is_constant and length == _ZERO:
+                listed.setdefault((number, height), []).append((start.constant, sign))
             else:
                 self._check_stretch(each, stretch, run.pivot, sign, count.is_odd)
-        for (number, sign, height), points in listed.items():
-            offset, slope, needs = self._misfit
-            x, values = variable(0), Valuation(self._terms, points, self._precision)
-            inside = [*bounding(self._parts[number], 1), *bounding(self._parts[number], -1)]
-            facts = _missing(self._terms, offset, slope, run.pivot, x, sign, count.is_odd, height)
-            require(_all_hold(values, inside), "a point lies outside the domain")
-            require(_all_hold(values, needs), "the error is not defined at a point")
-            require(_all_hold(values, facts), "the error does not alternate by so much")
+        for (number, height), points in listed.items():
+            self._check_points(
+                self._parts[number], points, height.constant, run.pivot, count.is_odd
+            )
+
+    def _check_points(
+        self, part: Goal, points: Sequence[tuple[mpq, int]], height: mpq, pivot: Pivot, is_odd: bool
+    ) -> None:
+        """What `_check_stretch` shows, for numbers, each with its sign."""
+        offset, slope, needs = self._misfit
+        values = Valuation(self._terms, [[x] for x, _ in points], self._precision)
+        inside = [*bounding(part, 1), *bounding(part, -1)]
+        require(_all_hold(values, inside), "a point lies outside the domain")
+        require(_all_hold(values, needs), "the error is not defined at a point")
+        miss = _miss(self._terms, offset, slope, pivot, variable(0), is_odd)
+        for (_, sign), *row in zip(points, *map(values.column, miss), strict=True):
+            bottom, tilt, residual = map(Interval.of, row)
+            is_turned = (tilt * residual * sign).low >= 0 and abs(residual).low >= height
+            require(is_turned and abs(bottom).low > 0, "the error does not alternate by so much")
 
     def _check_stretch(
         self, each: Goal, at: Stretch, pivot: Pivot, sign: int, is_odd: bool
@@ -207,7 +226,7 @@ class Alternation:
         x = at.start + at.length * share
         offset, slope = self._at(offset, x), self._at(slope, x)
         facts = [fact._replace(poly=self._at(fact.poly, x)) for fact in needs]
-        facts += _missing(terms, offset, slope, pivot, x, sign, is_odd, at.height)
+        facts += _missing(terms, _miss(terms, offset, slope, pivot, x, is_odd), sign, at.height)
         self._show(each, "the error alternates by so much", facts)
 
     def _counting(self, repeats: Poly) -> Goal:
@@ -245,7 +264,9 @@ class Alternation:
 
 def read_term(table: Table, value: object, dimension: int) -> Poly:
     """A number, or a term in the first variables."""
-    poly = table.poly([[value]] if isinstance(value, str) else value)
+    if isinstance(value, str):
+        return Poly.of(read_number(value))
+    poly = table.poly(value)
     reads = [] if poly.is_constant else table.terms.reachable([poly])[0]
     require(all(index < dimension for index in reads), "a term reads a variable that it may not")
     return poly
@@ -267,20 +288,16 @@ def _all_hold(values: Valuation, facts: Sequence[Fact]) -> bool:
     return all(f.holds_on(Interval.of(value)) for f in facts for value in values.column(f.poly))
 
 
-def _missing(
-    terms: Terms,
-    offset: Poly,
-    slope: Poly,
-    pivot: Pivot,
-    x: Poly,
-    sign: int,
-    is_odd: bool,
-    height: Poly,
-) -> list[Fact]:
-    """That sign * twist * B * r >= 0 and |r| >= height, where the pivot has no pole."""
+def _miss(terms: Terms, offset: Poly, slope: Poly, pivot: Pivot, x: Poly, is_odd: bool) -> Miss:
     top, bottom = (_value(terms, coefficients, x) for coefficients in pivot)
     residual = offset + terms.product(slope, terms.product(top, terms.inverse(bottom)))
-    tilt = terms.product(terms.product(bottom, x) if is_odd else bottom, slope) * sign
+    tilt = terms.product(terms.product(bottom, x) if is_odd else bottom, slope)
+    return Miss(bottom, tilt, residual)
+
+
+def _missing(terms: Terms, miss: Miss, sign: int, height: Poly) -> list[Fact]:
+    """That sign * twist * B * r >= 0 and |r| >= height, where the pivot has no pole."""
+    bottom, tilt, residual = miss.bottom, miss.tilt * sign, miss.residual
     if tilt.is_constant and tilt.constant:
         return [Fact(">=", (residual if tilt.constant > 0 else -residual) - height)]
     far = terms.absolute(residual) - height

@@ -7,16 +7,22 @@ import sympy
 from gmpy2 import mpq, mpz
 from handwritten import P, check, cover
 
-from exactnet.kernel.arithmetic.bernstein import doubtful_place, on_unit_interval, shifted
+from exactnet.kernel.arithmetic.bernstein import (
+    doubtful_place,
+    has_high_valleys,
+    on_unit_interval,
+    shifted,
+)
 from exactnet.kernel.errors import Rejected
 
 X = sympy.Symbol("x")
 UNIT, SIN, INVERSE = ["real 0 1"], ["sin", P("x0")], ["inverse", P("x0")]
 HALVING, POINT = "halving does not show the sign", "evaluating the terms does not show"
+CUBIC = "9*x0^3 + 3*x0^2 - 5*x0 + 1"  # (3x - 1)^2 (x + 1)
 
 
-def model(anchor=0):
-    return ["model", anchor, 20, 100, [""]]
+def model(anchor=0, tree=""):
+    return ["model", anchor, 20, 100, [tree]]
 
 
 def integers(poly):
@@ -35,6 +41,42 @@ def test_halving_tells_a_narrow_miss_from_a_narrow_dip():
         assert doubtful_place(above, True) is None
         place = doubtful_place(below, False)
         assert (touching - 1).subs(X, sympy.Rational(str(place))) < 0
+
+
+def valleys(random):
+    """A polynomial with a few dips to about 0, and the places of all its local minima."""
+    roots = random.sample(range(1, 23), random.randint(1, 4))
+    weight = 16 + sum(random.randint(-5, 5) * X**k for k in range(1, 4))
+    poly = sympy.Poly(weight * sympy.prod((23 * X - a) ** 2 for a in roots) * 2**40, X)
+    slope = poly.diff()
+    turns = [low for (low, _), _ in slope.intervals(inf=0, sup=1, eps=sympy.Rational(1, 2**40))]
+    return poly, [int(t * 2**32) for t in turns if slope.diff()(t) > 0]
+
+
+def test_valleys_at_the_right_places_show_the_sign():
+    random = Random(2)
+    for _ in range(25):
+        poly, places = valleys(random)
+        above, below = (on_unit_interval(integers(poly + c))[0] for c in (2**32, -1))
+        assert has_high_valleys(above, places) and not has_high_valleys(below, places)
+        assert not has_high_valleys(above, places[1:])
+        assert len(places) < 2 or not has_high_valleys(above, [places[0], *places[:-1]])
+
+
+def test_no_places_show_a_polynomial_with_a_root_to_be_positive():
+    """A tilt sinks some of the valleys, and moves all of them off their places."""
+    random, shown = Random(3), 0
+    for _ in range(30):
+        poly, places = valleys(random)
+        for _ in range(12):
+            size = 2 ** random.randrange(50)
+            tilted = poly + size * (random.randint(-9, 9) + random.randint(-9, 9) * X)
+            offered = [p + random.randint(-1, 1) * 2 ** random.randrange(26) for p in places]
+            offered = random.choice([offered, sorted(random.choices(offered, k=len(offered)))])
+            if has_high_valleys(on_unit_interval(integers(tilted))[0], offered):
+                shown += 1
+                assert tilted(0) > 0 and not tilted.count_roots(0, 1)
+    assert shown > 20
 
 
 def test_a_polynomial_that_touches_zero_is_not_positive():
@@ -59,6 +101,8 @@ def test_changes_of_basis_agree_with_sympy():
 
 def test_proofs_that_pass():
     check(cover(UNIT, ["9*x0^2 - 6*x0 + 1 + 0x1p-60 >"], model()))
+    for places in ([2**32 // 3], [], [5]):  # wrong ones leave it to halving
+        check(cover(UNIT, [f"{CUBIC} + 0x1p-40 >"], model(tree=places)))
     check(SIN, cover(UNIT, ["t0 >="], model(-1), ["evaluate", 64]))
     check(SIN, cover(["real 1 1"], ["t0 - 84/100 >"], ["evaluate", 64]))
 
@@ -67,6 +111,10 @@ def test_proofs_that_pass():
     ("reason", "proof"),
     [
         (HALVING, [cover(UNIT, ["9*x0^2 - 6*x0 + 1 - 0x1p-60 >="], model())]),
+        (HALVING, [cover(UNIT, [f"{CUBIC} - 0x1p-70 >="], model(tree=[2**32 // 3]))]),
+        (HALVING, [cover(UNIT, [f"{CUBIC} + 0x1p-40 ="], model(tree=[2**32 // 3]))]),
+        (HALVING, [cover(UNIT, ["x0^3 - 1/2 >"], model(tree=[]))]),
+        ("expected an integer", [cover(UNIT, [f"{CUBIC} + 1 >"], model(tree=[2**32]))]),
         (HALVING, [cover(UNIT, ["x0 >"], model())]),
         (HALVING, [cover(UNIT, ["x0 ="], model())]),
         (POINT, [SIN, cover(UNIT, ["t0 >"], model(-1), ["evaluate", 64])]),

@@ -2,12 +2,15 @@
 
 import json
 import struct
+from functools import partial
 
 import mpmath
 import pytest
 from gmpy2 import mpq
 
 import exactnet as en
+from exactnet.prover.competitors import best
+from exactnet.prover.remez import fit
 
 UNIT, BOTH = "[0,1]", "[-1,1]"
 
@@ -101,6 +104,45 @@ def test_samples_reach_the_error_and_do_not_pass_it(target, function, ends, amon
 
         errors = list(map(error, [*inner, *result.worst["x"]]))
         assert real(lower) * (1 - 1e-6) <= max(errors) <= real(upper)
+
+
+@pytest.mark.parametrize(
+    ("target", "domain", "degree", "relative"),
+    [
+        ("exp(x)", UNIT, 0, False),
+        ("-log(3 + x)", "[-1,2]", 14, True),
+        ("1/(1 + x^2)", "[-3,3]", 8, True),
+        ("atan(x) + 3/2", "[-pi/4,pi/4]", 20, False),
+        ("2^(x/4)", "[-1/2,1/2]", 30, True),  # the first precision is too low
+        ("1e30*erf(x)", "[1,2)", 7, False),
+        ("exp(x)", "[700,720]", 9, False),
+    ],
+)
+def test_a_smooth_target_needs_no_grid_and_agrees_with_one(
+    monkeypatch, target, domain, degree, relative
+):
+    ask = partial(en.best, target, domain, f"polynomials({degree})", relative=relative)
+    with monkeypatch.context() as patched:
+        patched.setattr(fit, "smooth_fit", lambda *_: None)
+        lower, upper = enclosure(ask())
+    monkeypatch.delattr(fit, "Grid")
+    monkeypatch.delattr(best, "measure_error")
+    low, high = enclosure(ask())
+    assert low <= upper and lower <= high
+
+
+@pytest.mark.parametrize(
+    ("target", "relative", "zeros"),
+    [("sin(x)", False, [0, 2, 4, 6]), ("cos(x)", True, [1, 3, 5]), ("cosh(x) + x", False, [3, 5])],
+)
+def test_a_symmetric_target_has_exact_zeros(target, relative, zeros):
+    found = en.best(target, BOTH, "polynomials(7)", relative=relative).coefficients["numerator"]
+    assert [k for k, c in enumerate(found) if not c] == zeros
+
+
+def test_a_peak_that_the_series_misses_is_found():
+    lower, _ = enclosure(en.best("exp(x) + exp(-10^8*(x - 0.3172)^2)", UNIT, "polynomials(4)"))
+    assert 0.499 < lower <= 0.501
 
 
 def test_a_narrow_peak_that_samples_miss_is_found():

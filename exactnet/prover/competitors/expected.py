@@ -9,6 +9,7 @@ from gmpy2 import mpq
 
 from ...claims.deviation import Deviation
 from ...kernel import limits
+from ...kernel.arithmetic.bernstein import PLACE_BITS
 from ...kernel.arithmetic.numbers import ONE, magnitude, two_to
 from ...kernel.errors import Rejected
 from ...kernel.rules.model import Frame, Modeller
@@ -16,19 +17,20 @@ from ...kernel.terms import variable
 from ..cells.models import within_allowance
 from ..cells.singularities import middle
 from ..proof.certificate import Json, Proof
+from ..remez.fit import Outline
+from ..supremum.gluing import Span, glue
+from ..supremum.leaves import roots_for
 from ..tactic import Unknown
-from .gluing import Span, glue
-from .leaves import roots_for
 
 _MOST_DEPTH = 8
 _LEAST_ORDER = 40  # a high order costs less than the cuts that it saves
 
 
 def prove_expected(
-    proof: Proof, deviation: Deviation, bound: mpq, room: mpq, bits: int, length: int
+    proof: Proof, deviation: Deviation, bound: mpq, room: mpq, outline: Outline
 ) -> None:
-    """The room is 2^-bits of the target, whose Chebyshev series needs `length` terms for that."""
-    root, *others = roots_for(deviation, 8 - magnitude(room / bound))
+    below, above, length, bits = outline
+    root, *others = roots_for(deviation, 32 + bits)
     if others:
         raise Unknown("an end of the domain is singular")
     order = min(max(length + 4, _LEAST_ORDER), limits.MODEL_ORDER)
@@ -39,10 +41,13 @@ def prove_expected(
         if order * (bits / length - 1 + depth) >= bits:
             proof.budget.spend(250 + 64 * order)
             if _is_narrow(deviation, Modeller(proof.terms, 0, frame), room):
-                return [["model", *frame[2:], ["", ""]]]
+                valleys = [_places(peaks, low, high) for peaks in (below, above)]
+                return [["model", *frame[2:], valleys]]
         if depth == _MOST_DEPTH:
             raise Unknown("the models stay too wide")
         cut = middle(low, high)
+        if cut in (*below, *above):  # the kernel only finds a valley that is inside a cell
+            cut += two_to(magnitude(high - low) - 6)
         halves = *moves(low, cut, depth + 1), *moves(cut, high, depth + 1)
         return [["cut", proof.poly(variable(0) - cut)], *halves]
 
@@ -51,12 +56,15 @@ def prove_expected(
     glue(proof, goal, [Span(lemma)])
 
 
+def _places(points: list[mpq], low: mpq, high: mpq) -> list[int]:
+    scale = 2**PLACE_BITS / (high - low)
+    return [int((x - low) * scale) for x in points if low < x < high]
+
+
 def _is_narrow(deviation: Deviation, modeller: Modeller, room: mpq) -> bool:
     with suppress(Rejected), within_allowance():
-        model, least = modeller.model(deviation.errors[0]), ONE
+        ball, least = modeller.plain(deviation.errors[0]).ball, ONE
         if deviation.relative:
-            least = abs(modeller.values(modeller.model(deviation.target.polys[0]))).low
-        return (
-            not model.growth and 4 * model.ball.radius * two_to(model.ball.exponent) < room * least
-        )
+            least = abs(modeller.values(modeller.plain(deviation.target.polys[0]))).low
+        return 4 * ball.radius * two_to(ball.exponent) < room * least
     return False
