@@ -11,6 +11,7 @@ from .enclosure import Enclosure
 from .errors import InvalidCertificate
 from .kernel.document import write_json
 from .kernel.errors import Rejected
+from .kernel.graph import Graph
 from .prover.proof.certificate import Proof
 from .prover.reasons import announce
 from .prover.schedule import GLANCE
@@ -38,7 +39,7 @@ def certificate(
 
         attempt = Attempt(request.id, request.given(), request.network)
         verdict = CATALOG[request.id].method(attempt)
-        subject, proof = attempt.goals.claim.graph, attempt.proof
+        goals, proof = attempt.goals, attempt.proof
     elif request.id == "best":
         from .prover.competitors.best import approximate
 
@@ -46,7 +47,7 @@ def certificate(
         parameters, subject, proof = approximate(
             request.claim(), request.parameters, request.graphs, budget, hasty=hasty
         )
-        request, verdict = replace(request, parameters=parameters), "proved"
+        return _written(replace(request, parameters=parameters), "proved", subject, proof)
     elif found := _at_a_glance(request):
         goals, proof, verdict = found
     else:
@@ -67,9 +68,12 @@ def certificate(
                 verdict = measure_error(goals, proof, extras=extras)
         else:
             goals, proof, verdict = _settled(request, goals, proof)
-        if goals.claim.is_denied:
-            verdict = "refuted" if verdict == "proved" else "proved"
-        subject = goals.claim.graph
+    if goals.claim.is_denied:
+        verdict = "refuted" if verdict == "proved" else "proved"
+    return _written(request, verdict, goals.claim.graph, proof)
+
+
+def _written(request: Request, verdict: str, subject: Graph | None, proof: Proof) -> bytes:
     announce("had ended its search, but the kernel had not replayed the certificate")
     return write_json(
         {

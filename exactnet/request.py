@@ -338,13 +338,21 @@ def best_request(
 ) -> Request:
     if not isinstance(among, str):
         raise BadInput(f'among is a string such as "polynomials(5)", not {quoted(repr(among))}')
+
+    def asking(texts: dict[str, str], graphs: dict[str, Graph]) -> Request:
+        with as_bad_input(), at("among"):
+            texts["among"] = str(parse_class(typed_tokens(among)))
+        texts |= {} if error is None else {"error": recorded_parameter("error", error, {})}
+        texts |= {} if round is None else {"round": getattr(round, "__name__", str(round))}
+        return _checked("best", texts, graphs, None)
+
+    is_default = tolerance is None and isinstance(relative, bool)
+    if is_default and is_plain(target) and is_plain(domain, interval=True):
+        typed = {"target": str(target), "domain": str(domain), "relative": str(relative).lower()}
+        with suppress(BadInput):  # the reader then has the advice
+            return asking(typed, {})
     asked = error_request("0", target, domain, relative=relative, tolerance=tolerance)
-    texts = {name: text for name, text in asked.parameters.items() if name != "approximant"}
-    with as_bad_input(), at("among"):
-        texts["among"] = str(parse_class(typed_tokens(among)))
-    texts |= {} if error is None else {"error": recorded_parameter("error", error, {})}
-    texts |= {} if round is None else {"round": getattr(round, "__name__", str(round))}
-    return _checked("best", texts, asked.graphs, None)
+    return asking({n: t for n, t in asked.parameters.items() if n != "approximant"}, asked.graphs)
 
 
 def _checked(

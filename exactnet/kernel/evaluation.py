@@ -8,7 +8,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from .arithmetic.interval import Interval
-from .arithmetic.numbers import bit_size, floor, power
+from .arithmetic.numbers import ZERO, bit_size, floor, power
 from .arithmetic.polynomial import Poly
 from .errors import Rejected, require
 from .gates import GateName, Parameter, enclosed_value, exact_value, read_bits
@@ -97,6 +97,8 @@ class Valuation:
 
 def _column(poly: Poly, columns: dict[int, Column], count: int) -> Column:
     spend(count * len(poly.coefficients))
+    if (lone := poly.as_unknown()) is not None:
+        return columns[lone]
     if count == 1:  # as below, without a list for each of a network's many weights
         value: Any = poly.constant
         for monomial, coefficient in poly.coefficients.items():
@@ -106,15 +108,14 @@ def _column(poly: Poly, columns: dict[int, Column], count: int) -> Column:
                     term = (columns[name][0] if n == 1 else _power(columns[name][0], n)) * term
                 value = term + value
         return [value]
-    total: Column = [poly.constant] * count
+    total: Column = []  # empty while it is 0, as a part is while it is 1
     for monomial, coefficient in poly.coefficients.items():
-        if monomial:
-            part: Column = [coefficient] * count
-            for name, n in monomial:
-                factors = columns[name] if n == 1 else [_power(v, n) for v in columns[name]]
-                part = list(map(mul, part, factors))
-            total = list(map(add, total, part))
-    return total
+        part: Column = [] if monomial and coefficient == 1 else [coefficient] * count
+        for name, n in monomial:
+            factors = columns[name] if n == 1 else [_power(v, n) for v in columns[name]]
+            part = list(map(mul, factors, part)) if part else factors
+        total = list(map(add, part, total)) if total else part
+    return total or [ZERO] * count
 
 
 def _power(value: Any, exponent: int) -> Any:

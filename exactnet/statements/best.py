@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 from gmpy2 import mpq
 
-from ..claims.claim import Claim, Subject
+from ..claims.claim import Claim, Subject, SupError
 from ..claims.classes import FunctionClass, read_class, require_member
 from ..claims.evidence import Evidence, shortened
 from ..claims.expression import number
 from ..claims.goals import Cited, Goals
 from ..claims.intervals import from_left_to_right
 from ..claims.misfit import Misfit
-from ..claims.parser import parse_class, parse_domain
+from ..claims.parser import parse_class
 from ..claims.sequent import Goal
 from ..claims.syntax import Among
 from ..claims.wording import spelled_number
@@ -44,6 +44,7 @@ class Best(Cited):
     wanted: mpq | None
     rounding: str | None
     question: str = ""  # the approximation, in words, until there is an approximant
+    blank: Claim | None = None  # until then, the claim of `error` about 0
     has_gaps: bool = False  # the domain is a union
 
     @property
@@ -119,13 +120,13 @@ def best(given: Given) -> Claim:
     require(wanted is None or lacks_size, "with an error to reach, leave out the size of the class")
     require(wanted is not None or not lacks_size, "give the class a size, or an error to reach")
     claim = error_claim(given, given.subject)
-    has_gaps = len(parse_domain(given.text("domain")).parts) > 1
+    has_gaps = any(isinstance(c, SupError) and c.domain.parts[1:] for c in claim.conditions)
     condition = Best(among, wanted, rounding, has_gaps=has_gaps)
     if given.subject is None:
         with given.reading("among") as goals:
             condition.sized(goals, None if wanted is None else condition.least_size)
         question = f"{given.parameters['target']} on {given.parameters['domain']}"
-        return Claim((replace(condition, question=question),), subject=Subject(None))
+        return Claim((replace(condition, question=question, blank=claim),), subject=Subject(None))
     return replace(claim, conditions=(*claim.conditions, condition))
 
 

@@ -135,20 +135,15 @@ class _Question:
         bound, tolerance, proof = self._bound(found), self.blank.tolerance, None
         is_trusted = is_estimated and self.is_hasty and found.upper * (1 + tolerance / 8) < bound
         expected = found.upper * (1 + tolerance / 16) if is_trusted else None
-        if (
-            expected
-            and found.outline
-            and not (self.graphs or self.blank.parts or "limits" in self.parameters)
-        ):
+        is_plain = not (self.graphs or self.blank.parts or "limits" in self.parameters)
+        if expected and found.outline and is_plain:
             with suppress(Unknown):
                 proof = self._smooth_proof(found, found.outline, bound, expected)
         proof = proof or self._error_proof(found, bound if is_estimated else None, expected)
         for key, witness in (("alternation", found.witness), ("smaller", smaller)):
             if witness and witness.offer:
-                proof.data[key], proof.precision = (
-                    witness.offer,
-                    max(proof.precision, witness.precision),
-                )
+                proof.data[key] = witness.offer
+                proof.precision = max(proof.precision, witness.precision)
         proof.data |= {} if size is None else {"size": size}
         return Approximation(self.parameters, found.graph, proof)
 
@@ -257,14 +252,15 @@ class _Question:
 
     def _with_limits(self) -> tuple[Goals, Proof]:
         """The goals for the approximant 0, and the proof that the target is defined."""
+        claim = self.best.blank
         while True:
             with as_bad_input():
-                goals = Goals(error_claim(self._given(), None))
+                goals = Goals(claim or error_claim(self._given(), None))
                 domain_parts(goals)
             proof = self._proof(goals)
             if not (points := more_limits(goals, proof)):
                 break
-            self.parameters["limits"] = points
+            self.parameters["limits"], claim = points, None
         for premise in goals.premises:
             assume(proof, premise)
         try:

@@ -23,7 +23,6 @@ from ..supremum.leaves import roots_for
 from ..tactic import Unknown
 
 _MOST_DEPTH = 8
-_LEAST_ORDER = 40  # a high order costs less than the cuts that it saves
 
 
 def prove_expected(
@@ -33,7 +32,7 @@ def prove_expected(
     root, *others = roots_for(deviation, 32 + bits)
     if others:
         raise Unknown("an end of the domain is singular")
-    order = min(max(length + 4, _LEAST_ORDER), limits.MODEL_ORDER)
+    order = min(2 * length, limits.MODEL_ORDER)  # a high one costs less than the cuts that it saves
 
     def moves(low: mpq, high: mpq, depth: int) -> list[Json]:
         frame = Frame(low, high, 0, order, bits + 12 + 2 * depth)

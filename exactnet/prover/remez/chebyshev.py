@@ -201,14 +201,14 @@ def _climbed(error: list[float], scale: list[float], angle: float) -> Turn:
 
 def _derivatives(series: list[float], angle: float) -> tuple[float, float, float]:
     """The value, and two derivatives in the angle."""
-    z = complex(math.cos(angle), math.sin(angle))
-    a = b = c = 0j
-    for term in reversed(series):
-        c = c * z + b
-        b = b * z + a
-        a = a * z + term
-    b *= z
-    return a.real, -b.imag, -(b + 2 * c * z * z).real
+    x, sine = math.cos(angle), math.sin(angle)
+    twice, a, a1, b, b1, c, c1 = 2 * x, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
+    for term in series[:0:-1]:  # Clenshaw's recurrence, and its derivatives in 2 x
+        c, c1 = b + twice * c - c1, c
+        b, b1 = a + twice * b - b1, b
+        a, a1 = term + twice * a - a1, a
+    slope, bend = a + 2 * (x * b - b1), 4 * b + 8 * (x * c - c1)
+    return series[0] + x * a - a1, -sine * slope, sine * sine * bend - x * slope
 
 
 def _correction(turns: list[Turn]) -> list[float]:
