@@ -244,13 +244,12 @@ class Scheduler(Prover):
         with self.budget.freely():
             return Transcript(self.proof).write(theorem)
 
-    def try_points(self, goal: Goal) -> None:
+    def try_points(self, goal: Goal) -> int:
         if self.proof.single_precision or (profile := self.profile(goal)).is_opaque:
-            return
+            return 0
         if profile.is_polynomial:  # the table has the other points
-            try_points(self.proof, goal, 1)
-        else:
-            try_points(self.proof, goal)
+            return try_points(self.proof, goal, 1)
+        return try_points(self.proof, goal)
 
     def parts(self, goal: Goal) -> list[Goal]:
         """Facts of different kinds may each need another tactic. A network's share their work."""

@@ -20,7 +20,7 @@ Tactic = Callable[["Prover", "Goal"], "Theorem"]
 
 CLAIM_BUDGET = 50_000_000  # about a minute
 _UNITS_PER_SECOND = 1_500_000  # more than are spent, so that a time-out is used in full
-_UNITS_PER_GATE = 750  # for reading a network
+_UNITS_PER_GATE, _MOST_FOR_GATES = 750, 25_000_000  # for reading a network
 
 
 class Prover(ABC):
@@ -119,7 +119,7 @@ class Budget:
     @staticmethod
     def for_claim(gates: int, seconds: float | None = None) -> Budget:
         longest = max(CLAIM_BUDGET, int((seconds or 0) * _UNITS_PER_SECOND))
-        return Budget(longest + _UNITS_PER_GATE * gates)
+        return Budget(longest + min(_UNITS_PER_GATE * gates, _MOST_FOR_GATES))
 
     def spend(self, units: int) -> None:
         self.left -= units

@@ -18,7 +18,7 @@ from .probes import Density, density
 from .proof.certificate import Proof, write_point
 from .reasons import announce_attempt, reason
 from .schedule import TABLE, Row, Scheduler, trace
-from .tactic import Counterexample, NoProof, Open, Unconfirmed, Unknown, Vanishing
+from .tactic import Counterexample, Exhausted, NoProof, Open, Unconfirmed, Unknown, Vanishing
 
 _FEW_CASES, _BRIEF = 8, 20_000
 PROVED, REFUTED = "proved", "refuted"
@@ -45,8 +45,9 @@ def establish(proof: Proof, goals: Sequence[Goal], table: Sequence[Row] = TABLE)
     )
     whole = {goal.text: goal for goal in goals if texts[goal.text] == 1}
     goals = [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)]
-    for goal in goals:
-        prover.try_points(goal)
+    with suppress(Exhausted), budget.limited(budget.left // 4):
+        for goal in goals:
+            budget.spend(prover.try_points(goal))
     goals = [part for goal in goals for part in prover.parts(goal)]
     goals, undecided = _after_linear_bounds(prover, goals)
     goals = _gathered(prover, goals)
@@ -56,6 +57,8 @@ def establish(proof: Proof, goals: Sequence[Goal], table: Sequence[Row] = TABLE)
                 prover.settle(goal, is_part=goal != whole.get(goal.text))
         except Open as failure:
             undecided = undecided or failure
+            if budget.left <= 0:
+                break
     if undecided is not None:
         is_part = undecided.goal != whole.get(undecided.goal.text)
         raise Unknown(reason(proof, undecided, is_part=is_part))

@@ -13,7 +13,7 @@ from exactnet.prover import tactic
 from exactnet.prover.proof.certificate import Proof
 from exactnet.prover.proof.derivation import Theorem
 from exactnet.prover.schedule import TABLE, Row, Scheduler
-from exactnet.prover.tactic import Counterexample, Open, Unknown
+from exactnet.prover.tactic import CLAIM_BUDGET, Budget, Counterexample, Exhausted, Open, Unknown
 from exactnet.request import claim_request
 
 CALLS = []
@@ -120,3 +120,20 @@ def test_verbose_shows_subgoals_in_the_users_names(options, tmp_path, monkeypatc
     printed = capfd.readouterr()
     assert "\n    goal: v^2 >= 0\n" in printed.err and "\n  sign cases: proved" in printed.err
     assert "goal:" not in printed.out
+
+
+def test_the_first_points_of_many_goals_are_charged_to_the_budget(monkeypatch):
+    calls = []
+    monkeypatch.setattr(Scheduler, "try_points", lambda _, goal: calls.append(goal) or 10**6)
+    assert en.prove("forall x in [0,1]^40, i in 1..40: x[i] <= i")
+    assert len(calls) == 13  # a quarter of the budget
+
+
+def test_work_that_finishes_a_search_has_one_allowance():
+    budget = Budget(CLAIM_BUDGET)
+    with budget.freely():
+        budget.spend(CLAIM_BUDGET // 3)
+    with pytest.raises(Exhausted), budget.freely():
+        budget.spend(CLAIM_BUDGET // 3)
+    assert budget.left == CLAIM_BUDGET
+    assert Budget.for_claim(10**6).left == CLAIM_BUDGET * 3 // 2

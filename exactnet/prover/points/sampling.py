@@ -33,8 +33,8 @@ def by_points(prover: Prover, goal: Goal) -> NoReturn:
     raise Inapplicable("no counterexample was found")
 
 
-def try_points(proof: Proof, goal: Goal, most: int = 40) -> None:
-    """Raises Counterexample if the goal fails at one."""
+def try_points(proof: Proof, goal: Goal, most: int = 40) -> int:
+    """Raises Counterexample if the goal fails at one. Returns the effort, which has a limit."""
     terms, polys = proof.terms, [fact.poly for fact in (*goal.hypotheses, *goal.facts)]
     size = sum(1 + len(poly.coefficients) for poly in polys)
     atoms = terms.reachable(polys)[1]
@@ -44,6 +44,7 @@ def try_points(proof: Proof, goal: Goal, most: int = 40) -> None:
     if count > 1 and all(terms.atoms[name].gate in SCREENED for name in atoms):
         candidates = suspects(terms, goal, atoms, list(candidates))
     refute_among(proof, goal, candidates)
+    return 2 * count * size
 
 
 def refute_among(proof: Proof, goal: Goal, candidates: Iterable[Point]) -> None:
