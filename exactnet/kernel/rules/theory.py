@@ -15,6 +15,8 @@ class Theory:
     def __init__(self, table: Table) -> None:
         self.table = table
         self._lemmas: list[Lemma] = []
+        # What was last seen to follow, as thousands of goals in a row may share their hypotheses.
+        self._latest: dict[tuple[frozenset[Fact], int], Derivation] = {}
 
     def add(self, lemma: object) -> None:
         if isinstance(lemma, dict) and "tree" in lemma:
@@ -44,9 +46,11 @@ class Theory:
 
     def require(self, hypotheses: Sequence[Fact], goals: Iterable[Fact], what: str) -> None:
         """Lemmas that assume no more than `hypotheses` must conclude each goal, or else 0 > 0."""
-        allowed, known = set(hypotheses), list(hypotheses)
-        for lemma in self._lemmas:
-            if allowed.issuperset(lemma.hypotheses):
-                known += lemma.conclusions
-        facts = Derivation(self.table, (), known)
+        allowed, known = frozenset(hypotheses), list(hypotheses)
+        if (key := (allowed, len(self._lemmas))) not in self._latest:
+            for lemma in self._lemmas:
+                if allowed.issuperset(lemma.hypotheses):
+                    known += lemma.conclusions
+            self._latest = {key: Derivation(self.table, (), known)}
+        facts = self._latest[key]
         require(facts.knows(FALSE) or all(map(facts.knows, goals)), f"no lemma proves {what}")

@@ -100,7 +100,7 @@ class _Signs:
 
     def show(self, fact: Fact) -> Known:
         work, terms, latest = self.work, self.terms, self._answers[-_REMEMBERED:]
-        names = sorted({name for some in (fact, *latest) for name in some.poly.unknowns()})
+        names = sorted(fact.poly.unknowns().union(*(known.poly.unknowns() for known in latest)))
         products = (n for n in names if n >= 0 and terms.atoms[n].gate == "product")
         premises = [*latest, *(unfolded(terms, Poly.unknown(name)) for name in products)]
         if latest and (known := implied(work.prover.budget, fact, premises)):
