@@ -14,11 +14,16 @@ from .orthant import by_coefficients
 from .ring import MOST_DEGREE, Ring
 
 _BRIEF = 30_000  # units for each method that needs no solver
-_FEW_CUTS = 400
+_FEW_CUTS, _COMPLETING = 400, 800
 
 
-def derived(goal: Fact, known: Sequence[Known], budget: Budget, *, thoroughly: bool) -> Known:
-    """Every unknown is taken for a real variable. The goal is an inequality or an equation."""
+def derived(
+    goal: Fact, known: Sequence[Known], budget: Budget, failed: set[object], *, thoroughly: bool
+) -> Known:
+    """Every unknown is taken for a real variable. The goal is an inequality or an equation.
+
+    `failed` is as for `by_squares`.
+    """
     if goal.is_trivial:
         return given(goal)
     if same := [other for other in known if other.fact == goal]:
@@ -26,7 +31,7 @@ def derived(goal: Fact, known: Sequence[Known], budget: Budget, *, thoroughly: b
     if goal.relation == "=":
         sides = (Fact(">=", side) for side in (goal.poly, -goal.poly))
         return _from_equations(goal, known, budget) or squeezed(
-            *(derived(side, known, budget, thoroughly=thoroughly) for side in sides)
+            *(derived(side, known, budget, failed, thoroughly=thoroughly) for side in sides)
         )
     if not known and _is_negative_somewhere(goal.poly):
         raise Unknown("no sum of squares shows it")
@@ -34,19 +39,20 @@ def derived(goal: Fact, known: Sequence[Known], budget: Budget, *, thoroughly: b
         return by_coefficients(goal, known, budget, cuts=False)
     from .squares import by_completing, by_squares
 
+    if not known and goal.poly.degree == 2:
+        return by_completing(goal, budget)
     if goal.poly.degree <= MOST_DEGREE:
-        with suppress(Unknown), budget.limited(_FEW_CUTS * 2):
+        with suppress(Unknown), budget.limited(_COMPLETING):
             return by_completing(goal, budget)
-    squares, cuts = (
-        partial(method, goal, known, budget) for method in (by_squares, by_coefficients)
-    )
+    squares = partial(by_squares, goal, known, budget, failed)
+    cuts = partial(by_coefficients, goal, known, budget, cuts=True)
     methods = [(partial(squares, exactly=True), _BRIEF // 4 if thoroughly else _BRIEF)]
     if known or thoroughly:
-        methods.append((partial(cuts, cuts=True), _FEW_CUTS * (4 if thoroughly else 1)))
+        methods.append((cuts, _FEW_CUTS * (4 if thoroughly else 1)))
     if thoroughly:
         methods += [
             (partial(squares, exactly=False), budget.left * 3 // 4),
-            (partial(cuts, cuts=True), budget.left // 8),
+            (cuts, budget.left // 8),
         ]
     for method, units in methods:
         with suppress(Unknown), budget.limited(units):

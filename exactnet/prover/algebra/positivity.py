@@ -121,7 +121,7 @@ class Argument:
         known = self.relevant(goal.poly)
         if self._needs_more(goal, known):
             raise Unknown("it needs more of its functions than their ranges")
-        return derived(goal, known, self.budget, thoroughly=thoroughly)
+        return derived(goal, known, self.budget, self.prover.proof.failed, thoroughly=thoroughly)
 
     def _needs_more(self, goal: Fact, known: Sequence[Known]) -> bool:
         """Whether it fails at a sample once one unknown moves, and the gates do not follow."""

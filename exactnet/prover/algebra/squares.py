@@ -31,15 +31,20 @@ _FEW_PAIRS = 40
 _COSTLIEST = 4_000_000  # of one call of the solver
 
 
-def by_squares(goal: Fact, known: Sequence[Known], budget: Budget, *, exactly: bool) -> Known:
-    """Derive an inequality. `exactly` leaves out the solver and the larger searches."""
+def by_squares(
+    goal: Fact, known: Sequence[Known], budget: Budget, failed: set[object], *, exactly: bool
+) -> Known:
+    """Derive an inequality. `exactly` leaves out the solver and the larger searches.
+
+    `failed` has the searches on which the exact methods have been tried in vain, and gains more.
+    """
 
     def refute(denial: Known) -> Known:
         search = _Search([denial, *known], budget, exactly)
         for _ in range(_MOST_RESTARTS):
             if false := search.plain_contradiction():
                 return false
-            summands = search.summands(squares := search.squares())
+            summands = search.summands(squares := search.squares(failed))
             if _is_positive(summands):
                 return summed(FALSE, summands)
             if not search.learn_that_each_vanishes(squares, summands):
@@ -117,10 +122,13 @@ class _Search:
                 return summed(FALSE, [(ONE, []), (-1 / zero[0], [known])])
         return None
 
-    def squares(self) -> list[Square]:
+    def squares(self, failed: set[object]) -> list[Square]:
         tried, built = set[tuple[int, int]](), list[list[Block]]()
+        knowns = (*self.signs, *(equation.known for equation in self.ring.equations))
+        facts = tuple(known.fact for known in knowns)
         for degree, count in self._levels():
-            if (blocks := self._blocks(degree, count)) in built:
+            is_new = (key := (facts, degree, count)) not in failed
+            if (self.exactly and not is_new) or (blocks := self._blocks(degree, count)) in built:
                 continue
             built.append(blocks)
             gram = Gram(self.ring, blocks)
@@ -128,18 +136,21 @@ class _Search:
                 self.denial in block.factors or all(known.is_strict for known in block.factors)
                 for block in gram.blocks
             ]
-            if not any(wanted) or (size := (len(gram.blocks), len(gram.entries))) in tried:
-                continue
-            tried.add(size)
+            size = len(gram.blocks), len(gram.entries)
+            is_due = any(wanted) and size not in tried
+            if is_due:
+                tried.add(size)
             is_small, is_diagonal = len(gram.entries) <= _FEW_ENTRIES, size[0] == size[1]
-            found = None if is_diagonal or not is_small else gram.by_guessing()
-            pairs = not count and len(gram.entries) <= _FEW_PAIRS
-            found = found or (gram.by_simplex(wanted, pairs=pairs) if is_small else None)
-            if not (found or self.exactly or (is_small and is_diagonal)):
+            if is_due and is_small and is_new:
+                pairs = not count and len(gram.entries) <= _FEW_PAIRS
+                guess = None if is_diagonal else gram.by_guessing()
+                if found := guess or gram.by_simplex(wanted, pairs=pairs):
+                    return found
+            failed.add(key)
+            if is_due and not (self.exactly or (is_small and is_diagonal)):
                 cost = solver_cost([len(block.basis) for block in gram.blocks], len(gram.rows))
-                found = gram.by_solver() if cost <= _COSTLIEST else None
-            if found:
-                return found
+                if cost <= _COSTLIEST and (found := gram.by_solver()):
+                    return found
         raise Unknown("no sum of squares shows it")
 
     def _levels(self) -> list[tuple[int, int]]:

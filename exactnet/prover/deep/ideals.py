@@ -79,6 +79,8 @@ def _as_sum_of_squares(proof: Proof, box: list[Range], goal: Fact) -> Theorem | 
         return None
     bounds = list(map(given, domain_facts(box)))
     try:
-        return Theorem.of(bounds, [derived(goal, bounds, proof.budget, thoroughly=False)])
+        return Theorem.of(
+            bounds, [derived(goal, bounds, proof.budget, proof.failed, thoroughly=False)]
+        )
     except Unknown:
         return None

@@ -56,6 +56,7 @@ class Proof:
         self.single_precision = False  # whether a witness should be a float32 point
         self.expected: mpq | None = None  # a sup error that is taken on trust, until the replay
         self.notes: dict[object, int] = {}  # what the tactics have worked out about the terms
+        self.failed: set[object] = set()  # searches that a tactic need not repeat
         self._written: list[Json] = []
         self._sources: dict[Fact, list[int]] = {}  # the lemmas that conclude each fact
         self._rows: list[Json] = []

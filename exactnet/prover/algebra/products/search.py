@@ -276,7 +276,7 @@ def _by_squares(case: Case, goal: Known | None) -> Known | None:
     others = (k for k in case.facts.values() if k.fact.relation != "integer")
     facts = [k for k in others if k.poly.unknowns() <= names and k.fact != negation.fact]
     with case.budget.at_most(_ONE_PREMISE), suppress(Unknown):
-        shown = derived(negation.fact.negated(), facts, case.budget, thoroughly=False)
+        shown = derived(negation.fact.negated(), facts, case.budget, set(), thoroughly=False)
         return combination(FALSE, [(ONE, shown), (ONE, negation)])
     return None
 
