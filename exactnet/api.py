@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from .certify import settle
-from .errors import BadInput
+from .certify import settle, settle_at_a_glance
+from .errors import LONGEST_TIMEOUT, BadInput
 from .files import PathLike
-from .request import Request, best_request, catalog_request, claim_request, error_request
+from .request import (
+    Request,
+    best_request,
+    catalog_request,
+    claim_request,
+    error_request,
+    polynomial_request,
+)
 from .result import Result
 
 if TYPE_CHECKING:
     from .network.families import NetworkFamily
     from .network.network import Network
+
+_GLANCE_SECONDS = 2  # more than its effort and its imports take
 
 
 def prove(
@@ -29,8 +39,9 @@ def prove(
 ) -> Result:
     """Prove or refute a claim about the networks that the keywords name.
 
-    `using` offers proved results as lemmas. With `timeout`, in seconds, the work is done in
-    another process, and is unknown if it runs out. A malformed claim raises BadInput.
+    `using` offers proved results as lemmas. With `timeout`, in seconds, any work that could be
+    long is done in another process, and is unknown if it runs out. A malformed claim raises
+    BadInput.
 
     >>> prove("forall x in R: relu(x) - relu(-x) = x").verdict
     'proved'
@@ -41,7 +52,13 @@ def prove(
     lemmas = tuple(map(_lemma, results))
     pairs = zip(lemmas, results, strict=True)
     proved = {lemma.stem: result.certificate for lemma, result in pairs if result.certificate}
-    return _settled(partial(claim_request, claim, networks, name, lemmas, proved), timeout)
+    make_request = partial(claim_request, claim, networks, name, lemmas, proved)
+    if networks or lemmas or not _is_ample(timeout):
+        return _settled(make_request, timeout)
+    start, small = time.monotonic(), polynomial_request(claim, name)
+    if small and (result := settle_at_a_glance(small)) is not None:
+        return result  # in less time than another process takes to start
+    return _settled(make_request, timeout, time.monotonic() - start)
 
 
 def prove_file(
@@ -155,11 +172,17 @@ def _lemma(result: object) -> Request:
     return Request(result.id, given.parameters, given.graphs, given.subject)
 
 
-def _settled(make_request: Callable[[], Request], timeout: float | None) -> Result:
+def _is_ample(timeout: object) -> bool:
+    return isinstance(timeout, int | float) and _GLANCE_SECONDS <= timeout <= LONGEST_TIMEOUT
+
+
+def _settled(
+    make_request: Callable[[], Request], timeout: float | None, spent: float = 0
+) -> Result:
     if timeout is not None:
         from .runner.single import settle_within
 
-        return settle_within(make_request, timeout)
+        return settle_within(make_request, timeout, spent)
     request = make_request()
     result = settle(request)
     return replace(result, request=replace(request, proved={})) if request.using else result

@@ -16,11 +16,12 @@ from .prover.proof.certificate import Proof
 from .prover.reasons import announce
 from .prover.schedule import GLANCE
 from .prover.tactic import Budget, NoProof, Unknown
-from .prover.verdict import REFUTED, assume, settle_claim
+from .prover.verdict import PROVED, REFUTED, assume, settle_claim
 from .request import Request, lowered
 from .result import Result
 from .statements.replay import FORMAT, OWN
 
+_GLANCE = 400_000  # effort
 _ROUGH = (("1", 500_000), ("1/100", 6_000_000))  # (tolerance, effort)
 
 
@@ -49,7 +50,7 @@ def certificate(
         )
         return _written(replace(request, parameters=parameters), "proved", subject, proof)
     elif found := _at_a_glance(request):
-        goals, proof, verdict = found
+        return found
     else:
         goals = request.goals()
         proof = Proof(goals.terms)
@@ -68,9 +69,12 @@ def certificate(
                 verdict = measure_error(goals, proof, extras=extras)
         else:
             goals, proof, verdict = _settled(request, goals, proof)
-    if goals.claim.is_denied:
-        verdict = "refuted" if verdict == "proved" else "proved"
-    return _written(request, verdict, goals.claim.graph, proof)
+    return _written(request, _as_claimed(goals, verdict), goals.claim.graph, proof)
+
+
+def _as_claimed(goals: Goals, verdict: str) -> str:
+    """The claim's verdict, from that of its goals."""
+    return {PROVED: REFUTED, REFUTED: PROVED}[verdict] if goals.claim.is_denied else verdict
 
 
 def _written(request: Request, verdict: str, subject: Graph | None, proof: Proof) -> bytes:
@@ -87,17 +91,31 @@ def _written(request: Request, verdict: str, subject: Graph | None, proof: Proof
     )
 
 
-def _at_a_glance(request: Request) -> tuple[Goals, Proof, str] | None:
+def _at_a_glance(request: Request) -> bytes | None:
     """Multiplied out, a polynomial has no gate to unfold. A long search needs its gates, though."""
     if (goals := request.expanded_goals()) is None:
         return None
     proof = Proof(goals.terms)
-    proof.single_precision = request.single_precision
-    with suppress(Unknown, Rejected):
+    proof.budget, proof.single_precision = Budget(_GLANCE), request.single_precision
+    try:
         _prepare(request, goals, proof)
         verdict = settle_claim(goals, proof, GLANCE)
-        proof.data["expanded"] = True
-        return goals, proof, verdict
+    except (Unknown, Rejected):
+        return None
+    if verdict == REFUTED and goals.claim.scope == "all-parameters":
+        return None  # the least counters are wanted
+    if goals.emptiness is not None and not proof.data:
+        return None  # and so is an example, or a proof that there is none
+    proof.data["expanded"] = True
+    return _written(request, _as_claimed(goals, verdict), None, proof)
+
+
+@collector_paused()
+def settle_at_a_glance(request: Request) -> Result | None:
+    """What `settle` would give, if that takes so little effort that it needs no time-out."""
+    with suppress(InvalidCertificate):
+        if data := _at_a_glance(request):
+            return judged(request, data)
     return None
 
 

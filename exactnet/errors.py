@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 from .kernel.errors import Rejected
 
+LONGEST_TIMEOUT = 1e6  # seconds
+
 
 class BadInput(ValueError):
     """A request that is malformed, breaks a result's hypothesis, or is past a stated limit."""

@@ -20,6 +20,7 @@ from .claims.tokens import Token
 from .claims.wording import spelled_number
 from .errors import BadInput, as_bad_input
 from .kernel import limits
+from .kernel.arithmetic.numbers import longest
 from .kernel.document import write_json
 from .kernel.errors import Rejected, at, quoted
 from .kernel.graph import Graph
@@ -41,6 +42,8 @@ if TYPE_CHECKING:
 _NAME_LENGTH = 60
 _SMALL = 2**15  # bytes of networks, so few that a claim is tried out as it is read
 _EXPANSION_WORK = 3000
+_SHORT_TEXT, _SHORT_BITS, _LOW_DEGREE = 2000, 512, 32
+_LARGE_LITERAL = re.compile("[0-9a-fA-F.][eEpPbB][-+]?[0-9]{4}")
 _ON_POLYNOMIALS = {"abs", "max", "min", "sum", "dot"}  # a bound on these needs no gate
 _FEW_ATOMS = 256  # so few that each claim of a file may keep its terms
 
@@ -137,9 +140,22 @@ def _expanded(claim: Claim) -> Goals | None:
         with suppress(Rejected), metered(0), part(0, _EXPANSION_WORK):
             goals = Goals(claim.multiplied_out())
             sequents = (*goals.premises, *goals.goals)
-            if not any(f.poly.reads_atom for g in sequents for f in (*g.hypotheses, *g.facts)):
-                return goals
+            polys = [fact.poly for goal in sequents for fact in (*goal.hypotheses, *goal.facts)]
+            numbers = [c for poly in polys for c in poly.coefficients.values()]
+            is_plain = not any(poly.reads_atom or poly.degree > _LOW_DEGREE for poly in polys)
+            return goals if is_plain and longest(numbers) <= _SHORT_BITS else None
     return None
+
+
+def polynomial_request(text: object, name: object) -> Request | None:
+    """For a short claim that has expanded goals. It is read, or given up, in milliseconds."""
+    if not (isinstance(text, str) and isinstance(name, str)) or len(text) > _SHORT_TEXT:
+        return None
+    if _LARGE_LITERAL.search(text) or not (statement := plain_claim(text, ())):
+        return None
+    request = _checked("claim", {"name": name, "claim": str(statement)}, {}, None)
+    request.unused.extend(filter(None, [_expanded(request.claim())]))
+    return request if request.unused else None
 
 
 def claim_request(

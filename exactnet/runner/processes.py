@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 from weakref import WeakSet
 
-from ..errors import BadInput
+from ..errors import LONGEST_TIMEOUT, BadInput
 
 if TYPE_CHECKING:
     import pebble
@@ -147,7 +147,7 @@ def _allow_children() -> None:
 
 def require_timeout(timeout: float | None) -> None:
     is_number = isinstance(timeout, int | float) and not isinstance(timeout, bool)
-    if timeout is not None and not (is_number and 0 < timeout <= 1e6):
+    if timeout is not None and not (is_number and 0 < timeout <= LONGEST_TIMEOUT):
         raise BadInput("timeout must be a number of seconds above 0 and at most 1e6")
 
 

@@ -31,13 +31,14 @@ def prepared(make: Callable[[], T], timeout: float | None) -> tuple[T, float]:
         ) from None
 
 
-def settle_within(make_request: Callable[[], Request], timeout: float) -> Result:
+def settle_within(make_request: Callable[[], Request], timeout: float, spent: float = 0) -> Result:
+    """`spent` is how much of the time-out has gone already."""
     try:
-        request, spent = prepared(make_request, timeout)
+        request, reading = prepared(make_request, timeout)
     except OutOfTime as late:
         return Result("", {}, "unknown", "instance", "", reason=str(late))
     with TemporaryDirectory(prefix="exactnet-") as folder:
-        (outcome,) = run([request], Path(folder), timeout=timeout, spent=spent)
+        (outcome,) = run([request], Path(folder), timeout=timeout, spent=spent + reading)
         if isinstance(outcome.result, BadInput):
             raise outcome.result
         if outcome.certificate is None:

@@ -160,3 +160,45 @@ def test_a_neuron_too_large_for_its_scale_is_not_clipped_to_fit():
     }
     claim = "forall x in [-3,0]: relu(x) + x >= -5/2"
     refused(certificate(claim, "proved", ["relu", P("x0")], lemma), "too large|overflow|range")
+
+
+def expanded(claim, **changes):
+    document = json.loads(en.prove("forall x, y in R: x^2 + y^2 >= 2*x*y").certificate)
+    document["parameters"]["claim"] = claim
+    document["proof"]["data"] |= changes
+    return document
+
+
+def test_a_proof_about_expanded_terms_holds_of_any_spelling_and_of_no_other_claim():
+    assert replay(encode(expanded("forall x, y in R: (x - y)*(x - y) >= 0"))).verdict == "proved"
+    for false in ("(x - y)*(x - y) > 0", "(x - y)*(x + y) >= 0", "x^2 + y^2 >= 2.001*x*y"):
+        refused(expanded(f"forall x, y in R: {false}"), "no lemma proves")
+    refused(expanded("forall x, y in R: x^2 + y^2 >= 2*x*y + 0/x"), "no lemma proves that each")
+
+
+def test_terms_are_expanded_only_if_the_certificate_says_so():
+    document = expanded("forall x, y in R: x^2 + y^2 >= 2*x*y")
+    assert document["proof"]["data"].pop("expanded") is True
+    refused(document, "no lemma proves")
+    refused(expanded("forall x, y in R: x^2 + y^2 >= 2*x*y", expanded=1), "expanded is true, or")
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "let g(t) = t^2; forall x, y in R: g(x - y) >= 0",
+        "forall x, y in R: sum(k in 1..1: (x - y)^2) >= 0",
+        "forall x, y in R: where(x > y, (x - y)^2, 0) >= 0",
+        "forall p in polynomials(1): sup(x in [0,1]: abs(p(x))) >= 0",
+    ],
+)
+def test_only_a_plain_formula_is_expanded(claim):
+    refused(expanded(claim), "only a plain formula may be multiplied out")
+
+
+def test_earlier_formats_and_other_results_have_no_expanded_terms():
+    document = expanded("forall x, y in R: x^2 + y^2 >= 2*x*y")
+    refused(document | {"format": "exactnet-certificate/2"}, "only a plain formula")
+    document = json.loads(en.error("x", "x^2", "[0,1]").certificate)
+    document["proof"]["data"]["expanded"] = True
+    refused(document, "unknown key 'expanded'")

@@ -1,11 +1,17 @@
 """What is typed means what it looks like, or is refused with its cause and its place."""
 
+from random import Random
+
 import pytest
 from gmpy2 import mpq
 
 import exactnet as en
 from exactnet.claims.parser import parse_claim
+from exactnet.claims.words import RESERVED
 from exactnet.kernel.errors import Rejected
+from exactnet.reader.foreign import own_spelling
+from exactnet.reader.lexer import typed_tokens
+from exactnet.reader.text import claim_tokens, plain_claim
 from exactnet.request import claim_request
 
 NEGATION = en.Network.from_layers([([[-1]], None)])
@@ -216,3 +222,42 @@ def test_the_two_sides_share_a_let_and_not_an_assignment(tmp_path):
 def test_code_with_another_reading_is_refused(code, message):
     with pytest.raises(en.BadInput, match=message):
         en.error(code, "x", "[0,1]")
+
+
+def in_full(text):
+    return str(parse_claim(claim_tokens(typed_tokens(text), ()))[1])
+
+
+def test_a_plain_claim_is_what_the_whole_reader_makes_of_it():
+    random, plain = Random(0), 0
+    words = ["x", "E", "if", "all", "oo", "2", "1.", ".5", "2b1", "pi", "(x)", "[x, 1]", "ln(x)"]
+    signs = [
+        "+",
+        "-",
+        "*",
+        "/",
+        "^",
+        "**",
+        ".^",
+        ".*",
+        "<",
+        "<=",
+        "=",
+        "==",
+        "=>",
+        "and",
+        "[1]",
+        "",
+    ]
+    domains = ["R", "Z", "[0,1]", "(0,inf)", "1..3", "1...3", "R^2", "[0,1] U [2,3]", "(0,oo)"]
+    for _ in range(4000):
+        formula = " ".join(f"{random.choice(words)}{random.choice(signs)} " for _ in "ab")
+        text = f"forall x, {random.choice(words[1:5])} in {random.choice(domains)}: {formula}1"
+        if statement := plain_claim(text, ()):
+            plain += 1
+            assert str(statement) == in_full(text), text
+    assert 100 < plain < 3000
+
+
+def test_no_reserved_word_is_respelled():
+    assert all(own_spelling(word, True) == word == own_spelling(word, False) for word in RESERVED)
