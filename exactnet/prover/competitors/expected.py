@@ -23,6 +23,7 @@ from ..supremum.leaves import roots_for
 from ..tactic import Unknown
 
 _MOST_DEPTH = 8
+_WIDE_ORDER = 48  # up to which a higher order costs less than the cuts that it saves
 
 
 def prove_expected(
@@ -32,7 +33,7 @@ def prove_expected(
     root, *others = roots_for(deviation, 32 + bits)
     if others:
         raise Unknown("an end of the domain is singular")
-    order = min(2 * length, limits.MODEL_ORDER)  # a high one costs less than the cuts that it saves
+    order = min(2 * length, max(len(below + above) + 16, _WIDE_ORDER), limits.MODEL_ORDER)
 
     def moves(low: mpq, high: mpq, depth: int) -> list[Json]:
         frame = Frame(low, high, 0, order, bits + 12 + 2 * depth)

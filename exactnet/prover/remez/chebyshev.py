@@ -20,7 +20,7 @@ from .target import Span, Target
 
 _FINEST = mpq(1, 2**36)  # tolerance that doubles can meet
 _WIDEST = 2**20  # likewise, the ratio of a target's values, for a relative error
-_FIRST_TAIL, _LONGEST_TAIL = 14, 120
+_FIRST_TAIL, _LONGEST_TAIL = 14, 200
 _NOISY_BITS = 12
 _MOST_STEPS = 12
 _PLACES = 2**34  # a peak is rounded to one of so many points
