@@ -36,7 +36,7 @@ def prove_expected(
     order = min(2 * length, max(len(below + above) + 16, _WIDE_ORDER), limits.MODEL_ORDER)
 
     def moves(low: mpq, high: mpq, depth: int) -> list[Json]:
-        frame = Frame(low, high, 0, order, bits + 12 + 2 * depth)
+        frame = Frame(low, high, 0, order, bits + 20 + 8 * depth)  # the target itself may cancel
         # A Taylor series gains a bit less with each term, and each halving gives it one more.
         if order * (bits / length - 1 + depth) >= bits:
             proof.budget.spend(250 + 64 * order)

@@ -84,9 +84,8 @@ def smooth_fit(target: Target, span: Span, degree: int, tolerance: mpq) -> Smoot
     points = [span.low + (span.high - span.low) * share for share in shares]
     upper = highest * (real(top) / whole if scale else size * abs(target.weight.constant))
     room = highest * float(tolerance) * min(abs(turn.scale) for turn in turns)
-    return Smooth(
-        polynomial, points, upper, length, math.ceil(math.log2(whole // top) - math.log2(room))
-    )
+    bits = math.ceil(math.log2(whole // top) - math.log2(room))
+    return Smooth(polynomial, points, upper, length, bits)
 
 
 def _series(target: Target, span: Span, degree: int, accuracy: float) -> Series | None:
@@ -241,12 +240,7 @@ def _in_powers(series: Coefficients, span: Span) -> Coefficients:
     for k in reversed(range(len(series))):
         if not k:
             slope, start = slope / 2, start / 2
-        a, b = (
-            [
-                start * u + slope * v - w
-                for u, v, w in zip([*a, 0], [0, *a], [*b, 0, 0], strict=False)
-            ],
-            a,
-        )
+        rows = zip([*a, 0], [0, *a], [*b, 0, 0], strict=False)
+        a, b = [start * u + slope * v - w for u, v, w in rows], a
         a[0] += series[k]
     return a

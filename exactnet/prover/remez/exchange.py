@@ -9,6 +9,7 @@ from functools import partial
 from gmpy2 import mpq
 
 from ...kernel.arithmetic.numbers import ZERO, magnitude
+from ..tactic import Unknown
 from .correction import corrections
 from .levelled import Form, levelled
 from .linear import Real, divided_differences, from_newton, horner, real
@@ -138,6 +139,8 @@ class Exchange:
         if all(abs(quotient.error(s)) <= self._noise for row in self.grid.rows for s in row):
             raise Noise(quotient)
         peaks = self.grid.peaks(quotient, reference, accuracy)
+        if not peaks:
+            raise Unknown("the target is too small or too large for the search's floating point")
         top, chosen = max(map(height, peaks)), alternating(peaks, self._needed(quotient))
         least = min(map(height, chosen)) if len(chosen) == self._needed(quotient) else 0
         if accuracy > self.tolerance / 8 and top < max(least, self.lower) * (1 + 4 * accuracy):

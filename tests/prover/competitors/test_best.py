@@ -228,6 +228,7 @@ def test_bounds_that_do_not_meet_are_given_as_unknown(tmp_path):
         (("exp(x)", "[0,inf)", "polynomials(3)"), {}, "unbounded towards infinity"),
         (("log(x)", "(0,1]", "polynomials(3)"), {}, "unbounded near 0"),
         (("sin(x)", "[1,4]", "polynomials(3)"), {"relative": True}, "irrational point"),
+        (("exp(-4^(24*x))", "[1,2]", "polynomials(3)"), {"relative": True}, "too small or"),
         (("sign(x)", BOTH, "polynomials"), {"error": "1/2"}, "jumps by more than"),
         (("exp(x)", UNIT, "polynomials"), {"error": 0}, "not seen to be in the class"),
         (("exp(x)", "[99,100]", "polynomials(1)"), {"round": "float32"}, "too large"),
