@@ -114,7 +114,7 @@ def enclosure_cost(terms: Terms, atoms: Sequence[int], dimension: int, order: in
             gate, order
         )
         cost += 5 + len(terms.reads[name]) * (size + 8) // 16 + products * (2 + size**2 // 100)
-        cost += len(parameter) ** 2 // 8
+        cost += len(parameter) ** 2 // 8 + len(parameter) ** 3 // 50_000
     return cost
 
 

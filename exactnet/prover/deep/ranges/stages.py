@@ -18,7 +18,7 @@ from ....kernel.rules.enclosure import Encloser
 from ....kernel.rules.region import Box
 from ....kernel.rules.sign import RATIONAL_GATES
 from ....kernel.terms import variable
-from ...cells.closers import enclose_move, expanded_degree
+from ...cells.closers import enclose_move, enclosure_cost, expanded_degree
 from ...proof.certificate import Json, Proof
 from ...proof.derivation import Theorem, unfolded
 from ...tactic import Unknown
@@ -170,7 +170,8 @@ class Stages:
         ) <= _MOST_DEGREE
 
     def _enclosed(self, template: Poly, box: list[Range]) -> Theorem:
-        self.forms.budget.spend(2000)
+        atoms = self.terms.reachable([template])[1]
+        self.forms.budget.spend(max(2000, 2 * enclosure_cost(self.terms, atoms, len(box), 1)))
         encloser = Encloser(self.terms, Box.of(box), [template], 1, _PRECISION)
         values = encloser.bounds(encloser.enclose(template))
         slack = max(ONE, abs(values.low), abs(values.high)) / 2 ** (_PRECISION // 2)
