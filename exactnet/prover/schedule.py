@@ -73,6 +73,8 @@ TABLE = (
         (512, 0, 0)),
     Row("points", _POINTS,
         lambda p: p.is_polynomial and p.is_curved and not p.proof.single_precision, (512, 0, 0)),
+    Row("generalisation", _GENERALISING,
+        lambda p: p.is_polynomial and p.is_curved and not p.goal.hypotheses, _BRIEFLY),
     Row("induction", _INDUCTION,
         lambda p: p.is_opaque and p.is_countable, (1, 0, 0)),
     Row("lemmas", "reductions.instances:by_lemmas",
@@ -123,6 +125,8 @@ TABLE = (
         lambda p: p.is_curved, (128, 10, 0)),
     Row("products", _PRODUCTS,
         lambda p: p.is_curved and p.is_small and bool(p.selectors), (64, 0, 0)),
+    Row("orthants", "algebra.products.tactic:by_orthants",
+        lambda p: p.is_polynomial and p.has_counter and p.has_curved_edges, (256, 16, 0)),
     Row("induction", _INDUCTION,
         lambda p: p.is_curved and p.is_small and p.has_counter, (24, 0, 0)),
     # Counterexamples, and the reductions.
@@ -197,6 +201,8 @@ GLANCE = (
         lambda p: p.is_box and not p.selectors, _BRIEFLY),
     Row("positivity", _BRIEF_POSITIVITY,
         lambda p: p.is_real_box and p.dimension > 1, _BRIEFLY),
+    Row("products", _PRODUCTS,
+        lambda p: p.is_curved and p.has_counter, _BRIEFLY),
     Row("positivity", _POSITIVITY,
         lambda p: p.is_curved and not p.suits_cells, _BRIEFLY),
 )

@@ -130,6 +130,11 @@ REDUCTIONS = {
         ("forall x in [0,pi/6]: sin(x) >= {}*x/pi", "3", "3.001"),
         ("sin(pi/3)*cos(pi/4) = sqrt({})/4", "6", "6.001"),
     ],
+    "orthants": [
+        ("forall m, n in Z where m*n = {}: m = n", "1", "2"),
+        ("forall a, b, k, j in Z where a = k*b and b = j*a and a > 0{}: a = b", " and b > 0", ""),
+        ("forall x, y in Z where x*y = x + y + {}: x = y", "0", "1"),
+    ],
     "bounds": [("forall x, y in Z where x^2 + y^2 <= 40: x^2 + y^2 != {}", "21", "25")],
 }
 CASES = [*POLYNOMIALS.values(), *(row for rows in REDUCTIONS.values() for row in rows)]

@@ -56,8 +56,15 @@ def ancestors(knowns: Iterable[Known]) -> set[Known]:
 class Search:
     """`patience` is how many splits on signs and small integers may lie inside one another."""
 
-    def __init__(self, theory: Gates, patience: int = 1, closer: Closer | None = None) -> None:
+    def __init__(
+        self,
+        theory: Gates,
+        patience: int = 1,
+        closer: Closer | None = None,
+        doubts: Callable[[Case], Iterator[Poly]] | None = None,
+    ) -> None:
         self.theory, self.patience, self.closer = theory, patience, closer
+        self._doubts = doubts or _doubts
         self._negation: Known | None = None
 
     def prove(self, case: Case, goal: Fact) -> Known:
@@ -114,7 +121,8 @@ class Search:
         facts, goal = _strengthened(case, self.theory), self._negation
         focus = case.rewriter.normal(goal.poly).unknowns() if goal else set()
         facts += _resolvents(case.rewriter.simplified(goal), facts) if goal and not split else ()
-        doubt = next(_doubts(case), None) if split is None and patience else None
+        doubts = self._doubts(case) if split is None and patience else iter(())
+        doubt = next(doubts, None)
         cuts = Cuts(case.rewriter, facts, focus)
         if false := cuts.refute(thoroughly=split is None and doubt is None):
             return false
@@ -227,6 +235,18 @@ def _doubts(case: Case) -> Iterator[Poly]:
         for side in (term, -term) if case.is_whole(name) else ():
             if bound := case.linear.lower_bound(side):
                 yield side - ceiling(-bound.poly.constant) - 1
+
+
+def orthants(case: Case, margins: int) -> Iterator[Poly]:
+    """The sign of every factor, and only then whether an integer one has each small size."""
+    for margin in range(margins):
+        for name in _factors(case):
+            term = Poly.unknown(name)
+            sides = [side for side in (term, -term) if case.show(Fact(">=", side))]
+            if not sides:
+                yield term
+            elif margin and case.is_whole(name) and not case.show(Fact(">=", sides[0] - margin)):
+                yield sides[0] - margin
 
 
 def _factors(case: Case) -> list[int]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 
 from ....claims.sequent import Goal
 from ....kernel.arithmetic.polynomial import Poly
@@ -14,7 +16,7 @@ from .case import Case
 from .gates import Gates
 from .implication import Implication
 from .laws import Laws
-from .search import Search
+from .search import Search, Unrefuted, orthants
 from .smooth import Smooth
 
 _X = variable(0)
@@ -49,7 +51,23 @@ def _polys(facts: Sequence[Fact]) -> list[Poly]:
 
 
 def by_products(prover: Prover, goal: Goal) -> Theorem:
+    return _searched(prover, goal, partial(Search, patience=2))
+
+
+def by_orthants(prover: Prover, goal: Goal) -> Theorem:
+    """A product of integers that are not 0 bounds each of them, as in x*y = 6."""
+
+    def within(margins: int) -> Theorem:
+        doubts, patience = partial(orthants, margins=margins), margins * goal.dimension
+        return _searched(prover, goal, partial(Search, patience=patience, doubts=doubts))
+
+    with suppress(Unrefuted):
+        return within(2)
+    return within(5)
+
+
+def _searched(prover: Prover, goal: Goal, make_search: Callable[[Gates], Search]) -> Theorem:
     arithmetic, assumed = Arithmetic(prover), list(map(given, goal.hypotheses))
     case = arithmetic.case().extended(assumed, watched=_polys(goal.facts))
-    search = Search(arithmetic.theory, patience=2)
+    search = make_search(arithmetic.theory)
     return Theorem.of(assumed, [search.prove(case, fact) for fact in goal.facts], goal.facts)
