@@ -69,10 +69,9 @@ _BRIEFLY = (512, 0, 0)
 TABLE = (
     # Kinds of goal that have a tactic of their own.
     Row("positivity", _BRIEF_POSITIVITY,
-        lambda p: p.is_polynomial and p.is_curved and (p.dimension > 1 or not p.is_box),
-        (512, 0, 0)),
+        lambda p: p.is_polynomial and p.is_curved and (p.dimension > 1 or not p.is_box), _BRIEFLY),
     Row("points", _POINTS,
-        lambda p: p.is_polynomial and p.is_curved and not p.proof.single_precision, (512, 0, 0)),
+        lambda p: p.is_polynomial and p.is_curved and not p.proof.single_precision, _BRIEFLY),
     Row("generalisation", _GENERALISING,
         lambda p: p.is_polynomial and p.is_curved and not p.goal.hypotheses, _BRIEFLY),
     Row("induction", _INDUCTION,
@@ -131,9 +130,9 @@ TABLE = (
         lambda p: p.is_curved and p.is_small and p.has_counter, (24, 0, 0)),
     # Counterexamples, and the reductions.
     Row("small points", "points.varieties:by_small_points",
-        lambda p: p.has_values and p.dimension > 1 and p.has_equations, (512, 0, 0)),
+        lambda p: p.has_values and p.dimension > 1 and p.has_equations, _BRIEFLY),
     Row("descent", "points.falsify:by_brief_descent",
-        lambda p: p.has_values and (p.dimension > 1 or p.is_slanted), (512, 0, 0)),
+        lambda p: p.has_values and (p.dimension > 1 or p.is_slanted), _BRIEFLY),
     Row("equations", _EQUATIONS,
         lambda p: p.is_curved and p.is_small and p.has_equations, (8, 3, 0)),
     Row("angles", "reductions.angles:by_angles",

@@ -125,7 +125,8 @@ def test_verbose_shows_subgoals_in_the_users_names(options, tmp_path, monkeypatc
 def test_the_first_points_of_many_goals_are_charged_to_the_budget(monkeypatch):
     calls = []
     monkeypatch.setattr(Scheduler, "try_points", lambda _, goal: calls.append(goal) or 10**6)
-    assert en.prove("forall x in [0,1]^40, i in 1..40: relu(x[i]) <= i")
+    monkeypatch.setattr("exactnet.certify._at_a_glance", lambda _: None)
+    assert en.prove("forall x in [0,1]^40, i in 1..40: x[i] <= i")
     assert len(calls) == 13  # a quarter of the budget
 
 

@@ -34,7 +34,7 @@ def test_every_rule_gate_and_function_is_saved():
     names = {*steps._RULES, *cover._MOVES, *laws.LAWS, *GATES, "recursion"}
     tags = [f'["{name}"' for name in sorted(names)]
     keys = "tree example vacuous fails pole target_zero unbounded frames l1 nearest_pole at limits"
-    keys += " measure instance"
+    keys += " measure instance expanded"
     assert [word for word in (*tags, *(f'"{k}":' for k in keys.split())) if word not in text] == []
     saved = {name.split("/")[1] for name in SAVED}
     assert [name for name in FUNCTIONS if f"claim_function_{name}" not in saved] == []
