@@ -250,6 +250,7 @@ class Curve:
                     if not (isinstance(fit, Frame) and self.refiner.has_room(leaf, fit, bound)):
                         fitter.check(fit, facts)
                     move = fitter.move(fit, len(facts))
+                    move[-1] = [places for ratio in leaf.ratios for places in ratio.valleys()]
                     is_whole = isinstance(fit, Frame) and not fit.anchor
                     return [move] if is_whole else [move, *search.at_anchor(todo(), move, 0)]
         if search.attained and (

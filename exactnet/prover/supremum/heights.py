@@ -1,24 +1,18 @@
 """The greatest |error| / scale on an interval, by branch and bound on Bernstein coefficients."""
 
 import heapq
-from itertools import repeat
-from operator import add, floordiv, mul, neg, rshift
+from operator import floordiv, rshift
 from typing import NamedTuple
 
 from gmpy2 import mpq, mpz
 
-from ...kernel.arithmetic.bernstein import (
-    PLACE_BITS,
-    Band,
-    Row,
-    level_place,
-    triangle_sides,
-    value_at,
-)
+from ...kernel.arithmetic.bernstein import PLACE_BITS, Band, Row, triangle_sides, value_at
 from ...kernel.arithmetic.numbers import ZERO, floor, magnitude, two_to
+from .turns import Turn, find_turns, heights_at
 
 _MOST_HALVINGS = 4000
 _MIDDLE = mpz(1) << PLACE_BITS - 1
+_LEAST_HEIGHT, _ROUNDING = 2**-26, 2**-44  # in doubles, as shares of the coefficients' size
 
 
 class Height(NamedTuple):
@@ -38,6 +32,7 @@ class Ratio:
         self.error = _lengthened(
             error, bits + (max(self.scale.row).bit_length() if self.scale else 0)
         )
+        self.turns: list[Turn] | None = None  # all of them, if they were found without halving
         self._rows, self._unit = [self.error.row], self.error.unit
         if self.scale is not None:
             self._rows.append(self.scale.row)
@@ -65,7 +60,7 @@ class Ratio:
             bar = max(least, ceiling + max(best >> bits, (ceiling - best) >> bits // 2) + 2)
             if -top <= bar:
                 break
-            if is_crude and (summit := self._summit(rows, bar)):
+            if is_crude and (summit := self._summit(rows)):
                 bound, place, there = summit
                 heapq.heapreplace(heap, (max(top, -bound), level, start, False, rows))
             else:
@@ -80,36 +75,40 @@ class Ratio:
                 share = mpq((start << PLACE_BITS) + place, 1 << PLACE_BITS + level)
         return Height(max(best * self._unit, ZERO), -heap[0][0] * self._unit, share)
 
-    def _summit(self, rows: list[Row], bar: mpz) -> tuple[mpz, mpz, list[Row]] | None:
-        """If the ratio is one hump: a bound on it, its place, and the rows' values there.
+    def valleys(self) -> list[list[int] | str]:
+        """Where a bound is nearest to failing, below and above; or the tree that asks to halve."""
+        if not self.turns:
+            return ["", ""]
+        return [[t.place for t in self.turns if t.is_top == side] for side in (False, True)]
 
-        The place is where error - height * scale is level, for a guess at the height. The first
-        guess is `bar`, if that is near, as the humps of a good approximation are about as high.
-        """
-        error, scale = rows[0], rows[-1] if self.scale else [mpz(1)]
-        if len(error) < 4:
-            return None
-        low, high, least, most = min(error), max(error), min(scale), max(scale)
-        if max(high, -low) < 2 * min(high, -low) or 2 * (most - least) > least:
-            return None
-        sign, index = (1, error.index(high)) if high > -low else (-1, error.index(low))
-        height, unit = abs(error[index]), scale[index if self.scale else 0]
-        if self.scale and 2 * bar * unit > height:
-            height = bar * unit
-        for _ in rows:
-            gap = error if sign < 0 else [*map(neg, error)]
-            if self.scale:
-                gap = [*map(add, map(mul, gap, repeat(unit)), map(mul, scale, repeat(height)))]
-            if (level := level_place(gap)) is None:
+    def _summit(self, rows: list[Row]) -> tuple[mpz, mpz, list[Row]] | None:
+        """If all the ratio's turns are found: a bound, the highest place, and the values there."""
+        ratios = [*map(floordiv, *rows)] if self.scale else rows[0]
+        spread, n = max(ratios) - min(ratios), len(ratios) - 1
+        ends = max(abs(ratios[0]), abs(ratios[-1]))
+        unit = max(spread, ends, mpz(1))
+        try:
+            if (turns := find_turns(*rows)) is None:
                 return None
-            (place, excess), before = level, (height, unit)
-            height = sign * value_at(error, place)
-            unit = value_at(scale, place) if self.scale else unit
-            excess += abs(height * before[1] - unit * before[0]) * (most - least) // least
-            if (bound := self._at([[height + excess // least + 2], [unit]], 0, 1)) <= bar:
-                break
-        other_sign = self._at([[max(min(high, -low), mpz(0))], [least]], 0, 1)
-        return max(bound, other_sign), place, [[height], [unit]][: len(rows)]
+            heights = heights_at(turns, unit, *rows)
+        except ArithmeticError:  # it has left the range of doubles
+            return None
+        highest = max([int(ends) / int(unit), *heights])
+        if highest < _LEAST_HEIGHT:
+            return None
+        found = [(mpz(k) << PLACE_BITS, [[row[-k]] for row in rows]) for k in (0, 1)]
+        for turn, height in zip(turns, heights, strict=True):
+            if height > highest - _ROUNDING:
+                found.append((mpz(turn.place), [[value_at(row, mpz(turn.place))] for row in rows]))
+        place, there = max(found, key=lambda item: self._at(item[1], 0, 1))
+        least, radius = min(rows[-1]), self.error.radius
+        # What the radii add where the scale is least, and what a turn's place may miss.
+        top = self._at(there, 0, 0) + (spread * n * n >> 2 * PLACE_BITS - 8) + 2
+        if rows is self._rows:
+            self.turns = turns
+        if self.scale is None:
+            return top + radius, place, there
+        return (top * least + radius) // (least - self.scale.radius), place, there
 
     def _at(self, rows: list[Row], index: int, side: int) -> mpz:
         """An upper bound on one coefficient's ratio, for the side 1, or else a lower bound."""
