@@ -21,7 +21,7 @@ from ...kernel.arithmetic.numbers import ZERO, read_number, two_to, write_number
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.graph import Graph
 from ...kernel.lowering import lower
-from ...kernel.terms import variables
+from ...kernel.terms import variable, variables
 from ...statements.best import FLOATS, Best, domain_parts, error_claim
 from ...statements.given import Given
 from ...statements.measured import without_poles
@@ -34,6 +34,7 @@ from ..remez.levelled import Form
 from ..remez.linear import log2
 from ..remez.target import Target
 from ..supremum.error import measure_error
+from ..supremum.leaves import is_point
 from ..supremum.poles import more_limits
 from ..tactic import Budget, Counterexample, Unknown, Vanishing
 from ..verdict import PROVED, assume, establish, shown
@@ -135,8 +136,7 @@ class _Question:
         bound, tolerance, proof = self._bound(found), self.blank.tolerance, None
         is_trusted = is_estimated and self.is_hasty and found.upper * (1 + tolerance / 8) < bound
         expected = found.upper * (1 + tolerance / 16) if is_trusted else None
-        is_plain = not (self.graphs or self.blank.parts or "limits" in self.parameters)
-        if expected and found.outline and is_plain:
+        if expected and found.outline and not (self.graphs or self.blank.parts):
             with suppress(Unknown):
                 proof = self._smooth_proof(found, found.outline, bound, expected)
         proof = proof or self._error_proof(found, bound if is_estimated else None, expected)
@@ -152,10 +152,17 @@ class _Question:
         proof, (blank,) = self.defined, self.blank.deviations
         outputs, nodes, _ = lower(proof.terms, found.graph, variables(1))
         proof.name_nodes(nodes)
-        error = Deviation(
-            proof.terms, blank.domain, Outputs(outputs, {}), blank.target, blank.relative
-        )
-        prove_expected(proof, error, bound, bound - expected, outline)
+        for case in blank.cases:
+            polys = outputs
+            if is_point(case):
+                polys = proof.terms.substitute(
+                    outputs, [variable(0) - case.domain.hypotheses[0].poly]
+                )
+            error = Deviation(
+                proof.terms, case.domain, Outputs(polys, {}), case.target, case.relative
+            )
+            prove_expected(proof, error, bound, bound - expected, outline, self.target.holes)
+        proof.precision = max(proof.precision, self.target.bits_at(found.worst))
         proof.data["error"] = {"upper": write_number(bound), "x": [write_number(found.worst)]}
         return proof
 

@@ -3,6 +3,7 @@
 All that is left to find is cells whose models are narrower than the room under the bound.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from gmpy2 import mpq
@@ -10,16 +11,18 @@ from gmpy2 import mpq
 from ...claims.deviation import Deviation
 from ...kernel import limits
 from ...kernel.arithmetic.bernstein import PLACE_BITS
-from ...kernel.arithmetic.numbers import ONE, magnitude, two_to
+from ...kernel.arithmetic.numbers import magnitude, two_to
 from ...kernel.errors import Rejected
+from ...kernel.facts import Range
 from ...kernel.rules.model import Frame, Modeller
 from ...kernel.terms import variable
 from ..cells.models import within_allowance
+from ..cells.search import Search
 from ..cells.singularities import middle
 from ..proof.certificate import Json, Proof
 from ..remez.fit import Outline
 from ..supremum.gluing import Span, glue
-from ..supremum.leaves import roots_for
+from ..supremum.leaves import is_point, roots_for
 from ..tactic import Unknown
 
 _MOST_DEPTH = 8
@@ -27,44 +30,54 @@ _WIDE_ORDER = 48  # up to which a higher order costs less than the cuts that it 
 
 
 def prove_expected(
-    proof: Proof, deviation: Deviation, bound: mpq, room: mpq, outline: Outline
+    proof: Proof, case: Deviation, bound: mpq, room: mpq, outline: Outline, holes: Sequence[mpq]
 ) -> None:
-    below, above, length, bits = outline
-    root, *others = roots_for(deviation, 32 + bits)
+    """A model is anchored at each hole, where it can divide by a term that is 0."""
+    goal, (below, above, length, bits) = case.within(bound), outline
+    if is_point(case):
+        Search(proof).prove([], goal.facts)
+        return
+    root, *others = roots_for(case, 32 + bits)
     if others:
         raise Unknown("an end of the domain is singular")
     order = min(2 * length, max(len(below + above) + 16, _WIDE_ORDER), limits.MODEL_ORDER)
 
-    def moves(low: mpq, high: mpq, depth: int) -> list[Json]:
-        frame = Frame(low, high, 0, order, bits + 20 + 8 * depth)  # the target itself may cancel
+    def moves(values: Range, depth: int) -> list[Json]:
+        low, high = values[:2]
+        cut = next((x for x in holes if low < x < high), None)
+        anchor = -1 if low in holes else int(high in holes)
         # A Taylor series gains a bit less with each term, and each halving gives it one more.
-        if order * (bits / length - 1 + depth) >= bits:
+        if cut is None and order * (bits / length - 1 + depth - abs(anchor)) >= bits:
+            frame = Frame(low, high, anchor, order, bits + 20 + 8 * depth)  # the target may cancel
             proof.budget.spend(250 + 64 * order)
-            if _is_narrow(deviation, Modeller(proof.terms, 0, frame), room):
-                valleys = [_places(peaks, low, high) for peaks in (below, above)]
-                return [["model", *frame[2:], valleys]]
+            if _is_narrow(case, Modeller(proof.terms, 0, frame), room):
+                valleys = [_places(peaks, frame) for peaks in (below, above)]
+                is_left = anchor and not (values.low_open if anchor < 0 else values.high_open)
+                return [["model", *frame[2:], valleys], *[["evaluate", 64]] * is_left]
         if depth == _MOST_DEPTH:
             raise Unknown("the models stay too wide")
-        cut = middle(low, high)
-        if cut in (*below, *above):  # the kernel only finds a valley that is inside a cell
-            cut += two_to(magnitude(high - low) - 6)
-        halves = *moves(low, cut, depth + 1), *moves(cut, high, depth + 1)
-        return [["cut", proof.poly(variable(0) - cut)], *halves]
+        if cut is None and (cut := middle(low, high)) in (*below, *above):
+            cut += two_to(magnitude(high - low) - 6)  # the kernel only finds a valley inside a cell
+        left = moves(values._replace(high=cut, high_open=True), depth + 1)
+        right = moves(values._replace(low=cut, low_open=False), depth + 1)
+        return [["cut", proof.poly(variable(0) - cut)], *left, *right]
 
-    goal = deviation.within(bound)
-    lemma = proof.add_cover([root.values], goal.facts, moves(*root.values[:2], 0))
-    glue(proof, goal, [Span(lemma)])
+    glue(proof, goal, [Span(proof.add_cover([root.values], goal.facts, moves(root.values, 0)))])
 
 
-def _places(points: list[mpq], low: mpq, high: mpq) -> list[int]:
-    scale = 2**PLACE_BITS / (high - low)
-    return [int((x - low) * scale) for x in points if low < x < high]
+def _places(points: list[mpq], frame: Frame) -> list[int]:
+    low, high, anchor = frame[:3]
+    start, scale = high if anchor > 0 else low, 2**PLACE_BITS / (high - low)
+    return sorted(int(abs(x - start) * scale) for x in points if low < x < high)
 
 
-def _is_narrow(deviation: Deviation, modeller: Modeller, room: mpq) -> bool:
+def _is_narrow(case: Deviation, modeller: Modeller, room: mpq) -> bool:
     with suppress(Rejected), within_allowance():
-        ball, least = modeller.plain(deviation.errors[0]).ball, ONE
-        if deviation.relative:
-            least = abs(modeller.values(modeller.plain(deviation.target.polys[0]))).low
-        return 4 * ball.radius * two_to(ball.exponent) < room * least
+        if case.relative:
+            scale = modeller.reduced(case.target.polys[0])
+            error = modeller.in_units(modeller.reduced(case.errors[0], scale.power), scale)
+            room *= abs(modeller.values(scale)).low
+        else:
+            error = modeller.plain(case.errors[0])
+        return 4 * error.ball.radius * two_to(error.ball.exponent) < room
     return False

@@ -2,7 +2,8 @@
 
 The series' head is in the class, so only its tail needs to be approximated. Nothing cancels in
 that, and so the exchange runs in doubles, however small the error is. With x = cos(angle), a series
-is a sum of cosines, and the interval's ends are peaks like any other.
+is a sum of cosines, and the interval's ends are peaks like any other. Where the class has every
+other power, the series is in x^2.
 """
 
 import math
@@ -16,14 +17,14 @@ from gmpy2 import get_context, mpq, mpz
 from .exchange import Noise
 from .linear import NOUGHT, Coefficients, Real, dot, log2, real
 from .peaks import Quotient, alternating, height
-from .target import Span, Target
+from .reduction import Reduction
 
-_FINEST = mpq(1, 2**36)  # tolerance that doubles can meet
-_WIDEST = 2**20  # likewise, the ratio of a target's values, for a relative error
+_FINE = 2**-36  # a tolerance past which the error's series is kept in more bits than a double's
+_FINEST = mpq(1, 2**90)  # and one past which the peaks' angles would have to be
+_WIDEST = 2**20  # the ratio of a target's values that doubles can meet, for a relative error
 _FIRST_TAIL, _LONGEST_TAIL = 14, 200
 _NOISY_BITS = 12
 _MOST_STEPS = 12
-_PLACES = 2**34  # a peak is rounded to one of so many points
 
 
 class Turn(NamedTuple):
@@ -42,7 +43,7 @@ class Smooth(NamedTuple):
     """
 
     polynomial: Coefficients
-    points: list[mpq]
+    points: list[Real]
     upper: Real
     length: int
     bits: int
@@ -56,45 +57,99 @@ class Series(NamedTuple):
     length: int
 
 
-def smooth_fit(target: Target, span: Span, degree: int, tolerance: mpq) -> Smooth | None:
+class Scale(NamedTuple):
+    """The size of this series, to this power."""
+
+    series: Coefficients
+    power: float
+
+
+class _Chart(NamedTuple):
+    """x^step is middle + half cos(angle), and x has this sign if the step is 2."""
+
+    middle: Real
+    half: Real
+    step: int
+    sign: int
+
+    @staticmethod
+    def of(low: mpq, high: mpq, step: int) -> "_Chart":
+        a, b = sorted((NOUGHT + low**step, NOUGHT + high**step))
+        return _Chart((a + b) / 2, (b - a) / 2, step, 1 if low + high > 0 else -1)
+
+    def places(self, cosines: Sequence[Real]) -> list[Real]:
+        middle, half, step, sign = self
+        row = [middle + half * c for c in cosines]
+        return row if step == 1 else [sign * get_context().sqrt(abs(u)) for u in row]
+
+    def in_powers(self, series: Coefficients) -> Coefficients:
+        """By Clenshaw's recurrence, on polynomials."""
+        slope, start = 2 / self.half, -2 * self.middle / self.half
+        a: Coefficients = []
+        b: Coefficients = []
+        for k in reversed(range(len(series))):
+            if not k:
+                slope, start = slope / 2, start / 2
+            rows = zip([*a, 0], [0, *a], [*b, 0, 0], strict=False)
+            a, b = [start * u + slope * v - w for u, v, w in rows], a
+            a[0] += series[k]
+        return a if self.step == 1 else [*chain(*zip(a, repeat(NOUGHT)))][:-1]
+
+
+def smooth_fit(problem: Reduction, tolerance: mpq) -> Smooth | None:
     """For an absolute or a relative error. None if the series or the exchange is too slow."""
-    if tolerance < _FINEST or not (target.weight.is_constant or target.is_relative):
+    target, spans, powers = problem.target, problem.spans, problem.form.powers
+    step, degree, vanishing = 1 + problem.form.has_gaps, len(powers) - 1, len(problem.factor) - 1
+    is_regular = list(powers) == list(range(0, step * degree + 1, step))
+    is_weighed = target.is_relative or (target.weight.is_constant and not any(problem.factor[:-1]))
+    if tolerance < _FINEST or not (is_regular and is_weighed):
         return None
-    if (series := _series(target, span, degree, float(tolerance) / 32)) is None:
+    chart = _Chart.of(spans[0].low, spans[-1].high, step)
+    if (series := _series(problem, chart, degree, float(tolerance) / 32)) is None:
         return None
     terms, unit, length = series
-    head, whole = terms[: degree + 1], int(max(map(abs, terms)))
-    top = int(max(map(abs, terms[degree + 1 :])))
+    head, whole = terms[: degree + 1], max(map(abs, terms))
+    top = max(map(abs, terms[degree + 1 :]))
     if top * tolerance < 2 ** (_NOISY_BITS + 6):
-        raise Noise(Quotient(_in_powers([c * unit for c in head], span), [1]))
-    error = [0.0] * len(head) + [int(c) / top for c in terms[len(head) : length]]
-    scale = _trimmed([int(c) / whole for c in terms], 2**-40) if target.is_relative else []
+        raise Noise(Quotient(chart.in_powers([c * unit for c in head]), [1]))
+    number: Any = int if tolerance > _FINE else real
+    error = [number(c) / int(top) for c in (*[0] * len(head), *terms[len(head) : length])]
+    scale, size = None, top * unit
+    if target.is_relative:
+        shares = [number(c) / int(whole) for c in terms]
+        scale, weight = Scale(_trimmed(shares, float(tolerance) / 2**16), 1), 1 / (whole * unit)
+    elif vanishing:  # the error is that of the rest, times a power of x
+        reach = abs(chart.middle) + chart.half
+        line = [c / reach if number is real else float(c / reach) for c in chart[:2]]
+        scale = Scale(line, -vanishing / step)
+        weight = abs(target.weight.constant) * reach**-scale.power
+    else:
+        weight = abs(target.weight.constant)
     try:
         turns = _exchange(error, scale, degree, float(tolerance))
     except (ArithmeticError, ValueError):  # it has left the range of doubles
         return None
     if not turns:
         return None
-    for parity in (0, 1):  # the mean of a symmetric error and its mirror image is no greater
-        if not any(terms[parity::2][0 if scale else len(head[parity::2]) :]):
+    for parity in (0, 1) if target.is_relative or not (scale and chart.middle) else ():
+        # The mean of a symmetric error and its mirror image is no greater.
+        if not any(terms[parity::2][0 if target.is_relative else len(head[parity::2]) :]):
             error[parity::2] = [0.0] * len(error[parity::2])
-    size, highest = top * unit, max(map(height, turns))
-    polynomial = _in_powers([c * unit - size * e for c, e in zip(head, error, strict=False)], span)
-    shares = (mpq(round(math.cos(t.angle / 2) ** 2 * _PLACES), _PLACES) for t in reversed(turns))
-    points = [span.low + (span.high - span.low) * share for share in shares]
-    upper = highest * (real(top) / whole if scale else size * abs(target.weight.constant))
-    room = highest * float(tolerance) * min(abs(turn.scale) for turn in turns)
-    bits = math.ceil(math.log2(whole // top) - math.log2(room))
-    return Smooth(polynomial, points, upper, length, bits)
+    polynomial = chart.in_powers([c * unit - size * e for c, e in zip(head, error, strict=False)])
+    points = sorted(chart.places([math.cos(turn.angle) for turn in turns]))
+    highest = max(map(height, turns))
+    room = highest * float(tolerance) * min(turn.scale for turn in turns)
+    bits = math.ceil(math.log2(int(whole // top)) - math.log2(room))
+    return Smooth(polynomial, points, highest * size * weight, step * length, bits)
 
 
-def _series(target: Target, span: Span, degree: int, accuracy: float) -> Series | None:
+def _series(problem: Reduction, chart: _Chart, degree: int, accuracy: float) -> Series | None:
     """From ever more values, until the last terms are so small beside those past the degree."""
-    middle, half = NOUGHT + (span.low + span.high) / 2, NOUGHT + (span.high - span.low) / 2
+    target = problem.target
     count, values, one = degree + _FIRST_TAIL + degree % 2, list[Real](), real(2) ** target.bits
     while True:
         cosines = _cosines(count)
-        new = target.values([middle + half * c for c in (cosines[1::2] if values else cosines)])
+        new = problem.values(chart.places(cosines[1::2] if values else cosines))
         values = [*chain(*zip(values, new, strict=False)), values[-1]] if values else new
         low, high = min(values), max(values)
         largest = max(high, -low)
@@ -143,7 +198,9 @@ def _trimmed(series: Coefficients, small: Real) -> Coefficients:
     return series[:count]
 
 
-def _exchange(error: list[float], scale: list[float], degree: int, tolerance: float) -> list[Turn]:
+def _exchange(
+    error: Coefficients, scale: Scale | None, degree: int, tolerance: float
+) -> list[Turn]:
     """Change the series' head until the error is level. Gives its peaks, if that succeeds."""
     angles: list[float] = []  # of the last peaks, once they move little
     for _ in range(_MOST_STEPS):
@@ -161,33 +218,39 @@ def _exchange(error: list[float], scale: list[float], degree: int, tolerance: fl
     return []
 
 
-def _searched(error: list[float], scale: list[float]) -> list[float]:
+def _searched(error: Coefficients, scale: Scale | None) -> list[float]:
     """The angles on a grid at which the error is highest, or lowest."""
     largest = max(map(abs, error))
     count = 4 * len(_trimmed(error, largest / 8))
     cosines = [math.cos(math.pi * k / count) for k in range(count + 1)]
     row = _values(_trimmed(error, largest / 2**12), cosines)
     if scale:
-        row = list(map(truediv, row, _values(scale, cosines)))
+        sizes = _values(scale.series, cosines)
+        row = [value * abs(size) ** -scale.power for value, size in zip(row, sizes, strict=True)]
     sides = zip([row[1], *row], row, [*row[1:], row[-2]], strict=False)
-    tops = (k for k, (a, b, c) in enumerate(sides) if (a <= b > c if b > 0 else a >= b < c))
+    tops = (k for k, (a, b, c) in enumerate(sides) if (a <= b > c if b > 0 else a >= b < min(c, 0)))
     return [math.pi * k / count for k in tops]
 
 
-def _values(series: list[float], places: list[float]) -> list[float]:
-    found, rest = [], series[:0:-1]
+def _values(series: Coefficients, places: list[float]) -> list[float]:
+    found, (first, *rest) = [], map(float, series)
+    rest.reverse()
     for x in places:
         twice, a, b = 2 * x, 0.0, 0.0
         for c in rest:
             a, b = c + twice * a - b, a
-        found.append(series[0] + x * a - b)
+        found.append(first + x * a - b)
     return found
 
 
-def _climbed(error: list[float], scale: list[float], angle: float) -> Turn:
+def _climbed(error: Coefficients, scale: Scale | None, angle: float) -> Turn:
     """A step of Newton's towards a peak."""
     value, slope, bend = _derivatives(error, angle)
-    unit, rise, curve = _derivatives(scale, angle) if scale else (1.0, 0.0, 0.0)
+    unit, rise, curve = value**0, 0.0, 0.0  # the scale, in the error's kind of number
+    if scale:
+        (size, rise, curve), power = _derivatives(scale.series, angle), scale.power
+        unit, rise, curve = abs(size) ** power, rise / size, curve / size
+        rise, curve = power * unit * rise, power * unit * (curve + (power - 1) * rise * rise)
     value /= unit
     slope = (slope - value * rise) / unit
     bend = (bend - value * curve - 2 * slope * rise) / unit
@@ -198,7 +261,7 @@ def _climbed(error: list[float], scale: list[float], angle: float) -> Turn:
     return Turn(math.acos(math.cos(angle + step)), value + gain, unit, (gain / value) ** 1.5)
 
 
-def _derivatives(series: list[float], angle: float) -> tuple[float, float, float]:
+def _derivatives(series: Coefficients, angle: float) -> tuple[float, float, float]:
     """The value, and two derivatives in the angle."""
     x, sine = math.cos(angle), math.sin(angle)
     twice, a, a1, b, b1, c, c1 = 2 * x, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
@@ -217,7 +280,7 @@ def _correction(turns: list[Turn]) -> list[float]:
     sizes = [w * turn.scale for w, turn in zip(weights, turns, strict=True)]
     level = dot(sizes, [turn.error for turn in turns]) / sum(map(abs, sizes))
     gaps = [
-        (t.error - (level if s > 0 else -level)) * t.scale
+        float((t.error - (level if s > 0 else -level)) * t.scale)
         for s, t in zip(sizes, turns, strict=True)
     ]
     cosines = [math.cos(math.pi * k / (count - 1)) for k in range(count)]
@@ -229,18 +292,3 @@ def _correction(turns: list[Turn]) -> list[float]:
             shares = list(map(truediv, weights, map(sub, repeat(x), nodes)))
             values.append(dot(shares, gaps) / sum(shares))
     return [c / (2 * count - 2) for c in _transformed(values, cosines)[:-1]]
-
-
-def _in_powers(series: Coefficients, span: Span) -> Coefficients:
-    """By Clenshaw's recurrence, on polynomials in x."""
-    length = span.high - span.low
-    slope, start = real(4 / length), real(-2 * (span.low + span.high) / length)
-    a: Coefficients = []
-    b: Coefficients = []
-    for k in reversed(range(len(series))):
-        if not k:
-            slope, start = slope / 2, start / 2
-        rows = zip([*a, 0], [0, *a], [*b, 0, 0], strict=False)
-        a, b = [start * u + slope * v - w for u, v, w in rows], a
-        a[0] += series[k]
-    return a

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import repeat
+from itertools import pairwise, repeat
 from operator import add, mul
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import gmpy2
 from gmpy2 import mpq
 
 from ...kernel.arithmetic.numbers import HALF, ONE, ZERO, floor, magnitude, two_to
-from ..points.rationals import simplest_between
+from ..points.rationals import is_short, simplest_between
 from ..tactic import Exhausted
 from .chebyshev import smooth_fit
 from .correction import corrections
@@ -69,16 +69,17 @@ def fit(
     reach = max(abs(spans[0].low), abs(spans[-1].high))
     shift = max(magnitude(reach) - magnitude(spans[-1].high - spans[0].low) + 1, 0)
     while True:
-        reduction = Reduction(target, spans, form)
+        with floating(target.bits):
+            reduction = Reduction.of(target, spans, form)
         try:
             with floating(target.bits + form.size * shift):
-                found = _by_series(reduction, tolerance)
+                found = _by_series(reduction, form, tolerance)
             if found and not is_quiet:
                 report(found.lower, found.upper)
             if found:
                 return found
             with floating(target.bits):
-                reduction = Reduction.of(target, spans, form)
+                reduction = reduction.symmetric()
             with floating(target.bits + reduction.form.size * shift + 16 * reduction.form.poles):
                 return _exchanged(reduction, form, tolerance, is_quiet)
         except Noise as noise:
@@ -88,24 +89,50 @@ def fit(
         target.bits *= 2
 
 
-def _by_series(whole: Reduction, tolerance: mpq) -> Fit | None:
+def _by_series(reduction: Reduction, whole: Form, tolerance: mpq) -> Fit | None:
     """The quick way to a polynomial, if the target's own values bear it out."""
-    target, (span, *others), (powers, poles) = whole.target, whole.spans, whole.form
-    is_plain = not (poles or others or span.far or target.hints)
-    if not (is_plain and span.low < span.high and powers[-1] == len(powers) - 1):
+    target, spans, form = reduction.target, reduction.spans, reduction.form
+    low, high = spans[0].low, spans[-1].high
+    is_joined = all(0 < b.low - a.high <= 2 * target.margin for a, b in pairwise(spans))
+    is_plain = not (form.poles or spans[0].far or spans[-1].far or target.hints or target.jumps)
+    if not (is_plain and is_joined and form.powers and low < high):
         return None
-    if (found := smooth_fit(target, span, powers[-1], tolerance)) is None:
+    if (found := smooth_fit(reduction, tolerance)) is None:
         return None
-    quotient = Quotient(found.polynomial, [1])
-    peaks = [Peak(sample, quotient.error(sample)) for sample in map(whole.sample, found.points)]
-    top, chosen = max(peaks, key=height), alternating(peaks, whole.form.size)
+    near = two_to(magnitude((high - low) * tolerance / (8 * found.length) ** 2))
+    quotient, points = Quotient(found.polynomial, [1]), _placed(reduction, found.points, near)
+    peaks = [Peak(sample, quotient.error(sample)) for sample in map(reduction.sample, points)]
+    top, chosen = max(peaks, key=height), alternating(peaks, form.size)
     upper, lower = exact(max(height(top), found.upper)), exact(min(map(height, chosen), default=0))
-    if len(chosen) < whole.form.size or upper > lower * (1 + tolerance):
+    if len(chosen) < form.size or upper > lower * (1 + tolerance):
         return None
-    best = _shortened(whole, quotient, found.points, upper * tolerance / 8)
-    below, above = ([p.sample.x for p in peaks if p.error * sign > 0] for sign in (1, -1))
-    outline = Outline(below, above, found.length, found.bits)
-    return Fit(best, upper, top.sample.x, lower, [best], found.points, outline)
+    if form.has_gaps:  # it was fitted on the longer side of 0
+        ends = (end for span in target.spans for end in span[:2] if end * (low + high) < 0)
+        images = [-x for x in points if any(a <= -x <= b for a, b, *_ in target.spans)]
+        samples = [reduction.sample(x) for x in (*images, *ends) if abs(x) >= near]
+        peaks += [Peak(sample, quotient.error(sample)) for sample in samples]
+        if max(map(height, peaks)) > upper * (1 + tolerance / 16):
+            return None
+    best = _shortened(reduction, quotient, points, upper * tolerance / 8)
+    sides: tuple[list[mpq], list[mpq]] = [], []
+    for (x, *_), error in peaks:
+        sides[(error < 0) != (horner(reduction.factor, x) < 0)].append(x)
+    outline = Outline(*map(sorted, sides), found.length, found.bits)
+    slack = two_to(magnitude(tolerance) - 12)
+    pivots, more = _padded(reduction, whole, best, lower * slack, near, near * slack / 2**12)
+    return Fit(best, upper, top.sample.x, lower, pivots, sorted([*points, *more]), outline)
+
+
+def _placed(reduction: Reduction, peaks: Sequence[Real], near: mpq) -> list[mpq]:
+    """Short numbers within about `near` of the peaks, and no nearer than that to a hole."""
+    low, high = reduction.spans[0].low, reduction.spans[-1].high
+    low = low if is_short(low) else (floor(low / near) + 2) * near
+    high = high if is_short(high) else (floor(high / near) - 1) * near
+    scale = NOUGHT + 1 / near
+    points = [min(max(round(x * scale) * near, low), high) for x in peaks]
+    for hole in reduction.target.holes:
+        points = [hole + near if abs(x - hole) < near else x for x in points]
+    return points
 
 
 def _exchanged(reduction: Reduction, whole: Form, tolerance: mpq, is_quiet: bool) -> Fit:
@@ -132,7 +159,8 @@ def _exchanged(reduction: Reduction, whole: Form, tolerance: mpq, is_quiet: bool
         return Fit(best, upper, top.sample.x, lower, [jump.pivot], jump.points)
     if lower and exchange.pivot is not exchange.best:
         pivot = _shortened(reduction, exchange.pivot, points, lower * tolerance / 8)
-    pivots, more = _padded(reduction, whole, pivot, lower)
+    inner = (target.margin / 2**64) ** 2  # a root's zero is of a lower order than it counts for
+    pivots, more = _padded(reduction, whole, pivot, lower / 2**64, target.margin, inner)
     found = Fit(best, upper, top.sample.x, lower, pivots, sorted({*points, *more}))
     return (
         _on_both_sides(target, whole, found, tolerance) if form.powers and form.has_gaps else found
@@ -213,41 +241,42 @@ def _recognised(coefficients: Coefficients) -> Coefficients:
 
 
 def _padded(
-    reduction: Reduction, whole: Form, pivot: Quotient, level: mpq
+    reduction: Reduction, whole: Form, pivot: Quotient, slack: mpq, near: mpq, inner: mpq
 ) -> tuple[list[Quotient], list[mpq]]:
     """A reduced problem alternates less often than the whole class needs.
 
     So add a polynomial that is tiny at its points, and swings at new ones: beside each zero of the
-    target, or further out than all the others. Each may need either sign.
+    target, or further out than all the others. Each may need either sign. It changes the error by
+    the slack at the distance `near` from a zero, and the new points are at about that of `inner`.
     """
     tops, points = [pivot.numerator], list[mpq]()
-    for swing, places in _swings(reduction, whole, pivot, level):
+    for swing, places in _swings(reduction, whole, pivot, slack, near, inner):
         tops = [plus(top, [c * sign for c in swing]) for top in tops[:8] for sign in (1, -1)]
         points += places
     return [Quotient(top, pivot.denominator) for top in tops], points
 
 
 def _swings(
-    reduction: Reduction, whole: Form, pivot: Quotient, level: mpq
+    reduction: Reduction, whole: Form, pivot: Quotient, slack: mpq, near: mpq, inner: mpq
 ) -> Iterator[tuple[Coefficients, list[mpq]]]:
-    target, tiny = reduction.target, two_to(-64) * reduction.target.margin
+    target = reduction.target
     for zero, order in reduction.zeros:
         side = 1 if any(span.low == zero + target.margin for span in target.spans) else -1
         swing: Coefficients = [*[ZERO] * whole.powers[0], ONE]
         for other, count in reduction.zeros:
             for k in range(count - (other == zero)):
                 swing = times(
-                    swing, [-other - (side * (2 * k + 2) * tiny**2 if other == zero else 0), ONE]
+                    swing, [-other - (side * (2 * k + 2) * inner if other == zero else 0), ONE]
                 )
-        near = zero + side * target.margin
-        effect = mpq(target.at(near)[1]) * horner(swing, near) / horner(pivot.denominator, near)
-        size = two_to(magnitude(level / effect) - 64)
-        yield [c * size for c in swing], [zero + side * (2 * k + 1) * tiny**2 for k in range(order)]
+        x = zero + side * near
+        effect = mpq(target.at(x)[1]) * horner(swing, x) / horner(pivot.denominator, x)
+        size = two_to(magnitude(slack / effect))
+        yield [c * size for c in swing], [zero + side * (2 * k + 1) * inner for k in range(order)]
     ends = [span.high if span.far > 0 else span.low for span in target.spans if span.far]
     if (first := reduction.unbounded) is not None and first <= whole.powers[-1]:
         far = two_to(magnitude(ends[-1])) * (1 if ends[-1] > 0 else -1)
         effect = mpq(target.at(far)[1]) * far**first / horner(pivot.denominator, far)
-        swing, places = [*[ZERO] * first, two_to(magnitude(level / (effect or ONE)) - 48)], []
+        swing, places = [*[ZERO] * first, two_to(magnitude(slack / (effect or ONE)) + 16)], []
         for k in range(whole.powers[-1] - first + 1):
             places += [far * 2 ** (56 + 2 * k), *([-far * 2 ** (56 + 2 * k)] if ends[1:] else [])]
             if k:

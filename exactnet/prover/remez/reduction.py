@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from gmpy2 import get_context, mpq
 
-from ...kernel.arithmetic.numbers import ONE, ZERO, magnitude
+from ...kernel.arithmetic.numbers import ONE, ZERO, magnitude, two_to
 from ..points.rationals import simplest_between
 from ..tactic import Unknown
 from .levelled import Form
@@ -64,7 +64,7 @@ class Reduction:
                 found = replace(found, zeros=zeros)._times(hole, order, order)
         found = found._bounded()
         found._require_bounded()
-        return found._symmetric()
+        return found
 
     def sample(self, x: mpq) -> Sample:
         value, weight = self.target.at(x)
@@ -74,6 +74,21 @@ class Reduction:
             factor = real(horner(self.factor, x))
             value, weight = value / factor, weight * abs(factor)
         return Sample(x, self.variable(x), value, weight)
+
+    def values(self, places: Sequence[Real]) -> list[Real]:
+        """Those of `sample`, at floats, where there is no offset. At a hole, it is the limit."""
+        target, (low, *_), (_, high, *_) = self.target, self.spans[0], self.spans[-1]
+        found, near = target.values(places), NOUGHT + (high - low) / 2**8
+        if self.factor[1:]:
+            factor = [NOUGHT + c for c in self.factor]
+            found = [value / horner(factor, x) for value, x in zip(found, places, strict=True)]
+        for hole in {*target.holes, *([] if self.factor[0] else [ZERO])}:
+            least = two_to(magnitude(high - low) - target.bits - 8)
+            for k, x in enumerate(places):
+                if abs(gap := x - hole) < near:
+                    inwards = least if 2 * hole < low + high else -least
+                    found[k] = self.sample(exact(x) if abs(gap) > least else hole + inwards).value
+        return found
 
     def variable(self, x: mpq) -> Real:
         u = x if self.centre is None else (x - self.centre) ** 2
@@ -167,9 +182,11 @@ class Reduction:
             if last > 32 and last > earlier * 1.05:
                 raise Unknown(f"the error of every member seems to be unbounded {place}")
 
-    def _symmetric(self) -> "Reduction":
+    def symmetric(self) -> "Reduction":
         """An even or odd target, perhaps plus one term of the other parity, is solved in x^2."""
         spans, (powers, poles) = self.spans, self.form
+        if powers and self.form.has_gaps:
+            return self
         centre = (spans[0].low + spans[-1].high) / 2
         images = sorted((2 * centre - s.high, 2 * centre - s.low) for s in spans)
         half = [s for s in _without(spans, centre, ZERO) if centre <= s.low and centre < s.high]

@@ -107,7 +107,8 @@ class Target:
     def values(self, places: Sequence[Real]) -> list[Real]:
         """The function alone, at floats that are near no hole."""
         self.budget.spend(self._cost * (1 + self.bits // 512) * len(places))
-        value = in_floats(self.terms, [self.function], get_context().precision)
+        bits = get_context().precision + 64 * bool(self.holes)
+        value = in_floats(self.terms, [self.function], bits)
         return [value([x])[0] for x in places]
 
     def bits_at(self, x: mpq) -> int:
@@ -240,6 +241,10 @@ def _apart(spans: Iterable[Span]) -> list[Span]:
 
 def _bisected(branch: Real, low: mpq, high: mpq) -> tuple[mpq, mpq]:
     first, width = branch(low), min(high - low, max(abs(low), ONE)) / 2**160
+    simple = simplest_between(low, high)  # the usual place
+    below, above = max(simple - width / 2, low), min(simple + width / 2, high)
+    if branch(below) == first != branch(above):
+        return below, above
     while high - low > width:
         middle = (low + high) / 2
         low, high = (middle, high) if branch(middle) == first else (low, middle)
