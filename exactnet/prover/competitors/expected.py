@@ -44,10 +44,10 @@ def prove_expected(
 
     def moves(values: Range, depth: int) -> list[Json]:
         low, high = values[:2]
-        cut = next((x for x in holes if low < x < high), None)
+        inside = [x for x in holes if low < x < high]
         anchor = -1 if low in holes else int(high in holes)
         # A Taylor series gains a bit less with each term, and each halving gives it one more.
-        if cut is None and order * (bits / length - 1 + depth - abs(anchor)) >= bits:
+        if not inside and order * (bits / length - 1 + depth - abs(anchor)) >= bits:
             frame = Frame(low, high, anchor, order, bits + 20 + 8 * depth)  # the target may cancel
             proof.budget.spend(250 + 64 * order)
             if _is_narrow(case, Modeller(proof.terms, 0, frame), room):
@@ -56,7 +56,8 @@ def prove_expected(
                 return [["model", *frame[2:], valleys], *[["evaluate", 64]] * is_left]
         if depth == _MOST_DEPTH:
             raise Unknown("the models stay too wide")
-        if cut is None and (cut := middle(low, high)) in (*below, *above):
+        cut = inside[0] if inside else middle(low, high)
+        if not inside and cut in (*below, *above):
             cut += two_to(magnitude(high - low) - 6)  # the kernel only finds a valley inside a cell
         left = moves(values._replace(high=cut, high_open=True), depth + 1)
         right = moves(values._replace(low=cut, low_open=False), depth + 1)

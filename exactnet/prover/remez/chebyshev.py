@@ -19,7 +19,7 @@ from .linear import NOUGHT, Coefficients, Real, dot, log2, real
 from .peaks import Quotient, alternating, height
 from .reduction import Reduction
 
-_FINE = 2**-36  # a tolerance past which the error's series is kept in more bits than a double's
+_FINE = mpq(1, 2**36)  # a tolerance past which the error's series needs more bits than a double's
 _FINEST = mpq(1, 2**90)  # and one past which the peaks' angles would have to be
 _WIDEST = 2**20  # the ratio of a target's values that doubles can meet, for a relative error
 _FIRST_TAIL, _LONGEST_TAIL = 14, 200
@@ -80,7 +80,7 @@ class _Chart(NamedTuple):
     def places(self, cosines: Sequence[Real]) -> list[Real]:
         middle, half, step, sign = self
         row = [middle + half * c for c in cosines]
-        return row if step == 1 else [sign * get_context().sqrt(abs(u)) for u in row]
+        return row if step == 1 else [sign * abs(u) ** 0.5 for u in row]
 
     def in_powers(self, series: Coefficients) -> Coefficients:
         """By Clenshaw's recurrence, on polynomials."""

@@ -117,7 +117,7 @@ def _by_series(reduction: Reduction, whole: Form, tolerance: mpq) -> Fit | None:
     sides: tuple[list[mpq], list[mpq]] = [], []
     for (x, *_), error in peaks:
         sides[(error < 0) != (horner(reduction.factor, x) < 0)].append(x)
-    outline = Outline(*map(sorted, sides), found.length, found.bits)
+    outline = Outline(sides[0], sides[1], found.length, found.bits)
     slack = two_to(magnitude(tolerance) - 12)
     pivots, more = _padded(reduction, whole, best, lower * slack, near, near * slack / 2**12)
     return Fit(best, upper, top.sample.x, lower, pivots, sorted([*points, *more]), outline)
