@@ -41,7 +41,6 @@ class _Columns(dict[int, Column]):
 
     def __missing__(self, name: int) -> Column:
         require(name < 0, "an atom is read before it has a value")
-        spend(1)
         try:
             column = self[name] = [point[-1 - name] for point in self._points]
         except IndexError:

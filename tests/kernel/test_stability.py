@@ -18,6 +18,7 @@ from exactnet.kernel.gates import enclosed_value
 from exactnet.kernel.rules.enclosure import Encloser
 from exactnet.kernel.rules.integral import smooth_parts
 from exactnet.kernel.rules.region import Box
+from exactnet.kernel.terms import Terms, variables
 from exactnet.statements.given import Given
 
 THIRD, LONG = mpq(1, 3), mpq(3**700, 7**900)
@@ -88,6 +89,12 @@ def taylor_product(index, width):
     arithmetic.combination([(THIRD, arithmetic.product(line, loose))], UNIT)
 
 
+def wide_gate():
+    terms = Terms()
+    return terms, terms.relu(sum(variables(50)))
+
+
+WIDE = wide_gate()
 WORK = {
     "a long fraction": (23, lambda: work.spend(work.cost(LONG))),
     "its 2000th power": (1409639, lambda: work.spend(work.cost(LONG, 2000))),
@@ -99,6 +106,7 @@ WORK = {
     "exp at 64 bits": (103, lambda: enclosed_value("exp", LONG_ENDS, (), 64)),
     "exp at 1000 bits": (223, lambda: enclosed_value("exp", LONG_ENDS, (), 1000)),
     "erf at 1000 bits": (2143, lambda: enclosed_value("erf", LONG_ENDS, (), 1000)),
+    "a gate that reads 50 variables": (103, lambda: evaluate(*WIDE, [THIRD] * 50)),
     "a monotone range": (4, lambda: bernstein.value_range([mpq(0), THIRD], UNIT, 9)),
     "a range by halving": (
         66,
