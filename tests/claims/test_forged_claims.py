@@ -196,6 +196,13 @@ def test_only_a_plain_formula_is_expanded(claim):
     refused(expanded(claim), "only a plain formula may be multiplied out")
 
 
+def test_a_claim_about_a_network_is_not_expanded():
+    negation = en.Network.from_layers([([[-1]], None)])
+    document = json.loads(en.prove("forall x in R: f(x) = -x", f=negation).certificate)
+    document["proof"]["data"]["expanded"] = True
+    refused(document, "only a plain formula may be multiplied out")
+
+
 def test_earlier_formats_and_other_results_have_no_expanded_terms():
     document = expanded("forall x, y in R: x^2 + y^2 >= 2*x*y")
     refused(document | {"format": "exactnet-certificate/2"}, "only a plain formula")

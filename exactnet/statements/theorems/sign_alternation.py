@@ -186,14 +186,16 @@ class Alternation:
             if self.is_integral:
                 facts = [Fact(">=", length * height - self.least), Fact(">=", height)]
                 self._show(each, "each interval has its share of the integral", facts)
-            if not each.dimension and start.is_constant and height.is_constant and length == _ZERO:
+            if not each.dimension and start.is_constant and length == _ZERO:
                 listed.setdefault((number, height), []).append((start.constant, sign))
             else:
                 self._check_stretch(each, stretch, run.pivot, sign, count.is_odd)
         for (number, height), points in listed.items():
-            self._check_points(
-                self._parts[number], points, height.constant, run.pivot, count.is_odd
-            )
+            if height.is_constant:
+                part = self._parts[number]
+                self._check_points(part, points, height.constant, run.pivot, count.is_odd)
+            else:
+                self._check_points_at_formula(number, points, height, run.pivot, count.is_odd)
 
     def _check_points(
         self, part: Goal, points: Sequence[tuple[mpq, int]], height: mpq, pivot: Pivot, is_odd: bool
@@ -209,6 +211,25 @@ class Alternation:
             bottom, tilt, residual = map(Interval.of, row)
             is_turned = (tilt * residual * sign).low >= 0 and abs(residual).low >= height
             require(is_turned and abs(bottom).low > 0, "the error does not alternate by so much")
+
+    def _check_points_at_formula(
+        self, part: int, points: Sequence[tuple[mpq, int]], height: Poly, pivot: Pivot, is_odd: bool
+    ) -> None:
+        """The same, for a height that may cancel against the error, or need a lemma.
+
+        Evaluation comes first, as it encloses the long values that substitution would work out.
+        """
+        terms, own = self._terms, self._parts[part]
+        offset, slope, needs = self._misfit
+        inside = [*bounding(own, 1), *bounding(own, -1)]
+        miss = _miss(terms, offset, slope, pivot, variable(0), is_odd)
+        for sign in dict.fromkeys(sign for _, sign in points):
+            alike = [[x] for x, other in points if other == sign]
+            facts = [*inside, *needs, *_missing(terms, miss, sign, height)]
+            if not _all_hold(Valuation(terms, alike, self._precision), facts):
+                for (x,) in alike:
+                    at = Stretch(part, Poly.of(x), _ZERO, height)
+                    self._check_stretch(self._under, at, pivot, sign, is_odd)
 
     def _check_stretch(
         self, each: Goal, at: Stretch, pivot: Pivot, sign: int, is_odd: bool

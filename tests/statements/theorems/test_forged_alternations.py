@@ -33,6 +33,11 @@ FORGERIES = {
     "the error does not alternate": over(  # the pivot -1/(4x - 2) changes sign only at its pole
         "rational_functions(0, 0)", run(("0", "1/4", "1"), (["1"], ["2", "-4"])), body="abs(g(x))"
     ),
+    "error does not alternate": over(  # at its pole, the pivot's sign is either
+        "rational_functions(0, 1)",
+        run(("0", "1/2", "1"), (["1"], ["-2", "4"]), sign=-1),
+        body="abs(3 - 6*relu(1 - 4*x) - g(x))",
+    ),
     "there are enough points": over("polynomials(2)", run()),
     "enough points": over("rational_functions(1, 1)", run()),
     "the intervals are in order": over("polynomials(1)", run(("1", "1/2", "0"))),
@@ -74,6 +79,32 @@ FORGERIES = {
 @pytest.mark.parametrize("reason", FORGERIES)
 def test_a_broken_alternation_is_refused(reason):
     refused(FORGERIES[reason], reason)
+
+
+def with_pi(target, bound, least, *runs, domain="[0,1]"):
+    """Row 0 is pi."""
+    text = f"forall g in polynomials(0): sup(x in {domain}: abs({target} - g(x))) >= {bound}"
+    offer = {"least": P(least), "runs": list(runs)}
+    return claimed(f"let h(t) = t*(1 - t/9); {text}", "proved", ["pi"], cases=[[offer]])
+
+
+def test_at_an_irrational_height_a_long_value_is_still_enclosed():
+    """Worked out exactly, it would pass the limit on work."""
+    ends = run(("0", "1"), CONSTANT, sign=1)
+    assert found(with_pi("x + iterate(h, 28)(x)", "pi/8", "1/8*t0", ends))
+
+
+def test_an_irrational_height_may_be_attained_and_not_passed():
+    middle = ([P("1/2*t0")], ["1"])
+    ends, turned = (run(("0", "1"), middle, sign=sign) for sign in (1, -1))
+    assert found(with_pi("pi*x", "pi/2", "1/2*t0", ends))
+    for forged, reason in [
+        (with_pi("pi*x", "pi/2", "1/2*t0 + 0x1p-300", ends), "alternates by so much"),
+        (with_pi("pi*x", "pi/8", "1/8*t0", turned), "alternates by so much"),
+        (with_pi("pi*x", "pi/8", "1/8*t0", ends, domain="[0,1)"), "intervals are in the domain"),
+        (with_pi("pi*x + 0/x", "pi/8", "1/8*t0", ends), "no lemma proves"),
+    ]:
+        refused(forged, reason)
 
 
 @pytest.mark.parametrize(
