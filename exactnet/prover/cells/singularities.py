@@ -96,8 +96,8 @@ class Landmarks:
                     centres.append(ZERO)
         return [centre for centre in dict.fromkeys(centres) if not low <= centre <= high][:2]
 
-    def cut(self, low: mpq, high: mpq, precision: int) -> mpq:
-        """At a landmark if one is found, and else nearer to an end that is one."""
+    def cut(self, low: mpq, high: mpq, precision: int, haste: int = 0) -> mpq:
+        """At a landmark if one is found, or else 2 + `haste` halvings from an end that is one."""
         if low < 0 < high and self._divides_at_zero:
             return ZERO
         margin = (high - low) / 2**20
@@ -105,7 +105,7 @@ class Landmarks:
         if self.has(simplest, precision):
             return simplest
         if len(sides := self.anchors(low, high, precision)) == 1 and high - low <= 16:
-            step = two_to(magnitude(high - low) - 2)
+            step = two_to(magnitude(high - low) - 2 - haste)
             return low + step if sides[0] < 0 else high - step
         return middle(low, high)
 

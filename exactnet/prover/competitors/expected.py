@@ -26,6 +26,7 @@ from ..supremum.leaves import is_point, roots_for
 from ..tactic import Unknown
 
 _MOST_DEPTH = 8
+_STEEP = 2.5  # bits for each term, from which a model is left for the replay to try
 _WIDE_ORDER = 48  # up to which a higher order costs less than the cuts that it saves
 
 
@@ -47,10 +48,12 @@ def prove_expected(
         inside = [x for x in holes if low < x < high]
         anchor = -1 if low in holes else int(high in holes)
         # A Taylor series gains a bit less with each term, and each halving gives it one more.
-        if not inside and order * (bits / length - 1 + depth - abs(anchor)) >= bits:
+        gain = bits / length - 1 + depth - abs(anchor)
+        if not inside and order * gain >= bits:
             frame = Frame(low, high, anchor, order, bits + 20 + 8 * depth)  # the target may cancel
             proof.budget.spend(250 + 64 * order)
-            if _is_narrow(case, Modeller(proof.terms, 0, frame), room):
+            is_sure = not depth and gain >= _STEEP and order * gain >= 1.25 * bits
+            if is_sure or _is_narrow(case, Modeller(proof.terms, 0, frame), room):
                 valleys = [_places(peaks, frame) for peaks in (below, above)]
                 is_left = anchor and not (values.low_open if anchor < 0 else values.high_open)
                 return [["model", *frame[2:], valleys], *[["evaluate", 64]] * is_left]

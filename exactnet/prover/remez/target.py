@@ -85,7 +85,8 @@ class Target:
         self._gates = terms.gates(self._polys)
         self._cost = 20 + 4 * len(terms.reachable(self._polys)[1])
         self._known: dict[tuple[int, mpz, mpz], tuple[Real, Real]] = {}
-        self._divisors = in_floats(terms, self._arguments(self._polys, {"inverse", "log"}), 256)
+        divisors = self._arguments(self._polys, {"inverse", "log"})
+        self._divisors = in_floats(terms, divisors, 256) if divisors else lambda _: []
         self._evaluator = cache(partial(in_floats, terms, self._polys))
         wholes = _apart(span for n, facts in enumerate(parts) for span in self._wholes(n, facts))
         self.scale = min(max(span.high - span.low for span in wholes), ONE) or ONE
@@ -172,7 +173,8 @@ class Target:
 
     def _is_hole(self, x: mpq, facts: Sequence[Fact]) -> bool:
         """Whether it is an open end, or a divisor or a logarithm's argument is about 0 there."""
-        if not all(fact.holds_on(evaluate(self.terms, fact.poly, [x])) for fact in facts):
+        strict = (fact for fact in facts if fact.relation == ">")
+        if not all(fact.holds_on(evaluate(self.terms, fact.poly, [x])) for fact in strict):
             return True
         pairs = zip(self._divisors([x]), self._divisors([x + self.scale / 2**30]), strict=True)
         return any(abs(here) * 2**60 <= abs(near) for here, near in pairs)
@@ -188,6 +190,9 @@ class Target:
             yield ZERO  # a divisor may touch 0 without changing sign
         if self._gates.isdisjoint(_BREAKING) or whole.low == whole.high:
             return
+        if self._gates.isdisjoint(("relu", "floor")):
+            yield from self._roots(self._polys, whole)
+            return
         both = self.terms.product(self.function, self.weight) + self.weight
         try:
             found = list(pieces(self.terms, both, reals(whole.low, whole.high), _MOST_PIECES))
@@ -197,12 +202,12 @@ class Target:
             yield values.low
             if values.low < values.high and len(found) <= _MOST_ROOTS:
                 far = whole.far if values.high - values.low > 2**64 else 0
-                yield from self._roots(piece, Span(values.low, values.high, whole.part, far))
+                yield from self._roots([piece], Span(values.low, values.high, whole.part, far))
 
-    def _roots(self, piece: Poly, span: Span) -> Iterator[mpq]:
+    def _roots(self, polys: Sequence[Poly], span: Span) -> Iterator[mpq]:
         """Where an argument changes sign, or that of a floor passes an integer."""
-        floors, count = self._arguments([piece], {"floor"}), 0
-        for argument in self._arguments([piece], _BREAKING):
+        floors, count = self._arguments(polys, {"floor"}), 0
+        for argument in self._arguments(polys, _BREAKING):
             if argument not in floors and self._keeps_its_sign(argument, span):
                 continue
             value = in_floats(self.terms, [argument], 256)

@@ -30,6 +30,7 @@ from .heights import Height, Ratio
 from .leaves import Leaf, paired
 
 _MOST_DEPTH = 200
+_MOST_HASTE = 4
 _WIDE_ORDER, _SHALLOW = 32, 6  # on a wide leaf, a high order costs less than the cuts that it saves
 _WIDE = 6  # no series of a step-like function converges on half of this
 _SLIVER_BITS = 40  # a leaf so short, for its place, holds a jump or a pole
@@ -305,7 +306,8 @@ class Refiner:
                 return middle(low, high)
             if (near := breakpoint_in(self.modeller(leaf.fit), leaf.errors)) is not None:
                 return near
-        return self._landmarks_of(leaf).cut(low, high, self.fitter(leaf).precision(leaf.depth))
+        precision, haste = self.fitter(leaf).precision(leaf.depth), min(leaf.depth, _MOST_HASTE)
+        return self._landmarks_of(leaf).cut(low, high, precision, haste)
 
 
 def _is_sliver(leaf: Leaf) -> bool:
