@@ -20,7 +20,7 @@ from .peaks import Quotient, alternating, height
 from .reduction import Reduction
 
 _FINE = mpq(1, 2**36)  # a tolerance past which the error's series needs more bits than a double's
-_FINEST = mpq(1, 2**90)  # and one past which the peaks' angles would have to be
+_FINEST = mpq(1, 2**72)  # and one past which the peaks' angles would have to be
 _WIDEST = 2**20  # the ratio of a target's values that doubles can meet, for a relative error
 _FIRST_TAIL, _LONGEST_TAIL = 14, 200
 _NOISY_BITS = 12
@@ -154,7 +154,7 @@ def _series(problem: Reduction, chart: _Chart, degree: int, accuracy: float) -> 
         low, high = min(values), max(values)
         largest = max(high, -low)
         least = max(low, -high) if target.is_relative else largest
-        if least * _WIDEST <= largest:
+        if least * _WIDEST <= largest or not real(sum(values)).is_finite():
             return None
         target.budget.spend(count * count * (256 + target.bits) // 4096)
         factor, noise = one / largest, target.bits + _NOISY_BITS + count.bit_length()

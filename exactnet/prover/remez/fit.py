@@ -93,7 +93,7 @@ def _by_series(reduction: Reduction, whole: Form, tolerance: mpq) -> Fit | None:
     """The quick way to a polynomial, if the target's own values bear it out."""
     target, spans, form = reduction.target, reduction.spans, reduction.form
     low, high = spans[0].low, spans[-1].high
-    is_joined = all(0 < b.low - a.high <= 2 * target.margin for a, b in pairwise(spans))
+    is_joined = all(0 < b.low - a.high <= 2 * target.wide_margin for a, b in pairwise(spans))
     is_plain = not (form.poles or spans[0].far or spans[-1].far or target.hints or target.jumps)
     if not (is_plain and is_joined and form.powers and low < high):
         return None
@@ -177,6 +177,9 @@ def _on_both_sides(target: Target, form: Form, found: Fit, tolerance: mpq) -> Fi
     with target.budget.at_most(target.budget.left // 2):
         for best in corrections(grid, form, found.approximant, ()):
             peaks = grid.peaks(best, (), real(tolerance) / 16)
+    nought = Quotient([0], [1])  # where the error at 0 is the greatest, this may be as good as any
+    options = (best, peaks), (nought, grid.peaks(nought, (), real(tolerance) / 16))
+    best, peaks = min(options, key=lambda option: max(map(height, option[1])))
     top = max(peaks, key=height)
     best = _shortened(
         whole, best, [peak.sample.x for peak in peaks], mpq(height(top)) * tolerance / 8

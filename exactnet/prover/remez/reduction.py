@@ -77,17 +77,20 @@ class Reduction:
 
     def values(self, places: Sequence[Real]) -> list[Real]:
         """Those of `sample`, at floats, where there is no offset. At a hole, it is the limit."""
-        target, (low, *_), (_, high, *_) = self.target, self.spans[0], self.spans[-1]
-        found, near = target.values(places), NOUGHT + (high - low) / 2**8
+        target, low, high = self.target, self.spans[0].low, self.spans[-1].high
+        holes = {*target.holes, *([] if self.factor[0] else [ZERO])}
+        bits = get_context().precision + 64 * bool(holes)
+        found = target.values(places, bits)
         if self.factor[1:]:
             factor = [NOUGHT + c for c in self.factor]
             found = [value / horner(factor, x) for value, x in zip(found, places, strict=True)]
-        for hole in {*target.holes, *([] if self.factor[0] else [ZERO])}:
-            least = two_to(magnitude(high - low) - target.bits - 8)
-            for k, x in enumerate(places):
-                if abs(gap := x - hole) < near:
-                    inwards = least if 2 * hole < low + high else -least
-                    found[k] = self.sample(exact(x) if abs(gap) > least else hole + inwards).value
+        for hole in holes:  # beside one, several terms of a series may cancel
+            near, least = NOUGHT + (high - low) / 2**8, two_to(magnitude(high - low) - target.bits)
+            inside = hole + (least if 2 * hole < low + high else -least)
+            for k in (k for k, x in enumerate(places) if abs(x - hole) < near):
+                x = exact(places[k]) if abs(places[k] - hole) > least else inside
+                (value,) = target.values([x], bits + 5 * max(-magnitude(x - hole), 0))
+                found[k] = value / horner(self.factor, x)
         return found
 
     def variable(self, x: mpq) -> Real:
@@ -98,7 +101,7 @@ class Reduction:
     def gaps(self) -> list[Real]:
         """Values of u between the intervals of the domain."""
         pairs = [(a.high, b.low) for a, b in pairwise(self.spans) if a.part != b.part]
-        if self.centre is not None and self.spans[0].low - self.centre > self.target.margin:
+        if self.centre is not None and self.spans[0].low - self.centre > self.target.wide_margin:
             pairs.append((self.centre, self.spans[0].low))
         inner = (x for low, high in pairs for x in (low, *Span(low, high, 0).spread(32)))
         return list(map(self.variable, inner))
@@ -127,7 +130,11 @@ class Reduction:
         for _ in range(order):
             factor = times(factor, [-root, ONE])
         powers = self.form.powers[: max(len(self.form.powers) - lost, 0)]
-        spans = list(_without(self.spans, root, self.target.margin)) if order else self.spans
+        # Dividing by the factor makes values cancel, so the samples go no nearer than they must.
+        target = self.target
+        needed = target.wide_margin * two_to(128 - target.bits)
+        margin = target.margin if root in target.holes else needed
+        spans = list(_without(self.spans, root, margin)) if order else self.spans
         return replace(self, factor=factor, spans=spans, form=self.form._replace(powers=powers))
 
     def _one_side(self) -> "Reduction":

@@ -1,13 +1,13 @@
 """The function to approximate: its values, and the intervals on which it is smooth."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from gmpy2 import context, get_context, mpq, mpz
+from gmpy2 import context, mpq, mpz
 
 from ...kernel.arithmetic.interval import Interval
 from ...kernel.arithmetic.numbers import ONE, ZERO, bit_size, floor, magnitude, two_to
@@ -18,7 +18,7 @@ from ...kernel.facts import Fact, reals
 from ...kernel.rules.pieces import pieces
 from ...kernel.terms import Terms
 from ..points.evaluation import in_floats
-from ..points.rationals import simplest_between
+from ..points.rationals import bisected, simplest_between
 from ..tactic import Budget
 from .linear import NOUGHT, Real, exact
 
@@ -26,6 +26,7 @@ _BREAKING = {"relu", "floor", "inverse"}  # whose arguments may change sign wher
 _STEEP = {"root", "power", "log"}
 _MOST_PIECES = 2**11
 _MOST_ROOTS = 2**7
+_FINE_BITS = 1280  # for a sign just beside a zero, where several terms of a series may cancel
 _FAR = (128, 15, 7)  # an infinite end is cut off at the first 2^k where the kernel has a value
 
 
@@ -90,8 +91,9 @@ class Target:
         self._evaluator = cache(partial(in_floats, terms, self._polys))
         wholes = _apart(span for n, facts in enumerate(parts) for span in self._wholes(n, facts))
         self.scale = min(max(span.high - span.low for span in wholes), ONE) or ONE
-        # How near to a point that is left out the samples go.
-        self.margin = two_to(magnitude(self.scale) - (400 if self._gates & _STEEP else 80))
+        # How near to a point that is left out the samples go. Roots and logarithms need more.
+        self.wide_margin = two_to(magnitude(self.scale) - 80)
+        self.margin = self.wide_margin / (2**320 if self._gates & _STEEP else 1)
         self.spans = sorted(span for whole in wholes for span in self._smooth(whole, parts))
         self._known.clear()  # those values did not allow for the holes
 
@@ -105,10 +107,9 @@ class Target:
             self._known[key] = value, weight if weight > 0 else -weight
         return self._known[key]
 
-    def values(self, places: Sequence[Real]) -> list[Real]:
-        """The function alone, at floats that are near no hole."""
-        self.budget.spend(self._cost * (1 + self.bits // 512) * len(places))
-        bits = get_context().precision + 64 * bool(self.holes)
+    def values(self, places: Sequence[Real], bits: int) -> list[Real]:
+        """The function alone, worked out in so many bits."""
+        self.budget.spend(self._cost * (1 + bits // 512) * len(places))
         value = in_floats(self.terms, [self.function], bits)
         return [value([x])[0] for x in places]
 
@@ -210,20 +211,18 @@ class Target:
         for argument in self._arguments(polys, _BREAKING):
             if argument not in floors and self._keeps_its_sign(argument, span):
                 continue
-            value = in_floats(self.terms, [argument], 256)
-
-            def branch(x: mpq) -> object:
-                (z,) = value([x])  # noqa: B023
-                return floor(mpq(z)) if argument in floors else z > 0  # noqa: B023
-
-            is_affine = argument.unknowns() == {-1}
-            gap = (span.high - span.low) / 2**200
-            points = [span.low + gap, *span.spread(1 if is_affine else 32), span.high - gap]
-            for (low, first), (high, last) in pairwise((x, branch(x)) for x in points):
-                while first != last and (count := count + 1) <= _MOST_ROOTS:
-                    low, above = _bisected(branch, low, high)
+            rough, fine = (
+                partial(_branch, in_floats(self.terms, [argument], bits), argument in floors)
+                for bits in (256, _FINE_BITS)
+            )
+            gap, inner = (span.high - span.low) / 2**200, 1 if argument.unknowns() == {-1} else 32
+            first, last = ((x, fine(x)) for x in (span.low + gap, span.high - gap))
+            points = [first, *((x, rough(x)) for x in span.spread(inner)), last]
+            for (low, here), (high, there) in pairwise(points):
+                while here != there and (count := count + 1) <= _MOST_ROOTS:
+                    low, above, here = _bisected(rough, fine, low, high, here)
                     yield simplest_between(low, above)
-                    low, first = above, branch(above)
+                    low = above
 
     def _keeps_its_sign(self, argument: Poly, span: Span) -> bool:
         """Whether plain interval arithmetic shows it."""
@@ -244,13 +243,19 @@ def _apart(spans: Iterable[Span]) -> list[Span]:
     return found
 
 
-def _bisected(branch: Real, low: mpq, high: mpq) -> tuple[mpq, mpq]:
-    first, width = branch(low), min(high - low, max(abs(low), ONE)) / 2**160
+def _branch(value: Callable[[list[mpq]], list[Real]], is_floor: bool, x: mpq) -> object:
+    (z,) = value([x])
+    return floor(mpq(z)) if is_floor else z > 0
+
+
+def _bisected(
+    rough: Real, fine: Real, low: mpq, high: mpq, first: object
+) -> tuple[mpq, mpq, object]:
+    """Two close points across which the first branch is left, and the branch at the second."""
+    width = min(high - low, max(abs(low), ONE)) / 2**160
     simple = simplest_between(low, high)  # the usual place
     below, above = max(simple - width / 2, low), min(simple + width / 2, high)
-    if branch(below) == first != branch(above):
-        return below, above
-    while high - low > width:
-        middle = (low + high) / 2
-        low, high = (middle, high) if branch(middle) == first else (low, middle)
-    return low, high
+    if (below == low or fine(below) == first) and (following := fine(above)) != first:
+        return below, above, following
+    low, high = bisected(lambda x: x == low or rough(x) == first, low, high, width)
+    return low, high, rough(high)

@@ -104,7 +104,9 @@ def settle_deviation(goals: Goals, proof: Proof, *, is_own: bool = False) -> str
     if deviation.bound is None:
         return settle_by(CellMaximum.of(proof, deviation, goals.tolerance), goals, deviation)
     maximum = None
-    if _is_closed_box(deviation.domain) and not deviation.cases[1:]:
+    # Its cells decide the gates of a relative error's scale, which the bound 0 does not read.
+    drops_scale = deviation.relative and deviation.bound == Poly.of(0)
+    if _is_closed_box(deviation.domain) and not (deviation.cases[1:] or drops_scale):
         if len(proof.terms.atoms) > _MANY_GATES:
             with suppress(Unknown):
                 return refute_at(goals, proof, _sampled_worst(proof, deviation))

@@ -20,8 +20,8 @@ from ...kernel.arithmetic.numbers import ONE, two_to
 from ...kernel.arithmetic.polynomial import Poly
 from ...kernel.errors import Rejected, require
 from ...kernel.evaluation import evaluate, evaluate_many
-from ...kernel.facts import Domain, Fact, Range, domain_facts, reals
-from ...kernel.rules.cover import Obligation
+from ...kernel.facts import Domain, Fact, Range, reals
+from ...kernel.rules.cover import Obligation, apply_move
 from ...kernel.rules.points import meets_zero
 from ...kernel.rules.region import Box, is_affine
 from ...kernel.rules.sign import RATIONAL_GATES
@@ -29,11 +29,12 @@ from ..cells.bernstein import real_roots, root_bound
 from ..cells.closers import expanded_degree
 from ..cells.models import within_allowance
 from ..cells.search import Search
-from ..points.domain import Ends, box_of, closed, hull, solved
+from ..points.domain import Ends, closed, hull, solved
 from ..points.rationals import simplest_between
-from ..proof.certificate import Proof, write_point
+from ..proof.certificate import Json, Proof, write_point
 from ..tactic import Counterexample, NoProof, Unknown, Vanishing
 from ..verdict import REFUTED, establish, refute_at
+from .gluing import Span, glue
 from .leaves import is_point
 from .univariate import points_along, towards_data
 
@@ -42,6 +43,7 @@ _POLE_DEGREE = 200
 _FAR = two_to(64)  # poles beyond it are not looked for
 _FAR_ZERO = two_to(8)  # nor are zeros of the target, on an infinite domain
 _MOST_ZEROS = 16
+_FEW_GATES, _ROUGH_ORDER, _ROUGH_BITS = 8, 8, 32
 _SIGN_EFFORT, _ZERO_EFFORT = 400_000, 2_400_000
 
 
@@ -57,7 +59,7 @@ def more_limits(goals: Goals, proof: Proof) -> str | None:
         return "; ".join(sorted(places, key=lambda place: _value(goals, place))) or None
     try:
         wanted = [g for g in (*goals.premises, *goals.goals) if "the target" in g.text]
-        establish(proof, [goal for goal in wanted if not _settled_by_ranges(proof, goal)])
+        establish(proof, [g for g in wanted if not _settled_by_one_move(proof, deviation, g)])
     except NoProof as failure:
         for text in _suspects(goals, condition, failure):
             if text not in known and _is_removable(goals, deviation, text):
@@ -76,16 +78,23 @@ def more_limits(goals: Goals, proof: Proof) -> str | None:
     return None
 
 
-def _settled_by_ranges(proof: Proof, goal: Goal) -> bool:
-    """As for log(1 + x), where the schedule would cost a tenth of a small request."""
-    if not all(is_affine(fact.poly) for fact in goal.facts):
+def _settled_by_one_move(proof: Proof, deviation: Deviation, goal: Goal) -> bool:
+    """As for log(1 + x) or tan(x), where the schedule would cost a third of a small request."""
+    terms, polys = proof.terms, [fact.poly for fact in goal.facts]
+    if not goal.dimension or all(goal.hypotheses != c.domain.hypotheses for c in deviation.cases):
         return False
-    with suppress(Unknown, Rejected):
-        box = box_of(goal)
-        is_shown = all(fact.holds_on(Box.of(box).bounds(fact.poly)) for fact in goal.facts)
-        if is_shown and set(domain_facts(box)) <= set(goal.hypotheses):
-            proof.add_cover(box, goal.facts, [["run"]])
-            return True
+    move: Json = ["run"]
+    if not all(map(is_affine, polys)):
+        move = ["model", 0, _ROUGH_ORDER, _ROUGH_BITS, [""] * len(polys)]
+        is_exact = terms.gates(deviation.errors) <= {"relu", "floor", *RATIONAL_GATES}
+        if is_exact or len(terms.reachable(polys)[1]) > _FEW_GATES:  # Coq checks no models
+            return False
+    if (values := hull(terms, goal, _ROUGH_BITS, outer=True)[0].finite) is None:
+        return False
+    with suppress(NoProof, Rejected), proof.tentatively(), within_allowance():
+        apply_move(proof.table, Obligation.of(terms, Box.of([values]), goal.facts), move)
+        glue(proof, goal, [Span(proof.add_cover([values], goal.facts, [move]))])
+        return True
     return False
 
 

@@ -22,6 +22,16 @@ def enclosure(result):
     return lower, upper
 
 
+def agrees_without_a_grid(monkeypatch, ask):
+    with monkeypatch.context() as patched:
+        patched.setattr(fit, "smooth_fit", lambda *_: None)
+        lower, upper = enclosure(ask())
+    monkeypatch.delattr(fit, "Grid")
+    monkeypatch.delattr(best, "measure_error")
+    low, high = enclosure(ask())
+    assert low <= upper and lower <= high
+
+
 @pytest.mark.parametrize(
     ("target", "domain", "among", "error"),
     [
@@ -122,13 +132,38 @@ def test_a_smooth_target_needs_no_grid_and_agrees_with_one(
     monkeypatch, target, domain, degree, relative
 ):
     ask = partial(en.best, target, domain, f"polynomials({degree})", relative=relative)
-    with monkeypatch.context() as patched:
-        patched.setattr(fit, "smooth_fit", lambda *_: None)
-        lower, upper = enclosure(ask())
-    monkeypatch.delattr(fit, "Grid")
-    monkeypatch.delattr(best, "measure_error")
-    low, high = enclosure(ask())
-    assert low <= upper and lower <= high
+    agrees_without_a_grid(monkeypatch, ask)
+
+
+@pytest.mark.parametrize(
+    ("target", "domain", "among", "relative", "tolerance"),
+    [
+        ("log(1 + x)", "[-1/4,1/2]", "polynomials(7)", True, None),
+        ("sin(pi*x)", "[-1,0]", "polynomials(6)", True, None),  # a zero at each end
+        ("exp(x) - 1 - x", "[0,1/2]", "polynomials(5)", True, None),  # it cancels beside its zero
+        ("sin(x)/x", "[-1,2]", "polynomials(6)", False, None),
+        ("sin(x)", "[-pi/4,pi/4]", "polynomials(powers=[1, 3, 5, 7])", True, None),
+        ("sin(x) - x", "[-1,1/2]", "polynomials(powers=[3, 5, 7])", False, None),
+        ("exp(x)", "[1,2]", "polynomials(powers=[0, 2, 4])", False, None),
+        ("expm1(x)", UNIT, "polynomials(powers=[1, 2, 3, 4])", False, None),
+        ("cos(x)", UNIT, "polynomials(7)", True, "1e-20"),
+    ],
+)
+def test_zeros_gaps_and_fine_tolerances_need_no_grid_either(
+    monkeypatch, target, domain, among, relative, tolerance
+):
+    ask = partial(en.best, target, domain, among, relative=relative, tolerance=tolerance)
+    agrees_without_a_grid(monkeypatch, ask)
+
+
+def test_a_target_in_the_class_has_no_relative_error():
+    result = en.best("x^5 + x", "[1,2]", "polynomials(6)", relative=True)
+    assert enclosure(result) == (0, 0)
+
+
+def test_powers_that_all_vanish_at_0_are_fitted_across_it():
+    lower, _ = enclosure(en.best("sqrt(4 + x)", BOTH, "polynomials(powers=[3, 4, 5])"))
+    assert lower > 2  # the error at 0
 
 
 @pytest.mark.parametrize(
