@@ -49,7 +49,9 @@ def function(finding, text):
 
 def box_of(text):
     """An open end is moved inwards, by less than any witness's distance from it."""
-    factors = re.findall(r"([\[(])([^,]*),(.*?)([\])])\s*(?:(?:\^|\*\*)\s*(\d+))?\s*(?:x|$)", text)
+    factors = re.findall(
+        r"([\[(])([^,]*),(.*?)([\])])\s*(?:(?:\^|\*\*)[\s+]*(\d+))?\s*(?:x|$)", text
+    )
     return [
         (
             expression(a, ()) + (SLACK if opening == "(" else 0),
