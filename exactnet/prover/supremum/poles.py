@@ -86,8 +86,9 @@ def _settled_by_one_move(proof: Proof, deviation: Deviation, goal: Goal) -> bool
     move: Json = ["run"]
     if not all(map(is_affine, polys)):
         move = ["model", 0, _ROUGH_ORDER, _ROUGH_BITS, [""] * len(polys)]
+        # Coq checks a piecewise rational claim without its library Interval, if it has no model.
         is_exact = terms.gates(deviation.errors) <= {"relu", "floor", *RATIONAL_GATES}
-        if is_exact or len(terms.reachable(polys)[1]) > _FEW_GATES:  # Coq checks no models
+        if is_exact or len(terms.reachable(polys)[1]) > _FEW_GATES:
             return False
     if (values := hull(terms, goal, _ROUGH_BITS, outer=True)[0].finite) is None:
         return False
