@@ -17,7 +17,7 @@ from .points.sampling import fails_at, points
 from .probes import Density, density
 from .proof.certificate import Proof, write_point
 from .reasons import announce_attempt, reason
-from .schedule import TABLE, Row, Scheduler, trace
+from .schedule import GLANCE, TABLE, Row, Scheduler, trace
 from .tactic import Counterexample, Exhausted, NoProof, Open, Unconfirmed, Unknown, Vanishing
 
 _FEW_CASES, _BRIEF = 8, 20_000
@@ -38,26 +38,24 @@ def establish(proof: Proof, goals: Sequence[Goal], table: Sequence[Row] = TABLE)
     """Add lemmas for all the goals. If one is left open, a later one may still be refuted."""
     if not goals:
         return
-    prover, budget, texts = (
-        Scheduler(proof, table),
-        proof.budget,
-        Counter(goal.text for goal in goals),
-    )
+    prover, budget = Scheduler(proof, table), proof.budget
+    texts, is_glance = Counter(goal.text for goal in goals), table is GLANCE
     whole = {goal.text: goal for goal in goals if texts[goal.text] == 1}
     goals = [goal for goal in goals if proof.unproved(goal.hypotheses, goal.facts)]
     with suppress(Exhausted), budget.limited(budget.left // 4):
-        for goal in goals:
+        for goal in () if is_glance else goals:
             budget.spend(prover.try_points(goal))
-    goals = [part for goal in goals for part in prover.parts(goal)]
-    goals, undecided = _after_linear_bounds(prover, goals)
-    goals = _gathered(prover, goals)
+    goals, undecided = [part for goal in goals for part in prover.parts(goal)], None
+    if not is_glance:
+        goals, undecided = _after_linear_bounds(prover, goals)
+        goals = _gathered(prover, goals)
     for goal in goals:
         try:
             with budget.limited(budget.left if goal is goals[-1] else budget.left * 7 // 8):
                 prover.settle(goal, is_part=goal != whole.get(goal.text))
         except Open as failure:
             undecided = undecided or failure
-            if budget.left <= 0:
+            if budget.left <= 0 or is_glance:
                 break
     if undecided is not None:
         is_part = undecided.goal != whole.get(undecided.goal.text)
@@ -66,8 +64,6 @@ def establish(proof: Proof, goals: Sequence[Goal], table: Sequence[Row] = TABLE)
 
 def _gathered(prover: Scheduler, goals: list[Goal]) -> list[Goal]:
     """Goals about a constructed network share their work if they differ only in an index."""
-    if len(goals) < 2:
-        return goals
     groups: dict[object, list[Goal]] = {}
     for number, goal in enumerate(goals):
         key = number if goal.defining else (goal.text, goal.dimension, goal.hypotheses)
@@ -82,8 +78,6 @@ def _gathered(prover: Scheduler, goals: list[Goal]) -> list[Goal]:
 def _after_linear_bounds(prover: Scheduler, goals: list[Goal]) -> tuple[list[Goal], Open | None]:
     """Goals about trained networks are tried together. Returns the goals for the schedule."""
     proof, budget = prover.proof, prover.budget
-    if not (proof.terms.atoms or proof.single_precision):
-        return goals, None
     ranks = [density(proof, goal) for goal in goals]
     least = Density.NONE if proof.single_precision else Density.DENSE
     chosen = [goal for goal, rank in zip(goals, ranks, strict=True) if rank >= least]
