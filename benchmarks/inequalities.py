@@ -53,6 +53,7 @@ def _ours(claim: str) -> str:
 
     def interrupt(*_: object) -> None:  # a timer of CPU time would make that clock coarse
         if time.process_time() - start > _PATIENCE:
+            signal.setitimer(signal.ITIMER_REAL, 0)
             raise _OutOfTime
 
     signal.signal(signal.SIGALRM, interrupt)

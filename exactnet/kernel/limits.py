@@ -41,5 +41,6 @@ PART_WORK = 2**19  # each part has this, and then one of the rates below
 ALGEBRA_WORK_PER_BYTE = 2**6  # all the terms and steps together
 CLAIM_WORK = 2**21  # in place of PART_WORK, for turning a claim and its networks into goals
 CLAIM_WORK_PER_BYTE = 2**8  # the same; or reading one parameter
+EXPANDED_CLAIM_WORK = 2**14  # in place of both, for a claim that is multiplied out
 MOVE_WORK_PER_BYTE = 2**10  # one move of a cover, or one evaluation at a witness
 LINEAR_WORK_PER_BYTE = 2**12  # the bounds on one batch of cells

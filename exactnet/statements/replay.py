@@ -106,10 +106,11 @@ def _replay(document: object, respell: Respelling) -> Finding:
     data = proof["data"] if result_id == "claim" and isinstance(proof["data"], dict) else {}
     if not goals_hold and "instance" in data:
         claim = checker.pinned(claim, data.pop("instance"))
+    allowance = part(2 * limits.CLAIM_WORK_PER_BYTE, limits.CLAIM_WORK)
     if "expanded" in data:
         require(data.pop("expanded") is True, "expanded is true, or is left out")
-        claim = claim.multiplied_out()
-    with part(2 * limits.CLAIM_WORK_PER_BYTE, limits.CLAIM_WORK):
+        claim, allowance = claim.multiplied_out(), part(0, limits.EXPANDED_CLAIM_WORK)
+    with allowance:
         goals = Goals(claim)
     evidence = Evidence(goals.terms, goals.nodes, proof)
     confirm, refute = checker.confirm, checker.refute

@@ -203,6 +203,10 @@ def test_a_claim_about_a_network_is_not_expanded():
     refused(document, "only a plain formula may be multiplied out")
 
 
+def test_only_a_small_claim_is_expanded():
+    refused(expanded("forall x, y in R: (x + y + 1)^40 >= 0"), "the work passes the limit")
+
+
 def test_earlier_formats_and_other_results_have_no_expanded_terms():
     document = expanded("forall x, y in R: x^2 + y^2 >= 2*x*y")
     refused(document | {"format": "exactnet-certificate/2"}, "only a plain formula")
