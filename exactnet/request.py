@@ -58,9 +58,7 @@ class Request:
     network: Graph | None = field(default=None, repr=False)  # the user's, in place of ours
     using: tuple[Request, ...] = field(default=(), repr=False)  # lemmas, which only help the search
     hints: tuple[Hint, ...] = field(default=(), repr=False)  # arguments for some of them
-    proved: dict[str, bytes] = field(
-        default_factory=dict, repr=False
-    )  # their certificates, by stem
+    proved: dict[str, bytes] = field(default_factory=dict, repr=False)  # their certificates by stem
     seconds: float | None = field(default=None, repr=False)  # that the search may use in full
     single_precision: bool = field(default=False, repr=False)  # a float32 witness is preferred
     # What checking it has worked out already: its claim, and goals that nothing has used yet.
@@ -135,8 +133,7 @@ def _expanded(claim: Claim) -> Goals | None:
     statement = claim.conditions[0]
     if not isinstance(statement, ForAll) or not statement.binders:
         return None
-    bound = {name.text for binder in statement.binders for name in binder.names}
-    if statement.names - bound <= _ON_POLYNOMIALS:
+    if statement.other_names <= _ON_POLYNOMIALS:
         with suppress(Rejected), metered(0), part(0, _EXPANSION_WORK):
             goals = Goals(claim.multiplied_out())
             sequents = (*goals.premises, *goals.goals)
@@ -239,7 +236,7 @@ def statement_request(
         needed, used = mentioned(statement, expressions, definitions)
         read = [*expressions, *(e for declaration in needed for e in declaration.expressions)]
         named = {o.token.text for e in read for o in e.operations}  # the f of 0.5f is no network
-        used &= named.union(name.text for binder in statement.binders for name in binder.names)
+        used &= named | statement.variables
         return needed, {n: (load or loaded)(value) for n, value in networks.items() if n in used}
 
     needed, graphs = needs(statement.expressions) if definitions or networks else ((), {})
@@ -276,7 +273,7 @@ def mentioned(
 ) -> tuple[tuple[Declaration, ...], set[str]]:
     """The definitions that some expressions need, and every name that is used or bound."""
     names = {name for expression in expressions for name in expression.names}
-    names |= {name.text for binder in statement.binders for name in binder.names}
+    names |= statement.variables
     reads: dict[str, set[str]] = {}
     for definition in definitions:  # a recursion has two clauses, and may call a later one
         reads.setdefault(definition.name.text, set()).update(definition.names)

@@ -219,14 +219,14 @@ def _between(terms: Terms, domain: Goal, points: Sequence[Poly]) -> list[Goal]:
 
 def _expand(interpreter: Interpreter, statement: ForAll, *, total: bool) -> Expansion:
     """An integer variable that is needed as a constant is given each of its values in turn."""
-    bound = {name.text for binder in statement.binders for name in binder.names}
+    bound = set(statement.variables)
     competitors = {statement.competitor.name.text} if statement.competitor else set()
     unions = sum(len(b.names) for b in statement.binders if isinstance(b.domain, Union))
     require_few(1 << unions)  # before each of them takes a frame of Python's stack
     kind = Expansion
     if statement.has_measures:
         from .measures import Measuring as kind  # few claims need it, and all must start quickly
-    if statement.holders or not statement.names - bound <= RESERVED:
+    if statement.holders or not statement.other_names <= RESERVED:
         for expression in statement.expressions:  # even those that a connective never reads
             interpreter.require_known(expression, bound | competitors)
     fixed, outside = set[str](), interpreter.counting

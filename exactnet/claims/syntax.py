@@ -226,10 +226,14 @@ class ForAll:
         return [o for e in self.expressions for o in e.program if o.bound or o.choice]
 
     @cached_property
-    def names(self) -> frozenset[str]:
-        """Those that its expressions have outside their sums and choices."""
+    def variables(self) -> frozenset[str]:
+        return frozenset(name.text for binder in self.binders for name in binder.names)
+
+    @cached_property
+    def other_names(self) -> frozenset[str]:
+        """Those outside its sums and choices, apart from its variables."""
         tokens = [o.token for e in self.expressions for o in e.program]
-        return frozenset([token.text for token in tokens if token.kind == "name"])
+        return frozenset([token.text for token in tokens if token.kind == "name"]) - self.variables
 
     @cached_property
     def expressions(self) -> Sequence[Expression]:

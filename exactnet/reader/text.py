@@ -118,8 +118,8 @@ def plain_claim(text: str, networks: Collection[str]) -> ForAll | None:
         _, statement = parse_claim(found)
     except Rejected:
         return None
-    own = {name.text for binder in statement.binders for name in binder.names}.union(networks)
-    return statement if statement.names - own <= RESERVED and not statement.holders else None
+    is_known = statement.other_names.difference(networks) <= RESERVED
+    return statement if is_known and not statement.holders else None
 
 
 def as_typed(text: str, read: Sequence[Token]) -> str | None:
