@@ -12,7 +12,7 @@ from ..kernel.arithmetic.interval import Interval
 from ..kernel.arithmetic.numbers import bit_size, read_number
 from ..kernel.arithmetic.polynomial import Poly
 from ..kernel.document import read_integer, read_list, read_object
-from ..kernel.errors import Rejected, at, require
+from ..kernel.errors import at, require
 from ..kernel.evaluation import Point, Valuation
 from ..kernel.facts import Fact, Range
 from ..kernel.graph import Graph
@@ -87,10 +87,8 @@ class Evidence:
         self.alternations: list[Any] = []  # each a sign_alternation.Alternation
         with part(limits.ALGEBRA_WORK_PER_BYTE):
             for number, row in enumerate(read_list(proof["terms"])):
-                try:
+                with at(f"term {number}"):
                     self.table.add(row)
-                except Rejected as error:
-                    raise Rejected(f"term {number}: {error}") from None
 
     def __contains__(self, key: str) -> bool:
         return key in self._data

@@ -159,8 +159,7 @@ class _Reader:
         self._operand()
         while (self._pending or not single) and self._continues():
             pass
-        if self._pending:
-            self._reduce(_SUM)
+        self._reduce(_SUM)
         if self._pending:
             self.cursor.finish()
             self._pending[-1].token.refuse("this bracket is never closed")

@@ -75,10 +75,10 @@ class Interpreter(Namespace):
 
     def value(self, expression: Expression, scope: Scope) -> Value:
         (value,) = self.run(expression.program, scope)
-        # What a network or a definition gives is left exactly as it is.
-        last = expression.program[-1]
         if isinstance(value, Poly) and not value.reads_atom:
             return value
+        # What a network or a definition gives is left exactly as it is.
+        last = expression.program[-1]
         is_own = last.kind in ("call", "iterate", "member") and last.token.text not in RESERVED
         return value if is_own else each(self.operations.bracketed, value)
 
@@ -167,11 +167,10 @@ class Interpreter(Namespace):
         for operation in program:
             kind, token, count, number, _, _ = operation
             if kind == "number":
-                name = "" if token.text.isdigit() else lookalike(token)
-                if name in scope or name in self.constants:
+                if (name := lookalike(token)) in scope or name in self.constants:
                     repairs = f"write 2*{name} for 2{name}, or rename {name} if this is one number"
                     token.refuse(f"{name} is a name here, so this is ambiguous; {repairs}")
-                stack.append(Poly({(): number}))
+                stack.append(Poly.of(number))
             elif kind == "name":
                 stack.append(self._named(token, scope, is_indexed=bool(number)))
             elif kind in SIZES and token.text in self.networks and not count:

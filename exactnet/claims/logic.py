@@ -74,7 +74,7 @@ def cases(logic: Logic) -> list[Hypotheses]:
         else:
             spend(count * max(map(len, found), default=0) // 4)
             found = [[*case, *option] for case in found for option in options]
-        spend(count * max(map(len, options or [()])) // 4)
+        spend(count * max(map(len, options), default=0) // 4)
     return list(map(tuple, found))
 
 

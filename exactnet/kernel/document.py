@@ -68,10 +68,12 @@ def read_list(value: object, length: int | None = None) -> list[Any]:
 
 def read_tagged(value: object, tags: Collection[str]) -> tuple[str, list[Any]]:
     """A list that starts with one of `tags`: the tag, and the rest."""
-    if isinstance(value, list) and value and isinstance(value[0], str) and value[0] in tags:
-        return value[0], value[1:]
-    require(read_list(value), "expected a list that starts with a name")
-    raise Rejected(f"unknown name {quoted(read_text(read_list(value)[0]))}")
+    items = read_list(value)
+    require(items, "expected a list that starts with a name")
+    tag = read_text(items[0])
+    if tag not in tags:
+        raise Rejected(f"unknown name {quoted(tag)}")
+    return tag, items[1:]
 
 
 def read_text(value: object) -> str:

@@ -48,7 +48,7 @@ class Fact(NamedTuple):
 
     @property
     def is_trivial(self) -> bool:
-        return not any(self.poly.coefficients) and self.holds_on(Interval.of(self.poly.constant))
+        return self.poly.is_constant and self.holds_on(Interval.of(self.poly.constant))
 
     def negated(self) -> Fact:
         require(self.relation != "integer", "that a term is not an integer is not one fact")

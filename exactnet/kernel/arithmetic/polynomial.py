@@ -31,9 +31,7 @@ class Poly:
 
     @staticmethod
     def of(value: Poly | Rational) -> Poly:
-        if isinstance(value, Poly):
-            return value
-        return Poly({(): value if type(value) is mpq else exact(value)})
+        return value if isinstance(value, Poly) else Poly({(): exact(value)})
 
     @staticmethod
     @lru_cache(maxsize=2**14)

@@ -82,9 +82,8 @@ class Ring:
         return (monomial + borrows - factor) & borrows == borrows
 
     def reducer(self, monomial: int) -> Equation | None:
-        borrows = self.parities << 7
         for equation in self.equations:
-            if (monomial + borrows - equation.lead) & borrows == borrows:  # as in `divides`
+            if self.divides(equation.lead, monomial):
                 return equation
         return None
 
