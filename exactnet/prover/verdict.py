@@ -150,9 +150,9 @@ def _refute_on(goals: Goals, proof: Proof, segment: list[Point]) -> str:
 
 def show_hypotheses(emptiness: Sequence[Goal], proof: Proof) -> None:
     """Give a point that meets the hypotheses, or show that there is none, if either is found."""
-    first = emptiness[:1]
-    if any(_note_example(first, proof, x) for c in first for x in points(proof.terms, c, 1)):
-        return
+    for case in emptiness[:1]:
+        if _note_example([case], proof, next(points(proof.terms, case, 1))):
+            return
     try:
         _try_small_points(emptiness, proof)
         with proof.budget.limited(proof.budget.left // 8):

@@ -24,6 +24,7 @@ from .screening import SCREENED, suspects
 _SHARES = [mpq(1, 2), mpq(0), mpq(1), mpq(1, 3), mpq(3, 4), mpq(1, 8), mpq(99, 100)]
 _REACHES = [mpq(0), mpq(1), mpq(2), mpq(1, 2), mpq(10), mpq(1, 100), mpq(1000)]
 _WORK = 3000  # summands that may be evaluated for one goal
+_FEW_DRAWS = 512  # so few that they are kept for the next goal
 Draw = tuple[int, bool]  # a place in those lists, and whether a reach is negative
 
 
@@ -84,7 +85,8 @@ def points(terms: Terms, goal: Goal, count: int) -> Iterator[Point]:
     ranges, others = ranges_of(goal)
     bounds = bounds_in_order(terms, others, goal.dimension)
     known: list[dict[Draw, mpq]] = [{} for _ in ranges]
-    for draws in _draws(goal.dimension, count):
+    source = _kept_draws if goal.dimension * count <= _FEW_DRAWS else _draws
+    for draws in source(goal.dimension, count):
         point: Point = []
         for ends, edges, values, draw in zip(ranges, bounds, known, draws, strict=True):
             if edges or draw not in values:
@@ -97,16 +99,18 @@ def points(terms: Terms, goal: Goal, count: int) -> Iterator[Point]:
         yield point
 
 
-@lru_cache(maxsize=32)
-def _draws(dimension: int, count: int) -> list[list[Draw]]:
+def _draws(dimension: int, count: int) -> Iterator[list[Draw]]:
     random = Random(0)
-    return [
-        [
+    for turn in range(count):
+        yield [
             (turn if turn < 3 else random.randrange(len(_SHARES)), random.random() < 0.5)
             for _ in range(dimension)
         ]
-        for turn in range(count)
-    ]
+
+
+@lru_cache(maxsize=32)
+def _kept_draws(dimension: int, count: int) -> list[list[Draw]]:
+    return list(_draws(dimension, count))
 
 
 def simple_point(ends: Ends) -> mpq:
